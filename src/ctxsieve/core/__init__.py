@@ -1,0 +1,1 @@
+"""Paths, settings, SQLite, errors, decoding, redaction and the tokenizer."""

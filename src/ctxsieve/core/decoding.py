@@ -1,0 +1,87 @@
+"""Bytes to text: a byte-order mark, else UTF-8, else whatever chardet makes of the rest."""
+
+from __future__ import annotations
+
+import codecs
+
+SAMPLE_BYTES = 8192
+_MARKS = (
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
+
+
+def wide_encoding(head: bytes) -> str | None:
+    """The UTF-16 codec of a stream that starts with `head`, or None if it is not UTF-16."""
+    head = head[:SAMPLE_BYTES]
+    for mark, codec in _MARKS:
+        # A text that only happens to start with these two bytes has its line ends without a NUL.
+        if head.startswith(mark) and (b"\0" in head or b"\n" not in head):
+            return codec
+    if b"\0" not in head:
+        return None
+    guess = _guess(head)
+    return guess if guess in ("utf-16-le", "utf-16-be") else None
+
+
+def is_binary(head: bytes) -> bool:
+    """Does narrow (not UTF-16) data hold more kinds of control bytes than any text would?"""
+    head = head[:SAMPLE_BYTES]
+    controls = len(head) - len(head.translate(None, _CONTROLS))
+    return controls * 20 > len(head) and (controls * 3 > len(head) or len(set(head) & set(_CONTROLS)) > 4)
+
+
+def legacy_encoding(data: bytes) -> str | None:
+    """The codec of those lines of `data` that are not UTF-8; None if every line is."""
+    if _is_utf8(data):
+        return None
+    odd = b"\n".join(line for line in data.split(b"\n") if not _is_utf8(line))[: SAMPLE_BYTES * 2]
+    text = odd.decode(errors="replace")
+    broken = text.count("\ufffd")
+    if len(text) - len(text.encode("ascii", "ignore")) > 4 * broken:
+        return "utf-8"  # UTF-8 with a few bad bytes
+    guess = _guess(odd)
+    # Line ends are found in the bytes, so only a codec that leaves ASCII alone will do.
+    return guess if guess and b"a\n".decode(guess, "replace") == "a\n" else "utf-8"
+
+
+def decode_lines(data: bytes, legacy: str | None) -> str:
+    """Decode narrow data. Each line is UTF-8 if it can be, since programs of both kinds share one pipe."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        fallback = legacy or "utf-8"
+        return "\n".join(
+            line.decode("utf-8" if _is_utf8(line) else fallback, "replace") for line in data.split(b"\n")
+        )
+
+
+def decode(data: bytes) -> str:
+    """A whole file as text, without its byte-order mark."""
+    wide = wide_encoding(data)
+    text = data.decode(wide, "replace") if wide else decode_lines(data, legacy_encoding(data))
+    return text.removeprefix("\ufeff")
+
+
+def is_plain(data: bytes) -> bool:
+    """Can a model read `data` as it is?"""
+    return b"\0" not in data and _is_utf8(data)
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _guess(data: bytes) -> str | None:
+    import chardet
+
+    name = chardet.detect(data, prefer_superset=True)["encoding"]
+    try:
+        return codecs.lookup(name).name if name else None
+    except LookupError:
+        return None

@@ -1,0 +1,17 @@
+"""Failures that a person or a model can act on."""
+
+
+class CtxError(Exception):
+    """An expected failure. The message names the cause and, where there is one, the fix."""
+
+
+class StoreError(CtxError):
+    """The store cannot take or give data just now."""
+
+
+class UnknownHandleError(CtxError):
+    """No store has ever issued this handle."""
+
+
+class ExpiredHandleError(CtxError):
+    """The handle was real, but its text has been cleaned up."""

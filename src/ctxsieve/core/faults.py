@@ -1,0 +1,34 @@
+"""The record of what went wrong where nobody was watching."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ctxsieve.core import files, paths
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.redaction import redact_text
+
+MAX_LOG_BYTES = 64 * 1024
+
+
+def log_file() -> str:
+    return os.path.join(paths.data_home(), "faults.log")
+
+
+def record(where: str, fault: BaseException | str) -> None:
+    """Add a line to the fault log, and a traceback if the fault is a bug. Never raises."""
+    text = str(fault)
+    if isinstance(fault, BaseException) and not isinstance(fault, (CtxError, OSError)):
+        import traceback
+
+        text = "".join(traceback.format_exception(fault))
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    entry = redact_text(f"{stamp} {where}: {text.strip()}")[:4000].replace("\n", "\n  ")
+    try:
+        if files.size_of(log_file()) > MAX_LOG_BYTES:
+            os.replace(log_file(), log_file() + ".1")
+        with files.open_private(log_file(), "ab") as file:
+            file.write(entry.encode(errors="replace") + b"\n")
+    except OSError:
+        pass  # The disk is the fault, so there is nowhere left to say so.

@@ -1,0 +1,58 @@
+"""Files and folders that only their owner can read, from the moment they exist."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+
+def make_private_folder(folder: str) -> None:
+    if not os.path.isdir(folder):
+        parent = os.path.dirname(folder)
+        if parent != folder:
+            make_private_folder(parent)
+        os.makedirs(folder, 0o700, exist_ok=True)
+
+
+def open_private(path: str, mode: str) -> BinaryIO:
+    """Open `path` in a binary `mode`, creating it and its folder for the owner alone."""
+    make_private_folder(os.path.dirname(path))
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))  # type: ignore[return-value]
+
+
+def replace_file(path: str, data: bytes) -> None:
+    """Give `path` new content in one step. A symlink stays a link, and an existing file keeps its mode."""
+    target = os.path.realpath(path)
+    draft = f"{target}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open_private(draft, "xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if os.path.exists(target):
+            old = os.stat(target)
+            os.chmod(draft, old.st_mode & 0o7777)
+            if hasattr(os, "chown") and os.geteuid() == 0:
+                os.chown(draft, old.st_uid, old.st_gid)
+        os.replace(draft, target)
+    finally:
+        remove(draft)
+
+
+def remove(path: str) -> None:
+    """Delete `path` if it is there."""
+    try:
+        os.remove(path)
+    except FileNotFoundError:
+        pass
+
+
+def size_of(path: str) -> int:
+    """The size of `path`, or 0 if it is not there."""
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0

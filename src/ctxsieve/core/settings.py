@@ -1,0 +1,73 @@
+"""Settings: the project's `.context/config.toml` over the user's file over the defaults."""
+
+from __future__ import annotations
+
+import os
+
+from ctxsieve.core import paths
+from ctxsieve.core.errors import CtxError
+
+
+class Settings:
+    """An attribute `a_b` is the key `b` of the TOML table `[a]`. Its default gives its type."""
+
+    sieve_enabled: bool = True
+    sieve_threshold_bytes: int = 4096
+    sieve_skip: tuple[str, ...] = ()
+    sieve_exit_trap: bool = True
+    store_keep_days: int = 14
+    store_quota_mb: int = 1024
+
+
+# A project's file may lower these, but only the user's file may raise them.
+_CEILINGS = ("store_keep_days", "store_quota_mb")
+_KINDS = {bool: "true or false", int: "a whole number above 0", tuple: "a list of strings"}
+
+
+def switched_off() -> bool:
+    """Is `CTX_OFF` set?"""
+    return os.environ.get("CTX_OFF", "").strip().lower() not in ("", "0", "false", "no")
+
+
+def load(folder: str | None) -> Settings:
+    """The settings in force in `folder`; with None, the user's alone. Raises CtxError for a bad file."""
+    settings = Settings()
+    if os.path.isfile(user_file := paths.user_config_file()):
+        vars(settings).update(_read(user_file))
+    for parent in paths.ancestors(os.path.abspath(folder)) if folder else ():
+        if os.path.isfile(project_file := os.path.join(parent, ".context", "config.toml")):
+            for name, value in _read(project_file).items():
+                setattr(settings, name, min(getattr(settings, name), value) if name in _CEILINGS else value)
+            break
+    if switched_off():
+        settings.sieve_enabled = False
+    return settings
+
+
+def _read(path: str) -> dict[str, object]:
+    import tomllib
+
+    from ctxsieve.core.decoding import decode
+
+    try:
+        with open(path, "rb") as file:
+            document = tomllib.loads(decode(file.read()))
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise CtxError(f"cannot read {path}: {error}") from error
+    known = Settings.__annotations__
+    values: dict[str, object] = {}
+    # Other tables are left alone: the file is shared with other tools.
+    for table in {name.partition("_")[0] for name in known} & document.keys():
+        if not isinstance(document[table], dict):
+            raise CtxError(f"{path}: {table} must be a table, written [{table}]")
+        for key, value in document[table].items():
+            name = f"{table}_{key}"
+            if name not in known:
+                keys = ", ".join(n.partition("_")[2] for n in known if n.startswith(f"{table}_"))
+                raise CtxError(f"{path}: [{table}] has no setting {key!r}; it has {keys}")
+            kind = type(getattr(Settings, name))
+            strings = isinstance(value, list) and all(isinstance(item, str) for item in value)
+            values[name] = tuple(value) if strings else value
+            if type(values[name]) is not kind or (kind is int and value < 1):
+                raise CtxError(f"{path}: {table}.{key} must be {_KINDS[kind]}, not {value!r}")
+    return values

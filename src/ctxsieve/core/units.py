@@ -1,0 +1,29 @@
+"""Sizes and counts in words, and text cut to a size."""
+
+from __future__ import annotations
+
+
+def byte_size(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode(errors="replace"))
+
+
+def fit(text: str, size: int) -> str:
+    """The longest start of `text` that takes at most `size` bytes; never cut inside a character."""
+    return text[:size].encode(errors="replace")[:size].decode(errors="ignore")
+
+
+def shorten(text: str, width: int) -> str:
+    """`text` on one line of at most `width` characters, ending in … if it was cut."""
+    text = " ".join(text[: width * 8].split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def human_size(size: float) -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
+        if abs(size) >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size:.0f} B"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""What ctx does at each event of a conversation, whichever host reports it."""

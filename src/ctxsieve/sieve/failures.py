@@ -1,0 +1,131 @@
+"""Reading the failure reports of a test run, whichever framework wrote them."""
+
+from __future__ import annotations
+
+from ctxsieve.core.patterns import lazy
+from ctxsieve.sieve import frames, signals, templates
+from ctxsieve.sieve.sheet import Sheet
+
+# The line that names a failed test. Each has one group: the name.
+_TITLES = (
+    r"_+ (\S.*[^_ ]) _+$",  # pytest
+    r"--- FAIL: (\S+)",  # go
+    r"---- (\S+) stdout ----",  # cargo
+    r"(?:FAIL|FAILED|ERROR|FAILURE):? +(\S.*)",  # unittest, vitest, jest, pytest's summary
+    r"[●✖✕✗×✘] (?!failing tests|Console)(\S.*)",  # jest, node, ava, bun
+    r"not ok\b[ \d-]*(?!.*# TODO)(.*)",  # TAP
+    r"\d+\) (\S.*)",  # mocha, rspec, phpunit, junit, exunit, playwright
+    r"\[ +FAILED +\] (?!\d+ test)([^\s,]+)",  # googletest
+    r"(?:Failure|Error):()$",  # minitest: the name is on the next line
+    r"# +Failed test (.*)",  # Test::More
+    r"\[ERROR\] (?!Tests run)(\S+).*<<< (?:FAILURE|ERROR)",  # surefire
+    r"Failed (\S+) \[",  # dotnet
+    r"\d+/\d+ Test +#\d+: (\S+) .*\*\*\*",  # ctest
+    r"(?:test )?(\S.*?)(?: \.\.\.)? (?:FAILED|FAIL|ERROR)(?: +\[ *\d+%\])?$",  # gradle, and verbose lists
+)
+_TITLE = lazy(r"\s*(?:" + "|".join(_TITLES) + ")")
+_STARTED = lazy(r"(?:=== (?:RUN|CONT|NAME)|\[ RUN +\]) +(\S+)")
+_SECTION_END = lazy(r"={3,} .* =+$|={20,}$|failures:$|test at \S+$|Finished in |Failed examples:| *Start +\d+: |error: ")
+_EXCERPT = lazy(r"\s*(?:>? *\d+ ?[|:]|\| *\^|[\^~]+$|[-=_⎯ ]+$|\.\.\.$|---$|Traceback \(|note: run with|\w+ = \S)")
+_THROWN = lazy(r"\s*(?:E +|Caused by: )?[\w.:\\]*(?:Error|Exception|Failure)\b(?!\()|\s*(?:panic|fatal error):")
+_COMPARED = lazy(
+    r"(?i)\b(?:expect(?:ed)?|received|actual|got|want(?:ed)?|left|right|but was|which is|message)\b\W*[:\s]"
+    r"|assert|^\s*[-+] ?\S"
+)
+_DURATION = lazy(r" *\((?:[\d.]+ ?m?s|FAILED - \d+)\)$")
+_MAX_LINES = 400
+_MAX_MESSAGE = 6
+
+
+class Failure:
+    def __init__(self, sheet: Sheet, title: int, name: str, body: list[int]) -> None:
+        lines = sheet.lines
+        if len(body) > _MAX_LINES:
+            body = body[: _MAX_LINES // 2] + body[-_MAX_LINES // 2 :]
+        self.title, self.name = title, _DURATION.sub("", name or (lines[body[0]].strip() if body else ""))
+        self.message = _message(sheet, body)
+        located = [i for i in body if frames.is_frame(lines[i]) or not _EXCERPT.match(lines[i])]
+        self.places = frames.own_places(sheet, located) if self.message else []
+        self.details = [i for i in body if lines[i].lstrip().startswith("> ")][-1:]
+        self.place = " ".join(frames.place(lines[index]) for index in self.places)
+        text = lines[self.message[0]] if self.message else ""
+        if _THROWN.match(text) and "ssert" not in text and "xpect" not in text and len(text.split()) > 2:
+            self.cause: object = templates.masked(text)  # one crash, wherever the tests ran into it
+        else:
+            self.cause = (self.place, *(lines[index].strip() for index in self.message[:3]))
+
+    def is_in(self, names: str) -> bool:
+        """Is this only another mention of a failure among `names`, in a list or a summary?"""
+        name = self.name.partition(" - ")[0].rpartition("::")[2].removesuffix("...").strip()
+        return name in names or name.partition(" (")[0] in names
+
+
+def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
+    """Every mention of a failed test. `stops` are lines that cannot be part of a report."""
+    lines = sheet.lines
+    titles: dict[int, str] = {}
+    started: dict[str, list[int]] = {}
+    for index, line in enumerate(lines):
+        if index in stops:
+            if found := _STARTED.match(line):
+                started.setdefault(found[1], []).append(index)
+        elif len(line) < 400 and (found := _TITLE.match(line)):
+            titles[index] = found[found.lastindex or 0]
+    if any(lines[index].startswith("___") for index in titles):
+        # Between pytest's ruled titles stands captured output, which may look like anything.
+        ruled = [index for index in titles if lines[index].startswith("_")]
+        end = next((i for i in range(ruled[-1], len(lines)) if lines[i].startswith("===")), len(lines))
+        titles = {i: name for i, name in titles.items() if lines[i].startswith("_") or not ruled[0] < i < end}
+        stops = {index for index in stops if not ruled[0] < index < end}
+    ends = stops | titles.keys()
+
+    def report(start: int) -> list[int]:
+        end = start + 1
+        while end < len(lines) and end not in ends and not _SECTION_END.match(lines[end]):
+            end += 1
+        return [index for index in range(start + 1, end) if lines[index].strip()]
+
+    failures = []
+    for title, name in titles.items():
+        body = [index for start in started.get(name, ()) for index in report(start)] or report(title)
+        if _is_listed(sheet, title, body):
+            body = []
+        failures.append(Failure(sheet, title, name, body))
+        # Of a long stretch, only the start is surely the report; the rest stays open to the other shapes.
+        sheet.claim([title, *(body if lines[title].startswith("_") else body[:80])])
+    return failures
+
+
+def _is_listed(sheet: Sheet, title: int, body: list[int]) -> bool:
+    """Is the title just a row in a list of results, so that what follows it is no report?"""
+    lines = sheet.lines
+    return not any(
+        frames.place(lines[i]) or _COMPARED.search(lines[i]) or sheet.severity(i) >= signals.TROUBLE
+        for i in body[: None if lines[title].startswith("_") else 12]
+    )
+
+
+def _message(sheet: Sheet, body: list[int]) -> list[int]:
+    """The lines that say what went wrong, the chief one first."""
+    lines = sheet.lines
+    if marked := [i for i in body if lines[i].startswith("E ") and lines[i][1:].strip()]:
+        chief = next((i for i in reversed(marked) if _THROWN.match(lines[i]) and lines[i][4:5] != " "), marked[0])
+        rest = [i for i in marked if i != chief and any(map(str.isalnum, lines[i][1:]))]
+        rest = [i for i in rest if "Use -v" not in lines[i] and "Omitting" not in lines[i]]
+        return [chief, *sorted(rest, key=lambda i: sheet.severity(i) < signals.TROUBLE)[:3]]
+    prose = [
+        i
+        for i in body
+        if not (frames.is_frame(lines[i]) or _EXCERPT.match(lines[i]) or lines[i - 1].lstrip().startswith('File "'))
+    ]
+    if not prose:
+        return body[:1]
+    thrown = [i for i in prose if _THROWN.match(lines[i])]
+    telling = [i for i in prose if _COMPARED.search(lines[i]) or sheet.severity(i) >= signals.TROUBLE]
+    chief = thrown[0] if thrown else telling[0] if telling else prose[0]
+    chosen = [chief, *thrown[-1:], *[i for i in prose if i < chief][:1]]
+    after = [i for i in prose if i > chief]
+    if lines[chief].rstrip()[-1:] in ":[{" or "panicked at" in lines[chief] or frames.place(lines[chief]):
+        chosen += after[:2]  # the message goes on
+    chosen += [i for i in telling if i > chief] + after[:1]
+    return [i for i in dict.fromkeys(chosen) if i == chief or any(map(str.isalnum, lines[i]))][:_MAX_MESSAGE]

@@ -1,0 +1,80 @@
+"""What a command line asks for. Some output is the very text that was wanted, and must not be summarised."""
+
+from __future__ import annotations
+
+from ctxsieve.policy.shell import Command, pipelines
+from ctxsieve.sieve import filetypes
+
+# In rising order of protection. A compound command gets the highest of its parts.
+OUTPUT, DATA_FILE, SOME_FILE, READ, UNTOUCHED = range(5)
+
+_PRINTERS = frozenset(["cat", "bat", "batcat", "nl", "less", "more", "type", "get-content", "gc", "tac", "sed"])
+_SELECTORS = frozenset(["head", "tail"])
+_PASSERS = frozenset(["cat", "nl", "cut", "tr", "tee", "sed", "less", "more", "expand", "column", "fold", "base64"])
+_SHELLS = frozenset(["sh", "bash", "zsh", "dash"])
+_BY_CONTENT = {filetypes.LOG: OUTPUT, filetypes.DATA: DATA_FILE, filetypes.UNKNOWN: SOME_FILE, filetypes.WRITTEN: READ}
+
+
+class Intent:
+    def __init__(self, line: str) -> None:
+        self.kind = OUTPUT
+        self.files: list[str] = []  # those whose text is printed
+        self.commands: list[Command] = []
+        self._read(line, depth=0)
+
+    def _read(self, line: str, depth: int) -> None:
+        for pipeline in pipelines(line):
+            self.commands += pipeline
+            for command in pipeline:
+                if _is_ctx(command) or any(map(_switches_off, command.assignments + command.words[1:2])):
+                    self.kind = UNTOUCHED
+                elif command.program in _SHELLS and command.operands and depth < 3 and command.words[1].endswith("c"):
+                    self._read(command.operands[0], depth + 1)
+            if not any(path != "/dev/stderr" for path in pipeline[-1].writes):
+                self.kind = max(self.kind, self._judge(pipeline))
+
+    def _judge(self, pipeline: list[Command]) -> int:
+        for command in reversed(pipeline):
+            if _selects(command):
+                return READ
+            if files := _printed(command):
+                self.files += files
+                return max(_BY_CONTENT[filetypes.content_of(file)] for file in files)
+            if command.program not in _PASSERS:
+                break
+        return OUTPUT
+
+
+def _is_ctx(command: Command) -> bool:
+    words = command.words
+    launched = command.program in ("uv", "uvx", "pipx") or command.program.startswith("python")
+    return command.program == "ctx" or (launched and ("ctx" in words[1:5] or "ctxsieve" in words[1:5]))
+
+
+def _switches_off(word: str) -> bool:
+    return word.startswith("CTX_OFF=") and word[8:].lower() not in ("", "0", "false", "no")
+
+
+def _selects(command: Command) -> bool:
+    program, options = command.program, [word for word in command.words[1:] if word.startswith("-")]
+    if program == "sed":
+        return any(option in ("--quiet", "--silent") or (option[1:2] != "-" and "n" in option) for option in options)
+    if program in ("awk", "gawk"):
+        return any("NR" in word for word in command.operands[:1])
+    if program in ("select-object", "select", "get-content", "gc"):
+        return any(option.lower() in ("-first", "-last", "-tail", "-totalcount", "-head") for option in options)
+    return program in _SELECTORS
+
+
+def _printed(command: Command) -> list[str]:
+    """The files whose text `command` prints."""
+    operands = command.operands
+    if command.program == "xargs" and operands[:1] and operands[0] in _PRINTERS:
+        return ["-"]
+    if command.program == "find" and "-exec" in command.words and not _PRINTERS.isdisjoint(command.words):
+        return ["-"]
+    if command.program == "git" and not {"show", "cat-file"}.isdisjoint(operands[:3]):
+        return [word.partition(":")[2] for word in operands if ":" in word]
+    if command.program == "git" and "blame" in operands[:3]:
+        return operands[-1:]
+    return operands[command.program == "sed" :] + command.reads if command.program in _PRINTERS else []

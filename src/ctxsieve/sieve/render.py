@@ -1,0 +1,104 @@
+"""Turning a marked sheet into text: the best picks that fit, in their own order, with every gap marked."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ctxsieve.core.patterns import lazy
+from ctxsieve.core.units import byte_size
+from ctxsieve.sieve import signals
+from ctxsieve.sieve.sheet import DETAIL, NOTABLE, Pick, Sheet
+
+NOTE = "» "
+CUT = " […] "
+_GAP_BYTES = 13
+_RESERVE = 450  # what details still get after failures have used up the usual size
+_RULED = lazy(r"([-=_*#~⎯─━═])\1{3,}")
+
+
+def render(sheet: Sheet, usual: int, most: int) -> str:
+    """The body of a digest: about `usual` bytes, and up to `most` for verdicts and failures."""
+    usual, most = max(usual, sheet.budget), max(most, sheet.budget)
+    shown: dict[int, str] = {}
+    counts: dict[int, int] = {}
+    notes: dict[int, str] = {}
+    headings: set[str] = set()
+    left_out: Counter[str] = Counter()
+    used = essential = misses = 0
+    for order, pick in sorted(enumerate(sheet.picks), key=lambda pair: pair[1].rank):
+        limit = most if pick.rank < DETAIL else max(usual, essential + _RESERVE * (pick.rank < NOTABLE))
+        if misses > 30 and pick.rank >= DETAIL:
+            left_out[pick.kind] += not all(index in shown for index in pick.indexes) or bool(pick.note)
+            continue
+        new = {index: _quote(sheet, index, pick) for index in pick.indexes if index not in shown}
+        titles = {sheet.groups[index][0] for index in new if index in sheet.groups} - headings
+        cost = sum(byte_size(text) + 1 for text in (*new.values(), *titles)) + 8 * (pick.count > 1)
+        cost += sum(_GAP_BYTES * ((i - 1 not in shown and i - 1 not in new) - (i + 1 in shown)) for i in new)
+        cost += byte_size(pick.note) + 4 if pick.note else 0
+        if used + cost > limit and (new or pick.note):
+            left_out[pick.kind] += 1
+            misses += pick.rank >= DETAIL
+            continue
+        used += cost
+        essential = used if pick.rank < DETAIL else essential
+        shown |= new
+        headings |= titles
+        if pick.note:
+            notes[order] = pick.note
+        elif pick.count > 1:
+            counts.setdefault(pick.indexes[-1], pick.count)
+    out = [NOTE + note for _, note in sorted(notes.items())]
+    out += [f"{NOTE}not shown: {count:,} more {kind}" for kind, count in left_out.items() if kind and count]
+    return "\n".join(out + _quoted(sheet, shown, counts))
+
+
+def gap(first: int, last: int) -> str:
+    return f"[…{first}]" if first == last else f"[…{first}-{last}]"
+
+
+def _quoted(sheet: Sheet, shown: dict[int, str], counts: dict[int, int]) -> list[str]:
+    out: list[str] = []
+    done, heading = -1, ""
+    for index in [*sorted(shown), len(sheet.lines)]:
+        first = sheet.numbers[done] + 1 if done >= 0 else 1
+        last = sheet.numbers[index] - 1 if index in shown else sheet.total
+        between = sheet.lines[done + 1 : min(index, done + 5)]
+        if len(between) == last - first + 1 and sum(len(line.rstrip()) + 1 for line in between) < 8:
+            out += [line.rstrip() for line in between]  # shorter than their marker
+        else:
+            out.append(gap(first, last))
+        if index in shown:
+            title = sheet.groups[index][0] if index in sheet.groups else ""
+            if title and title != heading:
+                out.append(title)
+            out.append(shown[index] + (f" [×{counts[index]:,}]" if index in counts else ""))
+            done, heading = index, title
+    return out
+
+
+def _quote(sheet: Sheet, index: int, pick: Pick) -> str:
+    line = sheet.groups[index][1] if index in sheet.groups else sheet.lines[index]
+    if not sheet.keeps_indent:
+        line = line[max(0, len(line) - len(line.lstrip()) - 2) :].rstrip()
+        if start := _RULED.match(line):  # a title between rules keeps two characters of each
+            line = line[start.end() - 2 :]
+            line = line[: len(line.rstrip(start[1])) + 2]
+    return clip(line, pick.width)
+
+
+def clip(line: str, width: int) -> str:
+    """`line` cut to about `width` characters. Its start and end stay, and an alarming word between them."""
+    if len(line) <= width + 20:
+        return line
+    head, tail = width * 3 // 4, len(line) - width // 4
+    for space in (line.rfind(" ", head * 2 // 3, head), line.find(" ", head, head + 160)):
+        if 0 < space < tail:  # so that a path or a name is not cut in two
+            head = space
+            break
+    alarms = signals.alarm_columns(line)
+    if alarms and head < alarms[0] < tail:
+        start = max(head, alarms[0] - 30)
+        if start + 130 >= tail:
+            return line[:head] + CUT + line[start:]
+        return CUT.join([line[:head], line[start : start + 130], line[tail:]])
+    return line[:head] + CUT + line[tail:]

@@ -1,0 +1,134 @@
+"""File listings from find, ls, tree and du: the folders with their counts, and as many names as fit."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+
+from ctxsieve.core.patterns import lazy
+from ctxsieve.core.units import shorten
+from ctxsieve.sieve import signals
+from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
+
+_PATH = lazy(r"(?:[A-Z]:)?(?![\d.]+$)[^\s:=,|\"/\\.]*+[/\\.][^\s:=,|\"]*+$")
+_LONG = lazy(r"([-dlcbps])[-rwxsStT]{9}\S* +\d+ +\S+ +\S+ +(\S+) +(?:\S+ +\d+ +[\d:]+|[\d-]{10} [\d:.]+(?: [+-]\d+)?) (.+)")
+_SIZED = lazy(r"([\d.,]+)([KMGT]?)i?B?\t(.+)")
+_BRANCH = lazy(r"([│| \xa0]*)[├└|`+\\][─-]{1,2}[─┬-]? (.+)")
+_BUDGET = 1800
+
+
+def mark(sheet: Sheet) -> bool:
+    sample = sheet.sample()
+    if not sheet.complete or not sample:
+        return False
+    headed = sum(line.endswith(":") or line.startswith("total ") for line in sample)
+    for pattern, reader in ((_LONG, _mark_long), (_SIZED, _mark_sizes), (_BRANCH, _mark_tree), (_PATH, _mark_paths)):
+        matches = sum(len(line) < 400 and bool(pattern.match(line)) for line in sample)
+        if matches >= (len(sample) - headed) * 0.8 and matches * 2 > len(sample):
+            sheet.budget = _BUDGET
+            reader(sheet)
+            return True
+    return False
+
+
+def _mark_paths(sheet: Sheet) -> None:
+    paths, folder = [], ""
+    for index, line in enumerate(sheet.lines):
+        if line.endswith(":") and " " not in line:  # ls -R
+            folder = line[:-1] + "/"
+        elif line and ": " not in line:
+            paths.append(folder + line.replace("\\", "/"))
+        else:
+            continue
+        sheet.claim([index])
+    _describe(sheet, paths)
+
+
+def _mark_long(sheet: Sheet) -> None:
+    paths, sizes, folder = [], {}, ""
+    for index, line in enumerate(sheet.lines):
+        if found := _LONG.match(line):
+            if found[3] not in (".", ".."):
+                paths.append(folder + found[3].partition(" -> ")[0] + "/" * (found[1] == "d"))
+                sizes[index] = int(found[2]) if found[2].isdigit() else _size(found[2][:-1], found[2][-1])
+        elif line.endswith(":") and ": " not in line:
+            folder = line[:-1] + "/"
+        elif not line.startswith("total "):
+            continue
+        sheet.claim([index])
+    _describe(sheet, paths)
+    for index in sorted(sizes, key=lambda index: -sizes[index])[:2]:
+        sheet.keep(DETAIL + 0.9, index)
+    for index in list(sizes)[:5] if not folder else ():  # sorted by time or size, the first rows are the answer
+        sheet.keep(DETAIL, index)
+
+
+def _size(number: str, unit: str) -> float:
+    try:
+        return float(number.replace(",", ".")) * 1024.0 ** " KMGT".index(unit or " ")
+    except ValueError:
+        return 0.0
+
+
+def _mark_sizes(sheet: Sheet) -> None:
+    sizes = {i: _size(found[1], found[2]) for i, line in enumerate(sheet.lines) if (found := _SIZED.match(line))}
+    sheet.claim(sizes)
+    sheet.note(VERDICT, f"the largest of {len(sizes):,} entries:")
+    for place, index in enumerate(sorted(sizes, key=lambda index: -sizes[index])[:40]):
+        sheet.keep(DETAIL + place * 0.05, index)
+
+
+def _mark_tree(sheet: Sheet) -> None:
+    sheet.keeps_indent = True
+    depths = {i: len(found[1]) for i, line in enumerate(sheet.lines) if (found := _BRANCH.match(line))}
+    sheet.claim(depths)
+    levels = sorted(set(depths.values()))
+    for index, depth in depths.items():
+        level, is_parent = levels.index(depth), depths.get(index + 1, 0) > depth
+        if " " in sheet.lines[index][depth + 4 :] and sheet.severity(index) >= signals.TROUBLE:
+            sheet.keep(FAILURE, index)
+        elif level < 3:
+            sheet.keep(DETAIL + level * 0.6 + 0.5 * (not is_parent and level > 0), index, width=100)
+
+
+def _describe(sheet: Sheet, paths: list[str]) -> None:
+    paths = [path.removeprefix("./") for path in paths]
+    base = os.path.commonprefix(paths).rpartition("/")[0]
+    paths = [path[len(base) :].lstrip("/") for path in paths]
+    parents = {path.rpartition("/")[0] for path in paths}
+    below: Counter[str] = Counter()
+    names: dict[str, list[str]] = {}
+    for path in paths:
+        if path and path != "." and not path.endswith("/") and path not in parents:
+            folder, _, name = path.rpartition("/")
+            names.setdefault(folder, []).append(name)
+    for folder, files in names.items():
+        parts = folder.split("/") if folder else []
+        for depth in range(len(parts)):
+            below["/".join(parts[: depth + 1])] += len(files)
+    kinds = Counter(os.path.splitext(name)[1] or "(none)" for files in names.values() for name in files)
+    sheet.note(
+        VERDICT,
+        f"{kinds.total():,} files in {len(below) + 1:,} folders{f' under {base}/' if base else ''}; "
+        + ", ".join(f"{kind} {count:,}" for kind, count in kinds.most_common(6)),
+    )
+    if empty := [path for path in paths if path.endswith("/") and path[:-1] not in below]:
+        sheet.note(DETAIL, "folders: " + _some(empty, 500))
+    if "" in names:
+        sheet.note(FAILURE, "./: " + _some(names[""], 450 if below else 1400))
+    for folder in sorted(below):
+        depth, files = folder.count("/"), names.get(folder, [])
+        # Few folders leave room for names; many are worth more than the names in any one.
+        room = max(0, _BUDGET // len(below) - len(folder) - 12)
+        listed = f": {_some(files, room)}" if files and room >= len(files[0]) else ""
+        rank = DETAIL + depth * 0.3 - min(0.29, below[folder] / kinds.total())
+        sheet.note(min(rank, NOTABLE + 0.9), f"{folder}/ ({below[folder]:,}){listed}", kind="folders")
+
+
+def _some(names: list[str], size: int) -> str:
+    shown, used = [], 0
+    for name in names:
+        if (used := used + len(name) + 1) > size and shown:
+            return f"{' '.join(shown)} +{len(names) - len(shown):,} more"
+        shown.append(shorten(name, 80))
+    return " ".join(shown)

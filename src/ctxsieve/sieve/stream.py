@@ -1,0 +1,51 @@
+"""The sieve between a stream of bytes and a terminal or pipe: `ctx run` and `ctx digest`."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from ctxsieve.core import decoding, faults
+from ctxsieve.core.errors import StoreError
+from ctxsieve.sieve.pipeline import Call, finish
+from ctxsieve.store.entries import Store
+
+# With no host to cut it, text that was asked for whole is passed on up to this size.
+ROOM = 256_000
+
+
+def sift_stream(chunks: Iterator[bytes], call: Call, store: Store, warn: Callable[[str], None]) -> Iterator[bytes]:
+    """What the model should see. `call` need only have its exit code once `chunks` has run out."""
+    if call.is_exempt(store.settings):
+        yield from chunks
+        return
+    head = bytearray()
+    for chunk in chunks:
+        head += chunk
+        if len(head) > ROOM:
+            break
+    original = bytes(head)
+    if len(original) <= min(ROOM, store.settings.sieve_threshold_bytes) and decoding.is_plain(original):
+        yield original
+        return
+    spool, digest = store.spool(), None
+    try:
+        for chunk in chain([original], chunks):
+            spool.write(chunk)
+        spool.close()
+        digest = finish(spool, call, store)
+    except Exception as error:  # whatever went wrong with ctx, the output must still arrive
+        faults.record("sieve", error)
+        cause = str(error) if isinstance(error, (StoreError, sqlite3.Error)) else f"see {faults.log_file()}"
+        warn(f"the output is left as it is: {cause}")
+    except BaseException:
+        spool.discard()
+        raise
+    if digest:
+        yield digest.text.encode(errors="replace") + b"\n"
+        return
+    try:
+        yield from [original] if len(original) <= ROOM else chain(spool.unwind(), chunks)
+    finally:
+        spool.discard()

@@ -1,0 +1,1 @@
+"""Stored outputs, their handles, and the ways back to them."""

@@ -1,0 +1,82 @@
+"""The file that holds one stored output, and reading it as lines of text.
+
+The file is the output byte for byte, secrets aside. UTF-16 output also gets a UTF-8 twin, so that every reader
+can find line ends in the bytes.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ctxsieve.core.decoding import decode_lines
+from ctxsieve.core.terminal import clean
+
+BLOCK_BYTES = 1 << 20
+TWIN_SUFFIX = ".utf8"
+
+
+def cut_point(data: bytes, start: int, end: int) -> int:
+    """Where to cut `data[start:end]`: after its last line, else between words, else between characters."""
+    if (at := data.rfind(b"\n", start, end)) >= 0:
+        return at + 1
+    for separator in (b"\r", b",", b" "):
+        if (at := data.rfind(separator, (start + end) // 2, end)) >= 0:
+            return at + 1
+    for at in range(end - 1, max(start, end - 5), -1):
+        if data[at] & 0xC0 != 0x80:
+            return at
+    return end
+
+
+class Blob:
+    def __init__(self, file: str, size: int = 0, lines: int = 0, encoding: str | None = None) -> None:
+        self.file, self.size, self.lines, self.encoding = file, size, lines, encoding
+
+    @property
+    def narrow_file(self) -> str:
+        twin = self.file + TWIN_SUFFIX
+        return twin if os.path.exists(twin) else self.file
+
+    def raw(self) -> Iterator[bytes]:
+        """The stored bytes."""
+        with open(self.file, "rb") as file:
+            while data := file.read(BLOCK_BYTES):
+                yield data
+
+    def blocks(self, start: int = 0) -> Iterator[bytes]:
+        """The narrow bytes from offset `start`, in blocks that end at a line's end unless the line is huge."""
+        with open(self.narrow_file, "rb") as file:
+            file.seek(start)
+            held = b""
+            while len(data := held + file.read(BLOCK_BYTES - len(held))) == BLOCK_BYTES:
+                cut = cut_point(data, 0, len(data))
+                yield data[:cut]
+                held = data[cut:]
+            if data:
+                yield data
+
+    def text(self, data: bytes) -> str:
+        """Some of the narrow bytes, as they are shown."""
+        return clean(decode_lines(data, self.encoding))
+
+    def read(self, start: int = 0, end: int | None = None) -> str:
+        with open(self.narrow_file, "rb") as file:
+            file.seek(start)
+            return self.text(file.read(-1 if end is None else end - start))
+
+    def numbered_lines(self, first: int = 1) -> Iterator[tuple[int, int, str]]:
+        """(line number, column, text) from line `first` on. A huge line comes in several pieces."""
+        number, column = 1, 0
+        for block in self.blocks():
+            if number + (ends := block.count(b"\n")) < first:
+                number += ends
+                continue
+            *whole, rest = self.text(block).split("\n")
+            for line in whole:
+                if number >= first:
+                    yield number, column, line
+                number, column = number + 1, 0
+            if not block.endswith(b"\n") and number >= first:
+                yield number, column, rest
+                column += len(rest)

@@ -1,0 +1,155 @@
+"""The full-text index: a cache over the stored outputs, filled when a search needs it."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from ctxsieve.core import database
+from ctxsieve.core.tokens import tokens, word_tokens, words
+from ctxsieve.store import passages
+from ctxsieve.store.entries import Entry
+from ctxsieve.store.passages import Passage
+
+HEADING_WEIGHT = 5.0
+# Text beyond these limits is still found, by scanning, but without stemming or typo correction.
+MAX_INDEXED_BYTES = 12_000_000
+INDEXING_SECONDS = 4.0
+_BATCH = 500
+_WORDS_PER_BATCH = 15_000
+
+_MIGRATIONS = (
+    """
+    CREATE TABLE documents (entry INTEGER PRIMARY KEY, indexed INTEGER NOT NULL, size INTEGER NOT NULL);
+    CREATE TABLE passages (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER NOT NULL, start INTEGER NOT NULL,
+        end INTEGER NOT NULL, line INTEGER NOT NULL, heading TEXT NOT NULL, heading_line INTEGER NOT NULL
+    );
+    CREATE INDEX passage_places ON passages (entry, start);
+    CREATE VIRTUAL TABLE stems USING fts5 (heading, body, content='', tokenize='porter ascii');
+    CREATE TABLE vocabulary (word TEXT PRIMARY KEY) WITHOUT ROWID
+    """,
+)
+_MATCHES = (
+    "FROM stems CROSS JOIN passages ON passages.id = stems.rowid "
+    "WHERE stems MATCH ? AND entry IN (SELECT value FROM json_each(?))"
+)
+
+
+class Index:
+    """The index, seen through the entries that a search is about."""
+
+    def __init__(self, path: str, scope: Sequence[Entry], quota: int) -> None:
+        self._path, self._quota = path, quota
+        self._db = database.connect(path, _MIGRATIONS, wait=30.0)
+        self.scope = {entry.id: entry for entry in scope}
+        self._ids = json.dumps(list(self.scope))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def refresh(self) -> None:
+        """Take in the entries that are new, for as long as a search can be kept waiting."""
+        known = {entry for (entry,) in self._db.execute("SELECT entry FROM documents")}
+        if new := [entry for entry in self.scope.values() if entry.id not in known]:
+            with database.Transaction(self._db):
+                for entry in new:
+                    self._split(entry)
+        deadline = time.monotonic() + INDEXING_SECONDS
+        for entry, _ in self.unindexed():
+            while time.monotonic() < deadline and database.disk_use(self._path) < self._quota:
+                with database.Transaction(self._db):
+                    if not self._feed(entry):
+                        break
+
+    def unindexed(self) -> list[tuple[Entry, int]]:
+        """Each entry with text that the index lacks, and the offset where that text starts."""
+        rows = self._db.execute("SELECT entry, indexed FROM documents WHERE indexed < size ORDER BY entry DESC")
+        return [(self.scope[entry], offset) for entry, offset in rows if entry in self.scope]
+
+    def passage_count(self) -> int:
+        query = "SELECT count(*) FROM passages WHERE entry IN (SELECT value FROM json_each(?))"
+        return int(self._db.execute(query, (self._ids,)).fetchone()[0])
+
+    def count(self, alternatives: Iterable[str]) -> int:
+        """How many passages hold any of these tokens, stems compared."""
+        return int(self._db.execute(f"SELECT count(*) {_MATCHES}", (_any(alternatives), self._ids)).fetchone()[0])
+
+    def best(self, alternatives: Iterable[str], limit: int) -> list[int]:
+        """Passages that hold any of these tokens, by BM25."""
+        query = f"SELECT stems.rowid {_MATCHES} ORDER BY bm25(stems, {HEADING_WEIGHT}, 1.0), stems.rowid LIMIT ?"
+        return [rowid for (rowid,) in self._db.execute(query, (_any(alternatives), self._ids, limit))]
+
+    def earliest(self, token: str, limit: int) -> list[int]:
+        query = f"SELECT stems.rowid {_MATCHES} ORDER BY stems.rowid LIMIT ?"
+        return [rowid for (rowid,) in self._db.execute(query, (_any([token]), self._ids, limit))]
+
+    def words_containing(self, part: str, limit: int) -> list[str]:
+        query = "SELECT word FROM vocabulary WHERE instr(word, ?1) AND word != ?1 ORDER BY length(word) LIMIT ?2"
+        return [word for (word,) in self._db.execute(query, (part, limit))]
+
+    def words_of_length(self, shortest: int, longest: int) -> list[str]:
+        query = "SELECT word FROM vocabulary WHERE length(word) BETWEEN ? AND ?"
+        return [word for (word,) in self._db.execute(query, (shortest, longest))]
+
+    def stem(self, token: str) -> str:
+        """What SQLite's stemmer makes of `token`."""
+        self._db.execute("PRAGMA temp_store = MEMORY")
+        self._db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.word USING fts5 (text, tokenize='porter ascii')")
+        self._db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.stem USING fts5vocab (word, row)")
+        self._db.execute("INSERT OR REPLACE INTO temp.word (rowid, text) VALUES (1, ?)", (token,))
+        row = self._db.execute("SELECT term FROM temp.stem").fetchone()
+        return str(row[0]) if row else token
+
+    def passage(self, rowid: int) -> tuple[Entry, Passage]:
+        query = "SELECT entry, start, end, line, heading, heading_line FROM passages WHERE id = ?"
+        entry, *fields = self._db.execute(query, (rowid,)).fetchone()
+        return self.scope[entry], Passage(*fields)
+
+    def passage_at(self, entry: Entry, offset: int) -> int:
+        query = "SELECT id FROM passages WHERE entry = ? AND start <= ? ORDER BY start DESC LIMIT 1"
+        return int(self._db.execute(query, (entry.id, offset)).fetchone()[0])
+
+    def _split(self, entry: Entry) -> None:
+        # Another search may have got here first.
+        if self._db.execute("INSERT OR IGNORE INTO documents VALUES (?, 0, 0)", (entry.id,)).rowcount:
+            self._db.executemany(
+                "INSERT INTO passages (entry, start, end, line, heading, heading_line) VALUES (?, ?, ?, ?, ?, ?)",
+                ((entry.id, *passage) for passage in passages.split(entry)),
+            )
+            self._db.execute(
+                "UPDATE documents SET size = (SELECT coalesce(max(end), 0) FROM passages WHERE entry = ?1) "
+                "WHERE entry = ?1",
+                (entry.id,),
+            )
+
+    def _feed(self, entry: Entry) -> bool:
+        """Index the next batch of an entry's passages. False if there was none."""
+        rows = self._db.execute(
+            "SELECT id, start, end, heading FROM passages WHERE entry = ?1 AND start < ?2 "
+            "AND start >= (SELECT indexed FROM documents WHERE entry = ?1) ORDER BY start LIMIT ?3",
+            (entry.id, MAX_INDEXED_BYTES, _BATCH),
+        ).fetchall()
+        if not rows:
+            return False
+        seen: set[str] = set()
+        with open(entry.narrow_file, "rb") as file:
+            file.seek(rows[0][1])
+            for rowid, start, end, heading in rows:
+                body = list(chain.from_iterable(map(word_tokens, words(entry.text(file.read(end - start))))))
+                seen.update(body)
+                self._db.execute(
+                    "INSERT INTO stems (rowid, heading, body) VALUES (?, ?, ?)",
+                    (rowid, " ".join(tokens(heading)), " ".join(body)),
+                )
+        spelled = sorted((word for word in seen if word.isalpha()), key=len)[:_WORDS_PER_BATCH]
+        self._db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(spelled))
+        self._db.execute("UPDATE documents SET indexed = ? WHERE entry = ?", (rows[-1][2], entry.id))
+        return True
+
+
+def _any(alternatives: Iterable[str]) -> str:
+    """An FTS5 query in which nothing that the user typed can act as an operator."""
+    return " OR ".join('"' + token.replace('"', '""') + '"' for token in alternatives)

@@ -1,0 +1,172 @@
+"""Search: stemmed and substring rankings, fused by reciprocal rank, then reranked by proximity."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ctxsieve.core import database, files
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import shorten
+from ctxsieve.policy.read_rules import ReadRules
+from ctxsieve.store import query as queries
+from ctxsieve.store import retention
+from ctxsieve.store.entries import HANDLE_PREFIX, Entry, Store
+from ctxsieve.store.index import Index
+from ctxsieve.store.query import Term
+from ctxsieve.store.scan import scan
+from ctxsieve.store.show import readable
+from ctxsieve.store.snippets import Excerpt, Matcher
+
+DEFAULT_LIMIT = 3
+MAX_LIMIT = 30
+SNIPPET_BYTES = 560
+_CANDIDATES = 40
+_FUSION_OFFSET = 20
+
+
+@dataclass
+class Hit:
+    handle: str
+    label: str
+    created: float
+    lines: list[tuple[int, str]]
+
+
+@dataclass
+class Answer:
+    query: str
+    hits: list[Hit]
+    corrections: dict[str, str]
+
+
+def search(
+    store: Store, rules: ReadRules, asked: Sequence[str], source: str = "", limit: int = DEFAULT_LIMIT
+) -> list[Answer]:
+    """Answer each query from the entries that `source`, a handle or part of a label, selects."""
+    if limit < 1:
+        raise CtxError("the limit must be at least 1")
+    scope = _scope(store, rules, source.strip())
+    if not scope:
+        return [Answer(query, [], {}) for query in asked]
+    try:
+        return _search(store, scope, asked, min(limit, MAX_LIMIT))
+    except sqlite3.DatabaseError as error:
+        if not database.is_damage(error):
+            raise
+        retention.drop_index(scope[0].layout)
+        return _search(store, scope, asked, min(limit, MAX_LIMIT))
+
+
+def render(answers: Sequence[Answer]) -> str:
+    out = []
+    for answer in answers:
+        fixed = "".join(f"; read {typo!r} as {word!r}" for typo, word in answer.corrections.items())
+        out.append(f"[ctx] {'Matches' if answer.hits else 'No match'} for {shorten(answer.query, 80)!r}{fixed}")
+        handle = ""
+        for hit in answer.hits:
+            same = hit.handle == handle
+            out.append("--" if same else f"-- {hit.handle} ({shorten(hit.label, 60)}; {_age(hit.created)})")
+            out += [f"{number}: {text}" for number, text in hit.lines]
+            handle = hit.handle
+    return "\n".join(out)
+
+
+def _scope(store: Store, rules: ReadRules, source: str) -> list[Entry]:
+    if source.lower().startswith(HANDLE_PREFIX):
+        return [readable(store, source, rules)]
+    entries = store.entries()
+    chosen = [e for e in entries if source.lower() in e.label.lower() or e.handle == HANDLE_PREFIX + source]
+    if source and not chosen:
+        recent = "; ".join(f"{entry.handle} ({shorten(entry.label, 40)})" for entry in entries[:5])
+        raise CtxError(f"no stored output has {shorten(source, 60)!r} in its label. The latest: {recent or 'none'}")
+    denied = {origin for origin in {entry.origin for entry in chosen} if origin and rules.denial(origin)}
+    return [entry for entry in chosen if entry.origin not in denied and files.size_of(entry.file) == entry.size]
+
+
+def _search(store: Store, scope: list[Entry], asked: Sequence[str], limit: int) -> list[Answer]:
+    index = Index(scope[0].layout.index, scope, retention.index_quota(store.settings))
+    try:
+        index.refresh()
+        return [_answer(index, query, limit) for query in asked]
+    finally:
+        index.close()
+
+
+def _answer(index: Index, query: str, limit: int) -> Answer:
+    terms = queries.parse(query, index)
+    scanned = _scanned(index, terms)
+    for term in terms:
+        if not term.passages and not term.literal:
+            queries.correct(term, index)
+    queries.weigh(terms, index.passage_count())
+    fused = _fuse([*_indexed(index, terms, _CANDIDATES + limit), scanned])
+    matcher = Matcher(terms, query)
+    top = max(fused.values(), default=1.0)
+    scored = []
+    for rowid in sorted(fused, key=lambda rowid: -fused[rowid])[: _CANDIDATES + limit]:
+        excerpt = Excerpt(*index.passage(rowid), matcher)
+        if excerpt.proximity:
+            scored.append((excerpt.proximity + 0.2 * fused[rowid] / top, excerpt))
+    hits = [
+        Hit(found.entry.handle, found.entry.label, found.entry.created, found.quote(SNIPPET_BYTES))
+        for found in _varied(scored, limit)
+    ]
+    return Answer(query, hits, {term.text: term.correction for term in terms if term.correction})
+
+
+def _indexed(index: Index, terms: list[Term], count: int) -> list[list[int]]:
+    words = [term for term in terms if not term.literal and term.passages]
+    if not words:
+        return []
+    stemmed = [term.correction or term.text for term in words]
+    rankings = [index.best(stemmed, count)]
+    if longer := [word for term in words for word in term.containing]:
+        rankings.append(index.best(stemmed + longer, count))
+    # BM25 can bury the one passage that holds the rarest word, or the place where a common thing began.
+    rarest = min(words, key=lambda term: term.passages)
+    return [*rankings, index.earliest(rarest.correction or rarest.text, 5)]
+
+
+def _scanned(index: Index, terms: list[Term]) -> list[int]:
+    """Rank by scanning: everywhere for symbols and words that the index lacks, else where it does not reach."""
+    missing = [term.text for term in terms if not term.passages]
+    hits = scan(missing, [(entry, 0) for entry in index.scope.values()])
+    hits |= scan([term.text for term in terms if term.passages], index.unindexed())
+    votes: Counter[int] = Counter()
+    for term in terms:
+        found = dict.fromkeys(index.passage_at(*hit) for hit in hits[term.text])
+        term.passages += len(found)
+        for rowid in found:
+            votes[rowid] += 1 + 1000 // term.passages
+    return [rowid for rowid, _ in votes.most_common()]
+
+
+def _fuse(rankings: list[list[int]]) -> dict[int, float]:
+    fused: dict[int, float] = {}
+    for ranking in rankings:
+        for rank, rowid in enumerate(ranking):
+            fused[rowid] = fused.get(rowid, 0.0) + 1 / (_FUSION_OFFSET + rank)
+    return fused
+
+
+def _varied(scored: list[tuple[float, Excerpt]], limit: int) -> list[Excerpt]:
+    """The best excerpts, with those that only repeat an earlier one's line moved down."""
+    seen: Counter[str] = Counter()
+    ranked = []
+    for score, excerpt in sorted(scored, key=lambda pair: (-pair[0], -pair[1].entry.id)):
+        pattern = "".join(filter(str.isalpha, excerpt.pieces[excerpt.best].text))
+        ranked.append((score * 0.8 ** seen[pattern], excerpt))
+        seen[pattern] += 1
+    return [excerpt for _, excerpt in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
+
+
+def _age(created: float) -> str:
+    minutes = int(max(0.0, time.time() - created) // 60)
+    for unit, length in (("d", 1440), ("h", 60), ("min", 1)):
+        if minutes >= length:
+            return f"{minutes // length} {unit} ago"
+    return "just now"

@@ -1,0 +1,129 @@
+"""Giving stored text back: by line range or pattern, a page at a time."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterator
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import byte_size, counted, fit, shorten
+from ctxsieve.policy.read_rules import ReadRules
+from ctxsieve.store.entries import Entry, Store
+
+PAGE_BYTES = 24_000
+GREP_SECONDS = 20.0
+_WHOLE_LINE = 600  # a longer matching line is shown as windows round its matches
+_WINDOW = 150
+_RANGE = re.compile(r"L?(\d+)(?:@(\d+))?(?:\s*([-–:]|\.\.)\s*L?(\d*))?")
+
+
+class Span:
+    """Lines `first` to `last`, starting at character `column` (from 0) of the first."""
+
+    def __init__(self, first: int, last: int, column: int = 0) -> None:
+        self.first, self.last, self.column = first, last, column
+
+
+def readable(store: Store, handle: str, rules: ReadRules) -> Entry:
+    """The entry for `handle`, unless it is the text of a file that the user's rules forbid reading."""
+    entry = store.get(handle)
+    if entry.origin and (rule := rules.denial(entry.origin)):
+        raise CtxError(f"{entry.handle} is the text of {entry.origin}, which the deny rule {rule} covers")
+    return entry
+
+
+def parse_lines(text: str, entry: Entry) -> list[Span]:
+    """Read `12`, `12-40`, `12-`, `1@5000` or several of these with commas. Empty means all."""
+    spans = []
+    for part in (text.strip(" []…") or "1-").split(","):
+        found = _RANGE.fullmatch(part.strip())
+        if not found or len(part) > 40:
+            raise CtxError(f"cannot read the line range {shorten(part, 40)!r}; write it as 120-180, 120 or 120-")
+        first = int(found[1])
+        last = int(found[4] or max(first, entry.lines)) if found[3] else first
+        if first < 1 or last < first:
+            raise CtxError(f"the line range {part.strip()} is empty; lines count up from 1")
+        if first > max(1, entry.lines):
+            raise CtxError(f"{entry.handle} has only {counted(entry.lines, 'line')}")
+        spans.append(Span(first, min(last, entry.lines), max(0, int(found[2] or 1) - 1)))
+    return spans
+
+
+def page(entry: Entry, lines: str = "", grep: str = "") -> str:
+    """Numbered lines under a heading. If there are more, the last line says how to ask for them."""
+    spans = parse_lines(lines, entry)
+    rows = _selected(entry, spans)
+    heading = f"[ctx] {entry.handle} ({shorten(entry.label, 60)}), {counted(entry.lines, 'line')}"
+    out = [heading + (f"; those matching {shorten(grep, 60)!r}:" if grep else ":")]
+    room = PAGE_BYTES
+    for index, number, column, text, whole in _matching(rows, grep) if grep else rows:
+        place = f"{number}@{column + 1}" if column else str(number)
+        row = f"{place}: {text}" if whole else f"{place}: …{text}…"
+        if byte_size(row) >= room:
+            if len(out) == 1:
+                part = fit(text, room)
+                out.append(f"{place}: {part}")
+                place = f"{number}@{column + len(part) + 1}"
+            rest = [f"{place}-{spans[index].last}", *(f"{s.first}-{s.last}" for s in spans[index + 1 :])]
+            out.append(f'[ctx] The page is full. For more, ask again with lines="{",".join(rest)}".')
+            break
+        out.append(row)
+        room -= byte_size(row) + 1
+    if len(out) == 1:
+        out.append("(none)")
+    return "\n".join(out)
+
+
+def raw(entry: Entry, lines: str = "") -> Iterator[bytes]:
+    """The stored bytes. With `lines`, those of these lines; for UTF-16 output, as UTF-8."""
+    if not lines:
+        yield from entry.raw()
+        return
+    for span in parse_lines(lines, entry):
+        number = 1
+        for block in entry.blocks():
+            if number > span.last:
+                break
+            pieces = block.split(b"\n")
+            wanted = pieces[max(0, span.first - number) : span.last - number + 1]
+            goes_on = span.last - number + 1 < len(pieces)
+            yield b"\n".join(wanted) + (b"\n" if wanted and goes_on else b"")
+            number += len(pieces) - 1
+
+
+_Row = tuple[int, int, int, str, bool]  # which span, line number, column, text, is it more than a window?
+
+
+def _selected(entry: Entry, spans: list[Span]) -> Iterator[_Row]:
+    for index, span in enumerate(spans):
+        for number, column, text in entry.numbered_lines(span.first):
+            if number > span.last:
+                break
+            skip = max(0, span.column - column) if number == span.first else 0
+            if skip < len(text) or not skip:
+                yield index, number, column + skip, text[skip:], True
+
+
+def _matching(rows: Iterator[_Row], pattern: str) -> Iterator[_Row]:
+    import regex  # unlike `re`, it can be stopped when a pattern backtracks without end
+
+    try:
+        compiled = regex.compile(pattern)
+    except regex.error as error:
+        raise CtxError(f"{shorten(pattern, 60)!r} is not a regular expression: {error}") from error
+    deadline = time.monotonic() + GREP_SECONDS
+    for index, number, column, text, _ in rows:
+        at = 0
+        while at <= len(text):
+            try:
+                found = compiled.search(text, at, timeout=max(0.0, min(2.0, deadline - time.monotonic())))
+            except TimeoutError:
+                raise CtxError(f"gave up on the pattern at line {number}; simplify it, or give lines") from None
+            if not found:
+                break
+            if len(text) <= _WHOLE_LINE:
+                yield index, number, column, text, True
+                break
+            start, at = max(at, found.start() - _WINDOW), min(found.end(), found.start() + _WHOLE_LINE) + _WINDOW
+            yield index, number, column + start, text[start:at], False
