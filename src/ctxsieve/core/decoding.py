@@ -52,9 +52,7 @@ def decode_lines(data: bytes, legacy: str | None) -> str:
         return data.decode()
     except UnicodeDecodeError:
         fallback = legacy or "utf-8"
-        return "\n".join(
-            line.decode("utf-8" if _is_utf8(line) else fallback, "replace") for line in data.split(b"\n")
-        )
+        return "\n".join(line.decode("utf-8" if _is_utf8(line) else fallback, "replace") for line in data.split(b"\n"))
 
 
 def decode(data: bytes) -> str:

@@ -7,6 +7,10 @@ import os
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class Settings:
     """An attribute `a_b` is the key `b` of the TOML table `[a]`. Its default gives its type."""
@@ -44,7 +48,7 @@ def load(folder: str | None) -> Settings:
     return settings
 
 
-def _read(path: str) -> dict[str, object]:
+def _read(path: str) -> dict[str, Any]:
     import tomllib
 
     from ctxsieve.core.decoding import decode
@@ -55,7 +59,7 @@ def _read(path: str) -> dict[str, object]:
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise CtxError(f"cannot read {path}: {error}") from error
     known = Settings.__annotations__
-    values: dict[str, object] = {}
+    values: dict[str, Any] = {}
     # Other tables are left alone: the file is shared with other tools.
     for table in {name.partition("_")[0] for name in known} & document.keys():
         if not isinstance(document[table], dict):

@@ -27,3 +27,13 @@ def human_size(size: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: list[str], size: int, separator: str = ", ") -> str:
+    """As many of `names` as fit in `size` characters, and how many do not."""
+    used = 0
+    for shown, name in enumerate(names):
+        used += len(name) + len(separator)
+        if used > size and shown:
+            return f"{separator.join(names[:shown])} +{len(names) - shown:,} more"
+    return separator.join(names)

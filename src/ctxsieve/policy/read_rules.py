@@ -30,7 +30,12 @@ class ReadRules:
     def _matches(self, pattern: str, base: str, path: str) -> bool:
         from pathspec import GitIgnoreSpec
 
-        anchors = (("//", os.path.abspath(os.sep)), ("~/", os.path.expanduser("~")), ("/", base), ("./", self._root))
+        anchors = (
+            ("//", os.path.abspath(os.sep)),
+            ("~/", os.path.expanduser("~")),
+            ("/", base),
+            ("./", self._root),
+        )
         folder = self._root
         for prefix, anchor in anchors:
             if pattern.startswith(prefix):

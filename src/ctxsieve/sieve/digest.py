@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from ctxsieve.core.patterns import lazy
 from ctxsieve.sieve import render
-from ctxsieve.sieve.shapes import diagnostics, generic, git, hits, json_data, listing, outline, table, tests, traces
+from ctxsieve.sieve.shapes import (
+    diagnostics,
+    generic,
+    git,
+    hits,
+    json_data,
+    listing,
+    outline,
+    table,
+    tests,
+    traces,
+)
 from ctxsieve.sieve.sheet import Sheet
 
 # An output has at most one of these shapes. The first that knows it marks it.
@@ -37,7 +48,7 @@ def body(sheet: Sheet, size: int) -> str | None:
         diagnostics.mark(sheet)
         traces.mark(sheet)
     generic.mark(sheet)
-    return render.render(sheet, usual=min(1700, max(1000, size // 18)), most=min(5000, max(2400, size // 8)))
+    return render.render(sheet, usual=min(1700, max(1150, size // 18)), most=min(5000, max(2400, size // 8)))
 
 
 def is_source(sheet: Sheet) -> bool:

@@ -25,13 +25,18 @@ _TITLES = (
 )
 _TITLE = lazy(r"\s*(?:" + "|".join(_TITLES) + ")")
 _STARTED = lazy(r"(?:=== (?:RUN|CONT|NAME)|\[ RUN +\]) +(\S+)")
-_SECTION_END = lazy(r"={3,} .* =+$|={20,}$|failures:$|test at \S+$|Finished in |Failed examples:| *Start +\d+: |error: ")
+_SECTION_END = lazy(
+    r"={3,} .* =+$|={20,}$|failures:$|test at \S+$|Finished in |Failed examples:| *Start +\d+: |error: "
+)
 _EXCERPT = lazy(r"\s*(?:>? *\d+ ?[|:]|\| *\^|[\^~]+$|[-=_⎯ ]+$|\.\.\.$|---$|Traceback \(|note: run with|\w+ = \S)")
 _THROWN = lazy(r"\s*(?:E +|Caused by: )?[\w.:\\]*(?:Error|Exception|Failure)\b(?!\()|\s*(?:panic|fatal error):")
 _COMPARED = lazy(
     r"(?i)\b(?:expect(?:ed)?|received|actual|got|want(?:ed)?|left|right|but was|which is|message)\b\W*[:\s]"
     r"|assert|^\s*[-+] ?\S"
 )
+_BANNER = lazy(r"=+ (.+) =+$")
+_CRASH = lazy(r"\b(\w*(?:Error|Exception))(?: \[\w+\])?(?:: |\([\"'])(\S+ .*)")
+_QUOTED = lazy(r"'[^']*'|\"[^\"]*\"")
 _DURATION = lazy(r" *\((?:[\d.]+ ?m?s|FAILED - \d+)\)$")
 _MAX_LINES = 400
 _MAX_MESSAGE = 6
@@ -49,10 +54,17 @@ class Failure:
         self.details = [i for i in body if lines[i].lstrip().startswith("> ")][-1:]
         self.place = " ".join(frames.place(lines[index]) for index in self.places)
         text = lines[self.message[0]] if self.message else ""
-        if _THROWN.match(text) and "ssert" not in text and "xpect" not in text and len(text.split()) > 2:
-            self.cause: object = templates.masked(text)  # one crash, wherever the tests ran into it
-        else:
-            self.cause = (self.place, *(lines[index].strip() for index in self.message[:3]))
+        self.wording = templates.masked(_QUOTED.sub("", text))
+        self.cause: object = (self.place, *(lines[index].strip() for index in self.message[:3]))
+        self.is_crash = False
+        for index in self.message:
+            crash = _CRASH.search(lines[index][:500])
+            if crash and "ssert" not in crash[1] and "xpect" not in crash[1]:
+                # One crash is one cause, wherever the tests ran into it and however they noticed.
+                self.cause = (crash[1], templates.masked(crash[2].partition('")')[0].partition("')")[0]))
+                self.is_crash = bool(_THROWN.match(lines[index]))
+                self.message = [index, *(other for other in self.message if other != index)]
+                break
 
     def is_in(self, names: str) -> bool:
         """Is this only another mention of a failure among `names`, in a list or a summary?"""
@@ -71,12 +83,10 @@ def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
                 started.setdefault(found[1], []).append(index)
         elif len(line) < 400 and (found := _TITLE.match(line)):
             titles[index] = found[found.lastindex or 0]
-    if any(lines[index].startswith("___") for index in titles):
-        # Between pytest's ruled titles stands captured output, which may look like anything.
-        ruled = [index for index in titles if lines[index].startswith("_")]
-        end = next((i for i in range(ruled[-1], len(lines)) if lines[i].startswith("===")), len(lines))
-        titles = {i: name for i, name in titles.items() if lines[i].startswith("_") or not ruled[0] < i < end}
-        stops = {index for index in stops if not ruled[0] < index < end}
+    # pytest's ruled titles stand under a banner, with captured output between them that may look like anything.
+    reports = _ruled_reports(sheet) if any(lines[index].startswith("_") for index in titles) else set()
+    titles = {index: name for index, name in titles.items() if lines[index].startswith("_") == (index in reports)}
+    stops = stops - reports
     ends = stops | titles.keys()
 
     def report(start: int) -> list[int]:
@@ -96,6 +106,16 @@ def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
     return failures
 
 
+def _ruled_reports(sheet: Sheet) -> set[int]:
+    inside, found = True, set()  # the start may have been cut off
+    for index, line in enumerate(sheet.lines):
+        if line.startswith("=") and (banner := _BANNER.match(line)):
+            inside = banner[1] in ("FAILURES", "ERRORS")
+        elif inside and (found or line.startswith("_")):
+            found.add(index)
+    return found
+
+
 def _is_listed(sheet: Sheet, title: int, body: list[int]) -> bool:
     """Is the title just a row in a list of results, so that what follows it is no report?"""
     lines = sheet.lines
@@ -111,8 +131,8 @@ def _message(sheet: Sheet, body: list[int]) -> list[int]:
     if marked := [i for i in body if lines[i].startswith("E ") and lines[i][1:].strip()]:
         chief = next((i for i in reversed(marked) if _THROWN.match(lines[i]) and lines[i][4:5] != " "), marked[0])
         rest = [i for i in marked if i != chief and any(map(str.isalnum, lines[i][1:]))]
-        rest = [i for i in rest if "Use -v" not in lines[i] and "Omitting" not in lines[i]]
-        return [chief, *sorted(rest, key=lambda i: sheet.severity(i) < signals.TROUBLE)[:3]]
+        rest = [i for i in rest if not any(noise in lines[i] for noise in ("Use -v", "Omitting", "<function "))]
+        return [chief, *sorted(rest, key=lambda i: "Error" not in lines[i] and not sheet.severity(i))[:3]]
     prose = [
         i
         for i in body

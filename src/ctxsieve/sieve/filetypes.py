@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 _LOCK_FILES = frozenset(["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"])
-_GENERATED_ENDINGS = (".lock", ".lockfile", ".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", ".g.dart", ".designer.cs")
+_GENERATED_ENDINGS = (
+    ".lock",
+    ".lockfile",
+    ".min.js",
+    ".min.css",
+    ".map",
+    ".pb.go",
+    "_pb2.py",
+    ".g.dart",
+    ".designer.cs",
+)
 _LOGS = frozenset(["log", "jsonl", "ndjson", "csv", "tsv"])
 _DATA = frozenset(["json", "xml", "geojson", "har", "svg", "sarif"])
 _UNTELLING = frozenset(["", "txt", "out", "output", "err", "tmp", "dat"])

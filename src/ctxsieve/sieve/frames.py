@@ -7,9 +7,7 @@ from collections.abc import Iterable
 from ctxsieve.core.patterns import lazy
 from ctxsieve.sieve.sheet import Sheet
 
-_PLACE = lazy(
-    r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line )(\d+)"
-)
+_PLACE = lazy(r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line )(\d+)")
 _SOURCE_FILE = lazy(r"\.(?!(?:com|org|net|io|local|example|internal)$)[a-zA-Z]\w{0,6}$")
 _FRAME = lazy(
     r"(?:==\d+==)?\s*(?:at \S|by 0x|File \"|from \S+:\d|#\d+ +\S|# \S+:\d|❯ |\.\.\. \d+ |\d+: \S+$|\S+:\d+:in "

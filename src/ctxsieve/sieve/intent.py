@@ -12,7 +12,12 @@ _PRINTERS = frozenset(["cat", "bat", "batcat", "nl", "less", "more", "type", "ge
 _SELECTORS = frozenset(["head", "tail"])
 _PASSERS = frozenset(["cat", "nl", "cut", "tr", "tee", "sed", "less", "more", "expand", "column", "fold", "base64"])
 _SHELLS = frozenset(["sh", "bash", "zsh", "dash"])
-_BY_CONTENT = {filetypes.LOG: OUTPUT, filetypes.DATA: DATA_FILE, filetypes.UNKNOWN: SOME_FILE, filetypes.WRITTEN: READ}
+_BY_CONTENT = {
+    filetypes.LOG: OUTPUT,
+    filetypes.DATA: DATA_FILE,
+    filetypes.UNKNOWN: SOME_FILE,
+    filetypes.WRITTEN: READ,
+}
 
 
 class Intent:

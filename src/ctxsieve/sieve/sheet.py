@@ -52,6 +52,7 @@ class Sheet:
         self.claimed = bytearray(len(self.lines))
         self.groups: dict[int, tuple[str, str]] = {}  # index -> (a heading that lines share, the line's rest)
         self.keeps_indent = False
+        self.explained = False  # a shape has found why the command failed, so calm lines matter little
         self.budget = 0  # bytes, where a shape needs more than is usual
         self._keys: list[bytes] = []
         self._severities: dict[bytes, int] = {}

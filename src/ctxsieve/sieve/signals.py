@@ -48,12 +48,8 @@ _FOREIGN = {
 }
 _MARKS = [(mark, level) for level, marks in _FOREIGN.items() for mark in marks.split()]
 # What a scan of raw bytes looks for, where there is no time to judge each line.
-STEMS = tuple(
-    stem.encode()
-    for stem in [*"err fail fatal panic exception warn abort crit denied refused cannot unable".split(), "not ok"]  # noqa: SIM905
-    + _FOREIGN[FATAL].split()
-    + _FOREIGN[ERROR].split()
-)
+_STEMS = "err fail fatal panic exception warn abort crit denied refused cannot unable"
+STEMS = (*f"{_STEMS} {_FOREIGN[FATAL]} {_FOREIGN[ERROR]}".encode().split(), b"not ok")
 
 # Dots, dashes, slashes and underscores stay, so that `errors.py` and `test_failure` are not alarms.
 _APART = bytes.maketrans(b'=:"`[](){}<>,;|!?*#\t', b" " * 20)
@@ -68,7 +64,9 @@ _NONE = lazy(
     r"|(?:err|fail|warn|timeout|dropped|retr|missing|lost|rejected)\w*\"?(?:\s*[=:]\s*\"?| (?=0))"
     r"(?:0|null|nil|none|false|\"|\[\])(?![\w.]| [a-z]+ [a-z]|(?<=\")[^,} ])"
 )
-_NONE_CJK = lazy(r"(?:오류|에러|실패|경고|エラー|失敗|警告|错误|失败)\W{0,3}(?:0|없)(?![\d.])|(?<!\d)0 ?[个個件]? ?(?:エラー|警告|错误)")
+_NONE_CJK = lazy(
+    r"(?:오류|에러|실패|경고|エラー|失敗|警告|错误|失败)\W{0,3}(?:0|없)(?![\d.])|(?<!\d)0 ?[个個件]? ?(?:エラー|警告|错误)"
+)
 _THROWN = lazy(r"[a-z](?:Error|Exception)(?::| \[|$)")
 _STATUS = lazy(r"(?:HTTP/[\d.]+\"? |(?i:status)(?:_?[cC]ode)?\"?[=: ] ?\"?)([45])\d\d\b")
 _ALARM_AT = lazy(r"(?i)error|fail|fatal|panic|exception|오류|실패|エラー|错误")
@@ -90,7 +88,8 @@ def severity(line: str) -> int:
 
 def alarm_columns(line: str, start: int = 0) -> list[int]:
     """Where the first few alarming words of a long line stand."""
-    found, at = [], start
+    found: list[int] = []
+    at = start
     while len(found) < 3 and (word := _ALARM_AT.search(line, at)):
         found.append(word.start())
         at = word.start() + 200

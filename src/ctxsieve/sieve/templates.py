@@ -11,9 +11,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
+from ctxsieve.core.patterns import lazy
 from ctxsieve.sieve.sheet import Sheet
 
 _APART = bytes.maketrans(b"123456789=:\"'[](){},;/\t", b"0" * 9 + b" " * 14)
+_REQUEST = lazy(r'"([A-Z]+ [^\s?]+)\S* HTTP/[\d.]+" (\d{3}) ')
 _NUMBER, _BLANK = b"0", b"*"
 _MAX_WORDS = 48
 _MIN_VARIANTS = 4
@@ -39,6 +41,9 @@ class Family:
 
 
 def masked(line: str) -> Words:
+    if " HTTP/" in line and (request := _REQUEST.search(line)):
+        # In an access log, who asked varies freely and would split every family.
+        return (*masked(request[1]), request[2].encode())
     words = line.encode(errors="replace").translate(_APART).split(None, _MAX_WORDS)[:_MAX_WORDS]
     return tuple([_NUMBER if 48 in word else word for word in words])
 
@@ -110,7 +115,7 @@ def odd_members(sheet: Sheet, family: Family) -> list[int]:
         return []
     odd = []
     for column in zip(*(row for row, _ in even), strict=True):
-        if 48 <= column[0][-1:][0] <= 57 or 48 <= column[0][0] <= 57:
+        if 48 <= column[0][-1] <= 57 or 48 <= column[0][0] <= 57:
             odd += [even[at][1] for at in _odd_cells(column)]
     return odd
 

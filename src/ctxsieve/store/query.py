@@ -68,12 +68,12 @@ def weigh(terms: list[Term], total: int) -> None:
         term.weight = 0.3 + math.log((total + 1) / count)
 
 
-def correct(term: Term, index: Index) -> None:
+def correct(term: Term, index: Index, alone: bool) -> None:
     """Find the nearest word in the text for a term that is not there."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    if len(term.text) < 4 or not term.text.isalpha():
+    if len(term.text) < (4 if alone else 5) or not term.text.isalpha():
         return
     edits = 1 if len(term.text) < 8 else 2
     near = index.words_of_length(len(term.text) - edits, len(term.text) + edits)

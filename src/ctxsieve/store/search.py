@@ -23,7 +23,7 @@ from ctxsieve.store.snippets import Excerpt, Matcher
 
 DEFAULT_LIMIT = 3
 MAX_LIMIT = 30
-SNIPPET_BYTES = 560
+SNIPPET_BYTES = (800, 550, 450)  # for the first hit, the second, and any later one
 _CANDIDATES = 40
 _FUSION_OFFSET = 20
 
@@ -101,7 +101,7 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
     scanned = _scanned(index, terms)
     for term in terms:
         if not term.passages and not term.literal:
-            queries.correct(term, index)
+            queries.correct(term, index, alone=len(terms) <= 2)
     queries.weigh(terms, index.passage_count())
     fused = _fuse([*_indexed(index, terms, _CANDIDATES + limit), scanned])
     matcher = Matcher(terms, query)
@@ -112,8 +112,13 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
         if excerpt.proximity:
             scored.append((excerpt.proximity + 0.2 * fused[rowid] / top, excerpt))
     hits = [
-        Hit(found.entry.handle, found.entry.label, found.entry.created, found.quote(SNIPPET_BYTES))
-        for found in _varied(scored, limit)
+        Hit(
+            found.entry.handle,
+            found.entry.label,
+            found.entry.created,
+            found.quote(SNIPPET_BYTES[min(place, 2)]),
+        )
+        for place, found in enumerate(_varied(scored, limit))
     ]
     return Answer(query, hits, {term.text: term.correction for term in terms if term.correction})
 

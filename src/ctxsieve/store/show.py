@@ -125,5 +125,8 @@ def _matching(rows: Iterator[_Row], pattern: str) -> Iterator[_Row]:
             if len(text) <= _WHOLE_LINE:
                 yield index, number, column, text, True
                 break
-            start, at = max(at, found.start() - _WINDOW), min(found.end(), found.start() + _WHOLE_LINE) + _WINDOW
+            start, at = (
+                max(at, found.start() - _WINDOW),
+                min(found.end(), found.start() + _WHOLE_LINE) + _WINDOW,
+            )
             yield index, number, column + start, text[start:at], False

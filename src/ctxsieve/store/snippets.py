@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ctxsieve.core.tokens import tokens
 from ctxsieve.core.units import byte_size
@@ -32,7 +33,7 @@ class Matcher:
         self._literals = [term for term in terms if term.literal]
         self._known: dict[str, list[tuple[Term, float]]] = {}
         asked = tokens(query)
-        self._pairs = set(zip(asked, asked[1:], strict=False))
+        self._pairs = set(pairwise(asked))
         self.total = sum(term.weight for term in terms if term.passages) or 1.0
 
     def find(self, text: str) -> dict[Term, float]:
@@ -56,7 +57,7 @@ class Excerpt:
     """One passage, read against a query."""
 
     def __init__(self, entry: Entry, passage: Passage, matcher: Matcher) -> None:
-        self.entry, self.passage = entry, passage
+        self.entry, self.passage, self._matcher = entry, passage, matcher
         self.pieces = _pieces(entry, passage, matcher)
         self._heading = matcher.find(passage.heading)
         matching = [index for index, piece in enumerate(self.pieces) if piece.found]
@@ -77,6 +78,11 @@ class Excerpt:
 
     def quote(self, size: int) -> list[tuple[int, str]]:
         """About `size` bytes of numbered lines: the best, others that add a term, then what stands round them."""
+        # What follows a match near the passage's end is worth quoting too.
+        longer = self.passage._replace(end=self.passage.end + size)
+        if self.pieces[-1].ends:
+            last = self.pieces[-1].line
+            self.pieces += [p for p in _pieces(self.entry, longer, self._matcher) if p.line > last][:-1]
         chosen, covered = [self.best], set(self.pieces[self.best].found)
         ranked = sorted(self._scores, key=lambda i: (-self._scores[i], abs(i - self.best)))
         for index in ranked:
@@ -86,16 +92,18 @@ class Excerpt:
         rivals = [index for index in ranked if self._scores[index] >= 0.9 * self._scores[self.best]]
         near = [index + step for step in (1, -1) for index in chosen]
         wider = [index + step for step in (2, 3, -2, 4, -3, 5, 6, -4, 7, -5, 8, -6) for index in chosen]
-        room = size - sum(byte_size(self.pieces[index].text) + 6 for index in chosen)
+        room = size - sum(byte_size(self.pieces[index].text.strip()) + 8 for index in chosen)
         for index in [*near[:1], *rivals[:4], *near, *wider]:
             if 0 <= index < len(self.pieces) and index not in chosen:
-                room -= byte_size(self.pieces[index].text) + 6
+                room -= byte_size(self.pieces[index].text.strip()) + 8
                 if room < 0:
                     break
                 chosen.append(index)
         rows = _rows(self.pieces, sorted(chosen))
+        margin = min(len(text) - len(text.lstrip()) for _, text in rows)
+        rows = [(number, text[margin:]) for number, text in rows]
         if self.passage.heading and self.passage.heading_line < rows[0][0]:
-            rows.insert(0, (self.passage.heading_line, self.passage.heading))
+            rows.insert(0, (self.passage.heading_line, self.passage.heading.strip()))
         return rows
 
 

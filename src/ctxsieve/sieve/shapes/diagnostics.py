@@ -14,16 +14,22 @@ _INLINE = lazy(  # a.c:1:2: error: ...    a.ts(1,2): error ...    [ERROR] A.java
     r"\s*(?:\[?(?P<lead>ERROR|WARNING|WARN|e|w)\]?:? )?(?P<path>(?:[A-Za-z]:|file://)?[^\s:(\[]++)"
     r"(?P<at>:\d+(?::\d+)?|\(\d+(?:,\d+)*\)|:\[\d+,\d+\])(?: ?:| -)? +(?P<text>\S.*)"
 )
+_FILE = lazy(r"[./][A-Za-z]")
 _UNDER_FILE = lazy(r" +\d+:\d+ +(?P<text>(?:error|warning|info|[✖⚠×‼]) .*)")  # the file's name is a heading
 _ARROW = lazy(r"\s*(?:-->|┌─|╭─\[|,-\[) ?(?P<path>[^\s:]+):\d+")  # the message is on the line above
 _CARET = lazy(r"\s*\^-*\^? (?P<text>SC\d+ \(\w+\):.*)")  # the place is two lines above
 _LEVELS = (
-    (_ERROR, r"(?:fatal |syntax |parse )?error\b|오류|エラー|错误|[✖×]|[EF]:|[EF]\d{4}\b|F[6-9]\d\d\b|E9\d\d\b|\S+ \(error"),
+    (
+        _ERROR,
+        r"(?:fatal |syntax |parse )?error\b|오류|エラー|错误|[✖×]|[EF]:|[EF]\d{4}\b|F[6-9]\d\d\b|E9\d\d\b|\S+ \(error",
+    ),
     (_WARNING, r"warn(?:ing)?\b|경고|警告|[⚠‼]|W:|W\d{4}\b|\S+ \(warning"),
     (_NOTE, r"note\b|help\b|info\b|참고|required (?:from|by)|in (?:constexpr )?expansion"),
 )
 _LEVEL = lazy("(?i)" + "|".join(f"({pattern})" for _, pattern in _LEVELS))
-_CODE = lazy(r"\b[A-Z]{1,4}\d{3,5}\b|\b[A-Z]\w+/[A-Z]\w+(?=:)|(?<=\[)[-a-zW][\w=+-]+(?=\])|(?<=  )[@\w/-]+$|(?<=\()\w+(?=\)$)")
+_CODE = lazy(
+    r"\b[A-Z]{1,4}\d{3,5}\b|\b[A-Z]\w+/[A-Z]\w+(?=:)|(?<=\[)[-a-zW][\w=+-]+(?=\])|(?<=  )[@\w/-]+$|(?<=\()\w+(?=\)$)"
+)
 _VARYING = lazy(r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’|\d+")
 _BODY = lazy(r"\s|\d+ *[-+|]|(?:help|note|Did you mean):|\.\.\.|\||\^|$")
 _PREAMBLE = lazy(r"In file included from| +from \S+:\d+[,:]$|\S+: (?:In|At) [a-z]|\*{5,} Module ")
@@ -57,13 +63,14 @@ def mark(sheet: Sheet) -> None:
     _note_totals(sheet, main, len(errors), len(kinds))
     _mark_kinds(sheet, list(kinds.values()), bool(errors))
     _mark_errors(sheet, errors, found)
+    sheet.explained |= bool(errors)
 
 
 def _find(sheet: Sheet) -> list[_Diagnostic]:
     lines, found, heading = sheet.lines, [], -1
     for index in sheet.free():
         line = lines[index]
-        if (match := _INLINE.match(line)) and "." in match["path"].lstrip("0123456789."):
+        if (match := _INLINE.match(line)) and _FILE.search(match["path"]):
             diagnostic = _Diagnostic(index, (index,), match["path"], match["text"], match["lead"] or "")
             if diagnostic.is_labelled or match["at"].count(":") == 2:
                 found.append(diagnostic)

@@ -27,7 +27,9 @@ def is_diff(sheet: Sheet) -> bool:
         return True
     sample = sheet.sample()
     opens = any(line.startswith(("diff ", "--- ", "commit ")) for line in sheet.lines[:30])
-    return opens and sum(line.startswith(("+", "-", " ", "@@", "diff ", "index ")) for line in sample) >= len(sample) * 0.8
+    return (
+        opens and sum(line.startswith(("+", "-", " ", "@@", "diff ", "index ")) for line in sample) >= len(sample) * 0.8
+    )
 
 
 def mark(sheet: Sheet, room: int) -> None:
@@ -46,7 +48,10 @@ def mark(sheet: Sheet, room: int) -> None:
         head = [index for index in file.head if not (titled and lines[index].startswith(_REDUNDANT))]
         if is_generated(file.name) and file.added + file.removed > 12:
             sheet.keep(VERDICT, *head)
-            sheet.note(VERDICT, f"{file.name} is generated; its {file.added + file.removed:,} changed lines are left out")
+            sheet.note(
+                VERDICT,
+                f"{file.name} is generated; its {file.added + file.removed:,} changed lines are left out",
+            )
             continue
         for hunk in file.hunks or [[]]:
             changed = [index for index in hunk if lines[index][:1] in ("+", "-", "@", "\\")]
@@ -69,18 +74,27 @@ def _files(sheet: Sheet) -> list[_File]:
     old = new = 0
     in_head = False
     for index, line in enumerate(lines):
-        if (old > 0 or new > 0 or line[:1] == "\\") and line[:1] in ("", " ", "+", "-", "\\") and files and files[-1].hunks:
+        if (
+            (old > 0 or new > 0 or line[:1] == "\\")
+            and line[:1] in ("", " ", "+", "-", "\\")
+            and files
+            and files[-1].hunks
+        ):
             file = files[-1]
             file.hunks[-1].append(index)
             file.added, file.removed = file.added + (line[:1] == "+"), file.removed + (line[:1] == "-")
             old, new = old - (line[:1] in ("", " ", "-")), new - (line[:1] in ("", " ", "+"))
-        elif line.startswith("diff ") or (line.startswith("--- ") and not in_head and index + 1 < len(lines) and lines[index + 1].startswith("+++ ")):
+        elif line.startswith("diff ") or (
+            line.startswith("--- ") and not in_head and index + 1 < len(lines) and lines[index + 1].startswith("+++ ")
+        ):
             files.append(_File(line.rpartition(" ")[2].removeprefix("b/"), [index]))
             old, new, in_head = 0, 0, True
         elif files and (hunk := _HUNK.match(line)):
             files[-1].hunks.append([index])
             old, new, in_head = int(hunk[1] or 1), int(hunk[2] or 1), False
-        elif in_head and line.startswith((*_REDUNDANT, "new ", "old ", "deleted ", "similarity ", "rename ", "Binary ")):
+        elif in_head and line.startswith(
+            (*_REDUNDANT, "new ", "old ", "deleted ", "similarity ", "rename ", "Binary ")
+        ):
             files[-1].head.append(index)
             if line.startswith("+++ ") and "/dev/null" not in line:
                 files[-1].name = line[4:].partition("\t")[0].removeprefix("b/")

@@ -29,7 +29,14 @@ def mark(sheet: Sheet) -> None:
     _mark_alarms(sheet, [family for family in found if family.severity], counts)
     calm = [family for family in found if not family.severity]
     _mark_rare(sheet, [family for family in calm if family.count < _FOLDED])
-    _mark_routine(sheet, [family for family in calm if family.count >= _FOLDED])
+    if not sheet.explained:
+        _mark_routine(sheet, [family for family in calm if family.count >= _FOLDED])
+        # Room that is left goes to short runs near the end, where reports stand; the least usual rows first.
+        rest = [index for index in free[-40:] if counts[index] < 40 and _says_something(sheet.lines[index])]
+        forms = Counter(templates.masked(sheet.lines[index])[-3:] for index in rest)
+        rest.sort(key=lambda index: (forms[templates.masked(sheet.lines[index])[-3:]], -index))
+        for place, index in enumerate(rest):
+            sheet.keep(COMMON + place * 0.02, index)
 
 
 def _is_tally(line: str) -> bool:
@@ -46,14 +53,15 @@ def _mark_ends(sheet: Sheet, free: list[int], counts: dict[int, int]) -> None:
     for back, index in enumerate(filter(lambda i: _says_something(lines[i]), ending)):
         if back == 0:
             sheet.keep(VERDICT, index, width=1200 if len(lines) < 4 else 500)
-        elif counts[index] < _FOLDED and _is_tally(lines[index]):
+        elif _is_tally(lines[index]) and sheet.keys.count(sheet.keys[index]) < _FOLDED:
             sheet.keep(FAILURE if back < 5 else DETAIL, index, width=240)
         elif counts[index] < _FOLDED:
             sheet.keep(DETAIL + 0.6 + back * 0.12, index)
     if free[0] < 5:
         for ahead, index in enumerate(filter(lambda i: _says_something(lines[i]), free[:3])):
             if ahead == 0 or counts[index] < _FOLDED:
-                sheet.keep(DETAIL + 0.7 + ahead * 0.3, index)
+                titles = index == 0 and counts[index] < _FOLDED
+                sheet.keep(DETAIL if titles else DETAIL + 0.7 + ahead * 0.3, index)
 
 
 def _mark_alarms(sheet: Sheet, alarms: list[Family], counts: dict[int, int]) -> None:
@@ -114,7 +122,9 @@ def _mark_rare(sheet: Sheet, rare: list[Family]) -> None:
             covered |= family.pairs
             shouts = any(word.isupper() and word.isalpha() and len(word) > 4 for word in line.split()[:12])
             scored.append((family.novelty * (0.6 + 0.4 * fresh) + 1.5 * _is_tally(line) + 0.5 * shouts, family))
-    for place, (_, family) in enumerate(sorted(scored, key=lambda pair: -pair[0])[:_MAX_RARE]):
+    for place, (_, family) in enumerate(
+        sorted(scored, key=lambda pair: -pair[0])[: 3 if sheet.explained else _MAX_RARE]
+    ):
         sheet.keep(DETAIL + 0.75 + place * 0.06, family.first, count=family.count)
 
 
@@ -126,7 +136,9 @@ def _mark_routine(sheet: Sheet, routine: list[Family]) -> None:
         if place < 6:
             for index in templates.odd_members(sheet, family)[:2]:
                 sheet.keep(DETAIL + 0.9 + place * 0.05, index)
-            sheet.keep(COMMON + 0.5 + place * 0.1, max(family.members), width=140)
+            # Where a series ends, such as the last epoch, says more than where it began.
+            last = max(family.members)
+            sheet.keep((NOTABLE + 0.2 if last > len(sheet.lines) - 4 else COMMON + 0.5) + place * 0.1, last, width=140)
     for family in by_size[:3]:
         # One odd word in a place where the rest have few choices is a rare line too.
         if len(family.variants) < len(family.members) // 8:

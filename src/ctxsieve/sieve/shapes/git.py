@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.core.units import counted, shorten
+from ctxsieve.core.units import counted, shorten, some
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
 _COMMIT = lazy(r"commit ([0-9a-f]{7})[0-9a-f]*( \(.*\))?")
@@ -21,7 +21,10 @@ def mark_log(sheet: Sheet) -> bool:
         sheet.claim(commits)
         for place, index in enumerate(commits):
             if place < 40 or _STRIKING.search(lines[index]):
-                sheet.keep(DETAIL + (place * 0.04 if place < 12 or not _STRIKING.search(lines[index]) else 0.5), index)
+                sheet.keep(
+                    DETAIL + (place * 0.04 if place < 12 or not _STRIKING.search(lines[index]) else 0.5),
+                    index,
+                )
         sheet.keep(DETAIL, commits[-1])
         return True
     starts = [index for index, line in enumerate(lines) if line.startswith("commit ") and _COMMIT.match(line)]
@@ -29,7 +32,8 @@ def mark_log(sheet: Sheet) -> bool:
         return False
     authors: Counter[str] = Counter()
     folders: Counter[str] = Counter()
-    rows, dates = [], []
+    rows: list[tuple[str, list[str]]] = []
+    dates = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         fields = dict(line.partition(":")[::2] for line in lines[start + 1 : start + 6] if line[:1].isalpha())
         message = [line.strip() for line in lines[start:end] if line.startswith("    ")]
@@ -87,7 +91,7 @@ def mark_status(sheet: Sheet) -> bool:
             elif index - next(iter(files)) < 10:
                 sheet.keep(NOTABLE + 0.5, index)
         if len(files) > _FEW_FILES:
-            tally = shorten(", ".join(f"{name} {count}" for name, count in folders.most_common()), 360)
+            tally = some([f"{name} {count}" for name, count in folders.most_common()], 360)
             sheet.note(FAILURE, f"{section} {counted(len(files), 'file')} {state.strip()}: {tally}".strip())
     sheet.claim(range(len(lines)))
     return True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.core.units import counted, shorten
+from ctxsieve.core.units import counted, some
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, VERDICT, Sheet
 
 _HIT = lazy(r"((?:[A-Za-z]:)?[^\s:]++):(\d+:.*)")
@@ -29,7 +29,7 @@ def mark(sheet: Sheet) -> bool:
     sheet.budget = _BUDGET
     files = Counter(path for path, _ in hits.values())
     if sheet.complete:
-        tally = shorten(", ".join(f"{path} {count}" for path, count in files.most_common()), 600)
+        tally = some([f"{path} {count}" for path, count in files.most_common()], 600)
         sheet.note(VERDICT, f"{counted(len(hits), 'hit')} in {counted(len(files), 'file')}: {tally}")
     seen: Counter[str] = Counter()
     definitions = 0

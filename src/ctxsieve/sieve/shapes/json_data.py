@@ -5,12 +5,36 @@ from __future__ import annotations
 import json
 from collections import Counter, deque
 
-from ctxsieve.core.units import counted, shorten
+from ctxsieve.core.units import counted, shorten, some
 from ctxsieve.sieve import records, signals
 from ctxsieve.sieve.sheet import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
-_NAMING = ("number", "name", "key", "title", "login", "path", "filename", "id", "_id", "sha", "summary", "subject")
-_TELLING = ("state", "status", "conclusion", "type", "kind", "version", "line", "message", "description", "body")
+_NAMING = (
+    "number",
+    "name",
+    "key",
+    "title",
+    "login",
+    "path",
+    "filename",
+    "id",
+    "_id",
+    "sha",
+    "summary",
+    "subject",
+)
+_TELLING = (
+    "state",
+    "status",
+    "conclusion",
+    "type",
+    "kind",
+    "version",
+    "line",
+    "message",
+    "description",
+    "body",
+)
 _LEVELS = ("level", "severity", "lvl", "levelname", "log.level")
 _MESSAGES = ("msg", "message", "event")
 _MAX_DEPTH = 3
@@ -59,7 +83,7 @@ def _describe(sheet: Sheet, root: object) -> None:
     tables: list[tuple[str, list[Row]]] = []
     leaves = 0
     if isinstance(root, dict):
-        sheet.note(VERDICT, f"JSON object; keys: {_names(list(root), 400)}")
+        sheet.note(VERDICT, f"JSON object; keys: {some(list(root), 400)}")
     while queue:
         path, value, depth = queue.popleft()
         if rows := _rows(value):
@@ -77,7 +101,7 @@ def _describe(sheet: Sheet, root: object) -> None:
                 sheet.note(FAILURE + 0.5 if leaves < 60 else DETAIL, line, kind="values")
             else:
                 worth = depth * 0.25 + leaves * 0.01 + (not value) + 2 * _is_link(value)
-                sheet.note(DETAIL + worth if leaves < _MAX_LEAVES else COMMON + 9, line, kind="values")
+                sheet.note(DETAIL + worth if leaves < _MAX_LEAVES else COMMON + 9, line, kind="values" * bool(value))
     tables.sort(key=lambda table: -len(table[1]) * len(table[1][0]))
     for place, (path, rows) in enumerate(tables[:8]):
         _describe_rows(sheet, path or "JSON", rows, place * 0.5)
@@ -131,9 +155,9 @@ def _describe_rows(sheet: Sheet, path: str, rows: list[Row], later: float) -> No
     keys = list(dict.fromkeys(key.partition(".")[0] for row in rows for key in row))
     if len(keys) <= 6:
         keys = list(dict.fromkeys(".".join(key.split(".")[:2]) for row in rows for key in row))
-    sheet.note(VERDICT + later * 4, f"{path}: {len(rows):,} objects; keys: {_names(keys, 420)}")
+    sheet.note(VERDICT + later * 4, f"{path}: {len(rows):,} objects; keys: {some(keys, 420)}")
     if constant := [f"{c.name}={shorten(c.cells[0], 30)}" for c in columns if c.is_constant and c.cells[0]]:
-        sheet.note(NOTABLE + 0.6 + later, f"same in all: {_names(constant, 200)}")
+        sheet.note(NOTABLE + 0.6 + later, f"same in all: {some(constant, 200)}")
     summarised = sorted((c for c in columns if c.summary), key=lambda c: (not _role(c, _TELLING), c.name.count(".")))
     for place, column in enumerate(summarised[:10]):
         rank = DETAIL + 0.2 if _role(column, _TELLING) and place < 3 else NOTABLE + 0.2 + place * 0.1
@@ -142,13 +166,14 @@ def _describe_rows(sheet: Sheet, path: str, rows: list[Row], later: float) -> No
     sheet.note(FAILURE + later * 3, "[index] " + " | ".join(column.name for column in shown))
     odd = records.outliers(columns)
     striking = {row: place for place, row in enumerate(odd)}
+    step = 0.03 if len(rows) <= 60 else 0.15
     width = 70 if len(rows) <= 12 else 0
     for at in range(len(rows)):
         cells = [shorten(c.cells[at], 90 if _role(c, _NAMING) or c is shown[0] else width or 40) for c in shown]
         extra = [f"{c.name}={shorten(c.cells[at], 100)}" for c in odd.get(at, ()) if c not in shown][:2]
         # A short list is wanted for its names, a long one for its outliers.
         extra = extra if striking.get(at, 99) < (3 if len(rows) <= 40 else 10) else []
-        rank = DETAIL + 0.1 + striking[at] * 0.05 if extra or striking.get(at, 99) < 3 else DETAIL + 0.4 + at * 0.03
+        rank = DETAIL + 0.1 + striking[at] * 0.05 if extra or striking.get(at, 99) < 3 else DETAIL + 0.4 + at * step
         sheet.note(rank + later, f"[{at}] " + " | ".join(cells + extra), kind=f"objects of {path}")
 
 
@@ -168,15 +193,6 @@ def _key_columns(columns: list[records.Column]) -> list[records.Column]:
     return shown + [c for c in varying if c not in shown and len(varying) <= 5]
 
 
-def _names(names: list[str], size: int) -> str:
-    shown, used = [], 0
-    for name in names:
-        if (used := used + len(name) + 2) > size:
-            return f"{', '.join(shown)} and {len(names) - len(shown):,} more"
-        shown.append(name)
-    return ", ".join(shown)
-
-
 def _mark_lines(sheet: Sheet) -> bool:
     sample = sheet.sample(20)
     if len(sheet.lines) < 8 or sum(line[:2] == '{"' and line[-1] == "}" for line in sample) < len(sample) * 0.7:
@@ -194,7 +210,7 @@ def _mark_lines(sheet: Sheet) -> bool:
     rows, indexes = list(parsed.values()), list(parsed)
     columns = _columns(rows)
     if sheet.complete:
-        keys = _names([column.name for column in columns], 300)
+        keys = some([column.name for column in columns], 300)
         sheet.note(VERDICT, f"JSON Lines, {len(rows):,} records; keys: {keys}")
         for place, column in enumerate(c for c in columns if c.summary and c.name not in _MESSAGES):
             mostly_empty = column.counts[""] * 2 > len(rows)

@@ -6,12 +6,14 @@ import os
 from collections import Counter
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.core.units import shorten
+from ctxsieve.core.units import some
 from ctxsieve.sieve import signals
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
 _PATH = lazy(r"(?:[A-Z]:)?(?![\d.]+$)[^\s:=,|\"/\\.]*+[/\\.][^\s:=,|\"]*+$")
-_LONG = lazy(r"([-dlcbps])[-rwxsStT]{9}\S* +\d+ +\S+ +\S+ +(\S+) +(?:\S+ +\d+ +[\d:]+|[\d-]{10} [\d:.]+(?: [+-]\d+)?) (.+)")
+_LONG = lazy(
+    r"([-dlcbps])[-rwxsStT]{9}\S* +\d+ +\S+ +\S+ +(\S+) +(?:\S+ +\d+ +[\d:]+|[\d-]{10} [\d:.]+(?: [+-]\d+)?) (.+)"
+)
 _SIZED = lazy(r"([\d.,]+)([KMGT]?)i?B?\t(.+)")
 _BRANCH = lazy(r"([│| \xa0]*)[├└|`+\\][─-]{1,2}[─┬-]? (.+)")
 _BUDGET = 1800
@@ -22,7 +24,12 @@ def mark(sheet: Sheet) -> bool:
     if not sheet.complete or not sample:
         return False
     headed = sum(line.endswith(":") or line.startswith("total ") for line in sample)
-    for pattern, reader in ((_LONG, _mark_long), (_SIZED, _mark_sizes), (_BRANCH, _mark_tree), (_PATH, _mark_paths)):
+    for pattern, reader in (
+        (_LONG, _mark_long),
+        (_SIZED, _mark_sizes),
+        (_BRANCH, _mark_tree),
+        (_PATH, _mark_paths),
+    ):
         matches = sum(len(line) < 400 and bool(pattern.match(line)) for line in sample)
         if matches >= (len(sample) - headed) * 0.8 and matches * 2 > len(sample):
             sheet.budget = _BUDGET
@@ -113,22 +120,13 @@ def _describe(sheet: Sheet, paths: list[str]) -> None:
         + ", ".join(f"{kind} {count:,}" for kind, count in kinds.most_common(6)),
     )
     if empty := [path for path in paths if path.endswith("/") and path[:-1] not in below]:
-        sheet.note(DETAIL, "folders: " + _some(empty, 500))
+        sheet.note(DETAIL, "folders: " + some(empty, 500, " "))
     if "" in names:
-        sheet.note(FAILURE, "./: " + _some(names[""], 450 if below else 1400))
+        sheet.note(FAILURE, "./: " + some(names[""], 450 if below else 1400, " "))
     for folder in sorted(below):
         depth, files = folder.count("/"), names.get(folder, [])
         # Few folders leave room for names; many are worth more than the names in any one.
         room = max(0, _BUDGET // len(below) - len(folder) - 12)
-        listed = f": {_some(files, room)}" if files and room >= len(files[0]) else ""
+        listed = f": {some(files, room, ' ')}" if files and room >= len(files[0]) else ""
         rank = DETAIL + depth * 0.3 - min(0.29, below[folder] / kinds.total())
         sheet.note(min(rank, NOTABLE + 0.9), f"{folder}/ ({below[folder]:,}){listed}", kind="folders")
-
-
-def _some(names: list[str], size: int) -> str:
-    shown, used = [], 0
-    for name in names:
-        if (used := used + len(name) + 1) > size and shown:
-            return f"{' '.join(shown)} +{len(names) - len(shown):,} more"
-        shown.append(shorten(name, 80))
-    return " ".join(shown)

@@ -74,7 +74,9 @@ def _splitters(header: str, below: str) -> list[_Splitter]:
 def _delimited(separator: str) -> _Splitter:
     def split(line: str) -> list[str]:
         if separator in "|│":
-            return [cell.strip() for cell in line.strip().removeprefix(separator).removesuffix(separator).split(separator)]
+            return [
+                cell.strip() for cell in line.strip().removeprefix(separator).removesuffix(separator).split(separator)
+            ]
         if '"' not in line:
             return [cell.strip() for cell in line.split(separator)]
         import csv

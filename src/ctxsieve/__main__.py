@@ -1,0 +1,18 @@
+"""The `ctx` command."""
+
+import sys
+
+
+def main() -> None:
+    # Hooks run on every tool call, so they start before the command-line library is loaded.
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
+        from ctxsieve.hosts import hook_process
+
+        hook_process.main(sys.argv[2:])
+    from ctxsieve.cli.app import ctx
+
+    ctx(prog_name="ctx")
+
+
+if __name__ == "__main__":
+    main()

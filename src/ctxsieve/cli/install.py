@@ -1,0 +1,81 @@
+"""`ctx install` and `ctx uninstall`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.core import paths
+from ctxsieve.core.errors import CtxError
+from ctxsieve.hosts import installer
+from ctxsieve.hosts.installer import Change
+from ctxsieve.hosts.registry import HOSTS
+
+_Body = Callable[[tuple[str, ...], str, bool, bool], None]
+
+
+def _command(body: _Body) -> click.Command:
+    for decorate in (
+        click.option("--yes", "-y", is_flag=True, help="Do not ask."),
+        click.option("--dry-run", is_flag=True, help="Print the changes and make none."),
+        click.option("--scope", type=click.Choice(["user", "project"]), default="user", show_default=True),
+        click.argument("hosts", nargs=-1, metavar="[HOST]...", type=click.Choice(list(HOSTS))),
+    ):
+        body = decorate(body)
+    return click.command()(body)
+
+
+@_command
+def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> None:
+    """Wire ctx into each HOST, or into those found. Hosts: claude-code."""
+    project, names = _targets(hosts, scope)
+    changes = [installer.plan_install(wiring) for name in names for wiring in HOSTS[name].wirings(project)]
+    for change in _agreed(changes, dry_run, yes, named=bool(hosts)):
+        installer.keep_receipt(change, _apply(change, project))
+    for name in () if dry_run else names:
+        output.say("\n".join(HOSTS[name].advice(project)))
+
+
+@_command
+def uninstall(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> None:
+    """Take ctx out of each HOST, or out of those found. Stored outputs stay."""
+    project, names = _targets(hosts, scope)
+    changes = [installer.plan_uninstall(wiring) for name in names for wiring in HOSTS[name].wirings(project)]
+    for change in _agreed(changes[::-1], dry_run, yes, named=bool(hosts)):
+        _apply(change, project)
+
+
+def _targets(hosts: tuple[str, ...], scope: str) -> tuple[str | None, list[str]]:
+    names = list(dict.fromkeys(hosts)) or [name for name, host in HOSTS.items() if host.is_present()]
+    if not names:
+        raise CtxError(f"found no host on this machine; name one: {', '.join(HOSTS)}")
+    return (paths.project_root(os.getcwd()) if scope == "project" else None), names
+
+
+def _agreed(changes: list[Change], dry_run: bool, yes: bool, named: bool) -> list[Change]:
+    """The changes to make. Away from a terminal, naming the host counts as agreeing."""
+    for change in changes:
+        if change.before == change.after:
+            output.say(f"unchanged  {change.file}")
+    changes = [change for change in changes if change.before != change.after]
+    asks = bool(changes) and not yes and sys.stdin.isatty()
+    for change in changes if dry_run or asks else ():
+        output.say(change.diff())
+    if dry_run:
+        return []
+    if asks:
+        click.confirm("Make these changes?", default=True, abort=True)
+    elif changes and not (yes or named):
+        raise CtxError("there is no terminal to ask on; name the host or add --yes")
+    return changes
+
+
+def _apply(change: Change, project: str | None) -> str | None:
+    backup = installer.apply(change, in_project=bool(project))
+    done = "created" if change.before is None else "removed" if change.after is None else "changed"
+    output.say(f"{done:<9}  {change.file}" + (f" (backup: {backup})" if backup else ""))
+    return backup

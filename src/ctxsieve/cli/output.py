@@ -1,0 +1,27 @@
+"""Printing, always as UTF-8, whatever the locale."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable
+
+
+def write(chunks: Iterable[bytes]) -> None:
+    for chunk in chunks:
+        sys.stdout.buffer.write(chunk)
+        sys.stdout.buffer.flush()
+
+
+def say(text: str) -> None:
+    write([text.encode(errors="replace") + b"\n"])
+
+
+def say_json(value: object) -> None:
+    say(json.dumps(value, ensure_ascii=False, indent=1))
+
+
+def warn(*texts: str) -> None:
+    for text in texts:
+        sys.stderr.buffer.write(f"ctx: {text}\n".encode(errors="replace"))
+        sys.stderr.buffer.flush()

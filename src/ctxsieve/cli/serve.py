@@ -1,0 +1,26 @@
+"""`ctx mcp` and `ctx hook`: the commands that hosts run."""
+
+from __future__ import annotations
+
+import click
+
+from ctxsieve.hosts import hook_process
+
+
+@click.command()
+def mcp() -> None:
+    """Serve ctx's tools over MCP, on standard input and output."""
+    from ctxsieve.server.app import build
+
+    build().run("stdio")
+
+
+@click.command()
+@click.argument("host")
+@click.argument("event", required=False)
+def hook(host: str, event: str | None) -> None:
+    """Answer one hook event of HOST: its payload on standard input, the reply on standard output.
+
+    Give EVENT only where the payload lacks it. Always exits 0; faults go to faults.log in ctx's data folder.
+    """
+    hook_process.main([host, event] if event else [host])

@@ -1,0 +1,60 @@
+"""`ctx run` and `ctx digest`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.execute.process import Process, StartError
+from ctxsieve.hosts.project import Project
+from ctxsieve.sieve.pipeline import Call
+from ctxsieve.sieve.stream import ROOM, sift_stream
+from ctxsieve.store.blob import BLOCK_BYTES
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+def run(command: tuple[str, ...]) -> None:
+    """Run COMMAND, print what a model would see, and exit with its status.
+
+    Standard error is merged into standard output. Write `ctx run -- COMMAND...`; a single quoted
+    argument such as 'make 2>&1 | grep -v ok' is given to the shell.
+    """
+    call = Call.of_command(command[0] if len(command) == 1 else shlex.join(command), os.getcwd(), ROOM, None)
+    with Project().store() as store:
+        try:
+            process = Process(command)
+        except StartError as error:
+            output.warn(str(error))
+            sys.exit(error.status)
+        process.forward_signals()
+
+        def chunks() -> Iterator[bytes]:
+            yield from process.output()
+            call.set_exit_code(process.status)
+
+        output.write(sift_stream(chunks(), call, store, output.warn))
+        output.warn(*store.notices)
+    if process.left_child:
+        output.warn("the command left a child running; what it prints from now on is not captured")
+    sys.exit(process.status)
+
+
+@click.command()
+@click.option("--command", default="", help="The command that gave this output; a hint.")
+@click.option("--exit-code", type=int, help="Its exit status. Without it the digest says that it is unknown.")
+@click.argument("file", type=click.File("rb"), default="-")
+def digest(command: str, exit_code: int | None, file: BinaryIO) -> None:
+    """Store FILE, or standard input, and print what a model would see of it."""
+    call = Call.of_command(command, os.getcwd(), ROOM, exit_code)
+    if not command and os.path.isfile(file.name):
+        call.label = file.name
+    with Project().store() as store:
+        output.write(sift_stream(iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn))
+        output.warn(*store.notices)

@@ -1,0 +1,58 @@
+"""`ctx show` and `ctx search`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.hosts.project import Project
+from ctxsieve.store import search as searching
+from ctxsieve.store import show as showing
+
+
+@click.command()
+@click.argument("handle")
+@click.option(
+    "--lines", default="", metavar="A-B", help="Only these lines: 120-180, 120, 120-, or several with commas."
+)
+@click.option("--grep", default="", metavar="REGEX", help="Only lines that match.")
+@click.option("--raw", is_flag=True, help="The stored bytes, with no numbers and no pages.")
+def show(handle: str, lines: str, grep: str, raw: bool) -> None:
+    """Print the text stored under HANDLE, numbered, a page at a time."""
+    if raw and grep:
+        raise click.UsageError("--raw and --grep do not go together; pipe --raw into grep")
+    project = Project()
+    with project.store() as store:
+        try:
+            entry = showing.readable(store, handle, project.read_rules())
+        finally:
+            output.warn(*store.notices)
+    if raw:
+        output.write(showing.raw(entry, lines))
+    else:
+        output.say(showing.page(entry, lines, grep))
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--source", default="", metavar="S", help="Only this handle, or outputs with S in their label.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=searching.DEFAULT_LIMIT,
+    show_default=True,
+    help="Passages to show.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def search(query: tuple[str, ...], source: str, limit: int, as_json: bool) -> None:
+    """Search this project's stored text for QUERY."""
+    project = Project()
+    with project.store() as store:
+        answers = searching.search(store, project.read_rules(), [" ".join(query)], source, limit)
+        output.warn(*store.notices)
+    if as_json:
+        output.say_json(asdict(answers[0]))
+    else:
+        output.say(searching.render(answers))

@@ -1,0 +1,42 @@
+"""Where Claude Code keeps its files."""
+
+from __future__ import annotations
+
+import os
+
+SERVER_NAME = "ctx"
+
+
+def config_folder() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
+
+
+def settings_file(project: str | None) -> str:
+    """The file for hooks and permissions: the project's, or with None the user's."""
+    return os.path.join(os.path.join(project, ".claude") if project else config_folder(), "settings.json")
+
+
+def servers_file(project: str | None) -> str:
+    if project:
+        return os.path.join(project, ".mcp.json")
+    return os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")
+
+
+def permission_files(project: str) -> list[tuple[str, str]]:
+    """Each file that may hold permission rules, with the folder that its `/path` patterns start from."""
+    managed = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode")
+    return [
+        (settings_file(None), config_folder()),
+        (settings_file(None), project),
+        (settings_file(project), project),
+        (os.path.join(project, ".claude", "settings.local.json"), project),
+        *((os.path.join(folder, "managed-settings.json"), project) for folder in managed if os.path.isabs(folder)),
+    ]
+
+
+def is_spill_file(path: str) -> bool:
+    """Is `path` a file in which the host saved a result that was too big to pass on?"""
+    real = os.path.realpath(path)
+    projects = os.path.join(os.path.realpath(os.path.join(config_folder(), "projects")), "")
+    in_folder = os.path.basename(os.path.dirname(real)) == "tool-results"
+    return in_folder and real.startswith(projects) and os.path.isfile(real)

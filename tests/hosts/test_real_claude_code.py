@@ -1,0 +1,154 @@
+"""The real Claude Code, from `ctx install` to what its model is sent."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from rig.claude import RIG, Claude, call, shell
+from support import ROOT, configure, need
+
+NOISE = "seq -f 'step %g went well' 4000"
+
+
+@pytest.fixture
+def claude(home, ctx):
+    host = Claude(home)
+    ctx("install", "claude-code")
+    return host
+
+
+def change_json(path, change):
+    document = json.loads(path.read_text(encoding="utf-8"))
+    change(document)
+    path.write_text(json.dumps(document), encoding="utf-8")
+
+
+@pytest.mark.parametrize("user_shell", ["bash", "zsh"])
+def test_a_failing_suite_arrives_as_a_digest_and_one_call_fetches_any_other_line(claude, project, data, user_shell):
+    shutil.copytree(ROOT / "examples/shop", project, dirs_exist_ok=True)
+    seen = claude.play(
+        shell("suite", f"{sys.executable} -m pytest -v"),
+        call("line", "mcp__ctx__ctx_show", handle="@HANDLE@", grep=r"discount\[217\]"),
+        call("found", "mcp__ctx__ctx_search", queries=["rootdir"]),
+        env={"SHELL": need(user_shell)},
+    )
+    assert seen["suite"].startswith("Exit code 1\n[ctx] exit 1 (failed).")
+    for fact in ("test_bulk_discount[100]", "test_prices.py:7", "KeyError: 'GBP'", "prices.py:7", "13 failed"):
+        assert fact in seen["suite"]
+    assert len(seen["suite"].encode()) < 2000
+    assert "discount[217]" not in seen["suite"]
+    assert "test_bulk_discount[217] PASSED" in seen["line"]
+    assert f"rootdir: {project}" in seen["found"]
+    assert not (data / "faults.log").exists()
+
+
+def test_successful_output_is_digested_even_where_the_host_moved_it_to_a_file(claude):
+    seen = claude.play(
+        shell("small", "echo hello"),
+        shell("medium", "seq -f 'step %g went well' 900; echo 'WARNING: data dropped' >&2"),
+        shell("moved", "seq -f 'step %g went well' 60000; echo 'FATAL: the very end'"),
+        call("end", "mcp__ctx__ctx_show", handle="@HANDLE@", lines="59999-60000"),
+        shell("own", f"{sys.executable} -m ctxsieve show @HANDLE@ --lines 1-900"),
+    )
+    assert seen["small"] == "hello"
+    assert seen["medium"].startswith("[ctx] exit 0.")
+    assert "WARNING: data dropped" in seen["medium"]
+    assert seen["moved"].startswith("[ctx] exit 0. Digest of 60,001 lines")
+    assert "FATAL: the very end" in seen["moved"]
+    assert "59999: step 59999 went well" in seen["end"]
+    assert "450: step 450 went well" in seen["own"]
+
+
+def test_another_servers_results_are_digested(claude, home):
+    server = {"command": sys.executable, "args": [str(RIG / "other_server.py")], "alwaysLoad": True}
+    change_json(home / ".claude.json", lambda document: document["mcpServers"].update(other=server))
+    sizes = {"inline": 400, "previewed": 1200, "moved": 20000}
+    seen = claude.play(*(call(name, "mcp__other__rows", count=n) for name, n in sizes.items()), allowed=["mcp__other"])
+    for name, count in sizes.items():
+        assert seen[name].startswith(f"[ctx] Digest of {count:,} lines")
+        assert "ERROR: the ledger is out of balance" in seen[name]
+
+
+def test_a_web_fetch_is_digested(claude, home):
+    certificate = home / "loopback.pem"
+    subject = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
+    making = [need("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "-", *subject]
+    certificate.write_bytes(subprocess.run(making, capture_output=True, check=True).stdout)
+    change_json(home / ".claude/settings.json", lambda document: document.update(skipWebFetchPreflight=True))
+    page = "# Guide\n" + "".join(f"## Part {n}\n" + "A sentence about this part of the guide.\n" * 40 for n in range(9))
+    seen = claude.play(
+        call("page", "WebFetch", url="@PAGE@/guide", prompt="everything"),
+        allowed=["WebFetch"],
+        env={"NODE_EXTRA_CA_CERTS": str(certificate)},
+        certificate=str(certificate),
+        aside=page,
+    )
+    assert seen["page"].startswith("[ctx] Digest of")
+    assert "## Part 8" in seen["page"]
+
+
+def test_the_trap_touches_nothing_but_the_hosts_capture_of_a_foreground_command(claude, project):
+    (project / "sub").mkdir()
+    seen = claude.play(
+        shell("lock", f"exec 9>lock; echo mine >&9; {NOISE}; exit 7"),
+        shell("log", f"exec >>own.log 2>&1; {NOISE}; false"),
+        shell("own_trap", f"trap 'echo cleaned' EXIT; {NOISE} | head -300; exit 4"),
+        shell("data", f"n=$({NOISE} | wc -l); cd sub; echo \"'$n'\""),
+        shell("where", "pwd"),
+        shell("background", f"{NOISE}; exit 5", run_in_background=True),
+        shell("task", 'sleep 2; cat "$TMPDIR"/claude-*/*/*/tasks/*.output | grep -c "went well"'),
+    )
+    assert seen["lock"].startswith("Exit code 7\n[ctx] exit 7 (failed).")
+    assert (project / "lock").read_text(encoding="utf-8") == "mine\n"
+    assert seen["log"].strip() == "Exit code 1"
+    assert (project / "own.log").read_text(encoding="utf-8").count("went well") == 4000
+    assert seen["own_trap"].startswith("Exit code 4\nstep 1 went well")
+    assert seen["own_trap"].endswith("cleaned")
+    assert (seen["data"], seen["where"]) == ("'4000'", str(project / "sub"))
+    assert int(seen["task"].split()[0]) >= 4000
+
+
+def test_the_trap_has_an_off_switch(claude, project):
+    configure(project, "[sieve]\nexit_trap = false\n")
+    seen = claude.play(shell("failing", f"{NOISE}; exit 3"), shell("passing", NOISE))
+    assert seen["failing"].startswith("Exit code 3\nstep 1 went well")
+    assert "ctx" not in seen["failing"]
+    assert seen["passing"].startswith("[ctx] exit 0.")
+
+
+def test_permission_rules_decide_as_they_do_without_ctx(claude, home, project):
+    (project / "precious").touch()
+    rules = {"deny": ["Bash(rm *)"], "allow": ["Bash(seq *)"]}
+    change_json(home / ".claude/settings.json", lambda document: document.update(permissions=rules))
+    seen = claude.play(
+        shell("denied", "rm precious"), shell("unlisted", "./unknown"), shell("allowed", NOISE), allowed=["Read"]
+    )
+    assert (project / "precious").exists()
+    assert "denied" in seen["denied"]
+    assert "approval" in seen["unlisted"]
+    assert seen["allowed"].startswith("[ctx] exit 0.")
+
+
+def test_a_subagent_gets_digests_only_if_it_can_use_them(claude, project):
+    (project / ".claude/agents").mkdir(parents=True)
+    definition = "---\nname: narrow\ndescription: Runs commands.\ntools: Bash\n---\nRun it.\n"
+    (project / ".claude/agents/narrow.md").write_text(definition, encoding="utf-8")
+    medium = "seq -f 'step %g went well' 400"
+    turns = []
+    for kind in ("general-purpose", "Explore", "narrow"):
+        turns += [
+            call(kind, "Agent", description="d", prompt="p", subagent_type=kind, run_in_background=False),
+            shell(f"{kind}-passing", medium),
+            shell(f"{kind}-failing", f"{medium}; false"),
+            call(f"{kind}-fetch", "mcp__ctx__ctx_show", handle="@HANDLE@", lines="200"),
+            {"text": "finished"},
+        ]
+    seen = claude.play(*turns, allowed=["Bash", "Agent"])
+    for kind in ("general-purpose", "Explore"):
+        assert "[ctx] exit 0." in seen[f"{kind}-passing"]
+        assert "[ctx] exit 1 (failed)." in seen[f"{kind}-failing"]
+        assert "200: step 200 went well" in seen[f"{kind}-fetch"]
+    assert "step 200 went well" in seen["narrow-passing"]
+    assert "step 200 went well" in seen["narrow-failing"]

@@ -1,0 +1,117 @@
+"""What the tests share: the real `ctx` command, Claude Code's payloads, and reading a digest."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ctxsieve.core.settings import Settings
+from ctxsieve.sieve.pipeline import Call
+from ctxsieve.sieve.stream import ROOM, sift_stream
+from ctxsieve.store.entries import Store
+
+ROOT = Path(__file__).resolve().parent.parent
+CTX = [sys.executable, "-E", "-P", "-m", "ctxsieve"]
+GAP = re.compile(r"\[…(\d+)(?:-(\d+))?\]")
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX system")
+
+
+class Ctx:
+    """Runs the command as a user or a host would."""
+
+    def __call__(self, *arguments, stdin=b"", status=0, env=None, cwd=None):
+        done = subprocess.run(
+            [*CTX, *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            env={**os.environ, **(env or {})},
+            cwd=cwd,
+            timeout=120,
+            check=False,
+        )
+        done.text, done.errors = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+        assert done.returncode == status, done.errors
+        return done
+
+    def store(self, output, command="make"):
+        return handle_in(self("digest", "--command", command, "--exit-code", "0", stdin=output).text)
+
+    def hook(self, payload, **options):
+        done = self("hook", "claude-code", stdin=json.dumps(payload), **options)
+        assert done.stderr == b""
+        return json.loads(done.stdout) if done.stdout else {}
+
+    def replaced(self, payload, **options):
+        """What the hook puts in place of the tool's result, or None."""
+        return self.hook(payload, **options).get("hookSpecificOutput", {}).get("updatedToolOutput")
+
+
+def need(program):
+    """Skip the test if `program` is missing; in CI, fail it."""
+    if not (found := shutil.which(str(program))):
+        (pytest.fail if os.environ.get("CTX_TEST_EVERYTHING") else pytest.skip)(f"{program} is not installed")
+    return found
+
+
+def event(name, **fields):
+    return {"hook_event_name": name, "session_id": "s1", "cwd": os.getcwd(), **fields}
+
+
+def after(tool, given, response, **fields):
+    return event("PostToolUse", tool_name=tool, tool_input=given, tool_response=response, tool_use_id="t1", **fields)
+
+
+def bash(command, stdout, response=None, **fields):
+    result = {"stdout": stdout, "stderr": "", "interrupted": False, "isImage": False, **(response or {})}
+    return after("Bash", {"command": command}, result, **fields)
+
+
+def log(lines=400, word="request"):
+    return "".join(
+        f"2026-03-01 10:{n // 60 % 60:02}:{n % 60:02} INFO {word} {n} served in {n % 90}ms\n" for n in range(lines)
+    )
+
+
+def open_store():
+    return Store.of_project(os.getcwd(), Settings())
+
+
+def digest(output, command="", exit_code=0):
+    """What a model would see, computed in this process."""
+    data = output.encode() if isinstance(output, str) else output
+    call = Call.of_command(command, os.getcwd(), ROOM, exit_code)
+    with open_store() as store:
+        return b"".join(sift_stream(iter([data]), call, store, pytest.fail)).decode(errors="replace")
+
+
+def handle_in(text):
+    return re.search(r"ctx:[0-9a-z]+", text)[0]
+
+
+def assert_faithful(shown, original):
+    """Each quoted line stands in the original at the number that the gaps give it, and none is unaccounted for."""
+    lines = original.removesuffix("\n").split("\n")
+    number = 1
+    for row in shown.removesuffix("\n").split("\n")[1:]:
+        if gap := GAP.fullmatch(row):
+            assert int(gap[1]) == number
+            number = int(gap[2] or gap[1]) + 1
+        elif not (row.startswith("» ") and number == 1):
+            for part in re.sub(r" \[×[\d,]+\]$", "", row).split(" […] "):
+                assert part in lines[number - 1], (number, row)
+            number += 1
+    assert number == len(lines) + 1
+
+
+def files_under(folder):
+    return [path for path in Path(folder).rglob("*") if path.is_file()]
+
+
+def configure(project, text):
+    (project / ".context").mkdir(exist_ok=True)
+    (project / ".context" / "config.toml").write_text(text, encoding="utf-8")
