@@ -16,7 +16,9 @@ import sys
 import tempfile
 import time
 
-CTX = [sys.executable, "-E", "-P", "-m", "ctxsieve"]
+from ctxsieve.hosts import launcher
+
+CTX = launcher.argv()
 WORDS = "order cart user cache queue ledger parcel refund coupon invoice stock depot route token batch index".split()  # noqa: SIM905
 
 
@@ -95,7 +97,8 @@ def hooks(project, rounds):
 def memory():
     source = (
         "import sys\n"
-        "for n in range(2_900_000): sys.stdout.write(f'2026-03-01 10:00:00 INFO request {n:08} served in {n % 900}ms by worker 7\\n')\n"
+        "for n in range(2_900_000):\n"
+        "    sys.stdout.write(f'2026-03-01 10:00:00 INFO request {n:08} served in {n % 900}ms by worker 7\\n')\n"
         "print('FAILED: the verdict')"
     )
     start = time.perf_counter()
@@ -104,9 +107,8 @@ def memory():
     peak = os.wait4(child.pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     if "FAILED: the verdict" not in reply:
         sys.exit("ctx run lost the verdict")
-    print(
-        f"ctx run on {reply.split(', ')[1].split(';')[0]}: {peak / 1e6:.0f} MB at most, {time.perf_counter() - start:.1f} s"
-    )
+    size = reply.split(", ")[1].split(";")[0]
+    print(f"ctx run on {size}: {peak / 1e6:.0f} MB at most, {time.perf_counter() - start:.1f} s")
 
 
 if __name__ == "__main__":

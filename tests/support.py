@@ -5,18 +5,18 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from ctxsieve.core.settings import Settings
+from ctxsieve.hosts import launcher
 from ctxsieve.sieve.pipeline import Call
 from ctxsieve.sieve.stream import ROOM, sift_stream
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 ROOT = Path(__file__).resolve().parent.parent
-CTX = [sys.executable, "-E", "-P", "-m", "ctxsieve"]
+CTX = launcher.argv()
 GAP = re.compile(r"\[…(\d+)(?:-(\d+))?\]")
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX system")
 

@@ -55,26 +55,29 @@ _ASSIGNED = lazy(
     rb"(?P<value>(?(quote)[^\"'\\\r\n]{1,512}|[^\s\"'\\,;&<>(){}\[\]\x1b]{1,512}(?![(\[])))",
     re.IGNORECASE,
 )
-_NAME_END = lazy(rb"[\w.-]*$")
+_NAME_BYTES = bytes(c for c in range(128) if chr(c).isalnum()) + b"_.-"
 _SECRET_KEY = lazy(rb"(?:api|secret|access|private|signing|encryption|account|auth|master)[_-]?key$")
 _HARMLESS_NAME = lazy(rb"(?:page|next|continuation|sync|max|num|bos|eos|pad|unk|cancel\w*)[_-]?token$")
 _NO_SECRET = lazy(
     rb"(?i)[$<{%*/~]|\[ctx-|\.\.?/|(?:true|false|null|none|nil|yes|no|on|off|undefined|redacted|required)$"
 )
 _REFERENCE = lazy(rb"[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z]+)+$")
+_HEX = b"0123456789abcdef"
 _DIGITS = frozenset(b"0123456789")
 
 
 def redact(data: bytes) -> bytes:
     """`data` with each recognised secret replaced by MASK."""
-    if _KEY_BEGINS in data:
+    # The dozens of literals are looked for in a sketch, which for repetitive output is far shorter.
+    sketch = b"\n".join(set(data.translate(None, _HEX).split(b"\n")))
+    if _KEY_BEGINS in sketch:
         data = _PRIVATE_KEY.sub(lambda m: (m[1] or m[3]) + _KEY_MATERIAL.sub(_MASK, m[2] or m[4] or b""), data)
     for literals, pattern in _TOKENS:
-        if any(literal in data for literal in literals):
+        if any(literal.translate(None, _HEX) in sketch for literal in literals):
             compiled = re.compile(pattern)
             data = compiled.sub(rb"\1" + _MASK if compiled.groups else _MASK, data)
     pieces, done = [], 0
-    for start, end in sorted(_named_values(data)):
+    for start, end in sorted(_named_values(data, sketch)):
         if start >= done:
             pieces += [data[done:start], _MASK]
             done = end
@@ -91,9 +94,11 @@ def open_key_start(data: bytes) -> int:
     return start if start >= 0 and b"-----END " not in data[start:] else -1
 
 
-def _named_values(data: bytes) -> list[tuple[int, int]]:
-    lower, spans = data.lower(), []
-    for name in _NAMES:
+def _named_values(data: bytes, sketch: bytes) -> list[tuple[int, int]]:
+    sketch = sketch.lower().translate(None, _HEX)
+    names = [name for name in _NAMES if name.translate(None, _HEX) in sketch]
+    lower, spans = data.lower() if names else b"", []
+    for name in names:
         at = lower.find(name)
         while at >= 0:
             at += len(name)
@@ -106,11 +111,14 @@ def _named_values(data: bytes) -> list[tuple[int, int]]:
 def _is_secret(data: bytes, found: re.Match[bytes]) -> bool:
     """Judge `name = value`. Code and prose use the same names, and masking those would hide facts."""
     end, value, sign = found.end("rest"), found["value"], found["sign"]
-    name = _NAME_END.findall(data[max(0, end - 48) : end])[0]
+    before = data[max(0, end - 48) : end]
+    name = before[len(before.rstrip(_NAME_BYTES)) :]
+    if sign == b" " and not name.startswith(b"--"):
+        return False
     lower = name.lower()
     if (lower.endswith(b"key") and not _SECRET_KEY.search(lower)) or _HARMLESS_NAME.search(lower):
         return False
-    if _NO_SECRET.match(value) or (sign == b" " and not name.startswith(b"--")) or value.startswith(b"="):
+    if _NO_SECRET.match(value) or value.startswith(b"="):
         return False
     password = b"pass" in lower or b"pwd" in lower
     if lower.endswith((b"s", b"pass")) and not password and b"credential" not in lower:

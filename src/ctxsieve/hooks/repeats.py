@@ -6,7 +6,7 @@ import time
 
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.policy.shell import Command
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 _WRITERS = frozenset(["mv", "cp", "rm", "tee", "patch", "touch", "ln", "chmod", "black", "rustfmt"])
 _WRITING_WORDS = frozenset(

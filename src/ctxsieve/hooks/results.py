@@ -9,7 +9,7 @@ from ctxsieve.hooks import events, repeats
 from ctxsieve.hooks.events import Event, Reply
 from ctxsieve.sieve.pipeline import MARK, Call, Digest, sift
 from ctxsieve.store.blob import Blob
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 
 def after_tool(event: Event, store: Store) -> Reply:

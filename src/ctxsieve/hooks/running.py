@@ -10,7 +10,7 @@ import time
 
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hooks.events import Event
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 # A call that was denied, or sent to the background, never reports back.
 _STALE_SECONDS = 3600

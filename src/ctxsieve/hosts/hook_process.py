@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -15,6 +16,7 @@ _MODULES = {"claude-code": "ctxsieve.hosts.claude_code.hook"}
 def main(arguments: list[str]) -> None:
     """`ctx hook HOST [EVENT]`. Never returns."""
     where = " ".join(["hook", *arguments[:2]])
+    gc.disable()  # the process is too short-lived to gain from it
     try:
         deadline.start(where)
         given = sys.stdin.buffer.read()

@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import sys
 
+# Starts a few milliseconds sooner than `-m ctxsieve`, which loads runpy.
+ENTRY = "from ctxsieve.__main__ import main; main()"
+
 
 def argv(*arguments: str) -> list[str]:
     """This interpreter, so that no PATH is needed; -E and -P keep PYTHONPATH and the project's modules out."""
-    return [sys.executable, "-E", "-P", "-m", "ctxsieve", *arguments]
+    return [sys.executable, "-E", "-P", "-c", ENTRY, *arguments]
 
 
 def shell_line(*arguments: str) -> str:
@@ -25,4 +28,4 @@ def is_ours(command: object, host: str) -> bool:
     if not isinstance(command, str) or not command.endswith(ending):
         return False
     program = command.removesuffix(ending).strip("'\"").replace("\\", "/")
-    return program.endswith(" -m ctxsieve") or program.rpartition("/")[2] in ("ctx", "ctx.exe")
+    return program.endswith((ENTRY, " -m ctxsieve")) or program.rpartition("/")[2] in ("ctx", "ctx.exe")

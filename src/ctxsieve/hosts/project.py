@@ -7,7 +7,7 @@ import os
 from ctxsieve.core import paths, settings
 from ctxsieve.hosts.claude_code.places import permission_files
 from ctxsieve.policy.read_rules import ReadRules
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 
 class Project:

@@ -2,35 +2,29 @@
 
 from __future__ import annotations
 
+import sys
+
 from ctxsieve.core.patterns import lazy
 from ctxsieve.sieve import render
-from ctxsieve.sieve.shapes import (
-    diagnostics,
-    generic,
-    git,
-    hits,
-    json_data,
-    listing,
-    outline,
-    table,
-    tests,
-    traces,
-)
+from ctxsieve.sieve.shapes import generic, tests
 from ctxsieve.sieve.sheet import Sheet
 
-# An output has at most one of these shapes. The first that knows it marks it.
-_WHOLE_SHAPES = (
-    json_data.mark,
-    outline.mark_snapshot,
-    outline.mark_html,
-    outline.mark_xml,
-    git.mark_status,
-    git.mark_log,
-    hits.mark,
-    listing.mark,
-    table.mark,
+# Each shape as `module.function`, with signs of which one is in any output of that shape. They spare a hook
+# from loading the others. An output has at most one of the first two sets: the first that knows it marks it.
+_DATA_SHAPES = (
+    ("json_data.mark", ('\n{"', "\n{\n", "\n[\n", "\n[{", '\n["', "\n[[", "\n{ ", "\n[ ", "]\n\n")),
+    ("outline.mark_snapshot", ("[ref=", "uid=")),
+    ("outline.mark_html", ("</", "<!")),
+    ("outline.mark_xml", ("</", "/>")),
+    ("git.mark_status", ("\n\t", "\n M ", "\nM  ", "\nA  ", "\n?? ", "\n D ", "\nD  ", "\nR  ")),
+    ("git.mark_log", ("",)),
+    ("hits.mark", (":",)),
+    ("listing.mark", ("",)),
+    ("table.mark", ("",)),
 )
-_TEXT_SHAPES = (outline.mark_yaml, outline.mark_markdown)
+_TEXT_SHAPES = (("outline.mark_yaml", (":\n ", ":\n-")), ("outline.mark_markdown", ("\n##",)))
+# These may each have a part of it.
+_PARTS = (("diagnostics.mark", (":", "\nIn ")), ("traces.mark", ("\n ", "\n\t", "\n#", "\n==", ":in ")))
 
 _CODE = lazy(
     r"\s*(?:\d+\s+)?(?:(?:def|class|import|from|func|fn|function|return|const|let|var|if|for|else|package|use|pub"
@@ -40,15 +34,38 @@ _CODE = lazy(
 
 def body(sheet: Sheet, size: int) -> str | None:
     """The digest of `size` bytes of output, below its heading. None if the output is source code."""
-    if not any(mark(sheet) for mark in _WHOLE_SHAPES):
+    if not _mark(sheet, _DATA_SHAPES):
         if tests.is_test_run(sheet):
             tests.mark(sheet)
-        elif not any(mark(sheet) for mark in _TEXT_SHAPES) and is_source(sheet):
+        elif not _mark(sheet, _TEXT_SHAPES) and is_source(sheet):
             return None
-        diagnostics.mark(sheet)
-        traces.mark(sheet)
+        _mark(sheet, _PARTS)
     generic.mark(sheet)
     return render.render(sheet, usual=min(1700, max(1150, size // 18)), most=min(5000, max(2400, size // 8)))
+
+
+def of_diff(sheet: Sheet, room: int) -> str | None:
+    """The digest of a diff, in at most `room` bytes. None if the output is no diff."""
+    if "\n@@ -" not in sheet.text:
+        return None
+    from ctxsieve.sieve.shapes import diff
+
+    if not diff.is_diff(sheet):
+        return None
+    diff.mark(sheet, room)
+    generic.mark(sheet)
+    return render.render(sheet, 0, 0)
+
+
+def _mark(sheet: Sheet, shapes: tuple[tuple[str, tuple[str, ...]], ...]) -> bool:
+    text = f"\n{sheet.text}\n"
+    for name, signs in shapes:
+        if any(sign in text for sign in signs):
+            module, function = f"ctxsieve.sieve.shapes.{name}".rsplit(".", 1)
+            __import__(module)
+            if getattr(sys.modules[module], function)(sheet):
+                return True
+    return False
 
 
 def is_source(sheet: Sheet) -> bool:

@@ -107,7 +107,8 @@ def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
 
 
 def _ruled_reports(sheet: Sheet) -> set[int]:
-    inside, found = True, set()  # the start may have been cut off
+    found: set[int] = set()
+    inside = True  # the start may have been cut off
     for index, line in enumerate(sheet.lines):
         if line.startswith("=") and (banner := _BANNER.match(line)):
             inside = banner[1] in ("FAILURES", "ERRORS")

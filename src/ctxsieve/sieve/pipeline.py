@@ -9,7 +9,8 @@ from ctxsieve.core.settings import Settings
 from ctxsieve.core.units import byte_size, counted, human_size
 from ctxsieve.sieve import intent as intents
 from ctxsieve.sieve.intent import Intent
-from ctxsieve.store.entries import Store
+from ctxsieve.store import entries
+from ctxsieve.store.project import Store
 from ctxsieve.store.spool import Spool
 
 MARK = "[ctx] "
@@ -61,7 +62,7 @@ class Digest:
 
 def sift(chunks: Iterable[bytes], call: Call, store: Store) -> Digest | None:
     """Store an output and give its digest; or None, with nothing stored, if it is best left as it is."""
-    spool, digest = store.spool(), None
+    spool, digest = entries.new_spool(store), None
     try:
         for chunk in chunks:
             spool.write(chunk)
@@ -80,18 +81,18 @@ def finish(spool: Spool, call: Call, store: Store) -> Digest | None:
         return None
     files = call.intent.files
     origin = os.path.join(call.cwd, os.path.expanduser(files[0])) if len(files) == 1 else None
-    store.commit(spool, call.label or "(no command given)", origin)
-    handle = store.handle_of(spool)
+    handle = entries.commit(store, spool, call.label or "(no command given)", origin)
     return Digest(f"{_heading(spool, call, handle, shown[0])}\n{shown[1]}", handle)
 
 
 def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | None:
     """What to call the view, and the view."""
-    from ctxsieve.sieve import binary, condense, digest, pages, render
-    from ctxsieve.sieve.shapes import diff, generic
+    from ctxsieve.sieve import condense, digest
 
     if spool.binary:
-        return "Digest", binary.describe(spool)
+        from ctxsieve.sieve.binary import describe
+
+        return "Digest", describe(spool)
     sheet = condense.load(spool)
     sheet.command, sheet.failed = call.label, call.failed
     if sheet.text.startswith(MARK) and spool.size <= call.room:
@@ -100,19 +101,18 @@ def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | Non
     small = BIG_DATA_FILE if kind == intents.DATA_FILE else settings.sieve_threshold_bytes
     if call.wants_whole or kind == intents.READ or spool.size <= small:
         body = None
-    elif diff.is_diff(sheet):
-        diff.mark(sheet, call.room)
-        generic.mark(sheet)
-        body, worth = render.render(sheet, 0, 0), _WORTH_FOR_DIFF
+    elif (body := digest.of_diff(sheet, call.room)) is not None:
+        worth = _WORTH_FOR_DIFF
     elif kind != intents.SOME_FILE or digest.is_machine_made(sheet):
         body = digest.body(sheet, spool.size)
     if body is not None and (byte_size(body) + _HEADING_BYTES < spool.size * worth or spool.size > call.room):
         return "Digest", body
-    if spool.size > call.room and (call.wants_whole or not call.host_pages):
-        return "Start and end", pages.first_page(spool, call.room - 2 * _HEADING_BYTES)
-    if spool.encoding or spool.narrow_file != spool.file:
-        return "Decoded text", pages.first_page(spool, call.room - 2 * _HEADING_BYTES)
-    return None
+    paged = spool.size > call.room and (call.wants_whole or not call.host_pages)
+    if not (paged or spool.encoding or spool.narrow_file != spool.file or "␀" in sheet.text):
+        return None
+    from ctxsieve.sieve.pages import first_page
+
+    return "Start and end" if paged else "Decoded text", first_page(spool, call.room - 2 * _HEADING_BYTES)
 
 
 def _heading(spool: Spool, call: Call, handle: str, view: str) -> str:

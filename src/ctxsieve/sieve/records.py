@@ -59,7 +59,9 @@ class Column:
             dates = sorted(self.counts.keys() - _EMPTY)
             self.summary = f"{dates[0][:16]} to {dates[-1][:16]}" if dates else ""
         elif " " in self.cells[0] or " " in self.cells[-1]:
-            levels = {value: signals.severity(value[:200]) for value in list(self.counts)[:2000]}
+            text = "\n".join(self.counts).lower().encode(errors="replace")
+            alarming = len(self.counts) < 300 or any(stem in text for stem in signals.STEMS)
+            levels = {value: signals.severity(value[:200]) for value in self.counts if alarming}
             for value in sorted(filter(levels.get, levels), key=lambda value: -levels[value])[:3]:
                 self._flag(value, levels[value] - 1, 1)
 

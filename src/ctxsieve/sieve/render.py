@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import byte_size
 from ctxsieve.sieve import signals
 from ctxsieve.sieve.sheet import DETAIL, NOTABLE, Pick, Sheet
@@ -13,7 +12,7 @@ NOTE = "» "
 CUT = " […] "
 _GAP_BYTES = 13
 _RESERVE = 450  # what details still get after failures have used up the usual size
-_RULED = lazy(r"([-=_*#~⎯─━═])\1{3,}")
+_RULES = "-=_*#~⎯─━═"
 
 
 def render(sheet: Sheet, usual: int, most: int) -> str:
@@ -23,7 +22,7 @@ def render(sheet: Sheet, usual: int, most: int) -> str:
     counts: dict[int, int] = {}
     notes: dict[int, str] = {}
     headings: set[str] = set()
-    left_out: Counter[str] = Counter()
+    left_out = Counter(sheet.unlisted)
     used = essential = misses = 0
     for order, pick in sorted(enumerate(sheet.picks), key=lambda pair: pair[1].rank):
         limit = most if pick.rank < DETAIL else max(usual, essential + _RESERVE * (pick.rank < NOTABLE))
@@ -80,9 +79,9 @@ def _quote(sheet: Sheet, index: int, pick: Pick) -> str:
     line = sheet.groups[index][1] if index in sheet.groups else sheet.lines[index]
     if not sheet.keeps_indent:
         line = line[max(0, len(line) - len(line.lstrip()) - 2) :].rstrip()
-        if start := _RULED.match(line):  # a title between rules keeps two characters of each
-            line = line[start.end() - 2 :]
-            line = line[: len(line.rstrip(start[1])) + 2]
+        if line and (rule := line[0]) in _RULES and line.startswith(rule * 4):  # a title keeps two of each
+            line = line[len(line) - len(line.lstrip(rule)) - 2 :]
+            line = line[: len(line.rstrip(rule)) + 2]
     return clip(line, pick.width)
 
 

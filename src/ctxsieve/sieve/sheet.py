@@ -49,6 +49,7 @@ class Sheet:
         self.failed = False
 
         self.picks: list[Pick] = []
+        self.unlisted: dict[str, int] = {}  # kind -> how many were not even asked for
         self.claimed = bytearray(len(self.lines))
         self.groups: dict[int, tuple[str, str]] = {}  # index -> (a heading that lines share, the line's rest)
         self.keeps_indent = False

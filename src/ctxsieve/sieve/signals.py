@@ -55,17 +55,18 @@ STEMS = (*f"{_STEMS} {_FOREIGN[FATAL]} {_FOREIGN[ERROR]}".encode().split(), b"no
 _APART = bytes.maketrans(b'=:"`[](){}<>,;|!?*#\t', b" " * 20)
 _QUIET_LEVELS = frozenset([b"INFO", b"DEBUG", b"TRACE", b"NOTICE", "정보".encode(), "情報".encode()])
 _WARNING_LEVELS = frozenset([b"WARN", b"WARNING", "경고".encode(), "警告".encode()])
-_PASSED = lazy(
-    r"\s*(?:[✓✔√✅]|ok\s|PASS(?:ED)?\b|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME)|\[ +(?:OK|RUN) +\]|# Subtest)"
-    r"|.*(?:\.\.\. ?ok| PASSED(?: +\[ *\d+%\])?| Passed +[\d.]+ sec|\[(?:OK|PASS)\])\s*$"
-)
+_PASSED = lazy(r"\s*(?:ok\s|PASS(?:ED)?\b|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME)|\[ +(?:OK|RUN) +\]|# Subtest)")
+_ENDS_PASSED = lazy(r"(?:\.\.\. ?ok| PASSED(?: +\[ *\d+%\])?| Passed +[\d.]+ sec|\[(?:OK|PASS)\])\s*$")
+_TICKS = ("✓", "✔", "√", "✅")
+_NONE_HINTS = (" 0", "=0", ":0", '"0"', '""', "[]", "no ", "zero", "without", "null", "nil", "none", "false")
 _NONE = lazy(
     r"(?i)\b(?:no|0|zero|without) (?:new |known )?(?:err|fail|warn|vuln|conflict|leak|timeout|missing|to destroy)\w*"
     r"|(?:err|fail|warn|timeout|dropped|retr|missing|lost|rejected)\w*\"?(?:\s*[=:]\s*\"?| (?=0))"
     r"(?:0|null|nil|none|false|\"|\[\])(?![\w.]| [a-z]+ [a-z]|(?<=\")[^,} ])"
 )
 _NONE_CJK = lazy(
-    r"(?:오류|에러|실패|경고|エラー|失敗|警告|错误|失败)\W{0,3}(?:0|없)(?![\d.])|(?<!\d)0 ?[个個件]? ?(?:エラー|警告|错误)"
+    r"(?:오류|에러|실패|경고|エラー|失敗|警告|错误|失败)\W{0,3}(?:0|없)(?![\d.])"
+    r"|(?<!\d)0 ?[个個件]? ?(?:エラー|警告|错误)"
 )
 _THROWN = lazy(r"[a-z](?:Error|Exception)(?::| \[|$)")
 _STATUS = lazy(r"(?:HTTP/[\d.]+\"? |(?i:status)(?:_?[cC]ode)?\"?[=: ] ?\"?)([45])\d\d\b")
@@ -74,16 +75,21 @@ _ALARM_AT = lazy(r"(?i)error|fail|fatal|panic|exception|오류|실패|エラー|
 
 def passed(line: str) -> bool:
     """Does `line` report a test that passed or began? Such a line is calm whatever the test is called."""
-    return bool(_PASSED.match(line))
+    if line.lstrip().startswith(_TICKS) or _PASSED.match(line):
+        return True
+    return ("PASS" in line or "ok" in line or "OK" in line or "Passed" in line) and bool(_ENDS_PASSED.search(line))
 
 
 def severity(line: str) -> int:
-    if not _level(line):
+    level = _level(line)
+    if not level or passed(line):
         return CALM
-    if passed(line):
-        return CALM
-    line = _NONE.sub(" ", line)
-    return _level(line if line.isascii() else _NONE_CJK.sub(" ", line))
+    lower, rest = f" {line.lower()}", line
+    if any(hint in lower for hint in _NONE_HINTS):  # "0 errors" and "error: null" are no alarms
+        rest = _NONE.sub(" ", rest)
+    if not line.isascii():
+        rest = _NONE_CJK.sub(" ", rest)
+    return level if rest == line else _level(rest)
 
 
 def alarm_columns(line: str, start: int = 0) -> list[int]:

@@ -9,7 +9,8 @@ from itertools import chain
 from ctxsieve.core import decoding, faults
 from ctxsieve.core.errors import StoreError
 from ctxsieve.sieve.pipeline import Call, finish
-from ctxsieve.store.entries import Store
+from ctxsieve.store import entries
+from ctxsieve.store.project import Store
 
 # With no host to cut it, text that was asked for whole is passed on up to this size.
 ROOM = 256_000
@@ -29,7 +30,7 @@ def sift_stream(chunks: Iterator[bytes], call: Call, store: Store, warn: Callabl
     if len(original) <= min(ROOM, store.settings.sieve_threshold_bytes) and decoding.is_plain(original):
         yield original
         return
-    spool, digest = store.spool(), None
+    spool, digest = entries.new_spool(store), None
     try:
         for chunk in chain([original], chunks):
             spool.write(chunk)

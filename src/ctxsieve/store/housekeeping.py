@@ -9,7 +9,7 @@ from ctxsieve.core import faults, files, paths, settings
 from ctxsieve.core.database import Transaction
 from ctxsieve.core.errors import CtxError
 from ctxsieve.store import retention
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 
 def sweep_all() -> None:

@@ -33,3 +33,8 @@ MIGRATIONS = (
     ) WITHOUT ROWID
     """,
 )
+
+INSERT_ENTRY = (
+    "INSERT OR REPLACE INTO entries (name, label, origin, created, size, disk, lines, encoding) "
+    "VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+)

@@ -14,8 +14,9 @@ from ctxsieve.core.units import shorten
 from ctxsieve.policy.read_rules import ReadRules
 from ctxsieve.store import query as queries
 from ctxsieve.store import retention
-from ctxsieve.store.entries import HANDLE_PREFIX, Entry, Store
+from ctxsieve.store.entries import HANDLE_PREFIX, Entry, live
 from ctxsieve.store.index import Index
+from ctxsieve.store.project import Store
 from ctxsieve.store.query import Term
 from ctxsieve.store.scan import scan
 from ctxsieve.store.show import readable
@@ -78,7 +79,7 @@ def render(answers: Sequence[Answer]) -> str:
 def _scope(store: Store, rules: ReadRules, source: str) -> list[Entry]:
     if source.lower().startswith(HANDLE_PREFIX):
         return [readable(store, source, rules)]
-    entries = store.entries()
+    entries = live(store)
     chosen = [e for e in entries if source.lower() in e.label.lower() or e.handle == HANDLE_PREFIX + source]
     if source and not chosen:
         recent = "; ".join(f"{entry.handle} ({shorten(entry.label, 40)})" for entry in entries[:5])

@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import byte_size, counted, fit, shorten
 from ctxsieve.policy.read_rules import ReadRules
-from ctxsieve.store.entries import Entry, Store
+from ctxsieve.store import entries
+from ctxsieve.store.entries import Entry
+from ctxsieve.store.project import Store
 
 PAGE_BYTES = 24_000
 GREP_SECONDS = 20.0
@@ -27,7 +29,7 @@ class Span:
 
 def readable(store: Store, handle: str, rules: ReadRules) -> Entry:
     """The entry for `handle`, unless it is the text of a file that the user's rules forbid reading."""
-    entry = store.get(handle)
+    entry = entries.get(store, handle)
     if entry.origin and (rule := rules.denial(entry.origin)):
         raise CtxError(f"{entry.handle} is the text of {entry.origin}, which the deny rule {rule} covers")
     return entry

@@ -19,7 +19,7 @@ from ctxsieve.hosts.claude_code import trap
 from ctxsieve.hosts.claude_code.codec import FAILURE_ROOM
 from ctxsieve.sieve.pipeline import Call
 from ctxsieve.store.blob import Blob
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 _STDOUT = 1
 _EVAL = lazy(r"""&& eval ((?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|[^\s'"\\])++)(?: \\?< /dev/null)? && pwd -P >""")

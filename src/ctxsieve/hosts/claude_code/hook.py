@@ -11,7 +11,7 @@ from ctxsieve.hooks import events, results, running
 from ctxsieve.hooks.events import Event, Reply
 from ctxsieve.hosts import deadline
 from ctxsieve.hosts.claude_code import codec, trap
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 
 def run(arguments: list[str], given: bytes) -> str:

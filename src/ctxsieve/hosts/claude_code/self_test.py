@@ -13,7 +13,7 @@ from ctxsieve.core.settings import Settings
 from ctxsieve.hooks import events, running
 from ctxsieve.hooks.events import Event, Tool
 from ctxsieve.sieve.pipeline import MARK
-from ctxsieve.store.entries import Store
+from ctxsieve.store.project import Store
 
 _SESSION = "self-test"
 _NOISE = 'i=0; while [ $i -lt 900 ]; do echo "step $i is fine"; i=$((i+1)); done; echo "FAILED at last"'

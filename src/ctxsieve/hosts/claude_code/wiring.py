@@ -105,4 +105,6 @@ def _remove_server(document: JsonText) -> None:
 def _is_our_server(server: dict[str, object]) -> bool:
     arguments = server.get("args")
     named = os.path.basename(str(server.get("command"))) in ("ctx", "ctx.exe")
-    return isinstance(arguments, list) and (arguments[-2:] == ["ctxsieve", "mcp"] or (named and arguments == ["mcp"]))
+    return isinstance(arguments, list) and (
+        arguments[-2:] == [launcher.ENTRY, "mcp"] or (named and arguments == ["mcp"])
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import lru_cache
 
 from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import counted
@@ -30,7 +31,7 @@ _LEVEL = lazy("(?i)" + "|".join(f"({pattern})" for _, pattern in _LEVELS))
 _CODE = lazy(
     r"\b[A-Z]{1,4}\d{3,5}\b|\b[A-Z]\w+/[A-Z]\w+(?=:)|(?<=\[)[-a-zW][\w=+-]+(?=\])|(?<=  )[@\w/-]+$|(?<=\()\w+(?=\)$)"
 )
-_VARYING = lazy(r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’|\d+")
+_QUOTED = lazy(r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’")
 _BODY = lazy(r"\s|\d+ *[-+|]|(?:help|note|Did you mean):|\.\.\.|\||\^|$")
 _PREAMBLE = lazy(r"In file included from| +from \S+:\d+[,:]$|\S+: (?:In|At) [a-z]|\*{5,} Module ")
 _FEW_ERRORS = 10
@@ -40,12 +41,21 @@ class _Diagnostic:
     def __init__(self, start: int, shown: tuple[int, ...], path: str, text: str, lead: str = "") -> None:
         self.start, self.shown, self.path, self.text = start, shown, path, text
         self.end = max(shown) + 1
-        level = _LEVEL.match({"e": "error", "w": "warning"}.get(lead, lead) or text)
-        self.level = _LEVELS[(level.lastindex or 1) - 1][0] if level else _STYLE
-        code = _CODE.search(text)
-        self.is_labelled = bool(level or code)
-        self.wording = _VARYING.sub("", text[:200])
-        self.kind = (self.level, code[0] if code else self.wording[:50])
+        self.level, code, self.wording = _classify(lead, _QUOTED.sub("", text[:600]))
+        self.is_labelled = bool(code) or self.level != _STYLE
+        self.kind = (self.level, code or self.wording[:50])
+
+
+@lru_cache(maxsize=2000)
+def _classify(lead: str, text: str) -> tuple[int, str, str]:
+    """A message's level, its code or rule name if it has one, and its words."""
+    level = _LEVEL.match({"e": "error", "w": "warning"}.get(lead, lead) or text)
+    code = _CODE.search(text)
+    return (
+        _LEVELS[(level.lastindex or 1) - 1][0] if level else _STYLE,
+        code[0] if code else "",
+        "".join(filter(str.isalpha, text)),
+    )
 
 
 def mark(sheet: Sheet) -> None:

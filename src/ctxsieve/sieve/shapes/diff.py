@@ -21,7 +21,7 @@ class _File:
 
 def is_diff(sheet: Sheet) -> bool:
     """Is a diff most of this output, or what was asked for? A test report may quote one."""
-    if "\n@@ -" not in sheet.text or "\n+++ " not in sheet.text:
+    if "\n+++ " not in sheet.text:
         return False
     if any(word in sheet.command for word in ("diff", "git show", "git log", ".patch")):
         return True

@@ -168,7 +168,9 @@ def _describe_rows(sheet: Sheet, path: str, rows: list[Row], later: float) -> No
     striking = {row: place for place, row in enumerate(odd)}
     step = 0.03 if len(rows) <= 60 else 0.15
     width = 70 if len(rows) <= 12 else 0
-    for at in range(len(rows)):
+    listed = sorted({*range(min(len(rows), 80)), *list(odd)[:40]})
+    sheet.unlisted[f"objects of {path}"] = len(rows) - len(listed)
+    for at in listed:
         cells = [shorten(c.cells[at], 90 if _role(c, _NAMING) or c is shown[0] else width or 40) for c in shown]
         extra = [f"{c.name}={shorten(c.cells[at], 100)}" for c in odd.get(at, ()) if c not in shown][:2]
         # A short list is wanted for its names, a long one for its outliers.

@@ -24,13 +24,15 @@ def mark(sheet: Sheet) -> bool:
     if not sheet.complete or not sample:
         return False
     headed = sum(line.endswith(":") or line.startswith("total ") for line in sample)
-    for pattern, reader in (
-        (_LONG, _mark_long),
-        (_SIZED, _mark_sizes),
-        (_BRANCH, _mark_tree),
-        (_PATH, _mark_paths),
-    ):
-        matches = sum(len(line) < 400 and bool(pattern.match(line)) for line in sample)
+    forms = (
+        (_LONG, "-", _mark_long),
+        (_SIZED, "\t", _mark_sizes),
+        (_BRANCH, "─", _mark_tree),
+        (_BRANCH, "-- ", _mark_tree),
+        (_PATH, "", _mark_paths),
+    )
+    for pattern, sign, reader in forms:
+        matches = sum(sign in line and len(line) < 400 and bool(pattern.match(line)) for line in sample)
         if matches >= (len(sample) - headed) * 0.8 and matches * 2 > len(sample):
             sheet.budget = _BUDGET
             reader(sheet)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.sieve import records
 from ctxsieve.sieve.sheet import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
 _SEPARATORS = ("\t", "|", "│", ";", ",")
@@ -28,6 +27,8 @@ def mark(sheet: Sheet) -> bool:
             rows[index] = cells
     if len(rows) < 10:
         return False
+    from ctxsieve.sieve import records
+
     indexes = list(rows)
     sheet.claim([header, *indexes])
     columns = [records.Column(*pair) for pair in zip(names, zip(*rows.values(), strict=True), strict=True)]

@@ -11,11 +11,11 @@ from ctxsieve.sieve.failures import Failure, find_failures
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
 _COUNTS = lazy(
-    r"(?i)\d (?:passed|failed|passing|failing|examples?,|specs?,|runs,|tests?(?:,| ran| in | completed| passed| failed))"
+    r"\d (?:passed|failed|passing|failing|examples?,|specs?,|runs,|tests?(?:,| ran| in | completed| passed| failed))"
     r"|^\W*(?:tests?(?: run| files| suites| result)?|failures|failed|passed|result)[:=]|\d errors? in \d"
-    r"|^\S? ?(?:tests|pass|fail) +\d+$|^(?:OK|FAILED)(?: \(|$)|^(?:ok|FAIL)\s+\S+\s+[\d(]|^Files=\d|^\[ +PASSED +\]"
+    r"|^\S? ?(?:tests|pass|fail) +\d+$|^(?:ok|failed)(?: \(|$)|^(?:ok|fail)\s+\S+\s+[\d(]|^files=\d|^\[ +passed +\]"
 )
-_HINTS = ("pass", "fail", "test", "example", "spec", "runs", "error", "ok")
+_HINTS = ("pass", "fail", "test", "example", "spec", "runs,", " error", "ok", "result")
 _NOISE = lazy(  # progress dots, and banners that only announce a section
     r"(?:\S+ )?[.FEsxXSRIW*]++ *(?:\[ *\d+%\]|\d+ / \d+ \( *\d+%\))?$|=+ [A-Za-z ]+ =+$|\W*[Ff]ail(?:ures|ing tests):$"
 )
@@ -24,17 +24,24 @@ _MANY = 12
 
 def mark(sheet: Sheet) -> None:
     lines = sheet.lines
-    counts = [i for i, line in enumerate(lines) if len(line) < 250 and _is_count(line)]
-    passes = [i for i, line in enumerate(lines) if signals.passed(line)]
+    passes = {i for i, line in enumerate(lines) if signals.passed(line)}
+    # Go says "ok" of a whole package, which is a count of sorts.
+    counts = [i for i, line in enumerate(lines) if (i not in passes or line[:2] == "ok") and _is_count(line)]
     failures = find_failures(sheet, stops={*counts, *passes})
     _mark_counts(sheet, counts)
     _mark_failures(sheet, failures)
-    sheet.claim([*passes, *counts, *(i for i, line in enumerate(lines) if _NOISE.match(line))])
+    sheet.claim(
+        [
+            *passes,
+            *counts,
+        ]
+    )
+    sheet.claim(index for index in sheet.free() if _NOISE.match(lines[index]))
 
 
 def is_test_run(sheet: Sheet) -> bool:
     sample = sheet.sample()
-    if any(_is_count(line) for line in sheet.lines[-80:] if len(line) < 250):
+    if any(map(_is_count, reversed(sheet.lines[-80:]))):
         return True
     if "ℹ pass " in sheet.text:  # node puts its counts before its reports
         return True
@@ -42,10 +49,10 @@ def is_test_run(sheet: Sheet) -> bool:
 
 
 def _is_count(line: str) -> bool:
-    lower = line.lower()
+    lower = line.lower() if len(line) < 250 else ""
     for hint in _HINTS:
         if hint in lower:
-            return bool(_COUNTS.search(line)) and not (line.startswith("ok ") and line[3:4].isdigit())
+            return bool(_COUNTS.search(lower)) and not (line.startswith("ok ") and line[3:4].isdigit())
     return False
 
 
