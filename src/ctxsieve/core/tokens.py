@@ -46,7 +46,8 @@ def _identifier(word: str) -> tuple[str, ...]:
     if len(word) > 2 * MAX_TOKEN or word.isdigit() or (word.isalpha() and word.islower()) or _HEX.fullmatch(word):
         return (whole,)
     parts = [part.lower() for part in _PART.findall(word)]
-    return (whole, *parts) if len(parts) > 1 else (whole,)
+    is_random = len(parts) > 2 and word.islower() and word.isalnum()  # such as x7k2qa9
+    return (whole, *parts) if len(parts) > 1 and not is_random else (whole,)
 
 
 def tokens(text: str) -> list[str]:

@@ -34,7 +34,7 @@ _CODE = lazy(
 
 def body(sheet: Sheet, size: int) -> str | None:
     """The digest of `size` bytes of output, below its heading. None if the output is source code."""
-    if not _mark(sheet, _DATA_SHAPES):
+    if sheet.sample() and not _mark(sheet, _DATA_SHAPES):
         if tests.is_test_run(sheet):
             tests.mark(sheet)
         elif not _mark(sheet, _TEXT_SHAPES) and is_source(sheet):

@@ -21,7 +21,8 @@ def render(sheet: Sheet, usual: int, most: int) -> str:
     shown: dict[int, str] = {}
     counts: dict[int, int] = {}
     notes: dict[int, str] = {}
-    headings: set[str] = set()
+    runs = _runs(sheet)
+    headings: set[tuple[int, str]] = set()
     left_out = Counter(sheet.unlisted)
     used = essential = misses = 0
     for order, pick in sorted(enumerate(sheet.picks), key=lambda pair: pair[1].rank):
@@ -30,8 +31,10 @@ def render(sheet: Sheet, usual: int, most: int) -> str:
             left_out[pick.kind] += not all(index in shown for index in pick.indexes) or bool(pick.note)
             continue
         new = {index: _quote(sheet, index, pick) for index in pick.indexes if index not in shown}
-        titles = {sheet.groups[index][0] for index in new if index in sheet.groups} - headings
-        cost = sum(byte_size(text) + 1 for text in (*new.values(), *titles)) + 8 * (pick.count > 1)
+        titles = {runs[index] for index in new if index in runs} - headings
+        cost = sum(byte_size(text) + 1 for text in (*new.values(), *(title for _, title in titles))) + 8 * (
+            pick.count > 1
+        )
         cost += sum(_GAP_BYTES * ((i - 1 not in shown and i - 1 not in new) - (i + 1 in shown)) for i in new)
         cost += byte_size(pick.note) + 4 if pick.note else 0
         if used + cost > limit and (new or pick.note):
@@ -49,6 +52,14 @@ def render(sheet: Sheet, usual: int, most: int) -> str:
     out = [NOTE + note for _, note in sorted(notes.items())]
     out += [f"{NOTE}not shown: {count:,} more {kind}" for kind, count in left_out.items() if kind and count]
     return "\n".join(out + _quoted(sheet, shown, counts))
+
+
+def _runs(sheet: Sheet) -> dict[int, tuple[int, str]]:
+    """For each grouped line, the stretch of lines under one heading that it is in."""
+    runs, run = {}, (0, "")
+    for index, (title, _) in sheet.groups.items():
+        run = runs[index] = run if title == run[1] else (index, title)
+    return runs
 
 
 def gap(first: int, last: int) -> str:

@@ -19,10 +19,13 @@ MAX_INDEXED_BYTES = 12_000_000
 INDEXING_SECONDS = 4.0
 _BATCH = 500
 _WORDS_PER_BATCH = 15_000
+_RANDOM_TOKENS = 50_000  # a batch with more distinct tokens is ids or hashes, whose index would outgrow the text
 
 _MIGRATIONS = (
     """
-    CREATE TABLE documents (entry INTEGER PRIMARY KEY, indexed INTEGER NOT NULL, size INTEGER NOT NULL);
+    CREATE TABLE documents (
+        entry INTEGER PRIMARY KEY, indexed INTEGER NOT NULL, size INTEGER NOT NULL, reach INTEGER NOT NULL
+    );
     CREATE TABLE passages (
         id INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER NOT NULL, start INTEGER NOT NULL,
         end INTEGER NOT NULL, line INTEGER NOT NULL, heading TEXT NOT NULL, heading_line INTEGER NOT NULL
@@ -114,7 +117,9 @@ class Index:
 
     def _split(self, entry: Entry) -> None:
         # Another search may have got here first.
-        if self._db.execute("INSERT OR IGNORE INTO documents VALUES (?, 0, 0)", (entry.id,)).rowcount:
+        if self._db.execute(
+            "INSERT OR IGNORE INTO documents VALUES (?, 0, 0, ?)", (entry.id, MAX_INDEXED_BYTES)
+        ).rowcount:
             self._db.executemany(
                 "INSERT INTO passages (entry, start, end, line, heading, heading_line) VALUES (?, ?, ?, ?, ?, ?)",
                 ((entry.id, *passage) for passage in passages.split(entry)),
@@ -128,22 +133,24 @@ class Index:
     def _feed(self, entry: Entry) -> bool:
         """Index the next batch of an entry's passages. False if there was none."""
         rows = self._db.execute(
-            "SELECT id, start, end, heading FROM passages WHERE entry = ?1 AND start < ?2 "
-            "AND start >= (SELECT indexed FROM documents WHERE entry = ?1) ORDER BY start LIMIT ?3",
-            (entry.id, MAX_INDEXED_BYTES, _BATCH),
+            "SELECT id, start, end, heading FROM documents JOIN passages USING (entry) "
+            "WHERE entry = ? AND start >= indexed AND start < reach ORDER BY start LIMIT ?",
+            (entry.id, _BATCH),
         ).fetchall()
         if not rows:
             return False
-        seen: set[str] = set()
         with open(entry.narrow_file, "rb") as file:
             file.seek(rows[0][1])
-            for rowid, start, end, heading in rows:
-                body = list(chain.from_iterable(map(word_tokens, words(entry.text(file.read(end - start))))))
-                seen.update(body)
-                self._db.execute(
-                    "INSERT INTO stems (rowid, heading, body) VALUES (?, ?, ?)",
-                    (rowid, " ".join(tokens(heading)), " ".join(body)),
-                )
+            texts = [entry.text(file.read(end - start)) for _, start, end, _ in rows]
+        bodies = [list(chain.from_iterable(map(word_tokens, words(text)))) for text in texts]
+        seen = set(chain.from_iterable(bodies))
+        if len(seen) > _RANDOM_TOKENS:
+            self._db.execute("UPDATE documents SET reach = indexed WHERE entry = ?", (entry.id,))
+            return False
+        self._db.executemany(
+            "INSERT INTO stems (rowid, heading, body) VALUES (?, ?, ?)",
+            ((row[0], " ".join(tokens(row[3])), " ".join(body)) for row, body in zip(rows, bodies, strict=True)),
+        )
         spelled = sorted((word for word in seen if word.isalpha()), key=len)[:_WORDS_PER_BATCH]
         self._db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(spelled))
         self._db.execute("UPDATE documents SET indexed = ? WHERE entry = ?", (rows[-1][2], entry.id))

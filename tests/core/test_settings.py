@@ -1,0 +1,61 @@
+import pytest
+from support import bash, configure, files_under, log
+
+from ctxsieve.core import paths, settings
+from ctxsieve.core.errors import CtxError
+
+
+def test_the_projects_file_is_found_upward_and_wins_over_the_users(project, data):
+    data.mkdir()
+    (data / "config.toml").write_text("[sieve]\nthreshold_bytes = 9000\nexit_trap = false\n", encoding="utf-8")
+    configure(project, "[sieve]\nthreshold_bytes = 5000\n[another_tool]\nx = 1\n")
+    chosen = settings.load(str(project / "deep" / "below"))
+    assert (chosen.sieve_threshold_bytes, chosen.sieve_exit_trap) == (5000, False)
+
+
+def test_a_project_may_shorten_how_long_outputs_stay_but_not_lengthen_it(project):
+    configure(project, "[store]\nkeep_days = 900\nquota_mb = 5\n")
+    chosen = settings.load(str(project))
+    assert (chosen.store_keep_days, chosen.store_quota_mb) == (14, 5)
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp949"])
+def test_a_file_as_windows_saves_it(project, codec):
+    configure(project, "")
+    (project / ".context/config.toml").write_bytes("# 설정 파일입니다\r\n[sieve]\r\nenabled = false\r\n".encode(codec))
+    assert settings.load(str(project)).sieve_enabled is False
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[sieve", "cannot read"),
+        ("[sieve]\nenabeld = true", "no setting 'enabeld'"),
+        ("[store]\nquota_mb = '5'", "whole number"),
+    ],
+)
+def test_a_bad_file_names_its_fault(project, text, cause):
+    configure(project, text)
+    with pytest.raises(CtxError, match=cause):
+        settings.load(str(project))
+
+
+@pytest.mark.parametrize(
+    ("config", "command", "environment"),
+    [
+        ("", "make docs", {"CTX_OFF": "1"}),
+        ("", "CTX_OFF=1 make docs", {}),
+        ("[sieve]\nenabled = false", "make docs", {}),
+        ("[sieve]\nskip = ['make doc*']", "cd a && make docs", {}),
+    ],
+)
+def test_each_off_switch_leaves_output_alone_and_stores_none(ctx, project, data, config, command, environment):
+    configure(project, config)
+    assert ctx.hook(bash(command, log()), env=environment) == {}
+    assert ctx("digest", "--command", command, stdin=log(), env=environment).text == log()
+    assert files_under(data) == []
+
+
+def test_a_project_is_known_by_its_whole_path(home, project):
+    assert paths.project_root(str(project / "a" / "b")) == str(project)
+    assert paths.project_folder(str(home / "a" / "api")) != paths.project_folder(str(home / "b" / "api"))

@@ -1,0 +1,83 @@
+"""Output as terminals, Windows and broken programs really give it."""
+
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import digest, handle_in, log, open_store
+
+from ctxsieve.core.terminal import clean
+from ctxsieve.core.units import fit
+from ctxsieve.store import entries, show, spool
+
+KOREAN = "오류: 파일 없음\n"
+
+
+@pytest.mark.parametrize("codec", ["cp949", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("before", ["", log()])
+def test_other_encodings_are_readable_searchable_and_kept_byte_for_byte(ctx, codec, before):
+    raw = (before + KOREAN).replace("\n", "\r\n").encode(codec)
+    shown = ctx("digest", stdin=raw).stdout.decode()
+    assert KOREAN in shown
+    assert "\0" not in shown
+    assert ctx("show", handle_in(shown), "--raw").stdout == raw
+    assert f"{before.count('INFO') + 1}: {KOREAN}" in ctx("search", "파일").text
+
+
+def test_utf8_and_cp949_lines_in_one_output():
+    shown = digest(log().encode() + "경고: 디스크가 가득 찼습니다\n".encode() + KOREAN.encode("cp949"))
+    assert "경고: 디스크가 가득 찼습니다" in shown
+    assert KOREAN in shown
+
+
+def test_invalid_bytes_spoil_only_their_place(ctx):
+    raw = log().encode() + b"ERROR before \xff\xfe\x80 after\0\n"
+    shown = ctx("digest", stdin=raw).stdout.decode()
+    assert "ERROR before " in shown
+    assert " after" in shown
+    assert "\0" not in shown
+    assert ctx("show", handle_in(shown), "--raw").stdout == raw
+
+
+def test_binary_data_is_described(ctx):
+    raw = b"\x89PNG\r\n" + random.Random(1).randbytes(50_000)
+    shown = ctx("digest", stdin=raw).stdout.decode()
+    assert "binary data, starting 89 50 4e 47" in shown
+    assert ctx("show", handle_in(shown), "--raw").stdout == raw
+
+
+def test_terminal_noise_is_shown_plain_and_stored_as_it_was(ctx):
+    raw = log() + "\x1b[31mERROR\x1b[0m: red\n10%\r50%\r100%\n"
+    shown = ctx("digest", stdin=raw).text
+    assert shown.endswith("\nERROR: red\n100%\n")
+    assert ctx("show", handle_in(shown), "--raw").text == raw
+
+
+def test_a_message_that_a_progress_bar_painted_over_is_kept():
+    assert clean("10%\rwarning: 50% lost\r100%") == "warning: 50% lost ⏎ 100%"
+
+
+@given(st.text(alphabet="a\x1b[0m]\r\n\x07\x08\0%1가"))
+def test_cleaning_keeps_line_numbers(text):
+    assert clean(text).count("\n") == text.count("\n")
+
+
+def test_korean_is_never_cut_inside_a_character():
+    for offset in range(6):
+        line = "a" * offset + "한글" * 20_000
+        assert fit(line, 100) == line[: offset + (100 - offset) // 3]
+        shown = digest(f"{line}\n오류 {line}\n")
+        with open_store() as store:
+            assert "\ufffd" not in shown + show.page(entries.get(store, handle_in(shown)))
+
+
+@given(st.lists(st.binary(max_size=40) | st.text(max_size=30).map(lambda text: text.encode("utf-16")), max_size=20))
+def test_any_bytes_come_back_whatever_the_blocks(chunks):
+    with pytest.MonkeyPatch.context() as patch, open_store() as store:
+        patch.setattr(spool, "BLOCK_BYTES", 32)
+        written = entries.new_spool(store)
+        for chunk in chunks:
+            written.write(chunk)
+        written.close()
+        assert b"".join(entries.get(store, entries.commit(store, written, "any")).raw()) == b"".join(chunks)
