@@ -17,10 +17,22 @@ class Settings:
 
     sieve_enabled: bool = True
     sieve_threshold_bytes: int = 4096
+    sieve_small_bytes: int = 2000
+    sieve_fold: bool = True
+    sieve_fold_bytes: int = 16_000
     sieve_skip: tuple[str, ...] = ()
     sieve_exit_trap: bool = True
     store_keep_days: int = 14
     store_quota_mb: int = 1024
+
+    def skips(self, *names: str) -> bool:
+        """Does `sieve.skip` cover a call, by one of these names or by the first word of one?"""
+        if not self.sieve_skip:
+            return False
+        from fnmatch import fnmatchcase
+
+        names += tuple(name.partition(" ")[0] for name in names)
+        return any(fnmatchcase(name, pattern) for pattern in self.sieve_skip for name in names)
 
 
 # A project's file may lower these, but only the user's file may raise them.

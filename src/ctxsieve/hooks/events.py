@@ -2,36 +2,49 @@
 
 from __future__ import annotations
 
-START, BEFORE_TOOL, AFTER_TOOL = "start", "before tool", "after tool"
-SHELL, EDIT, FOREIGN, OTHER = "shell", "edit", "foreign", "other"
+import time
+
+START, COMPACTION, PROMPT, BEFORE_TOOL, AFTER_TOOL = "start", "compaction", "prompt", "before tool", "after tool"
+# FOREIGN is another MCP server or a web fetch. WRITE replaces a whole file.
+SHELL, READ, SEARCH, WRITE, EDIT, FOREIGN, OTHER = "shell", "read", "search", "write", "edit", "foreign", "other"
 
 
 class Tool:
     """A tool call and, once it has run, its result."""
 
-    def __init__(self, kind: str, call_id: str, label: str, identity: str) -> None:
-        self.kind = kind  # FOREIGN is an MCP server or a web fetch
-        self.call_id = call_id
-        self.label = label  # for SHELL, the command line
-        self.identity = identity  # the same for two calls that ask for the same thing
+    def __init__(self, kind: str, call_id: str, label: str) -> None:
+        self.kind, self.call_id = kind, call_id
+        self.label = label  # for SHELL the command line; the same for two calls that ask for the same thing
         self.in_background = False
+        self.path = ""  # the file that is read, changed or searched
+        self.is_ranged = False  # a READ of chosen lines
+        self.pattern = ""  # of a SEARCH
+        self.old_text = self.new_text = ""  # of an EDIT or WRITE
+
         self.text: str | None = None  # the result, if it is text
+        self.first_line = 1  # of a READ
+        self.is_withheld = False  # the host answered a READ with "unchanged", and `text` is from the disk
         self.spill: str | None = None  # a file that holds the whole result, where `text` is not all of it
         self.exit_code: int | None = None
         self.failed = False  # then the host does not let the result be replaced
         self.room = 0  # the most bytes of a result that the host passes to the model uncut
+        self.baseline = 0  # the bytes that the host would pass on without ctx
 
 
 class Event:
     def __init__(self, kind: str, session: str, agent: str, cwd: str, project: str) -> None:
         self.kind, self.session, self.cwd, self.project = kind, session, cwd, project
         self.agent = agent  # empty for the main conversation
+        self.time = time.time()
         self.can_fetch = True  # has this agent any way to use a handle?
-        self.tool = Tool(OTHER, "", "", "")
+        self.is_new = False  # a START with nothing before it
+        self.prompt = ""
+        self.tool = Tool(OTHER, "", "")
 
 
 class Reply:
-    def __init__(self) -> None:
-        self.result: str | None = None  # in place of the tool's own
+    def __init__(self, result: str | None = None, denial: str = "") -> None:
+        self.result = result  # in place of the tool's own; for a READ, lines from the same first line
+        self.denial = denial  # why the call must not run
         self.context = ""  # for the model; never foreign text
         self.notice = ""  # for the user

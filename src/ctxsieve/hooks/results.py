@@ -1,45 +1,55 @@
-"""After a tool has run: put a digest in place of a big result."""
+"""After a command, a search or another server's tool has run: put something shorter in place of its result."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from ctxsieve.core.units import byte_size
-from ctxsieve.hooks import events, repeats
-from ctxsieve.hooks.events import Event, Reply
-from ctxsieve.sieve.pipeline import MARK, Call, Digest, sift
-from ctxsieve.store.blob import Blob
-from ctxsieve.store.project import Store
+from ctxsieve.hooks import events, window
+from ctxsieve.hooks.events import Reply
+from ctxsieve.hooks.window import Record, Window
+from ctxsieve.sieve import focus, overlap
+from ctxsieve.store import accounts
+
+_SOURCES = {events.SHELL: accounts.SHELL, events.SEARCH: accounts.SEARCHES, events.FOREIGN: accounts.FOREIGN}
+_SEARCHERS = ("grep ", "rg ")
+# A search with more hits than this points nowhere in particular.
+_MAX_PLACES = 40
 
 
-def after_tool(event: Event, store: Store) -> Reply:
-    tool, reply = event.tool, Reply()
-    if tool.kind == events.EDIT:
-        repeats.note_edit(store, event.session)
-    if tool.text is None or tool.text.startswith(MARK):
-        return reply
+def after_tool(view: Window, text: str) -> Reply:
+    tool = view.event.tool
+    record = Record(_SOURCES[tool.kind], tool.baseline)
+    shown = None
+    if view.is_asked_again():
+        record.follow_up = record.size
+    big = tool.spill or byte_size(text) > view.store.settings.sieve_small_bytes
+    if big and not tool.failed and not text.startswith("[ctx] "):
+        from ctxsieve.hooks.shorten import shorten
+
+        shown = shorten(view, record, text)
+    remember(view, record, text if shown is None else shown)
+    return Reply(shown)
+
+
+def remember(view: Window, record: Record, shown: str) -> None:
+    """Save what the model got, and what it tells of the task."""
+    tool = view.event.tool
     if tool.kind == events.SHELL:
-        call = Call.of_command(tool.label, event.cwd, tool.room, tool.exit_code)
-    else:
-        call = Call(tool.label, event.cwd, tool.room)
-    call.host_pages = True
-    big = tool.spill or byte_size(tool.text) > store.settings.sieve_threshold_bytes
-    if big and event.can_fetch and not tool.failed:
-        chunks = Blob(tool.spill).raw() if tool.spill else [tool.text.encode(errors="replace")]
-        digest = shorten(chunks, call, store, event)
-        reply.result = digest.text if digest else None
-    if reply.result is None and repeats.edits(call.intent.commands):
-        repeats.note_edit(store, event.session)
-    return reply
+        record.edits = _edits(view)
+    if tool.kind != events.SEARCH and shown.count("\n") >= overlap.MIN_LINES and record.size >= len(shown):
+        record.mark(window.SHOWN, overlap.line_hashes(shown.split("\n")))
+    sought = tool.pattern or (tool.label if any(word in tool.label for word in _SEARCHERS) else "")
+    record.mark(window.WORDS, focus.words(sought))
+    record.mark(window.NAMES, focus.identifiers(sought + " " + shown * (tool.failed or "FAIL" in shown)))
+    if tool.kind != events.FOREIGN and len(places := focus.places(shown[:12_000])) <= 2 * _MAX_PLACES:
+        record.mark(window.PLACES, places)
+    view.save(record)
 
 
-def shorten(chunks: Iterable[bytes], call: Call, store: Store, event: Event) -> Digest | None:
-    """Sift a result within a conversation, where a repeated call gets it whole."""
-    if call.is_exempt(store.settings):
-        return None
-    who = (event.session, event.agent, event.tool.identity)
-    call.wants_whole = bool(event.session) and repeats.was_shortened(store, *who)
-    digest = sift(chunks, call, store)
-    if digest and not call.wants_whole:
-        repeats.note_shortened(store, *who)
-    return digest
+def _edits(view: Window) -> bool:
+    # It matters only to a result that was shortened since the last edit, and parsing takes time.
+    last = next((row for row in view.rows if row["how"] or row["edits"]), None)
+    if not last or not last["how"]:
+        return False
+    from ctxsieve.sieve.intent import Intent
+
+    return Intent(view.event.tool.label).edits

@@ -27,6 +27,7 @@ class Command:
         self.assignments: list[str] = []
         self.reads: list[str] = []  # files on standard input
         self.writes: list[str] = []  # files that standard output is sent to
+        self.truncates: list[str] = []  # those of them that are not appended to
 
     @property
     def program(self) -> str:
@@ -55,6 +56,7 @@ def pipelines(line: str) -> list[list[Command]]:
                 command.reads.append(word)
             elif redirect.lstrip("1&") in (">", ">>", ">|"):
                 command.writes.append(word)
+                command.truncates += [word] * (">>" not in redirect)
             elif not redirect:
                 command.words.append(word)
             redirect = ""

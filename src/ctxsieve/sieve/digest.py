@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.sieve import render
+from ctxsieve.sieve import render, reruns
 from ctxsieve.sieve.shapes import generic, tests
-from ctxsieve.sieve.sheet import Sheet
+from ctxsieve.sieve.sheet import LONG_LINE, VERDICT, Sheet
 
 # Each shape as `module.function`, with signs of which one is in any output of that shape. They spare a hook
 # from loading the others. An output has at most one of the first two sets: the first that knows it marks it.
@@ -32,28 +32,40 @@ _CODE = lazy(
 )
 
 
-def body(sheet: Sheet, size: int) -> str | None:
+def body(sheet: Sheet, size: int, scale: int, is_data: bool) -> str | None:
     """The digest of `size` bytes of output, below its heading. None if the output is source code."""
     if sheet.sample() and not _mark(sheet, _DATA_SHAPES):
         if tests.is_test_run(sheet):
             tests.mark(sheet)
-        elif not _mark(sheet, _TEXT_SHAPES) and is_source(sheet):
+        elif not _mark(sheet, _TEXT_SHAPES) and not is_data and is_source(sheet):
             return None
         _mark(sheet, _PARTS)
     generic.mark(sheet)
-    return render.render(sheet, usual=min(1700, max(1150, size // 18)), most=min(5000, max(2400, size // 8)))
+    usual, most = max(sheet.budget, min(1700, max(1150, size // 18))), min(5000, max(2400, size // 8))
+    return render.render(sheet, usual * min(scale, 4), max(most, usual * min(scale, 4)))
 
 
-def of_diff(sheet: Sheet, room: int) -> str | None:
-    """The digest of a diff, in at most `room` bytes. None if the output is no diff."""
+def is_diff(sheet: Sheet) -> bool:
     if "\n@@ -" not in sheet.text:
-        return None
+        return False
     from ctxsieve.sieve.shapes import diff
 
-    if not diff.is_diff(sheet):
-        return None
-    diff.mark(sheet, room)
-    generic.mark(sheet)
+    return diff.is_diff(sheet)
+
+
+def for_reading(sheet: Sheet, room: int, as_diff: bool, seen: list[range]) -> str:
+    """All of an output but the `seen` runs and, with `as_diff`, a diff's noise."""
+    sheet.forget()
+    if as_diff:
+        from ctxsieve.sieve.shapes import diff
+
+        diff.mark(sheet, room)
+        generic.mark(sheet)
+    else:
+        sheet.keeps_indent, sheet.budget = True, room * 2
+        sheet.keep(VERDICT, *range(len(sheet.lines)), width=LONG_LINE)
+    if seen:
+        reruns.leave_out(sheet, seen)
     return render.render(sheet, 0, 0)
 
 

@@ -14,6 +14,9 @@ _GENERATED_ENDINGS = (
     ".g.dart",
     ".designer.cs",
 )
+_INSTRUCTIONS = frozenset(
+    ["claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "copilot-instructions.md", ".cursorrules"]
+)
 _LOGS = frozenset(["log", "jsonl", "ndjson", "csv", "tsv"])
 _DATA = frozenset(["json", "xml", "geojson", "har", "svg", "sarif"])
 _UNTELLING = frozenset(["", "txt", "out", "output", "err", "tmp", "dat"])
@@ -42,3 +45,15 @@ def content_of(path: str) -> str:
     if extension(path) in _DATA or is_generated(path):
         return DATA
     return UNKNOWN if extension(path) in _UNTELLING else WRITTEN
+
+
+def is_machine_written(path: str, text: str) -> bool:
+    """Is a big file data, a lock file, minified or generated, rather than something to be read?"""
+    head = text[:600].lower()
+    generated = "@generated" in head or ("generated" in head and "do not edit" in head)
+    minified = extension(path) in ("js", "css", "mjs") and len(text) > 500 * (text.count("\n") + 1)
+    return generated or minified or content_of(path) in (LOG, DATA)
+
+
+def is_instructions(path: str) -> bool:
+    return name_of(path) in _INSTRUCTIONS or extension(path) in ("mdc", "rules")

@@ -11,6 +11,12 @@ OUTPUT, DATA_FILE, SOME_FILE, READ, UNTOUCHED = range(5)
 _PRINTERS = frozenset(["cat", "bat", "batcat", "nl", "less", "more", "type", "get-content", "gc", "tac", "sed"])
 _SELECTORS = frozenset(["head", "tail"])
 _PASSERS = frozenset(["cat", "nl", "cut", "tr", "tee", "sed", "less", "more", "expand", "column", "fold", "base64"])
+_SEARCHERS = frozenset(["grep", "egrep", "rg", "ag", "ack"])
+_WRITERS = frozenset(["mv", "cp", "rm", "patch", "touch", "ln", "chmod", "black", "rustfmt"])
+_WRITING_WORDS = frozenset(
+    "apply checkout restore reset revert stash merge rebase pull switch cherry-pick install uninstall add "  # noqa: SIM905
+    "fmt format generate --fix --write --in-place".split()
+)
 _SHELLS = frozenset(["sh", "bash", "zsh", "dash"])
 _BY_CONTENT = {
     filetypes.LOG: OUTPUT,
@@ -26,6 +32,23 @@ class Intent:
         self.files: list[str] = []  # those whose text is printed
         self.commands: list[Command] = []
         self._read(line, depth=0)
+
+    @property
+    def searches(self) -> bool:
+        return any(
+            command.program in _SEARCHERS or command.words[:2] == ["git", "grep"] for command in self.commands[:2]
+        )
+
+    @property
+    def edits(self) -> bool:
+        """Does the command line plainly change files?"""
+        return any(
+            command.program in _WRITERS
+            or (command.program in ("sed", "perl") and any(word[:2] in ("-i", "-p") for word in command.words))
+            or not _WRITING_WORDS.isdisjoint(command.words[1:4])
+            or any(not path.startswith(("/dev/", "/tmp/")) for path in command.writes)
+            for command in self.commands
+        )
 
     def _read(self, line: str, depth: int) -> None:
         for pipeline in pipelines(line):

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ctxsieve.core.settings import Settings
 from ctxsieve.core.units import byte_size, counted, human_size
 from ctxsieve.sieve import intent as intents
 from ctxsieve.sieve.intent import Intent
 from ctxsieve.store import entries
+from ctxsieve.store.blob import Blob
 from ctxsieve.store.project import Store
 from ctxsieve.store.spool import Spool
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.sieve.sheet import Sheet
+
 MARK = "[ctx] "
-BIG_DATA_FILE = 16_000
+_GAPS = "; […a-b] marks lines left out"
 _HEADING_BYTES = 260
-# A digest must be this much smaller to be worth a possible follow-up. A diff loses nothing that is read.
-_WORTH, _WORTH_FOR_DIFF = 0.7, 0.9
+# A digest must be this much smaller to be worth a possible follow-up.
+_WORTH, _WORTH_IF_NOTHING_NEW_IS_CUT = 0.7, 0.95
 
 
 class Call:
@@ -32,6 +37,11 @@ class Call:
         self.intent = Intent(label if is_command else "")
         self.wants_whole = False  # it repeats a call that was shortened
         self.host_pages = False  # the host saves an output beyond `room` to a file by itself
+        self.origin = os.path.join(cwd, os.path.expanduser(files[0])) if len(files := self.intent.files) == 1 else None
+        self.is_data = False  # it is a file that is not for reading, even if it looks like source code
+        self.scale = 1  # how much more generous than usual to be
+        self.earlier: list[Sequence[int]] = []  # line hashes of what the model still has
+        self.last_run: Blob | None = None
 
     @classmethod
     def of_command(cls, command: str, cwd: str, room: int, exit_code: int | None) -> Call:
@@ -45,19 +55,27 @@ class Call:
 
     def is_exempt(self, settings: Settings) -> bool:
         """Has the user switched the sieve off for this call, or is its output ctx's own?"""
-        if not settings.sieve_enabled or self.intent.kind == intents.UNTOUCHED:
-            return True
-        if not settings.sieve_skip:
-            return False
-        from fnmatch import fnmatchcase
-
-        names = [self.label, self.label.partition(" ")[0], *(" ".join(c.words) for c in self.intent.commands)]
-        return any(fnmatchcase(name, pattern) for pattern in settings.sieve_skip for name in names)
+        names = [self.label, *(" ".join(command.words) for command in self.intent.commands)]
+        return not settings.sieve_enabled or self.intent.kind == intents.UNTOUCHED or settings.skips(*names)
 
 
 class Digest:
     def __init__(self, text: str, handle: str) -> None:
         self.text, self.handle = text, handle
+
+    def numbered(self, skip: int) -> list[str]:
+        """Its rows, with a number before each quoted line in place of gaps, and without the first `skip` of those."""
+        heading, *rows = self.text.split("\n")
+        out, number = [heading.replace(_GAPS, "")], 1
+        for row in rows:
+            if row.startswith("[…") and row[2:-1].replace("-", "").isdigit():
+                number = int(row[2:-1].rpartition("-")[2]) + 1
+            elif row.startswith("» ") and number == 1:
+                out.append(row)
+            else:
+                out += [f"line {number}: {row}"] * (number > skip and bool(row))
+                number += 1
+        return out
 
 
 def sift(chunks: Iterable[bytes], call: Call, store: Store) -> Digest | None:
@@ -79,15 +97,13 @@ def finish(spool: Spool, call: Call, store: Store) -> Digest | None:
     shown = _show(spool, call, store.settings)
     if shown is None:
         return None
-    files = call.intent.files
-    origin = os.path.join(call.cwd, os.path.expanduser(files[0])) if len(files) == 1 else None
-    handle = entries.commit(store, spool, call.label or "(no command given)", origin)
+    handle = entries.commit(store, spool, call.label or "(no command given)", call.origin)
     return Digest(f"{_heading(spool, call, handle, shown[0])}\n{shown[1]}", handle)
 
 
 def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | None:
     """What to call the view, and the view."""
-    from ctxsieve.sieve import condense, digest
+    from ctxsieve.sieve import condense
 
     if spool.binary:
         from ctxsieve.sieve.binary import describe
@@ -97,15 +113,7 @@ def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | Non
     sheet.command, sheet.failed = call.label, call.failed
     if sheet.text.startswith(MARK) and spool.size <= call.room:
         return None
-    kind, body, worth = call.intent.kind, None, _WORTH
-    small = BIG_DATA_FILE if kind == intents.DATA_FILE else settings.sieve_threshold_bytes
-    if call.wants_whole or kind == intents.READ or spool.size <= small:
-        body = None
-    elif (body := digest.of_diff(sheet, call.room)) is not None:
-        worth = _WORTH_FOR_DIFF
-    elif kind != intents.SOME_FILE or digest.is_machine_made(sheet):
-        body = digest.body(sheet, spool.size)
-    if body is not None and (byte_size(body) + _HEADING_BYTES < spool.size * worth or spool.size > call.room):
+    if not call.wants_whole and (body := _shorten(sheet, spool.size, call, settings)) is not None:
         return "Digest", body
     paged = spool.size > call.room and (call.wants_whole or not call.host_pages)
     if not (paged or spool.encoding or spool.narrow_file != spool.file or "␀" in sheet.text):
@@ -115,10 +123,33 @@ def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | Non
     return "Start and end" if paged else "Decoded text", first_page(spool, call.room - 2 * _HEADING_BYTES)
 
 
+def _shorten(sheet: Sheet, size: int, call: Call, settings: Settings) -> str | None:
+    from ctxsieve.sieve import condense, digest, reruns
+
+    kind = call.intent.kind
+    big = (
+        size > (settings.sieve_fold_bytes if kind == intents.DATA_FILE else settings.sieve_threshold_bytes) * call.scale
+    )
+    is_diff = digest.is_diff(sheet)
+    if big and kind != intents.READ and not is_diff and (kind != intents.SOME_FILE or digest.is_machine_made(sheet)):
+        if call.last_run:
+            reruns.mark_changes(sheet, condense.load(call.last_run))
+        body = digest.body(sheet, size, call.scale, call.is_data)
+        if body is not None and (byte_size(body) + _HEADING_BYTES < size * _WORTH or size > call.room):
+            return body
+    # What is left is to be read, so only noise and repeats may go.
+    seen = reruns.seen_runs(sheet, call.earlier, is_text=is_diff or bool(call.intent.files))
+    as_diff = is_diff and big and kind != intents.READ
+    if not (as_diff or (seen and size <= call.room)):
+        return None
+    body = digest.for_reading(sheet, call.room, as_diff, seen)
+    return body if byte_size(body) + _HEADING_BYTES < size * _WORTH_IF_NOTHING_NEW_IS_CUT else None
+
+
 def _heading(spool: Spool, call: Call, handle: str, view: str) -> str:
     status = f"{call.status}. " if call.status else ""
     size = human_size(spool.size) if spool.binary else f"{counted(spool.lines, 'line')}, {human_size(spool.size)}"
     return (
-        f"{MARK}{status}{view} of {size}; […a-b] marks lines left out. All is intact"
+        f"{MARK}{status}{view} of {size}{_GAPS}. All is intact"
         f"{', secrets masked,' * spool.masked} in {handle}: use ctx_show (lines, grep), ctx_search or `ctx show`."
     )

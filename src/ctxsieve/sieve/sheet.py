@@ -39,7 +39,9 @@ class Sheet:
     def __init__(self, text: str, numbers: Sequence[int] | None = None, total: int = 0) -> None:
         self.text = text
         self.lines = text.removesuffix("\n").split("\n")
+        self.is_exact = numbers is None  # is every line here, and whole?
         if max(map(len, self.lines)) > LONG_LINE:
+            self.is_exact = False
             self.lines = [abridge(line) for line in self.lines]
         self.complete = numbers is None
         self.numbers = numbers or range(1, len(self.lines) + 1)
@@ -47,7 +49,12 @@ class Sheet:
         self.repeats: dict[int, int] = {}  # for how many absent lines a line of a huge output stands
         self.command = ""
         self.failed = False
+        self._keys: list[bytes] = []
+        self._severities: dict[bytes, int] = {}
+        self.forget()
 
+    def forget(self) -> None:
+        """Clear what the shapes have marked."""
         self.picks: list[Pick] = []
         self.unlisted: dict[str, int] = {}  # kind -> how many were not even asked for
         self.claimed = bytearray(len(self.lines))
@@ -55,8 +62,6 @@ class Sheet:
         self.keeps_indent = False
         self.explained = False  # a shape has found why the command failed, so calm lines matter little
         self.budget = 0  # bytes, where a shape needs more than is usual
-        self._keys: list[bytes] = []
-        self._severities: dict[bytes, int] = {}
 
     def keep(self, rank: float, *indexes: int, count: int = 1, width: int = WIDTH, kind: str = "") -> None:
         """Ask for lines to be shown. `count` is how many like them there are; `kind` names them if they are not."""

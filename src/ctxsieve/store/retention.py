@@ -14,7 +14,7 @@ from ctxsieve.store.layout import Layout
 DAY = 86_400
 # An expired handle is remembered this long, so that it is not reported as unknown.
 TOMBSTONE_DAYS = 90
-_DATED_TABLES = ("shortened_calls", "running_commands")
+_DATED_TABLES = ("results", "running_commands")
 
 
 def output_quota(settings: Settings) -> int:
@@ -54,6 +54,7 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     db.execute("DELETE FROM entries WHERE expired AND created < ?", (oldest - TOMBSTONE_DAYS * DAY,))
     for table in _DATED_TABLES:
         db.execute(f"DELETE FROM {table} WHERE created < ?", (oldest,))
+    db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     for file in layout.output_files():
         name = file.name.removesuffix(TWIN_SUFFIX)
         if name in gone:

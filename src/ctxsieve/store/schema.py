@@ -15,12 +15,41 @@ MIGRATIONS = (
         expired INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX live_entries ON entries (created, disk) WHERE NOT expired;
-    CREATE TABLE shortened_calls (
+    CREATE TABLE results (              -- what agents were shown, in order
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
         session TEXT NOT NULL,
         agent TEXT NOT NULL,
-        call INTEGER NOT NULL,          -- a hash of the tool and its input
         created REAL NOT NULL,
-        PRIMARY KEY (session, agent, call)
+        source TEXT NOT NULL,
+        call INTEGER NOT NULL,          -- a hash of the tool and its input
+        baseline INTEGER NOT NULL,
+        size INTEGER NOT NULL,
+        how INTEGER NOT NULL,           -- in which way it was shortened
+        handle TEXT,
+        edits INTEGER NOT NULL,         -- did the call change files?
+        fetched INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX agent_results ON results (session, agent);
+    CREATE INDEX handle_results ON results (handle) WHERE handle IS NOT NULL;
+    CREATE TABLE marks (                -- hashes of what a result held
+        result INTEGER NOT NULL,
+        kind INTEGER NOT NULL,
+        file INTEGER NOT NULL,          -- a hash of the file's path, or 0
+        first INTEGER NOT NULL,         -- the number of the first line
+        numbers BLOB NOT NULL           -- unsigned 32-bit integers
+    );
+    CREATE INDEX result_marks ON marks (result);
+    CREATE INDEX file_marks ON marks (file);
+    CREATE TABLE accounts (             -- never expires
+        session TEXT NOT NULL,
+        day TEXT NOT NULL,
+        source TEXT NOT NULL,
+        calls INTEGER NOT NULL,
+        shortened INTEGER NOT NULL,
+        baseline INTEGER NOT NULL,
+        shown INTEGER NOT NULL,
+        updated REAL NOT NULL,
+        PRIMARY KEY (session, day, source)
     ) WITHOUT ROWID;
     CREATE TABLE running_commands (
         call_id TEXT PRIMARY KEY,

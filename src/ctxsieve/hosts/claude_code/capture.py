@@ -14,11 +14,12 @@ from ctxsieve.core import faults, settings
 from ctxsieve.core.patterns import lazy
 from ctxsieve.hooks import events, results, running
 from ctxsieve.hooks.events import Event, Tool
+from ctxsieve.hooks.shorten import shorten
+from ctxsieve.hooks.window import Record, Window
 from ctxsieve.hosts import deadline
 from ctxsieve.hosts.claude_code import trap
-from ctxsieve.hosts.claude_code.codec import FAILURE_ROOM
-from ctxsieve.sieve.pipeline import Call
-from ctxsieve.store.blob import Blob
+from ctxsieve.hosts.claude_code.tools import FAILURE_ROOM, shell_baseline
+from ctxsieve.store import accounts
 from ctxsieve.store.project import Store
 
 _STDOUT = 1
@@ -28,7 +29,7 @@ _EVAL = lazy(r"""&& eval ((?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|[^\s'"\\])+
 def rewrite(exit_code: int, session: str, project: str, shell_script: str) -> None:
     before = os.fstat(_STDOUT)
     chosen = settings.load(project)
-    if not (chosen.sieve_enabled and chosen.sieve_exit_trap) or before.st_size <= chosen.sieve_threshold_bytes:
+    if not (chosen.sieve_enabled and chosen.sieve_exit_trap) or before.st_size <= chosen.sieve_small_bytes:
         return
     path, command = _capture_file(session), _command(shell_script)
     if not path or command is None or trap.is_banned():
@@ -39,19 +40,21 @@ def rewrite(exit_code: int, session: str, project: str, shell_script: str) -> No
         if not announced:
             return
         event = Event(events.AFTER_TOOL, session, announced[1], os.getcwd(), project)
-        event.tool = Tool(events.SHELL, announced[0], command, command)
-        call = Call.of_command(command, event.cwd, FAILURE_ROOM, exit_code)
-        digest = results.shorten(Blob(path).raw(), call, store, event)
-        if digest is None:
+        tool = event.tool = Tool(events.SHELL, announced[0], command)
+        tool.spill, tool.exit_code, tool.failed, tool.room = path, exit_code, True, FAILURE_ROOM
+        view, record = Window(store, event), Record(accounts.SHELL, shell_baseline(before.st_size, failed=True))
+        record.follow_up = record.size * view.is_asked_again()
+        shown = shorten(view, record, "")
+        if shown is None or record.handle is None:
             return
         deadline.cancel()
-        text = digest.text.encode(errors="replace") + b"\n"
         if os.fstat(_STDOUT).st_size != before.st_size:
             faults.record("exit trap", "left an output alone, since a child of the command was still writing")
             return
         os.ftruncate(_STDOUT, 0)
-        os.write(_STDOUT, text)
-        running.note_rewritten(store, event.tool.call_id, digest.handle)
+        os.write(_STDOUT, shown.encode(errors="replace") + b"\n")
+        running.note_rewritten(store, tool.call_id, record.handle)
+        results.remember(view, record, shown)
 
 
 def _capture_file(session: str) -> str | None:

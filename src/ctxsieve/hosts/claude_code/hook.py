@@ -7,16 +7,17 @@ import os
 
 from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
-from ctxsieve.hooks import events, results, running
+from ctxsieve.hooks import dispatch, events, running
 from ctxsieve.hooks.events import Event, Reply
 from ctxsieve.hosts import deadline
-from ctxsieve.hosts.claude_code import codec, trap
+from ctxsieve.hosts.claude_code import codec
+from ctxsieve.store import accounts
 from ctxsieve.store.project import Store
 
 
 def run(arguments: list[str], given: bytes) -> str:
     """What to print for the payload `given`: one JSON document, or nothing."""
-    if arguments[:1] == [trap.EVENT]:
+    if arguments[:1] == [codec.TRAP_EVENT]:
         from ctxsieve.hosts.claude_code.capture import rewrite
 
         rewrite(int(arguments[1]), arguments[2], arguments[3], os.fsdecode(given))
@@ -39,41 +40,52 @@ def _handle(event: Event) -> Reply:
     try:
         chosen = settings.load(event.project)
     except CtxError as error:
-        if event.kind != events.START:
-            raise
-        reply.notice = f"ctx is off until this is fixed: {error}"
-        return reply
-    if not chosen.sieve_enabled:
-        return reply
-    with Store.of_project(event.project, chosen, deadline.LOCK_WAIT) as store:
         if event.kind == events.START:
+            reply.notice = f"ctx is off until this is fixed: {error}"
+        chosen = settings.Settings()
+        chosen.sieve_enabled = False
+    with Store.of_project(event.project, chosen, deadline.LOCK_WAIT) as store:
+        if event.kind == events.BEFORE_TOOL:
+            reply = _before_tool(event, store)
+        elif event.kind == events.START and chosen.sieve_enabled:
             _start(event, store)
-        elif event.kind == events.AFTER_TOOL:
-            reply = _after_tool(event, store)
-        elif event.tool.kind == events.SHELL and chosen.sieve_exit_trap and os.name != "nt":
-            running.announce(store, event)
-        reply.notice = " ".join(store.notices)
+        elif chosen.sieve_enabled:
+            reply = _after(event, store)
+        reply.notice = " ".join([reply.notice, *store.notices]).strip()
     return reply
 
 
 def _start(event: Event, store: Store) -> None:
+    from ctxsieve.hosts.claude_code import trap
     from ctxsieve.store.housekeeping import sweep_all
 
     deadline.extend(10)  # the first start runs the trap's self-test
+    store.wait = 8  # a compaction that went unrecorded would leave ctx believing in text that is gone
+    dispatch.handle(event, store)
     if store.settings.sieve_exit_trap:
         trap.arm(event.session, event.project)
     sweep_all()
 
 
-def _after_tool(event: Event, store: Store) -> Reply:
+def _before_tool(event: Event, store: Store) -> Reply:
+    reply = dispatch.handle(event, store)
+    if event.tool.kind in (events.SHELL, events.OTHER) and store.settings.sieve_enabled and not reply.denial:
+        running.announce(store, event)
+    return reply
+
+
+def _after(event: Event, store: Store) -> Reply:
     tool = event.tool
     handle = running.finish(store, event) if tool.kind == events.SHELL else None
     if handle is None:
         if tool.spill:
             deadline.allow_for(os.path.getsize(tool.spill))
-        return results.after_tool(event, store)
-    reply = Reply()
+        return dispatch.handle(event, store)
+    reply = Reply()  # the trap has dealt with this result
     if tool.text is not None and handle not in tool.text:
+        from ctxsieve.hosts.claude_code import trap
+
         trap.ban("a rewritten output did not reach the model")
         reply.context = f"[ctx] The whole output of this command is in {handle}: use ctx_show or ctx_search."
+        accounts.book(store, event.session, accounts.INJECTED, 0, len(reply.context) + tool.baseline)
     return reply

@@ -39,7 +39,7 @@ def fault(shell: str, script: Callable[[str, str, str], str]) -> str | None:
 
 def _run(shell: str, prelude: str, folder: str, command: str) -> tuple[int, str]:
     event = Event(events.BEFORE_TOOL, _SESSION, "", folder, folder)
-    event.tool = Tool(events.SHELL, command[:12], command, command)
+    event.tool = Tool(events.SHELL, command[:12], command)
     name = os.path.basename(paths.project_folder(paths.project_root(folder)))
     with Store(os.path.join(folder, "projects", name), Settings()) as store:
         running.announce(store, event)

@@ -13,8 +13,8 @@ from ctxsieve import __version__
 from ctxsieve.core import faults, files, paths
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hosts import launcher
+from ctxsieve.hosts.claude_code.codec import TRAP_EVENT
 
-EVENT = "ShellExit"
 # The trap opens no descriptor and never calls `exit`, so the command cannot tell that it is there and its
 # status stands. It leaves an earlier trap alone, and a command's own trap replaces it.
 _SCRIPT = """\
@@ -24,7 +24,7 @@ ${{BASH_EXECUTION_STRING:-${{ZSH_EXECUTION_STRING:-}}}}
 __ctx_end
 }}
 if [ -n "${{ZSH_VERSION:-}}" ]; then
-  __ctx_zsh() {{ {{ __ctx_exit $?; }} 2>/dev/null; }}
+  __ctx_zsh() {{ __ctx_exit $?; }} 2>/dev/null
   eval 'zshexit_functions=(__ctx_zsh ${{zshexit_functions:#__ctx_zsh}})'
 elif [ -n "${{BASH_VERSION:-}}" ] && [ -z "$(trap -p EXIT)" ]; then
   trap '{{ __ctx_exit $?; }} 2>/dev/null' EXIT
@@ -36,7 +36,7 @@ def script(session: str, project: str, home: str = "") -> str:
     """The shell text that sets the trap. `home` is the CTX_HOME to use, whatever the command exports."""
     import shlex
 
-    hook = launcher.shell_line("hook", "claude-code", EVENT)
+    hook = launcher.shell_line("hook", "claude-code", TRAP_EVENT)
     quoted = {"session": shlex.quote(session), "project": shlex.quote(project), "home": shlex.quote(home)}
     return _SCRIPT.format(hook=hook, **quoted)
 

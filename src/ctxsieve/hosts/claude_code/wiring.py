@@ -16,12 +16,14 @@ NAME = "claude-code"
 # Each event, and the tools that it is wanted for.
 _HOOKS = {
     "SessionStart": None,
-    "PreToolUse": "Bash",
-    "PostToolUse": "Bash|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*",
+    "PreCompact": None,
+    "UserPromptSubmit": None,
+    "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|mcp__.*__ctx_stats",
+    "PostToolUse": "Bash|Read|Grep|Glob|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*",
     "PostToolUseFailure": "Bash",
 }
 # These only give back what the agent was already allowed to see.
-_ALLOWED = [f"mcp__{places.SERVER_NAME}__{tool}" for tool in ("ctx_show", "ctx_search")]
+_ALLOWED = [f"mcp__{places.SERVER_NAME}__{tool}" for tool in ("ctx_show", "ctx_search", "ctx_stats")]
 _SERVER = ["mcpServers", places.SERVER_NAME]
 
 

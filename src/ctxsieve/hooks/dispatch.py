@@ -1,0 +1,60 @@
+"""Sending an event to the module that handles it, which is loaded only then."""
+
+from __future__ import annotations
+
+from ctxsieve.hooks import events, window
+from ctxsieve.hooks.events import Event, Reply
+from ctxsieve.hooks.window import Record, Window
+from ctxsieve.sieve import focus
+from ctxsieve.store import accounts
+from ctxsieve.store.project import Store
+
+
+def handle(event: Event, store: Store) -> Reply:
+    view, tool = Window(store, event), event.tool
+    if event.kind == events.BEFORE_TOOL:
+        from ctxsieve.hooks.guard import before_tool
+
+        return before_tool(view)  # even with the sieve off, since a file may have been folded before
+    if not store.settings.sieve_enabled:
+        return Reply()
+    if event.kind in (events.START, events.COMPACTION):
+        event.agent = ""
+        view.save(Record(window.RESET))
+        if event.is_new:
+            accounts.book(store, event.session, accounts.INJECTED, 0, accounts.FIXED_BYTES, event.time)
+    elif event.kind == events.PROMPT:
+        _note_prompt(view, event.prompt[:50_000])
+    elif tool.kind in (events.WRITE, events.EDIT):
+        _note_edit(view)
+    elif tool.kind == events.READ and tool.text is not None:
+        from ctxsieve.hooks.reads import after_read
+
+        return after_read(view, tool.text)
+    elif tool.text is not None:
+        from ctxsieve.hooks.results import after_tool
+
+        return after_tool(view, tool.text)
+    return Reply()
+
+
+def _note_prompt(view: Window, prompt: str) -> None:
+    record = Record(window.PROMPT)
+    record.mark(window.WORDS, focus.words(prompt))
+    record.mark(window.NAMES, focus.identifiers(prompt))
+    record.mark(window.FILES, focus.file_names(prompt))
+    record.mark(window.PLACES, focus.places(prompt))
+    view.save(record)
+
+
+def _note_edit(view: Window) -> None:
+    from ctxsieve.sieve.overlap import line_hashes
+
+    tool = view.event.tool
+    record = Record(window.EDIT, len(tool.old_text) + len(tool.new_text))
+    record.edits = True
+    if tool.kind == events.EDIT:
+        record.mark(window.NAMES, focus.identifiers(tool.old_text) ^ focus.identifiers(tool.new_text))
+    # The model has seen what it wrote.
+    record.mark(window.SHOWN, line_hashes(tool.new_text.split("\n")), view.file_key(tool.path), first=1)
+    view.save(record)

@@ -1,0 +1,119 @@
+"""Before a file is changed: stop a write that would lose lines that ctx hid, or put ctx's own text in a file."""
+
+from __future__ import annotations
+
+import os
+
+from ctxsieve.hooks import events, window
+from ctxsieve.hooks.events import Reply
+from ctxsieve.hooks.window import Mark, Window
+from ctxsieve.store import accounts
+
+_TYPISTS = ("cat", "echo", "printf", "tee")
+_MAX_FILE_BYTES = 20_000_000
+_MAX_SPANS = 12
+
+
+def before_tool(view: Window) -> Reply:
+    tool, reason = view.event.tool, ""
+    if tool.kind in (events.WRITE, events.EDIT):
+        reason = _objection(view, tool.path, tool.new_text, whole=tool.kind == events.WRITE)
+    elif tool.kind == events.SHELL and (">" in tool.label.replace("2>", "") or "tee " in tool.label):
+        reason = next(
+            filter(None, (_objection(view, path, tool.label, whole) for path, whole in _typed(tool.label))), ""
+        )
+    if reason:
+        # The model pays for the write twice.
+        wasted = len(reason) + len(tool.new_text or tool.label)
+        try:
+            accounts.book(view.store, view.event.session, accounts.FOLLOW_UPS, 0, wasted)
+        except Exception as error:  # the objection matters more than the books
+            from ctxsieve.core import faults
+
+            faults.record("accounts", error)
+    return Reply(denial=reason and f"[ctx] Not written: {reason}")
+
+
+def _typed(command_line: str) -> list[tuple[str, bool]]:
+    """The files into which a command line puts text that the model typed, and whether it replaces them."""
+    from ctxsieve.policy.shell import pipelines
+
+    found = []
+    for pipeline in pipelines(command_line):
+        first, last = pipeline[0], pipeline[-1]
+        if first.program in _TYPISTS and not (first.program == "cat" and (first.operands or first.reads)):
+            found += [(path, path in last.truncates) for path in last.writes]
+            found += [(path, "-a" not in last.words) for path in last.operands if last.program == "tee"]
+    return [(os.path.expanduser(path), whole) for path, whole in found if not path.startswith("/dev/")]
+
+
+def _objection(view: Window, path: str, text: str, whole: bool) -> str:
+    path = os.path.join(view.event.cwd, path)
+    if "[ctx" in text and (reason := _own_text(text, _read(path))):
+        return reason
+    if not whole or not view.store.exists:
+        return ""
+    # A fold in any conversation counts, since a fork or a resumed one carries it along under a new id.
+    file = view.file_key(path)
+    rows = view.store.db.execute("SELECT * FROM marks WHERE file = ? AND kind = ?", (file, window.HIDDEN))
+    hidden = {value for row in rows for value in Mark(row).numbers}
+    spans = _unseen(view, file, _read(path).split("\n"), text.split("\n"), hidden) if hidden else []
+    if not spans:
+        return ""
+    listed = ", ".join(f"{first}-{last}" for first, last in spans[:_MAX_SPANS])
+    more = f" and more, up to line {spans[-1][1]}" * (len(spans) > _MAX_SPANS)
+    first, last = spans[0][0], spans[-1][1]
+    return (
+        f"this would replace lines of {os.path.basename(path)} that ctx folded and you have not seen: {listed}{more}. "
+        f"Read them first (offset {first}, limit {last - first + 1} covers all), or edit only the part you mean."
+    )
+
+
+def _own_text(text: str, present: str) -> str:
+    from ctxsieve.core.redaction import MASK
+    from ctxsieve.sieve.in_place import MARKER
+
+    if markers := [marker for marker in MARKER.findall(text) if marker not in present]:
+        spans = ", ".join(marker.split()[2] for marker in markers[:_MAX_SPANS])
+        return f"the text holds ctx's marker for lines {spans}, which is not the file's own. Read those lines first."
+    if MASK in text and MASK not in present:
+        return f"the text holds {MASK}, which ctx shows in place of a secret. Read the line from its own file instead."
+    return ""
+
+
+def _unseen(view: Window, file: int, lines: list[str], new: list[str], hidden: set[int]) -> list[tuple[int, int]]:
+    """The spans of the file's lines that ctx hid, that this agent has not seen since, and that the new text lacks."""
+    from difflib import SequenceMatcher
+
+    from ctxsieve.sieve.overlap import line_hashes
+
+    hashes = line_hashes(lines)
+    at_risk = {at for at, value in enumerate(hashes) if value in hidden and any(map(str.isalnum, lines[at]))}
+    rows = view.store.db.execute(
+        "SELECT marks.* FROM marks JOIN results ON id = result "
+        "WHERE file = ? AND kind = ? AND session = ? AND agent = ? ORDER BY id DESC",
+        (file, window.SHOWN, view.event.session, view.event.agent),
+    )
+    for first, known in [*((mark.first - 1, list(mark.numbers)) for mark in map(Mark, rows)), (0, line_hashes(new))]:
+        there = hashes[first : first + len(known)]
+        if len(there) == len(known) and all(a == b or not b for a, b in zip(there, known, strict=True)):
+            at_risk -= {first + at for at, value in enumerate(known) if value}
+        elif at_risk:  # the file has changed since, so find where those lines have gone
+            for start, _, size in SequenceMatcher(
+                None, hashes, known, autojunk=len(known) > 1500
+            ).get_matching_blocks():
+                at_risk -= set(range(start, start + size))
+    spans: list[tuple[int, int]] = []
+    for at in sorted(at_risk):
+        joins = spans and at - spans[-1][1] < 4
+        spans[len(spans) - bool(joins) :] = [(spans[-1][0] if joins else at + 1, at + 1)]
+    return spans
+
+
+def _read(path: str) -> str:
+    from ctxsieve.core.decoding import decode
+
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return decode(file.read(_MAX_FILE_BYTES))

@@ -1,0 +1,132 @@
+"""After a file is read: fold a big source file, digest a big data file, leave out what the model already has."""
+
+from __future__ import annotations
+
+from ctxsieve.core.units import byte_size
+from ctxsieve.hooks import window
+from ctxsieve.hooks.events import Reply
+from ctxsieve.hooks.window import Record, Window
+from ctxsieve.sieve import filetypes, focus, in_place, overlap
+from ctxsieve.store import accounts
+
+# A fold must save this share of the file to be worth a possible follow-up.
+_WORTH = 0.2
+_OPENING_LINES, _OPENING_BYTES = 12, 700
+# A read of folded lines within this many calls of the fold was caused by it.
+_PROMPTLY = 6
+
+
+def after_read(view: Window, text: str) -> Reply:
+    tool, settings = view.event.tool, view.store.settings
+    lines, first, file = text.split("\n"), tool.first_line, view.file_key(tool.path)
+    hashes = overlap.line_hashes(lines)
+    record = Record(accounts.READS, in_place.numbered_size(lines, first))
+    again = view.is_asked_again()
+    if tool.is_withheld and not again:
+        return Reply()  # the host's "unchanged" is true: the model has the file
+    shown, hidden, cut = lines, list[range](), list[range]()
+    if again:
+        record.follow_up = record.size
+    elif not _note_follow_up(view, record, file, hashes, lines) and record.size > settings.sieve_small_bytes:
+        if settings.skips(tool.label, f"Read {tool.path}") or filetypes.is_instructions(tool.path):
+            return Reply()
+        seen = overlap.seen_lines(hashes, [mark.numbers for mark in view.in_view(window.SHOWN, file)])
+        if _may_summarise(view, text):
+            shown, hidden = _summarise(view, record, text, lines, seen)
+        if record.how != window.DIGESTED:
+            shown, cut = _leave_out(record, lines, first, hidden, seen)
+    record.size = in_place.numbered_size(shown, first)
+    gone = {index for gap in (*hidden, *cut) for index in gap}
+    record.mark(window.SHOWN, (overlap.HIDDEN if at in gone else value for at, value in enumerate(hashes)), file, first)
+    for kind, gaps in ((window.HIDDEN, hidden), (window.CUT, cut)):
+        record.mark(kind, (hashes[index] for gap in gaps for index in gap), file)
+    view.save(record)
+    return Reply("\n".join(shown) if gone or tool.is_withheld else None)
+
+
+def _note_follow_up(view: Window, record: Record, file: int, hashes: list[int], lines: list[str]) -> bool:
+    """Charge for lines that ctx had left out. True if they were cut as repeats and are now asked for, so wanted."""
+    if not view.event.tool.is_ranged:
+        return False
+    telling = {value: line for value, line in zip(hashes, lines, strict=True) if len(line.strip()) > 3}
+    for mark in view.marks(window.CUT, view.rows[:_PROMPTLY], file):
+        if len(telling.keys() & mark.numbers) * 2 > len(telling) and not view.edited_since(mark.result):
+            record.follow_up = record.size
+            return True
+    for mark in view.marks(window.HIDDEN, view.rows, file)[:1]:
+        had = {value for shown in view.marks(window.SHOWN, view.rows, file) for value in shown.numbers}
+        if fetched := (telling.keys() & mark.numbers) - had:
+            record.follow_up = sum(byte_size(telling[value]) + 5 for value in fetched)
+            if any(row["id"] == mark.result for row in view.rows[:_PROMPTLY]):
+                view.note_fetched(mark.result)
+    return False
+
+
+def _may_summarise(view: Window, text: str) -> bool:
+    tool, settings = view.event.tool, view.store.settings
+    return (
+        settings.sieve_fold
+        and not tool.is_ranged
+        and len(text) > settings.sieve_fold_bytes * view.wariness(window.FOLDED)
+        and not view.prompt_names(focus.file_hash(tool.path))
+    )
+
+
+def _summarise(
+    view: Window, record: Record, text: str, lines: list[str], seen: bytearray
+) -> tuple[list[str], list[range]]:
+    """The lines to show in place of a data file's, and the runs that the model will not have seen."""
+    from ctxsieve.sieve.folding.fold import folds
+    from ctxsieve.sieve.folding.languages import language_of
+
+    path = view.event.tool.path
+    if filetypes.is_machine_written(path, text):
+        return _digest(view, record, text, lines)
+    language = language_of(path)
+    gaps = (
+        [gap for gap in folds(lines, language, _focus(view)) if not all(seen[gap.start : gap.stop])] if language else []
+    )
+    if sum(len(lines[index]) for gap in gaps for index in gap) < len(text) * _WORTH:
+        return lines, []
+    record.how = window.FOLDED
+    return lines, gaps
+
+
+def _focus(view: Window) -> focus.Focus:
+    words, names = ({n for mark in view.recent(kind) for n in mark.numbers} for kind in (window.WORDS, window.NAMES))
+    name = focus.file_hash(view.event.tool.path)
+    places = [zip(mark.numbers[::2], mark.numbers[1::2], strict=True) for mark in view.recent(window.PLACES)]
+    return focus.Focus(words, names, {line for pairs in places for file, line in pairs if file == name})
+
+
+def _digest(view: Window, record: Record, text: str, lines: list[str]) -> tuple[list[str], list[range]]:
+    from ctxsieve.sieve.pipeline import MARK, Call, sift
+
+    tool = view.event.tool
+    call = Call(f"Read {tool.path}", view.event.cwd, len(text) * 4)
+    call.origin, call.is_data = tool.path, True
+    digest = sift([text.encode(errors="replace")], call, view.store) if view.event.can_fetch else None
+    if digest is None:
+        return lines, []
+    record.how, record.handle = window.DIGESTED, digest.handle
+    opening = max(
+        n for n in range(min(_OPENING_LINES, len(lines) - 1) + 1) if sum(map(len, lines[:n])) <= _OPENING_BYTES
+    )
+    gap = range(opening, len(lines))
+    # The host would put its own numbers before the digest's lines, so each is marked as ours and says its true one.
+    notes = [MARK + row.removeprefix(MARK) for row in digest.numbered(skip=opening)]
+    return in_place.blank(lines, tool.first_line, [(gap, in_place.LEFT_OUT)]) + notes, [gap]
+
+
+def _leave_out(
+    record: Record, lines: list[str], first: int, folds: list[range], seen: bytearray
+) -> tuple[list[str], list[range]]:
+    for gap in folds:
+        seen[gap.start : gap.stop] = bytes(len(gap))
+    cut = overlap.runs(seen, lines)
+    gaps = [(gap, in_place.FOLDED) for gap in folds] + [(gap, in_place.SEEN) for gap in cut]
+    shown = in_place.blank(lines, first, gaps) if gaps else lines
+    if not folds and in_place.numbered_size(shown, first) > record.size - overlap.MIN_BYTES:
+        return lines, []
+    record.how = record.how or window.REPEATS_CUT
+    return shown, cut
