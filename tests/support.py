@@ -71,6 +71,19 @@ def bash(command, stdout, response=None, **fields):
     return after("Bash", {"command": command}, result, **fields)
 
 
+def read(path, content, first=1, **given):
+    count = content.count("\n") + 1
+    file = {"filePath": str(path), "content": content, "numLines": count, "startLine": first, "totalLines": count}
+    return after("Read", {"file_path": str(path), **given}, {"type": "text", "file": file})
+
+
+def source(functions=60):
+    """A Python file of 12 lines a function. `step_N` starts on line 12 N + 3."""
+    body = "".join(f"    value = adjust(value, weight={n}, reason='part {n} of step {{0}}')\n" for n in range(7))
+    function = f'def step_{{0}}(value):\n    """Do step {{0}}."""\n{body}    return value + {{0}}\n\n\n'
+    return "import os\n\n" + "".join(function.format(n) for n in range(functions))
+
+
 def log(lines=400, word="request"):
     return "".join(
         f"2026-03-01 10:{n // 60 % 60:02}:{n % 60:02} INFO {word} {n} served in {n % 90}ms\n" for n in range(lines)
@@ -102,7 +115,7 @@ def assert_faithful(shown, original):
             assert int(gap[1]) == number
             number = int(gap[2] or gap[1]) + 1
         elif not (row.startswith("» ") and number == 1):
-            for part in re.sub(r" \[×[\d,]+\]$", "", row).split(" […] "):
+            for part in re.sub(r" \[×[\d,]+ alike\]$", "", row).split(" […] "):
                 assert part in lines[number - 1], (number, row)
             number += 1
     assert number == len(lines) + 1

@@ -5,7 +5,10 @@ import os
 
 import anyio
 from mcp import Client, StdioServerParameters
-from support import CTX, log
+from support import CTX, bash, handle_in, log
+
+from ctxsieve.server.app import INSTRUCTIONS
+from ctxsieve.store import accounts
 
 
 def talk(*calls, env=None):
@@ -43,3 +46,21 @@ def test_loose_input_korean_and_errors(ctx):
     assert results[3].is_error
     assert "unknown handle" in results[3].content[0].text
     assert results[4].is_error
+
+
+def test_the_fixed_text_never_varies_and_is_what_the_books_charge():
+    def listing():
+        return json.dumps(
+            [tool.model_dump(by_alias=True, exclude_none=True) for tool in talk()[0]], separators=(",", ":")
+        )
+
+    first = listing()
+    assert first == listing()
+    assert accounts.FIXED_BYTES * 0.8 < len((first + INSTRUCTIONS).encode()) <= accounts.FIXED_BYTES < 8000
+
+
+def test_stats_count_what_the_server_gave_back(ctx):
+    handle = handle_in(ctx.replaced(bash("make", log()))["stdout"])
+    _, (_, stats, insight) = talk(("ctx_show", {"handle": handle}), ("ctx_stats", {}), ("ctx_insight", {}))
+    assert "This conversation: net loss" in stats.content[0].text
+    assert os.path.isfile(insight.content[0].text)

@@ -36,7 +36,7 @@ def test_the_status_stands_however_the_command_ends(run):
         got, seen = run(f"{NOISE}; {ending}")
         assert got == status
         assert seen.startswith(f"[ctx] exit {status} (failed).")
-        assert "__ctx" not in seen
+        assert "ShellExit" not in seen
 
 
 def test_it_does_nothing_where_it_is_unsure(run):

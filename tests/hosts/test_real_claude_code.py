@@ -1,13 +1,14 @@
 """The real Claude Code, from `ctx install` to what its model is sent."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 from rig.claude import RIG, Claude, call, shell
-from support import ROOT, configure, need
+from support import ROOT, configure, need, source
 
 NOISE = "seq -f 'step %g went well' 4000"
 
@@ -152,3 +153,81 @@ def test_a_subagent_gets_digests_only_if_it_can_use_them(claude, project):
         assert "200: step 200 went well" in seen[f"{kind}-fetch"]
     assert "step 200 went well" in seen["narrow-passing"]
     assert "step 200 went well" in seen["narrow-failing"]
+
+
+FILE_TOOLS = ["Bash", "Read", "Edit", "Write", "Grep", "Glob"]
+
+
+def assert_true_numbers(shown, text):
+    rows = re.findall(r"(?m)^ *(\d+)\t(.*)", shown)
+    assert rows
+    for number, line in rows:
+        assert not line or "[ctx]" in line or line == text.split("\n")[int(number) - 1]
+
+
+def test_fold_ranged_read_and_edit_in_sequence(claude, project):
+    path, text = project / "big.py", source()
+    path.write_text(text, encoding="utf-8")
+    edited = text.replace("return value + 30\n", "return value - 30\n")
+    seen = claude.play(
+        call("fold", "Read", file_path=str(path)),
+        call("write", "Write", file_path=str(path), content="print('all gone')\n"),
+        call("range", "Read", file_path=str(path), offset=300, limit=100),
+        call("edit", "Edit", file_path=str(path), old_string="return value + 30\n", new_string="return value - 30\n"),
+        call("reread", "Read", file_path=str(path), offset=290, limit=120),
+        call("marker", "Edit", file_path=str(path), old_string="import os", new_string="[ctx] lines 5-12 folded"),
+        prompt="look at step_7",
+        allowed=FILE_TOOLS,
+    )
+    assert "365\t    [ctx] lines 365-372 folded" in seen["fold"]
+    assert "96\t    return value + 7" in seen["fold"]
+    assert len(seen["fold"]) < len(text) / 3
+    assert "you have not seen: 5-12" in seen["write"]
+    assert "372\t    return value + 30" in seen["range"]
+    assert "372\t    return value - 30" in seen["reread"]
+    assert "unchanged since you saw them" in seen["reread"]
+    assert "ctx's marker" in seen["marker"]
+    for name, expected in (("fold", text), ("range", text), ("reread", edited)):
+        assert_true_numbers(seen[name], expected)
+    assert path.read_text(encoding="utf-8") == edited
+    injected = [message for message in claude.requests()[-1]["messages"] if message["role"] == "system"]
+    assert "def step_" not in json.dumps([injected, claude.requests()[-1]["system"]])
+
+
+def test_a_second_read_is_whole_and_a_compaction_clears_the_window(claude, project):
+    path = project / "big.py"
+    path.write_text(source(), encoding="utf-8")
+    seen = claude.play(
+        call("fold", "Read", file_path=str(path)),
+        call("again", "Read", file_path=str(path)),
+        call("before", "Read", file_path=str(path), offset=10, limit=200) | {"tokens": 990_000},
+        call("after", "Read", file_path=str(path), offset=20, limit=200),
+        allowed=FILE_TOOLS,
+    )
+    assert "[ctx]" not in seen["again"]
+    assert "372\t    return value + 30" in seen["again"]
+    assert "A summary." in json.dumps(claude.requests()[-1]["messages"])
+    assert "[ctx]" not in seen["after"]
+
+
+def test_searches_are_regrouped_and_the_books_match_what_the_model_got(claude, project, ctx):
+    folder = project / "services/billing/internal"
+    folder.mkdir(parents=True)
+    for n in range(70):
+        (folder / f"part_{n}.py").write_text("needle = 1\n" + f"thread = '{'x' * 120}'\n" * 3, encoding="utf-8")
+    turns = (
+        call("grep", "Grep", pattern="needle", output_mode="content"),
+        call("glob", "Glob", pattern="**/*.py"),
+        call("many", "Grep", pattern="thread", output_mode="content"),
+    )
+    seen = claude.play(*turns, call("stats", "mcp__ctx__ctx_stats"), allowed=FILE_TOOLS)
+    assert "paths are under services/billing/internal/" in seen["grep"]
+    assert "part_69.py\n1:needle = 1" in seen["grep"]
+    assert "\npart_69.py" in seen["glob"]
+    assert "210 hits in 70 files" in seen["many"]
+    assert "This conversation: net" in seen["stats"]
+    searches = json.loads(ctx("stats", "--json").text)["project"]["sources"]["searches"]
+    assert searches["shown_bytes"] == pytest.approx(sum(len(seen[turn["id"]].encode()) for turn in turns), rel=0.05)
+    shutil.rmtree(claude.home / "requests")
+    without = claude.play(*turns, allowed=FILE_TOOLS, env={"CTX_OFF": "1"})
+    assert searches["baseline_bytes"] == pytest.approx(sum(len(text.encode()) for text in without.values()), rel=0.05)

@@ -101,7 +101,7 @@ def test_a_huge_output_is_digested_from_a_part_of_its_lines(monkeypatch):
 
 def test_counts_in_a_huge_output_cover_all_of_it(monkeypatch):
     monkeypatch.setattr(condense, "WHOLE_BYTES", 1000)
-    assert "[×60,000]" in digest(log(60_000))
+    assert "[×60,000 alike]" in digest(log(60_000))
 
 
 @pytest.mark.parametrize("size", [60_000, 5_000_000])

@@ -35,7 +35,7 @@ def test_pytest_failures_with_one_cause_are_grouped(project):
         "13 failed, 347 passed",
         "test_bulk_discount[100]",
         "assert 0.0 == 0.1",
-        "KeyError: 'GBP' [×12]",
+        "KeyError: 'GBP' [×12 alike]",
         "prices.py:7",
     )
     assert_faithful(check(original, *facts, code=1), original)
@@ -101,13 +101,15 @@ def test_a_compilers_error_stands_out_from_its_warnings():
     ]
     warnings.insert(120, "src/pay.c:74:9: error: 'struct card' has no member named 'cvv'\n   74 | c->cvv = 0;\n")
     original = "".join(warnings)
-    assert_faithful(check(original, "src/pay.c:74:9: error", "c->cvv", "[-Wunused-variable] [×200]", code=1), original)
+    assert_faithful(
+        check(original, "src/pay.c:74:9: error", "c->cvv", "[-Wunused-variable] [×200 alike]", code=1), original
+    )
 
 
 def test_a_linter_that_names_the_file_above_its_findings():
     files = [f"/app/{name(n)}.js\n" + "  1:1  warning  Unexpected var  no-var\n" * 9 for n in range(30)]
     files[17] += "  92:5  error  Unreachable code  no-unreachable\n"
-    shown = check("\n".join(files), "no-var [×270]", code=1)
+    shown = check("\n".join(files), "no-var [×270 alike]", code=1)
     assert shown.index("/app/hn.js") < shown.index("92:5  error") < shown.index("/app/hn.js") + 60
 
 
@@ -122,13 +124,13 @@ def test_a_log_gives_counted_templates_and_its_rare_lines():
     lines = (log(500) + log(300, "upload")).split("\n")
     lines[350] = "2026-03-01 10:05:50 INFO configuration reloaded"
     lines[600] = "2026-03-01 10:01:40 [오류] 예금주명이 일치하지 않습니다"
-    check("\n".join(lines), "[×499]", "[×299]", "configuration reloaded", "예금주명이 일치하지 않습니다")
+    check("\n".join(lines), "[×499 alike]", "[×299 alike]", "configuration reloaded", "예금주명이 일치하지 않습니다")
 
 
 def test_an_access_log_is_grouped_by_route_and_status():
     line = '10.0.0.{0} - - [01/Mar/2026:10:00:00 +0000] "GET {1} HTTP/1.1" {2} 512 "-" "agent-{3}"\n'
     rows = [line.format(n % 250, f"/items/{n}", 502 if n in (300, 301) else 200, name(n % 9)) for n in range(900)]
-    check("".join(rows), '" 502 512', "[×2]", "[×898]")
+    check("".join(rows), '" 502 512', "[×2 alike]", "[×898 alike]")
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -214,12 +216,15 @@ def test_search_hits_keep_whole_paths_and_true_numbers():
     hits = [f"{folder}{name(n % 5)}.py:{n + 1}:    total = charge(order, {n})" for n in range(2000)]
     hits[1234] = f"{folder}k.py:1235:def charge(order, amount):"
     shown = check(
-        "\n".join(hits), "2,000 hits in 5 files", "1235: def charge(order, amount):", command="grep -rn charge ."
+        "\n".join(hits),
+        f"2,000 hits in 5 files under {folder}",
+        "1235: def charge(order, amount):",
+        command="grep -rn charge .",
     )
     path = ""
     for row in shown.split("\n")[1:-1]:
-        if row.startswith("services/"):
-            path = row
+        if row.endswith(".py"):
+            path = folder + row
         elif row[0].isdigit():
             number, text = row.split(": ", 1)
             assert any(hit.startswith(f"{path}:{number}:") and hit.endswith(text) for hit in hits)
@@ -262,5 +267,5 @@ def test_a_diff_keeps_every_changed_line_and_folds_lock_files_and_long_context(g
     write("new")
     original = git("diff", "-U30")
     changed = [f"{sign}line {n} {word}\n" for n in range(50, 1000, 100) for sign, word in (("-", "old"), ("+", "new"))]
-    facts = (*changed, "--- old\n", "line 53 stays", "uv.lock is generated; its 1,000 changed lines")
+    facts = (*changed, "--- old\n", "line 52 stays", "uv.lock is generated; its 1,000 changed lines")
     assert_faithful(check(original, *facts, command="git diff", absent=["pin-7", "line 60 stays"], size=3000), original)

@@ -7,18 +7,21 @@ import sys
 from collections.abc import Iterable
 
 
-def write(chunks: Iterable[bytes]) -> None:
+def write(chunks: Iterable[bytes]) -> int:
+    """Print the chunks, and return how many bytes that was."""
+    size = 0
     for chunk in chunks:
-        sys.stdout.buffer.write(chunk)
+        size += sys.stdout.buffer.write(chunk)
         sys.stdout.buffer.flush()
+    return size
 
 
-def say(text: str) -> None:
-    write([text.encode(errors="replace") + b"\n"])
+def say(text: str) -> int:
+    return write([text.encode(errors="replace") + b"\n"])
 
 
-def say_json(value: object) -> None:
-    say(json.dumps(value, ensure_ascii=False, indent=1))
+def say_json(value: object) -> int:
+    return say(json.dumps(value, ensure_ascii=False, indent=1))
 
 
 def warn(*texts: str) -> None:

@@ -27,7 +27,8 @@ def run(command: tuple[str, ...]) -> None:
     argument such as 'make 2>&1 | grep -v ok' is given to the shell.
     """
     call = Call.of_command(command[0] if len(command) == 1 else shlex.join(command), os.getcwd(), ROOM, None)
-    with Project().store() as store:
+    project = Project()
+    with project.store() as store:
         try:
             process = Process(command)
         except StartError as error:
@@ -39,7 +40,7 @@ def run(command: tuple[str, ...]) -> None:
             yield from process.output()
             call.set_exit_code(process.status)
 
-        output.write(sift_stream(chunks(), call, store, output.warn))
+        output.write(sift_stream(chunks(), call, store, output.warn, project.book_command))
         output.warn(*store.notices)
     if process.left_child:
         output.warn("the command left a child running; what it prints from now on is not captured")
@@ -55,6 +56,9 @@ def digest(command: str, exit_code: int | None, file: BinaryIO) -> None:
     call = Call.of_command(command, os.getcwd(), ROOM, exit_code)
     if not command and os.path.isfile(file.name):
         call.label = file.name
-    with Project().store() as store:
-        output.write(sift_stream(iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn))
+    project = Project()
+    with project.store() as store:
+        output.write(
+            sift_stream(iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn, project.book_command)
+        )
         output.warn(*store.notices)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import asdict
 
 import click
 
 from ctxsieve.cli import output
+from ctxsieve.hosts.claude_code.tools import ROOM
 from ctxsieve.hosts.project import Project
+from ctxsieve.store import accounts
 from ctxsieve.store import search as searching
 from ctxsieve.store import show as showing
+from ctxsieve.store.project import Store
 
 
 @click.command()
@@ -29,10 +33,8 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
             entry = showing.readable(store, handle, project.read_rules())
         finally:
             output.warn(*store.notices)
-    if raw:
-        output.write(showing.raw(entry, lines))
-    else:
-        output.say(showing.page(entry, lines, grep))
+        size = output.write(showing.raw(entry, lines)) if raw else output.say(showing.page(entry, lines, grep))
+        _book(store, [entry.handle], size)
 
 
 @click.command()
@@ -52,7 +54,10 @@ def search(query: tuple[str, ...], source: str, limit: int, as_json: bool) -> No
     with project.store() as store:
         answers = searching.search(store, project.read_rules(), [" ".join(query)], source, limit)
         output.warn(*store.notices)
-    if as_json:
-        output.say_json(asdict(answers[0]))
-    else:
-        output.say(searching.render(answers))
+        size = output.say_json(asdict(answers[0])) if as_json else output.say(searching.render(answers))
+        _book(store, searching.handles(answers, source), size)
+
+
+def _book(store: Store, handles: list[str], size: int) -> None:
+    if not sys.stdout.isatty():  # what a person reads costs no context
+        accounts.book_fetch(store, handles, min(size, ROOM))

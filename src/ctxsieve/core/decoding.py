@@ -6,6 +6,8 @@ import codecs
 
 SAMPLE_BYTES = 8192
 _MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
@@ -13,7 +15,7 @@ _CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 
 
 def wide_encoding(head: bytes) -> str | None:
-    """The UTF-16 codec of a stream that starts with `head`, or None if it is not UTF-16."""
+    """The UTF-16 or UTF-32 codec of a stream that starts with `head`, or None if it is neither."""
     head = head[:SAMPLE_BYTES]
     for mark, codec in _MARKS:
         # A text that only happens to start with these two bytes has its line ends without a NUL.

@@ -18,7 +18,10 @@ _TOKENS: tuple[tuple[tuple[bytes, ...], bytes], ...] = (
     ((b"github_pat_",), rb"github_pat_\w{22,}"),
     ((b"glpat-",), rb"glpat-[\w-]{20,}"),
     ((b"AKIA", b"ASIA"), rb"A[KS]IA(?<![A-Z0-9]{5})[A-Z0-9]{16}(?![A-Za-z0-9])"),
-    ((b"sk-",), rb"sk-(?<![A-Za-z0-9-]sk-)(?:(?:ant|proj)-[\w-]{16,}|(?=[\w-]{0,40}\d)[\w-]{0,12}\w{20,})"),
+    (
+        (b"sk-",),
+        rb"sk-(?<![A-Za-z0-9-]sk-)(?:(?:ant|proj)-[\w-]{16,}|(?=[\w-]{0,40}\d)[\w-]{0,12}[A-Za-z0-9]{20}[\w-]*)",
+    ),
     ((b"k_live_", b"k_test_"), rb"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}"),
     ((b"xox",), rb"xox[abeprs]-[A-Za-z0-9-]{10,}"),
     ((b"hooks.slack",), rb"(hooks\.slack\.com/services/)[\w/]{20,}"),
@@ -29,13 +32,18 @@ _TOKENS: tuple[tuple[tuple[bytes, ...], bytes], ...] = (
     ((b"hf_",), rb"hf_(?<!\whf_)[A-Za-z0-9]{30,}"),
     ((b"SG.",), rb"SG\.[\w-]{20,40}\.[\w-]{30,}"),
     ((b".eyJ",), rb"eyJ(?<![\w-]eyJ)[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*"),
-    ((b"://",), rb"(://[^\s/:@\"'<>]{0,128}:)(?![$*{<\[%])[^\s/@\"'<>]{1,256}(?=@)"),
+    ((b"://",), rb"(://[^\s/:@\"'<>]{0,128}:)(?![$*{<\[%])[^\s/\"'<>]{1,256}(?=@)"),
     ((b"://",), rb"(://)(?=[\w-]{0,64}\d)[\w-]{20,256}(?=@)"),
     ((b"earer ",), rb"([Bb]earer )(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{12,}=*"),
     (
         (b"uthorization",),
         rb"(uthorization[\"']?[:=] ?[\"']?(?:[Bb]asic|[Bb]earer|[Tt]oken) )[\w.~+/-]{8,}=*",
     ),
+    ((b"mysql", b"mariadb"), rb"((?:mysql|mariadb)\w{0,8} (?:[^\n|;]{0,200}? )?-p[\"']?)(?!\$)[^\s\"']+"),
+    ((b"ookie:",), rb"([Cc]ookie: )(?=[^\r\n]{0,400}=[\w%+/-]{16})[^\r\n\"']+"),
+    ((b'"auth"',), rb"(\"auth\": ?\")[A-Za-z0-9+/]{12,}=*"),
+    ((b"key-data",), rb"(key-data: )[A-Za-z0-9+/]{20,}=*"),
+    ((b"value:",), rb"((?:PASSWORD|SECRET|TOKEN|API_KEY|SECRET_KEY)\"?\r?\n +value: [\"']?)(?!\$)[^\s\"']+"),
     ((b"curl ",), rb"(curl [^\n]{0,200}?(?:-u|--user) [\"']?[^\s:]{1,64}:)(?!\$)[^\s\"']+"),
 )
 
@@ -48,20 +56,26 @@ _PRIVATE_KEY = lazy(
 _KEY_MATERIAL = lazy(rb"(?<!\\)[A-Za-z0-9+/]{32,}=*|^[A-Za-z0-9+/]{2,}=+(?=\r?$)", re.MULTILINE)
 
 # A value is also a secret because of the name that it is given.
-_NAMES = b"token secret passw _pass _pwd credential _key -key ikey tkey skey ekey".split()
+_NAMES = b"token secret passw _pass pwd credential _key -key ikey tkey skey ekey".split()
 _COLOUR = rb"(?:\x1b\[[0-9;]*[mK])*"
 _ASSIGNED = lazy(
-    rb"(?P<rest>(?:ord|d|s|_key_base)?)" + _COLOUR + rb"\\?[\"']?(?P<sign> ?[=:] ?| )(?P<quote>\\?[\"'])?"
+    rb"(?P<rest>(?:ord|d|s|_key_base)?)"
+    + _COLOUR
+    + rb"\\?[\"'\]]?(?P<sign> {0,24}(?:=>|:=|[=:]) {0,24}|>| )(?P<quote>\\?[\"'])?"
     rb"(?P<value>(?(quote)[^\"'\\\r\n]{1,512}|[^\s\"'\\,;&<>(){}\[\]\x1b]{1,512}(?![(\[])))",
     re.IGNORECASE,
 )
 _NAME_BYTES = bytes(c for c in range(128) if chr(c).isalnum()) + b"_.-"
 _SECRET_KEY = lazy(rb"(?:api|secret|access|private|signing|encryption|account|auth|master)[_-]?key$")
 _HARMLESS_NAME = lazy(rb"(?:page|next|continuation|sync|max|num|bos|eos|pad|unk|cancel\w*)[_-]?token$")
-_NO_SECRET = lazy(
-    rb"(?i)[$<{%*/~]|\[ctx-|\.\.?/|(?:true|false|null|none|nil|yes|no|on|off|undefined|redacted|required)$"
+_NO_SECRET = lazy(  # a variable, a placeholder, a path, a plain word
+    rb"\$(?:[({]|[A-Z_0-9]+$|[a-z_]+$)|[<{%*=]|\[ctx-|[.~]{0,2}/[a-z_.]+(?:/|$)"
+    rb"|(?i:true|false|null|none|nil|yes|no|on|off|undefined|redacted|required|password|option|flag|argument)$"
 )
-_REFERENCE = lazy(rb"[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z]+)+$")
+_REFERENCE = lazy(  # an attribute, a constant, a type, or a name such as my-tls-cert-2
+    rb"[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z]+)+$|(?:[A-Z][a-z]+\d*)+(?:String|Str|Type)$|(?:[a-z]+-){3,}\d*$"
+)
+_REST_OF_WORD = lazy(rb"[^\s\"']*(?=\r?$)", re.MULTILINE)
 _HEX = b"0123456789abcdef"
 _DIGITS = frozenset(b"0123456789")
 
@@ -102,32 +116,50 @@ def _named_values(data: bytes, sketch: bytes) -> list[tuple[int, int]]:
         at = lower.find(name)
         while at >= 0:
             at += len(name)
-            if (found := _ASSIGNED.match(data, at)) and _is_secret(data, found):
-                spans.append(found.span("value"))
+            if (found := _ASSIGNED.match(data, at)) and (end := _secret_end(data, found)):
+                spans.append((found.start("value"), end))
             at = lower.find(name, at)
     return spans
 
 
-def _is_secret(data: bytes, found: re.Match[bytes]) -> bool:
-    """Judge `name = value`. Code and prose use the same names, and masking those would hide facts."""
-    end, value, sign = found.end("rest"), found["value"], found["sign"]
-    before = data[max(0, end - 48) : end]
-    name = before[len(before.rstrip(_NAME_BYTES)) :]
-    if sign == b" " and not name.startswith(b"--"):
-        return False
-    lower = name.lower()
-    if (lower.endswith(b"key") and not _SECRET_KEY.search(lower)) or _HARMLESS_NAME.search(lower):
-        return False
-    if _NO_SECRET.match(value) or value.startswith(b"="):
-        return False
-    password = b"pass" in lower or b"pwd" in lower
-    if lower.endswith((b"s", b"pass")) and not password and b"credential" not in lower:
+def _secret_end(data: bytes, found: re.Match[bytes]) -> int:
+    """Where the value of `name = value` ends, if it is a secret; else 0."""
+    at, value, sign, end = found.end("rest"), found["value"], found["sign"], found.end("value")
+    before = data[max(0, at - 48) : at]
+    lead = before.rstrip(_NAME_BYTES)
+    name = before[len(lead) :]
+    if (sign == b" " and not name.startswith(b"--")) or (sign == b">" and not lead.endswith(b"<")):
+        return 0
+    if lead.endswith((b"expected ", b"::")) or _NO_SECRET.match(value):
+        return 0
+    last = _REST_OF_WORD.match(data, end, end + 200)
+    if not _is_secret(name, sign, value, bool(found["quote"]), ends_line=bool(last)):
+        return 0
+    # On a line of its own, as in an env file, the value runs to the line's end whatever it holds.
+    return last.end() if last and sign == b"=" and not found["quote"] and lead[-1:] in (b"", b"\n") else end
+
+
+def _is_secret(name: bytes, sign: bytes, value: bytes, quoted: bool, ends_line: bool) -> bool:
+    """Code and prose use the same names, and masking those would hide facts."""
+    lower, has_digit = name.lower(), not _DIGITS.isdisjoint(value)
+    is_variable = name.isupper() and sign == b"="
+    if lower.endswith(b"key") and not _SECRET_KEY.search(lower):
+        return is_variable and has_digit and len(value) >= 20 and value.replace(b"_", b"").isalnum()
+    if lower.endswith((b"_pass", b"pwd")):  # also a count of tests, or a folder
+        return sign == b"=" and len(value) >= 6 and not value.isdigit() and b"/" not in value
+    password = b"passw" in lower
+    if _HARMLESS_NAME.search(lower) or (lower.endswith(b"s") and b"credential" not in lower):
         return False  # "tokens: 12", "secrets: inherit"
-    if name.isupper() and sign == b"=":  # an environment variable
+    if is_variable:
         return password or not value.isdigit() or len(value) > 7
-    if _REFERENCE.match(value) or lower.endswith(b"_pass"):
+    in_code = sign == b" = " and not quoted and lower.rpartition(b"_")[2] in value.lower()
+    if in_code or b" " in value or (not quoted and _REFERENCE.match(value)):
         return False
-    has_digit = not _DIGITS.isdisjoint(value)
     if password:
-        return len(value) >= 4 and b" " not in value and (has_digit or bool(found["quote"]) or sign == b" ")
-    return b" " not in value and (len(value) >= 8 and has_digit and not value.isdigit())
+        return len(value) >= 4 and (
+            has_digit
+            or quoted
+            or sign in b" >"
+            or (ends_line and len(value) >= 12 and value.isalpha() and value.islower())
+        )
+    return len(value) >= 8 and has_digit and not value.isdigit()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from ctxsieve.core.patterns import lazy
 
 _ESCAPE = lazy(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[0-9=>A-Z])")
-_PROGRESS = lazy(r"\d ?%|\d ?/ ?\d|\d ?[kKMG]i?B|\d:\d\d|[█▉▊▋▌░▒▓━⠀-⣿]|[#=.]{5}|^\W*$|[|/\\-]\s*$")
-_ALARM = lazy(r"(?i)error|fail|warn|fatal")
+_PROGRESS = lazy(r"\d ?%|\d ?/ ?\d|\d ?[kKMG]i?B|[█▉▊▋▌░▒▓━⠀-⣿]|[#=.]{5}|^[\W\d]*$|[|/\\-]\s*$")
+_WORD = lazy(r"[^\W\d]{3,}|[^\W\x00-\x7f]+")
 _RUBBED_OUT = lazy(r"[^\x08\n]\x08")
 _CONTROL = lazy(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _CONTROL_BYTES = bytes([*range(9), 11, 12, *range(14, 32), 127])
@@ -28,7 +28,12 @@ def clean(text: str) -> str:
 
 
 def _last_frames(line: str) -> str:
-    """Drop the progress frames that a carriage return painted over, and keep any other text."""
+    """Drop the progress frames that a carriage return painted over, but no word that only they had."""
     *earlier, last = [frame for frame in line.split("\r") if frame.strip()] or [""]
-    kept = [frame for frame in earlier if not _PROGRESS.search(frame) or _ALARM.search(frame)]
-    return " ⏎ ".join(dict.fromkeys([*kept, last]))
+    kept, words = [last], set(_WORD.findall(last))
+    for frame in reversed(earlier):
+        new = set(_WORD.findall(frame)) - words
+        if new or not _PROGRESS.search(frame):
+            kept.append(frame)
+            words |= new
+    return " ⏎ ".join(reversed(dict.fromkeys(kept)))

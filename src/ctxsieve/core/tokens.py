@@ -40,12 +40,12 @@ def word_tokens(word: str) -> tuple[str, ...]:
 
 
 def _identifier(word: str) -> tuple[str, ...]:
-    whole = word.lower().replace("_", "")[:MAX_TOKEN]
+    whole = word.casefold().replace("_", "")[:MAX_TOKEN]
     if not whole:
         return ()
     if len(word) > 2 * MAX_TOKEN or word.isdigit() or (word.isalpha() and word.islower()) or _HEX.fullmatch(word):
         return (whole,)
-    parts = [part.lower() for part in _PART.findall(word)]
+    parts = [part.casefold() for part in _PART.findall(word)]
     is_random = len(parts) > 2 and word.islower() and word.isalnum()  # such as x7k2qa9
     return (whole, *parts) if len(parts) > 1 and not is_random else (whole,)
 

@@ -42,7 +42,7 @@ def _note_prompt(view: Window, prompt: str) -> None:
     record = Record(window.PROMPT)
     record.mark(window.WORDS, focus.words(prompt))
     record.mark(window.NAMES, focus.identifiers(prompt))
-    record.mark(window.FILES, focus.file_names(prompt))
+    record.mark(window.FILES, focus.named_paths(prompt))
     record.mark(window.PLACES, focus.places(prompt))
     view.save(record)
 

@@ -26,7 +26,8 @@ class Tool:
         self.is_withheld = False  # the host answered a READ with "unchanged", and `text` is from the disk
         self.spill: str | None = None  # a file that holds the whole result, where `text` is not all of it
         self.exit_code: int | None = None
-        self.failed = False  # then the host does not let the result be replaced
+        self.failed = False
+        self.is_replaceable = True
         self.room = 0  # the most bytes of a result that the host passes to the model uncut
         self.baseline = 0  # the bytes that the host would pass on without ctx
 

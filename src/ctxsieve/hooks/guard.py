@@ -48,7 +48,7 @@ def _typed(command_line: str) -> list[tuple[str, bool]]:
 
 
 def _objection(view: Window, path: str, text: str, whole: bool) -> str:
-    path = os.path.join(view.event.cwd, path)
+    path = os.path.realpath(os.path.join(view.event.cwd, path))
     if "[ctx" in text and (reason := _own_text(text, _read(path))):
         return reason
     if not whole or not view.store.exists:

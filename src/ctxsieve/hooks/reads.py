@@ -11,6 +11,8 @@ from ctxsieve.store import accounts
 
 # A fold must save this share of the file to be worth a possible follow-up.
 _WORTH = 0.2
+# A file of more lines than this is big at half the usual size.
+_MANY_LINES = 350
 _OPENING_LINES, _OPENING_BYTES = 12, 700
 # A read of folded lines within this many calls of the fold was caused by it.
 _PROMPTLY = 6
@@ -18,6 +20,8 @@ _PROMPTLY = 6
 
 def after_read(view: Window, text: str) -> Reply:
     tool, settings = view.event.tool, view.store.settings
+    if settings.skips(f"Read {tool.path}"):
+        return Reply()
     lines, first, file = text.split("\n"), tool.first_line, view.file_key(tool.path)
     hashes = overlap.line_hashes(lines)
     record = Record(accounts.READS, in_place.numbered_size(lines, first))
@@ -25,11 +29,10 @@ def after_read(view: Window, text: str) -> Reply:
     if tool.is_withheld and not again:
         return Reply()  # the host's "unchanged" is true: the model has the file
     shown, hidden, cut = lines, list[range](), list[range]()
+    exempt = record.size <= settings.sieve_small_bytes or filetypes.is_instructions(tool.path)
     if again:
         record.follow_up = record.size
-    elif not _note_follow_up(view, record, file, hashes, lines) and record.size > settings.sieve_small_bytes:
-        if settings.skips(tool.label, f"Read {tool.path}") or filetypes.is_instructions(tool.path):
-            return Reply()
+    elif not (_note_follow_up(view, record, file, hashes, lines) or exempt):
         seen = overlap.seen_lines(hashes, [mark.numbers for mark in view.in_view(window.SHOWN, file)])
         if _may_summarise(view, text):
             shown, hidden = _summarise(view, record, text, lines, seen)
@@ -64,11 +67,13 @@ def _note_follow_up(view: Window, record: Record, file: int, hashes: list[int], 
 
 def _may_summarise(view: Window, text: str) -> bool:
     tool, settings = view.event.tool, view.store.settings
+    big = settings.sieve_fold_bytes * view.wariness(window.FOLDED)
     return (
         settings.sieve_fold
         and not tool.is_ranged
-        and len(text) > settings.sieve_fold_bytes * view.wariness(window.FOLDED)
-        and not view.prompt_names(focus.file_hash(tool.path))
+        and (len(text) > big or (len(text) * 2 > big and text.count("\n") > _MANY_LINES))
+        and not view.prompt_names(tool.path)
+        and not view.has_edited(tool.path)  # it is about to be edited again
     )
 
 

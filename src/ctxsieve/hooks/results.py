@@ -17,17 +17,28 @@ _MAX_PLACES = 40
 
 def after_tool(view: Window, text: str) -> Reply:
     tool = view.event.tool
+    if _is_switched_off(view):
+        return Reply()
     record = Record(_SOURCES[tool.kind], tool.baseline)
     shown = None
     if view.is_asked_again():
         record.follow_up = record.size
     big = tool.spill or byte_size(text) > view.store.settings.sieve_small_bytes
-    if big and not tool.failed and not text.startswith("[ctx] "):
+    if big and tool.is_replaceable and not text.startswith("[ctx] "):
         from ctxsieve.hooks.shorten import shorten
 
         shown = shorten(view, record, text)
     remember(view, record, text if shown is None else shown)
-    return Reply(shown)
+    return Reply(None if shown == text else shown)
+
+
+def _is_switched_off(view: Window) -> bool:
+    tool, settings = view.event.tool, view.store.settings
+    if not (settings.sieve_skip or "ctx" in tool.label.lower()):
+        return False  # known without parsing the command line
+    from ctxsieve.sieve.intent import Intent
+
+    return Intent(tool.label, tool.kind == events.SHELL).is_exempt(settings)
 
 
 def remember(view: Window, record: Record, shown: str) -> None:

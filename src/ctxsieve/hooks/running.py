@@ -1,7 +1,8 @@
-"""Shell commands that have been announced and have not yet reported back.
+"""Calls that have been announced and have not yet reported back.
 
 A failing command's output is rewritten from inside its own shell, which knows neither the agent that asked
-nor whether it runs in the background. This table tells it.
+nor whether it runs in the background. This table tells it. It also tells the MCP server which conversation a
+call of its own belongs to.
 """
 
 from __future__ import annotations
@@ -45,3 +46,9 @@ def finish(store: Store, event: Event) -> str | None:
     if row:
         store.db.execute("DELETE FROM running_commands WHERE call_id = ?", (event.tool.call_id,))
     return row["handle"] if row else None
+
+
+def session_of(store: Store, call_id: str) -> str:
+    query = "SELECT session FROM running_commands WHERE call_id = ?"
+    row = store.exists and store.db.execute(query, (call_id,)).fetchone()
+    return row["session"] if row else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 
+from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import window
 from ctxsieve.hooks.window import Record, Window
@@ -12,24 +13,25 @@ from ctxsieve.sieve import regroup as regrouping
 from ctxsieve.sieve.pipeline import MARK, Call
 from ctxsieve.sieve.regroup import Row
 
-# Regrouped bare hits beyond this get a digest. Hits with their context are a read of code, and get more room.
-MAX_HITS_BYTES, MAX_CONTEXT_BYTES = 6000, 24_000
+# Regrouped hits beyond this get a digest, unless they are a few passages: those are a read of code.
+MAX_HITS_BYTES = 5000
+FEW_PASSAGES = 4
+_CONTEXT_OPTION = lazy(r"[ \"](?:-[a-z]*[ABC]|--(?:after-|before-)?context|context\")[ =\d\":]")
 
 
 def regroup(view: Window, record: Record, call: Call, text: str) -> str | None:
     """The result regrouped, or as it is if that saves nothing; None if it is no list of hits, or too big."""
     lines = text.removesuffix("\n").split("\n")
     rows = regrouping.rows(lines)
-    if sum(bool(row.number) for row in rows) * 2 < len(rows):
-        return _paths(lines, call)
+    if not any(row.path or row.number for row in rows) and (paths := _paths(lines, call)):
+        return paths
     seen, files = _seen(view, rows)
     folder, body = regrouping.grouped(rows, seen)
     notes = ["hits grouped by file"] * any(row.path for row in rows) + [f"paths are under {folder}"] * bool(folder)
     notes += ["to see marked lines again, read them or repeat the search" if seen else "nothing is left out"]
     shown = "\n".join([f"{MARK}{call.status}{'. ' * bool(call.status)}{'; '.join(notes)}", *body])
-    has_context = any(row.number and row.rest[len(str(row.number))] == "-" for row in rows)
-    most = MAX_CONTEXT_BYTES if has_context or call.intent.kind == intent.READ else MAX_HITS_BYTES * call.scale
-    if byte_size(shown) > most:
+    is_read = _CONTEXT_OPTION.search(view.event.tool.label) and lines.count("--") < FEW_PASSAGES
+    if byte_size(shown) > (call.room if is_read or call.intent.kind == intent.READ else MAX_HITS_BYTES * call.scale):
         return None
     if byte_size(shown) > byte_size(text) - overlap.MIN_BYTES:
         shown, seen = text, []
@@ -37,7 +39,7 @@ def regroup(view: Window, record: Record, call: Call, text: str) -> str | None:
     for file, indexes in files:
         hashes = overlap.line_hashes(rows[index].text for index in indexes)
         shown_hashes = (overlap.HIDDEN if at in gone else value for at, value in zip(indexes, hashes, strict=True))
-        record.mark(window.SHOWN, shown_hashes, file, rows[indexes[0]].number)
+        record.mark(window.SHOWN, shown_hashes, file, rows[indexes[0]].number or 1)
     record.how = window.REPEATS_CUT if seen else window.WHOLE
     return shown
 
@@ -46,7 +48,7 @@ def _seen(view: Window, rows: list[Row]) -> tuple[list[range], list[tuple[int, l
     """The runs of rows that the model has, and each long stretch of a file's lines with that file's key."""
     seen: list[range] = []
     files = []
-    for (path, _), group in groupby(range(len(rows)), lambda at: (rows[at].path, rows[at].number - at)):
+    for (path, _), group in groupby(range(len(rows)), lambda at: (rows[at].path, rows[at].rest == "--")):
         indexes = list(group)
         if len(indexes) >= overlap.MIN_LINES:
             file = view.file_key(path or view.event.tool.path)
@@ -56,7 +58,7 @@ def _seen(view: Window, rows: list[Row]) -> tuple[list[range], list[tuple[int, l
                 overlap.line_hashes(texts), [m.numbers for m in view.in_view(window.SHOWN, file)]
             )
             for at, index in enumerate(indexes):
-                if rows[index].rest[len(str(rows[index].number))] == ":":
+                if rows[index].is_hit:
                     flags[max(0, at - 1)] = 0  # so that the hit itself, as the first line of a run, stays
             seen += [range(indexes[0] + run.start, indexes[0] + run.stop) for run in overlap.runs(flags, texts)]
     return seen, files

@@ -6,8 +6,8 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import events, window
 from ctxsieve.hooks.window import Record, Window
-from ctxsieve.sieve import focus
 from ctxsieve.sieve import intent as intents
+from ctxsieve.sieve.overlap import line_hashes
 from ctxsieve.sieve.pipeline import Call, sift
 from ctxsieve.store import entries
 from ctxsieve.store.blob import Blob
@@ -20,12 +20,12 @@ def shorten(view: Window, record: Record, text: str) -> str | None:
         call = Call.of_command(tool.label, event.cwd, tool.room, tool.exit_code)
     else:
         call = Call(tool.label, event.cwd, tool.room)
-    if call.is_exempt(view.store.settings):
+    if call.intent.is_exempt(view.store.settings):
         return None
     call.host_pages = not tool.failed
     call.wants_whole = bool(record.follow_up)
     call.scale = view.wariness(window.DIGESTED)
-    if any(view.prompt_names(focus.file_hash(file)) for file in call.intent.files):
+    if any(map(view.prompt_names, call.intent.files)):
         call.intent.kind = intents.READ
     shown = None
     if not (call.wants_whole or tool.spill) and (tool.kind == events.SEARCH or call.intent.searches):
@@ -39,6 +39,8 @@ def shorten(view: Window, record: Record, text: str) -> str | None:
         if digest:
             shown, record.handle = digest.text, digest.handle
             record.how = window.WHOLE if call.wants_whole else window.DIGESTED
+    if shown is None and call.origin and not tool.spill:
+        record.mark(window.SHOWN, line_hashes(text.split("\n")), view.file_key(call.origin), first=1)
     if shown is not None:
         record.size = byte_size(shown)
         record.follow_up = record.size * call.wants_whole

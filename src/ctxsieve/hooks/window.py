@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from ctxsieve.core.database import Transaction
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hooks.events import Event
+from ctxsieve.sieve import focus
 from ctxsieve.store import accounts
 from ctxsieve.store.project import Store
 
@@ -87,9 +88,10 @@ class Window:
         """Marks of the last few calls and prompts."""
         return self.marks(kind, self.rows[:_RECENT_ROWS] + self._prompts(3))
 
-    def prompt_names(self, file_hash: int) -> bool:
+    def prompt_names(self, path: str) -> bool:
         """Does the user's current prompt name this file?"""
-        return any(file_hash in mark.numbers for mark in self.marks(FILES, self._prompts(1)))
+        spellings = focus.spellings(os.path.join(self.event.cwd, path))
+        return any(not spellings.isdisjoint(mark.numbers) for mark in self.marks(FILES, self._prompts(1)))
 
     def marks(self, kind: int, rows: list[sqlite3.Row], file: int = 0) -> list[Mark]:
         ids = ",".join(str(row["id"]) for row in rows)
@@ -104,6 +106,10 @@ class Window:
     def edited_since(self, result: int) -> bool:
         query = "SELECT 1 FROM results WHERE id > ? AND session = ? AND edits"
         return bool(self.store.db.execute(query, (result, self.event.session)).fetchone())
+
+    def has_edited(self, path: str) -> bool:
+        query = "SELECT 1 FROM marks JOIN results ON id = result WHERE file = ? AND session = ? AND source = ?"
+        return bool(self.store.db.execute(query, (self.file_key(path), self.event.session, EDIT)).fetchone())
 
     def is_asked_again(self) -> bool:
         """Does this call repeat one whose result was shortened, with no edit in between?"""
@@ -140,7 +146,7 @@ class Window:
             db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", [(result, *mark) for mark in record.marks])
             if record.follow_up:
                 accounts.book(store, event.session, accounts.FOLLOW_UPS, 0, record.follow_up, event.time)
-            if record.source not in (RESET, PROMPT, EDIT) and record.size > record.follow_up:
+            if record.source not in (RESET, PROMPT, EDIT) and (record.size > record.follow_up or not record.follow_up):
                 sizes = (max(0, record.baseline - record.follow_up), record.size - record.follow_up)
                 accounts.book(store, event.session, record.source, *sizes, event.time)
 

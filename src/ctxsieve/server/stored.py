@@ -1,9 +1,10 @@
 """The tools that give stored text back."""
 
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import byte_size
 from ctxsieve.hosts.project import Project
 from ctxsieve.server.tools import Text, Texts
-from ctxsieve.store import search, show
+from ctxsieve.store import accounts, search, show
 
 MAX_QUERIES = 20
 
@@ -13,7 +14,9 @@ def ctx_show(handle: Text, lines: Text = "", grep: Text = "") -> str:
     lines: "120-180" or "5,40-60". grep: a regex; only matching lines come back."""
     project = Project()
     with project.store() as store:
-        text = show.page(show.readable(store, handle, project.read_rules()), lines, grep)
+        entry = show.readable(store, handle, project.read_rules())
+        text = show.page(entry, lines, grep)
+        accounts.book_fetch(store, [entry.handle], byte_size(text))
         return "\n".join([text, *store.notices])
 
 
@@ -25,4 +28,6 @@ def ctx_search(queries: Texts, source: Text = "", limit: int = search.DEFAULT_LI
     project = Project()
     with project.store() as store:
         answers = search.search(store, project.read_rules(), queries, source, limit)
-        return "\n".join([search.render(answers), *store.notices])
+        text = search.render(answers)
+        accounts.book_fetch(store, search.handles(answers, source), byte_size(text))
+        return "\n".join([text, *store.notices])

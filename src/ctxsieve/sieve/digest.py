@@ -26,6 +26,9 @@ _TEXT_SHAPES = (("outline.mark_yaml", (":\n ", ":\n-")), ("outline.mark_markdown
 # These may each have a part of it.
 _PARTS = (("diagnostics.mark", (":", "\nIn ")), ("traces.mark", ("\n ", "\n\t", "\n#", "\n==", ":in ")))
 
+UNIFIED, OTHER_DIFF = "unified", "other"
+_NORMAL_HUNK = lazy(r"[\d,]+[acd][\d,]+")
+_LINK = lazy(r'"(?:\w*url|href|self)": ?"https?://[^"]*"')
 _CODE = lazy(
     r"\s*(?:\d+\s+)?(?:(?:def|class|import|from|func|fn|function|return|const|let|var|if|for|else|package|use|pub"
     r"|public|private|static|export|end|#include)\b(?:.*[{(:;)=].*|\s*\S*)$|[})\]]+[;,]?$|.*\) ?\{$)"
@@ -45,12 +48,17 @@ def body(sheet: Sheet, size: int, scale: int, is_data: bool) -> str | None:
     return render.render(sheet, usual * min(scale, 4), max(most, usual * min(scale, 4)))
 
 
-def is_diff(sheet: Sheet) -> bool:
-    if "\n@@ -" not in sheet.text:
-        return False
-    from ctxsieve.sieve.shapes import diff
+def diff_form(sheet: Sheet) -> str:
+    """UNIFIED, OTHER_DIFF for a form whose changed lines cannot be told from the rest, or '' for no diff."""
+    text = sheet.text
+    if "\n@@" in text and "\n+++ " in text:
+        from ctxsieve.sieve.shapes import diff
 
-    return diff.is_diff(sheet)
+        if diff.is_diff(sheet):
+            by_word = "-word" in sheet.command or ("-]{+" in text and "\n-" not in text.replace("\n--- ", ""))
+            return OTHER_DIFF if by_word or "\n@@@ " in text else UNIFIED
+    normal = ("\n< " in text or "\n> " in text) and any(map(_NORMAL_HUNK.fullmatch, sheet.lines[:4]))
+    return OTHER_DIFF if normal or "\n***************\n*** " in text else ""
 
 
 def for_reading(sheet: Sheet, room: int, as_diff: bool, seen: list[range]) -> str:
@@ -65,7 +73,7 @@ def for_reading(sheet: Sheet, room: int, as_diff: bool, seen: list[range]) -> st
         sheet.keeps_indent, sheet.budget = True, room * 2
         sheet.keep(VERDICT, *range(len(sheet.lines)), width=LONG_LINE)
     if seen:
-        reruns.leave_out(sheet, seen)
+        reruns.leave_out(sheet, seen, name_them=as_diff)
     return render.render(sheet, 0, 0)
 
 
@@ -83,6 +91,20 @@ def _mark(sheet: Sheet, shapes: tuple[tuple[str, tuple[str, ...]], ...]) -> bool
 def is_source(sheet: Sheet) -> bool:
     sample = [line for line in sheet.sample(100) if len(line) < 300]
     return not sheet.failed and sum(bool(_CODE.match(line)) for line in sample) * 4 > max(8, len(sample))
+
+
+def is_mostly_links(sheet: Sheet) -> bool:
+    """Is it an API's reply of which a good part is addresses of other resources?"""
+    text = sheet.text
+    links = _LINK.findall(text) if text[:1] in "{[" and len(text) < 20_000 else []
+    return len(links) >= 8 and sum(map(len, links)) * 3 > len(text)
+
+
+def is_prose(sheet: Sheet) -> bool:
+    """Is most of it paragraphs, no two alike, such as the comments on a pull request?"""
+    paragraphs = {key: line for key, line in zip(sheet.keys, sheet.lines, strict=True) if len(line) > 160}
+    wordy = [line for line in paragraphs.values() if ". " in line and line.count(" ") * 10 > len(line)]
+    return not sheet.failed and len(wordy) > 1 and sum(map(len, wordy)) * 2 > len(sheet.text)
 
 
 def is_machine_made(sheet: Sheet) -> bool:

@@ -31,15 +31,17 @@ _SECTION_END = lazy(
 _EXCERPT = lazy(r"\s*(?:>? *\d+ ?[|:]|\| *\^|[\^~]+$|[-=_⎯ ]+$|\.\.\.$|---$|Traceback \(|note: run with|\w+ = \S)")
 _THROWN = lazy(r"\s*(?:E +|Caused by: )?[\w.:\\]*(?:Error|Exception|Failure)\b(?!\()|\s*(?:panic|fatal error):")
 _COMPARED = lazy(
-    r"(?i)\b(?:expect(?:ed)?|received|actual|got|want(?:ed)?|left|right|but was|which is|message)\b\W*[:\s]"
+    r"(?i)\b(?:expect(?:ed)?|received|actual|got|want(?:ed)?|left|right|but was|which is|message)\b(?:\W*[:\s]|->|\W.* = )"
     r"|assert|^\s*[-+] ?\S"
 )
+# Fields of a TAP report that say nothing of the failure.
+_METADATA = lazy(r" +(?:(?:duration_ms|failureType|code|name|operator|type|assertion): |\w+: [|>]-?$)")
 _BANNER = lazy(r"=+ (.+) =+$")
 _CRASH = lazy(r"\b(\w*(?:Error|Exception))(?: \[\w+\])?(?:: |\([\"'])(\S+ .*)")
 _QUOTED = lazy(r"'[^']*'|\"[^\"]*\"")
 _DURATION = lazy(r" *\((?:[\d.]+ ?m?s|FAILED - \d+)\)$")
 _MAX_LINES = 400
-_MAX_MESSAGE = 6
+_MAX_MESSAGE = 7
 
 
 class Failure:
@@ -141,6 +143,7 @@ def _message(sheet: Sheet, body: list[int]) -> list[int]:
     ]
     if not prose:
         return body[:1]
+    prose = [i for i in prose if not _METADATA.match(lines[i])] or prose
     thrown = [i for i in prose if _THROWN.match(lines[i])]
     telling = [i for i in prose if _COMPARED.search(lines[i]) or sheet.severity(i) >= signals.TROUBLE]
     chief = thrown[0] if thrown else telling[0] if telling else prose[0]
@@ -148,5 +151,6 @@ def _message(sheet: Sheet, body: list[int]) -> list[int]:
     after = [i for i in prose if i > chief]
     if lines[chief].rstrip()[-1:] in ":[{" or "panicked at" in lines[chief] or frames.place(lines[chief]):
         chosen += after[:2]  # the message goes on
+    chosen += [i for i in after if lines[i].lstrip()[:2] in ("+ ", "- ")][:5]
     chosen += [i for i in telling if i > chief] + after[:1]
     return [i for i in dict.fromkeys(chosen) if i == chief or any(map(str.isalnum, lines[i]))][:_MAX_MESSAGE]

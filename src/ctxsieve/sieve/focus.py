@@ -8,7 +8,7 @@ from ctxsieve.core.patterns import lazy
 
 _TO_SPACES = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
 _PLACE = lazy(r"(?<![\w.-])([\w.-]++)(?::|\", line |\()(\d{1,6})")
-_FILE_NAME = lazy(r"[\w.-]+")
+_FILE_NAME = lazy(r"[\w./-]+")
 
 
 class Focus:
@@ -45,16 +45,27 @@ def identifiers(text: str) -> set[int]:
 
 def places(text: str) -> list[int]:
     """For each `file:line` in `text`, the hash of the file's name and then the line."""
-    found = dict.fromkeys(pair for pair in _PLACE.findall(text) if "." in pair[0]) if ":" in text else {}
+    found = dict.fromkeys(pair for pair in _PLACE.findall(text) if "." in pair[0]) if "." in text else {}
     return [number for name, line in found for number in (file_hash(name), int(line))]
 
 
 def file_hash(path: str) -> int:
-    return crc32(path.replace("\\", "/").rpartition("/")[2].lower().encode(errors="replace"))
+    return _path_hash(path.replace("\\", "/").split("/")[-1:])
 
 
-def file_names(prompt: str) -> set[int]:
-    """Whatever in a prompt could be a file's name, even with a full stop or a Korean particle after it."""
-    names = {word.rstrip(".") for word in _FILE_NAME.findall(prompt) if "." in word or word.istitle()}
+def named_paths(prompt: str) -> set[int]:
+    """Whatever in a prompt could name a file, even with a full stop or a Korean particle after it."""
+    words = {word.rstrip(".") for word in _FILE_NAME.findall(prompt.replace("\\", "/"))}
+    names = {word for word in words if "." in word or word.rpartition("/")[2].istitle()}
     plain = {name[: max((at + 1 for at, c in enumerate(name) if c.isascii()), default=0)] for name in names}
-    return {file_hash(name) for name in names | plain if name}
+    return {_path_hash(name.split("/")[-2:]) for name in names | plain if name}
+
+
+def spellings(path: str) -> set[int]:
+    """How a prompt could name this file, in the terms of `named_paths`."""
+    parts = path.replace("\\", "/").split("/")
+    return {_path_hash(parts[-1:]), _path_hash(parts[-2:])}
+
+
+def _path_hash(parts: list[str]) -> int:
+    return crc32("/".join(part for part in parts if part.strip(".")).lower().encode(errors="replace"))

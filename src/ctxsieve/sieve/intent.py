@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ctxsieve.core.settings import Settings
 from ctxsieve.policy.shell import Command, pipelines
 from ctxsieve.sieve import filetypes
 
@@ -27,11 +28,17 @@ _BY_CONTENT = {
 
 
 class Intent:
-    def __init__(self, line: str) -> None:
+    def __init__(self, label: str, is_command: bool = True) -> None:
+        self._label = label
         self.kind = OUTPUT
         self.files: list[str] = []  # those whose text is printed
         self.commands: list[Command] = []
-        self._read(line, depth=0)
+        self._read(label if is_command else "", depth=0)
+
+    def is_exempt(self, settings: Settings) -> bool:
+        """Has the user switched the sieve off for this call, or is its output ctx's own?"""
+        names = [self._label, *(" ".join(command.words) for command in self.commands)]
+        return not settings.sieve_enabled or self.kind == UNTOUCHED or settings.skips(*names)
 
     @property
     def searches(self) -> bool:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ctxsieve.sieve.sheet import Sheet
 
 MARK = "[ctx] "
+_PROSE_BYTES = 16_000  # a command's output that is paragraphs is left whole up to this size
 _GAPS = "; […a-b] marks lines left out"
 _HEADING_BYTES = 260
 # A digest must be this much smaller to be worth a possible follow-up.
@@ -34,7 +35,7 @@ class Call:
         self.room = room  # the most bytes that reach the model uncut
         self.status = status  # as the digest will state it
         self.failed = False
-        self.intent = Intent(label if is_command else "")
+        self.intent = Intent(label, is_command)
         self.wants_whole = False  # it repeats a call that was shortened
         self.host_pages = False  # the host saves an output beyond `room` to a file by itself
         self.origin = os.path.join(cwd, os.path.expanduser(files[0])) if len(files := self.intent.files) == 1 else None
@@ -53,15 +54,10 @@ class Call:
         self.failed = bool(code)
         self.status = "exit status unknown" if code is None else f"exit {code}{' (failed)' * self.failed}"
 
-    def is_exempt(self, settings: Settings) -> bool:
-        """Has the user switched the sieve off for this call, or is its output ctx's own?"""
-        names = [self.label, *(" ".join(command.words) for command in self.intent.commands)]
-        return not settings.sieve_enabled or self.intent.kind == intents.UNTOUCHED or settings.skips(*names)
-
 
 class Digest:
-    def __init__(self, text: str, handle: str) -> None:
-        self.text, self.handle = text, handle
+    def __init__(self, text: str, handle: str, of_size: int) -> None:
+        self.text, self.handle, self.of_size = text, handle, of_size
 
     def numbered(self, skip: int) -> list[str]:
         """Its rows, with a number before each quoted line in place of gaps, and without the first `skip` of those."""
@@ -98,7 +94,7 @@ def finish(spool: Spool, call: Call, store: Store) -> Digest | None:
     if shown is None:
         return None
     handle = entries.commit(store, spool, call.label or "(no command given)", call.origin)
-    return Digest(f"{_heading(spool, call, handle, shown[0])}\n{shown[1]}", handle)
+    return Digest(f"{_heading(spool, call, handle, shown[0])}\n{shown[1]}", handle, spool.size)
 
 
 def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | None:
@@ -130,16 +126,22 @@ def _shorten(sheet: Sheet, size: int, call: Call, settings: Settings) -> str | N
     big = (
         size > (settings.sieve_fold_bytes if kind == intents.DATA_FILE else settings.sieve_threshold_bytes) * call.scale
     )
-    is_diff = digest.is_diff(sheet)
-    if big and kind != intents.READ and not is_diff and (kind != intents.SOME_FILE or digest.is_machine_made(sheet)):
+    big |= size > settings.sieve_small_bytes * call.scale and kind == intents.OUTPUT and digest.is_mostly_links(sheet)
+    diff = digest.diff_form(sheet)
+    is_read = (
+        kind == intents.READ
+        or (kind == intents.SOME_FILE and not digest.is_machine_made(sheet))
+        or (bool(call.status) and size <= _PROSE_BYTES and digest.is_prose(sheet))
+    )
+    if big and not is_read and not diff:
         if call.last_run:
             reruns.mark_changes(sheet, condense.load(call.last_run))
         body = digest.body(sheet, size, call.scale, call.is_data)
         if body is not None and (byte_size(body) + _HEADING_BYTES < size * _WORTH or size > call.room):
             return body
     # What is left is to be read, so only noise and repeats may go.
-    seen = reruns.seen_runs(sheet, call.earlier, is_text=is_diff or bool(call.intent.files))
-    as_diff = is_diff and big and kind != intents.READ
+    seen = reruns.seen_runs(sheet, call.earlier, is_text=bool(diff or call.intent.files))
+    as_diff = diff == digest.UNIFIED and big and kind != intents.READ
     if not (as_diff or (seen and size <= call.room)):
         return None
     body = digest.for_reading(sheet, call.room, as_diff, seen)

@@ -48,7 +48,12 @@ class Column:
         low, high = (numbers[ordered[(len(ordered) - 1) * share // 100]] for share in (5, 95))
         for value in dict.fromkeys([*ordered[:-4:-1], *ordered[:3]]):
             number, reach = numbers[value], 3 * (high - low)
-            if number > high + reach or number < low - reach or number < 0 < low:
+            if (
+                number > high + reach
+                or number < low - reach
+                or number < 0 < low
+                or (value.endswith("%") and number >= 90 > numbers[ordered[len(ordered) // 2]])
+            ):
                 self._flag(value, signals.WARNING, 1)
         for value in self.counts.keys() - numbers.keys():
             if self.counts[value] <= 3:

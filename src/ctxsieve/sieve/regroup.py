@@ -1,4 +1,4 @@
-"""Search hits and path lists written again without their repeated paths. Nothing is left out."""
+"""Reading grep's output, and writing it again without its repeated paths."""
 
 from __future__ import annotations
 
@@ -6,44 +6,51 @@ import os
 
 from ctxsieve.core.patterns import lazy
 
-_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:][^:]*+):\d+:")
-_NUMBERED = lazy(r"(\d+)[:-]")
+_NUMBERED_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:][^:]*+):\d+:")
+_PLAIN_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:]++):")
+_FILE = lazy(r"(?:^|[/\\])[^/\\ \t(=\"]*\.[A-Za-z]\w*$|[/\\][\w.-]+$")
+_NUMBER = lazy(r"(\d{1,9})([:-])")
 
 
 class Row:
-    """A hit or a line of context. A line that is neither has no number."""
+    """A hit or a line of context. `path` is empty in a search of one file, and `number` is 0 if there is none."""
 
-    __slots__ = ("number", "path", "rest")
+    __slots__ = ("is_hit", "number", "path", "rest", "text")
 
-    def __init__(self, path: str, number: int, rest: str) -> None:
-        self.path, self.number, self.rest = path, number, rest  # `rest` is the line from its number on
-
-    @property
-    def text(self) -> str:
-        return self.rest[len(str(self.number)) + 1 :]
+    def __init__(self, path: str, number: int, is_hit: bool, rest: str, text: str) -> None:
+        self.path, self.number, self.is_hit = path, number, is_hit
+        self.rest, self.text = rest, text  # the line without its path; and without its number too
 
 
 def rows(lines: list[str]) -> list[Row]:
-    """Read `path:12:hit` and `path-13-context`. With no path in them, as from one file, the path is empty."""
-    hits = [found[1] if line[:1] and (found := _HIT.match(line)) else "" for line in lines]
-    # A path may hold "-12-" itself, so a line of context is told by the path of a hit near it.
-    paths = {path for path in hits if "." in path or "/" in path or "\\" in path}
-    paths = {path for path in paths if not (" " in path and (_NUMBERED.match(path) or _is_context(path, paths)))}
-    out, near = [], ""
-    for index, line in enumerate(lines):
-        if hits[index] in paths:
-            near = hits[index]
-        elif not line.startswith(near + "-") or not near:
-            ahead = next((path for path in hits[index : index + 400] if path in paths), "")
-            near = ahead if line.startswith(ahead + "-") else near
-        start = len(near) + 1 if near and line.startswith(near) else 0
-        found = _NUMBERED.match(line, start) if start or not paths else None
-        out.append(Row(near, int(found[1][:9]), line[start:]) if found else Row("", 0, line))
+    """Read `path:12:hit` and `path-13-context`, with or without paths and numbers."""
+    for pattern in (_NUMBERED_HIT, _PLAIN_HIT):
+        hits = [found[1] if (found := pattern.match(line)) else "" for line in lines]
+        # A path may hold "-12-" itself, so a line of context is told by the path of a hit near it.
+        paths = {path for path in set(hits) if _FILE.search(path)}
+        paths = {path for path in paths if not any(path[:at] in paths for at, c in enumerate(path) if c == "-")}
+        found_rows = _read(lines, [path if path in paths else "" for path in hits], pattern is _NUMBERED_HIT)
+        if sum(bool(row.path) or row.rest == "--" for row in found_rows) * 5 >= len(lines) * 4:
+            return found_rows
+    return [_row("", line, 0, numbered=True) for line in lines]
+
+
+def _read(lines: list[str], hits: list[str], numbered: bool) -> list[Row]:
+    following = list(hits)
+    for index in range(len(hits) - 2, -1, -1):
+        following[index] = hits[index] or following[index + 1]
+    out, last = [], ""
+    for line, hit, ahead in zip(lines, hits, following, strict=True):
+        last = hit or last
+        path = hit or next((path for path in (ahead, last) if path and line.startswith(path + "-")), "")
+        out.append(_row(path, line, len(path) + 1, numbered) if path else Row("", 0, False, line, line))
     return out
 
 
-def _is_context(path: str, paths: set[str]) -> bool:
-    return any(path[:at] in paths for at, character in enumerate(path) if character == "-")
+def _row(path: str, line: str, start: int, numbered: bool) -> Row:
+    if numbered and (found := _NUMBER.match(line, start)):
+        return Row(path, int(found[1]), found[2] == ":", line[start:], line[found.end() :])
+    return Row(path, 0, bool(path) and line[start - 1] == ":", line[max(0, start - 1) :], line[start:])
 
 
 def common_folder(paths: set[str]) -> str:
@@ -59,11 +66,13 @@ def grouped(found: list[Row], seen: list[range]) -> tuple[str, list[str]]:
     skipped = {index: run for run in seen for index in run}
     path = ""
     for index, row in enumerate(found):
-        if row.number and row.path != path:
+        if row.path and row.path != path:
             path = row.path
             out[len(out) - (out[-1:] == ["--"]) :] = [path.removeprefix(folder)]
         if index not in skipped:
             out.append(row.rest)
         elif index == skipped[index].start:
-            out.append(f"[ctx] lines {row.number}-{found[skipped[index][-1]].number} unchanged since you saw them")
+            last = found[skipped[index][-1]]
+            lines = f"lines {row.number}-{last.number}" if row.number else f"{len(skipped[index])} lines"
+            out.append(f"[ctx] {lines} unchanged since you saw them")
     return folder, out

@@ -32,7 +32,7 @@ def render(sheet: Sheet, usual: int, most: int) -> str:
             continue
         new = {index: _quote(sheet, index, pick) for index in pick.indexes if index not in shown}
         titles = {runs[index] for index in new if index in runs} - headings
-        cost = sum(byte_size(text) + 1 for text in (*new.values(), *(title for _, title in titles))) + 8 * (
+        cost = sum(byte_size(text) + 1 for text in (*new.values(), *(title for _, title in titles))) + 14 * (
             pick.count > 1
         )
         cost += sum(_GAP_BYTES * ((i - 1 not in shown and i - 1 not in new) - (i + 1 in shown)) for i in new)
@@ -81,7 +81,7 @@ def _quoted(sheet: Sheet, shown: dict[int, str], counts: dict[int, int]) -> list
             title = sheet.groups[index][0] if index in sheet.groups else ""
             if title and title != heading:
                 out.append(title)
-            out.append(shown[index] + (f" [×{counts[index]:,}]" if index in counts else ""))
+            out.append(shown[index] + (f" [×{counts[index]:,} alike]" if index in counts else ""))
             done, heading = index, title
     return out
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ctxsieve.core.units import shorten
+from ctxsieve.core.units import counted, shorten
 from ctxsieve.sieve import overlap, signals
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, VERDICT, Sheet
 
@@ -27,13 +27,13 @@ def seen_runs(sheet: Sheet, earlier: Sequence[Sequence[int]], is_text: bool) -> 
     return overlap.runs(seen, sheet.lines)
 
 
-def leave_out(sheet: Sheet, runs: list[range]) -> None:
+def leave_out(sheet: Sheet, runs: list[range], name_them: bool) -> None:
     """Take the runs out of whatever was picked."""
     gone = {index for run in runs for index in run}
     for pick in sheet.picks:
         pick.indexes = [index for index in pick.indexes if index not in gone]
-    spans = ", ".join(f"{run.start + 1}-{run.stop}" for run in runs)
-    sheet.note(VERDICT, f"lines {spans} are the same as in an earlier result")
+    spans = f"lines {', '.join(f'{run.start + 1}-{run.stop}' for run in runs)}" if name_them else "the lines left out"
+    sheet.note(VERDICT, f"{spans} are the same as in an earlier result")
 
 
 def mark_changes(sheet: Sheet, before: Sheet) -> None:
@@ -46,7 +46,7 @@ def mark_changes(sheet: Sheet, before: Sheet) -> None:
     old, new = set(before.keys), set(sheet.keys)
     come = [index for index, key in enumerate(sheet.keys) if key not in old and key.strip()]
     gone = [index for index, key in enumerate(before.keys) if key not in new and key.strip()]
-    sheet.note(VERDICT, f"since the last run, numbers aside: {len(come):,} lines are new and {len(gone):,} are gone")
+    sheet.note(VERDICT, f"since the last run, numbers aside: {counted(len(come), 'line')} new, {len(gone):,} gone")
     for index in sorted(gone, key=lambda index: -before.severity(index))[:3]:
         if before.severity(index) >= signals.TROUBLE or len(gone) <= 3:
             sheet.note(FAILURE + 0.9, f"gone: {shorten(before.lines[index], 140)}")

@@ -12,7 +12,14 @@ WIDTH = 200
 LONG_LINE = 4000
 
 # Numbers that change a line's meaning are turned to letters, so that they survive in its key.
-_TELLING_DIGITS = ((b'" 5', b'" S'), (b'" 4', b'" R'), (b"\n0", b"\nZ"), (b" 0 ", b" Z "), (b": 0", b": Z"))
+_TELLING_DIGITS = (
+    (b'" 5', b'" S'),
+    (b'" 4', b'" R'),
+    (b"\n0", b"\nZ"),
+    (b" 0 ", b" Z "),
+    (b" 0\n", b" Z\n"),
+    (b": 0", b": Z"),
+)
 _TELLING_VALUES = ((b"=0", b"=Z"), (b'":0', b'":Z'), (b'"0"', b'"Z"'), (b"s=5", b"s=S"), (b's":5', b's":S'))
 
 

@@ -70,6 +70,7 @@ _NONE_CJK = lazy(
 )
 _THROWN = lazy(r"[a-z](?:Error|Exception)(?::| \[|$)")
 _STATUS = lazy(r"(?:HTTP/[\d.]+\"? |(?i:status)(?:_?[cC]ode)?\"?[=: ] ?\"?)([45])\d\d\b")
+_EXIT = lazy(rb"\b(?:rc|returncode|exit(?:ed)?(?: with)?[ _]?(?:code|status)?) +-?[1-9]\d{0,2}\b")
 _ALARM_AT = lazy(r"(?i)error|fail|fatal|panic|exception|오류|실패|エラー|错误")
 
 
@@ -122,6 +123,8 @@ def _level(line: str) -> int:
         level = max(level, ERROR)
     if (b"http/" in lower or b"status" in lower) and (status := _STATUS.search(line)):
         level = max(level, ERROR if status[1] == "5" else WARNING)
+    if (b"rc" in words or b"exit" in lower or b"returncode" in lower) and _EXIT.search(lower):
+        level = max(level, ERROR)
     if not line.isascii():
         level = max([level, *(found for mark, found in _MARKS if mark in line)])
     if level > WARNING:  # a log line's own level outranks the words in its message

@@ -8,7 +8,7 @@ from itertools import chain
 
 from ctxsieve.core import decoding, faults
 from ctxsieve.core.errors import StoreError
-from ctxsieve.sieve.pipeline import Call, finish
+from ctxsieve.sieve.pipeline import Call, Digest, finish
 from ctxsieve.store import entries
 from ctxsieve.store.project import Store
 
@@ -16,9 +16,15 @@ from ctxsieve.store.project import Store
 ROOM = 256_000
 
 
-def sift_stream(chunks: Iterator[bytes], call: Call, store: Store, warn: Callable[[str], None]) -> Iterator[bytes]:
+def sift_stream(
+    chunks: Iterator[bytes],
+    call: Call,
+    store: Store,
+    warn: Callable[[str], None],
+    book: Callable[[Store, Call, Digest], None] | None = None,
+) -> Iterator[bytes]:
     """What the model should see. `call` need only have its exit code once `chunks` has run out."""
-    if call.is_exempt(store.settings):
+    if call.intent.is_exempt(store.settings):
         yield from chunks
         return
     head = bytearray()
@@ -36,6 +42,8 @@ def sift_stream(chunks: Iterator[bytes], call: Call, store: Store, warn: Callabl
             spool.write(chunk)
         spool.close()
         digest = finish(spool, call, store)
+        if digest and book:
+            book(store, call, digest)
     except Exception as error:  # whatever went wrong with ctx, the output must still arrive
         faults.record("sieve", error)
         cause = str(error) if isinstance(error, (StoreError, sqlite3.Error)) else f"see {faults.log_file()}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 import time
 
 from ctxsieve.store.project import Store
@@ -13,6 +14,7 @@ FOLLOW_UPS, INJECTED = "follow-ups", "injected text"
 CACHE_HITS = "fetch-cache hits"
 # The MCP server's instructions and tool list, which are in every request. A test keeps this true.
 FIXED_BYTES = 2000
+CALL_BYTES = 200  # what the model writes to ask for a follow-up
 
 
 def book(store: Store, session: str, source: str, baseline: int, shown: int, now: float | None = None) -> None:
@@ -26,11 +28,16 @@ def book(store: Store, session: str, source: str, baseline: int, shown: int, now
 
 def book_fetch(store: Store, handles: list[str], size: int) -> None:
     """Charge `size` bytes of stored text given back to the conversation that was shown one of `handles`."""
-    for handle in handles if store.exists else ():
-        if row := store.db.execute("SELECT id, session FROM results WHERE handle = ?", (handle,)).fetchone():
-            store.db.execute("UPDATE results SET fetched = 1 WHERE id = ?", (row["id"],))
-            book(store, row["session"], FOLLOW_UPS, 0, size)
-            return
+    try:
+        for handle in handles if store.exists else ():
+            if row := store.db.execute("SELECT id, session FROM results WHERE handle = ?", (handle,)).fetchone():
+                store.db.execute("UPDATE results SET fetched = 1 WHERE id = ?", (row["id"],))
+                book(store, row["session"], FOLLOW_UPS, 0, size + CALL_BYTES)
+                return
+    except sqlite3.OperationalError as error:  # a full or read-only store must still give its text back
+        from ctxsieve.core import faults
+
+        faults.record("accounts", str(error))
 
 
 def latest_session(store: Store) -> str:

@@ -62,6 +62,11 @@ def search(
         return _search(store, scope, asked, min(limit, MAX_LIMIT))
 
 
+def handles(answers: Sequence[Answer], source: str) -> list[str]:
+    """The outputs that a search was about, the likeliest first."""
+    return list(dict.fromkeys([source, *(hit.handle for answer in answers for hit in answer.hits)]))
+
+
 def render(answers: Sequence[Answer]) -> str:
     out = []
     for answer in answers:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+import unicodedata
 from collections.abc import Iterator
 
 from ctxsieve.core.errors import CtxError
@@ -111,12 +112,12 @@ def _matching(rows: Iterator[_Row], pattern: str) -> Iterator[_Row]:
     import regex  # unlike `re`, it can be stopped when a pattern backtracks without end
 
     try:
-        compiled = regex.compile(pattern)
+        compiled = regex.compile(unicodedata.normalize("NFC", pattern))
     except regex.error as error:
         raise CtxError(f"{shorten(pattern, 60)!r} is not a regular expression: {error}") from error
     deadline = time.monotonic() + GREP_SECONDS
-    for index, number, column, text, _ in rows:
-        at = 0
+    for index, number, column, stored, _ in rows:
+        at, text = 0, unicodedata.normalize("NFC", stored)  # macOS writes Korean file names decomposed
         while at <= len(text):
             try:
                 found = compiled.search(text, at, timeout=max(0.0, min(2.0, deadline - time.monotonic())))
@@ -125,7 +126,7 @@ def _matching(rows: Iterator[_Row], pattern: str) -> Iterator[_Row]:
             if not found:
                 break
             if len(text) <= _WHOLE_LINE:
-                yield index, number, column, text, True
+                yield index, number, column, stored, True
                 break
             start, at = (
                 max(at, found.start() - _WINDOW),

@@ -61,7 +61,10 @@ class Spool(Blob):
             self.binary = not self._wide and decoding.is_binary(taken)
         narrow = taken
         if self._wide:
-            text = codecs.getincrementaldecoder(self._wide)("surrogatepass").decode(taken)
+            try:
+                text = codecs.getincrementaldecoder(self._wide)("surrogatepass").decode(taken)
+            except UnicodeDecodeError as error:
+                raise StoreError(f"the output starts as {self._wide} but is not") from error
             narrow = text.encode(errors="surrogatepass")
         if not last:
             key = redaction.open_key_start(narrow)

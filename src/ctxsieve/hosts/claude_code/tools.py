@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # What the host passes on uncut: a result, and the output of a command that failed.
 ROOM, FAILURE_ROOM = 29_000, 9_800
 # Past these sizes the model gets a preview and a path, or for a failure both ends.
-_SHELL_CAP, _MCP_CAP, _FAILURE_CAP, _PREVIEW = 30_000, 50_000, 10_040, 2_300
+_SHELL_CAP, _SEARCH_CAP, _MCP_CAP, _FAILURE_CAP, _PREVIEW = 30_000, 20_000, 50_000, 10_040, 2_300
 _MAX_READ_BYTES = 256_000
 _KINDS = {
     "Bash": events.SHELL,
@@ -54,7 +54,7 @@ def decode(payload: Json) -> Tool:
     response = payload.get("tool_response")
     if payload["hook_event_name"] == "PostToolUseFailure":
         tool.failed, tool.text = True, str(payload.get("error", "")) if kind == events.SHELL else None
-        tool.kind = kind if kind == events.SHELL else events.OTHER
+        tool.kind, tool.is_replaceable = kind if kind == events.SHELL else events.OTHER, False
     elif kind == events.FOREIGN and name != "WebFetch":
         _read_mcp(tool, response)
     elif isinstance(response, dict) and name in _READERS:
@@ -96,6 +96,7 @@ def _read_file(tool: Tool, response: Json) -> None:
 
 def _read_search(tool: Tool, response: Json) -> None:
     tool.text = response.get("content") or "\n".join(response.get("filenames", ()))
+    tool.room, tool.baseline = _SEARCH_CAP - 1000, _PREVIEW * (len(tool.text) > _SEARCH_CAP)
 
 
 def _read_page(tool: Tool, response: Json) -> None:

@@ -24,7 +24,7 @@ ${{BASH_EXECUTION_STRING:-${{ZSH_EXECUTION_STRING:-}}}}
 __ctx_end
 }}
 if [ -n "${{ZSH_VERSION:-}}" ]; then
-  __ctx_zsh() {{ __ctx_exit $?; }} 2>/dev/null
+  __ctx_zsh() {{ local code=$?; set +x; __ctx_exit $code 2>/dev/null; }}
   eval 'zshexit_functions=(__ctx_zsh ${{zshexit_functions:#__ctx_zsh}})'
 elif [ -n "${{BASH_VERSION:-}}" ] && [ -z "$(trap -p EXIT)" ]; then
   trap '{{ __ctx_exit $?; }} 2>/dev/null' EXIT

@@ -65,9 +65,10 @@ def _add_hooks(document: JsonText) -> None:
 
 
 def _remove_hooks(document: JsonText) -> None:
+    before = document.text
     for event in document.get(["hooks"], dict):
         _remove_event(document, event)
-    for rule in _ALLOWED:
+    for rule in _ALLOWED if document.text != before else ():  # with no hook of ours, the rules are the user's
         while rule in (allowed := document.get(["permissions", "allow"], list)):
             document.remove(["permissions", "allow", allowed.index(rule)])
 

@@ -121,16 +121,15 @@ class Outline:
 
     def _header_end(self, header: int, end: int) -> int:
         """The last line of a signature, which may be wrapped, or have its brace on a line of its own."""
-        texts, brackets = self._texts, 0
+        texts, brackets, bounds = self._texts, 0, False
         for at in range(header, min(end, header + _MAX_HEADER)):
             text = texts[at]
             brackets += text.count("(") - text.count(")")
             # `function f({` opens its parameters, not its body.
             if (text.endswith("{") and not text.endswith("({")) or (brackets <= 0 and text.endswith((";", ":"))):
                 return at
-            if brackets <= 0 and not (at + 1 < end and texts[at + 1].startswith(_HEADER_GOES_ON)):
-                if at > header and texts[at - 1].startswith("where") and text.endswith(","):
-                    continue
+            bounds |= text.startswith("where")  # a Rust clause, which runs on to the brace
+            if brackets <= 0 and not (bounds or (at + 1 < end and texts[at + 1].startswith(_HEADER_GOES_ON))):
                 return at
         return header
 

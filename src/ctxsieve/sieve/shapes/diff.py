@@ -7,7 +7,7 @@ from ctxsieve.core.units import byte_size, shorten
 from ctxsieve.sieve.filetypes import is_generated
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, LONG_LINE, VERDICT, Sheet
 
-CONTEXT_LINES = 3
+CONTEXT_LINES = 2
 _HUNK = lazy(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _REDUNDANT = ("index ", "--- ", "+++ ")
 
@@ -21,8 +21,6 @@ class _File:
 
 def is_diff(sheet: Sheet) -> bool:
     """Is a diff most of this output, or what was asked for? A test report may quote one."""
-    if "\n+++ " not in sheet.text:
-        return False
     if any(word in sheet.command for word in ("diff", "git show", "git log", ".patch")):
         return True
     sample = sheet.sample()

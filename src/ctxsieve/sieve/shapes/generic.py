@@ -85,10 +85,15 @@ def _mark_alarms(sheet: Sheet, alarms: list[Family], counts: dict[int, int]) -> 
         for later, index in enumerate(family.variants[1:12]):
             few = level >= signals.ERROR and len(family.variants) <= 12
             sheet.keep(FAILURE + 0.8 if few else rank + 1.2 + later * 0.3, index, width=260)
-        if 1 < family.count <= 6 and len(family.variants) == 1 and level >= signals.ERROR:
-            texts = {sheet.lines[index]: index for index in reversed(family.members)}
-            for index in texts.values():
-                sheet.keep(DETAIL + 0.3, index, width=260)
+        if level >= signals.ERROR and seen[level] <= 5:
+            # Lines that differ in a name with a number in it, or only in numbers, are still different errors.
+            members = sorted(family.members)[:2000]
+            named = list({sheet.keys[index]: index for index in reversed(members)}.values())
+            for index in named if len(named) <= 8 else ():
+                sheet.keep(FAILURE + 0.85, index, width=260)
+            distinct = sorted({sheet.lines[index]: index for index in reversed(members)}.values())
+            for later, index in enumerate(distinct if len(distinct) <= 40 else ()):
+                sheet.keep(DETAIL + 0.3 if len(distinct) <= 6 else NOTABLE + 0.3 + later * 0.03, index, width=260)
         if seen[level] <= 10:
             _mark_context(sheet, family.first, rank + (0.55 if level >= signals.ERROR else 1), counts)
 

@@ -6,11 +6,11 @@ from collections import Counter
 
 from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import counted, some
+from ctxsieve.sieve import regroup
+from ctxsieve.sieve.regroup import Row
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, VERDICT, Sheet
 
-_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:]++):(\d+:.*)")
-_CONTEXT = lazy(r"\S+?-\d+-|--$")
-_UNNUMBERED = lazy(r"([^\s:]+[./][^\s:]+):(.*)")
+_PLACED = lazy(r"[^\s:]+?[A-Za-z][:-]\d+[:-]|--$")
 _DIAGNOSTIC = lazy(r"\d+:(?:\d+:)? (?:\S|  +required)")
 _DEFINITION = lazy(
     r"[\d:]*\s*(?:(?:export|default|pub|public|private|protected|static|async|abstract|final)\S* )*"
@@ -21,47 +21,51 @@ _BUDGET = 1900
 
 
 def mark(sheet: Sheet) -> bool:
-    hits = _hits(sheet)
+    rows = _rows(sheet)
+    hits = [index for index, row in enumerate(rows) if row.is_hit]
     if not hits:
         return False
-    sheet.groups |= {index: (path, _tidy(text)) for index, (path, text) in hits.items()}
-    sheet.claim(i for i, line in enumerate(sheet.lines) if i in hits or _CONTEXT.match(line))
-    sheet.budget = _BUDGET
-    files = Counter(path for path, _ in hits.values())
-    if sheet.complete:
-        tally = some([f"{path} {count}" for path, count in files.most_common()], 600)
-        sheet.note(VERDICT, f"{counted(len(hits), 'hit')} in {counted(len(files), 'file')}: {tally}")
+    folder = regroup.common_folder({row.path for row in rows if row.path})
+    sheet.groups |= {i: (row.path.removeprefix(folder), _tidy(row)) for i, row in enumerate(rows) if row.path}
+    sheet.claim(index for index, row in enumerate(rows) if row.path or row.number or row.rest == "--")
+    has_context = len(hits) * 2 < len(rows)
+    sheet.budget = _BUDGET * (1 + has_context)
+    files = Counter(rows[index].path.removeprefix(folder) for index in hits)
+    tally = some([f"{path} {count}" for path, count in files.most_common()], 500)
+    where = f" in {counted(len(files), 'file')}{f' under {folder}' if folder else ''}: {tally}" if any(files) else ""
+    sheet.note(VERDICT, f"{counted(len(hits), 'hit')}{' (of a part of the output)' * (not sheet.complete)}{where}")
     seen: Counter[str] = Counter()
     definitions = 0
-    for index, (path, text) in hits.items():
-        if _DEFINITION.match(text) and "test" not in path.lower():
+    for place, index in enumerate(hits[:5000]):
+        path = rows[index].path
+        if _DEFINITION.match(rows[index].text) and "test" not in path.lower():
             definitions += 1
             rank = FAILURE + 0.9 if definitions <= 6 else DETAIL + 0.05
         else:
             rank = DETAIL + 0.1 + seen[path] * 0.1 + 0.15 * ("test" in path.lower())
             seen[path] += 1
         sheet.keep(rank, index, width=140)
+        for step in (1, 2, -1, 3, 4, -2, 5, 6, -3) if has_context and place < 40 else ():
+            if (
+                0 <= index + step < len(rows)
+                and rows[index + step].path == path
+                and rows[index + step].text.strip("- ")
+            ):
+                sheet.keep(rank + 1 + abs(step) * 0.1, index + step, width=140)
     return True
 
 
-def _hits(sheet: Sheet) -> dict[int, tuple[str, str]]:
+def _rows(sheet: Sheet) -> list[Row]:
     searched = any(word in _SEARCHERS for word in sheet.command.split())
     sample = sheet.sample()
-    for pattern in (_HIT, _UNNUMBERED) if searched else (_HIT,):
-        found = [m for line in sample if (m := pattern.match(line)) and _is_path(m[1])]
-        context = sum(bool(_CONTEXT.match(line)) for line in sample if searched or line[:1].isalpha())
-        # A compiler puts one space after the place; grep puts the line as it is.
-        reported = sum(bool(_DIAGNOSTIC.match(hit[2])) for hit in found)
-        if found and len(found) + context >= len(sample) * 0.85 and (searched or reported * 2 < len(found)):
-            matches = ((index, pattern.match(line)) for index, line in enumerate(sheet.lines))
-            return {index: (m[1], m[2]) for index, m in matches if m and _is_path(m[1])}
-    return {}
+    if not searched and sum(bool(_PLACED.match(line)) for line in sample) < len(sample) * 0.85:
+        return []
+    rows = regroup.rows(sheet.lines)
+    # A compiler puts one space after the place; grep puts the line as it is.
+    reported = sum(bool(_DIAGNOSTIC.match(row.rest)) for row in rows[:200])
+    placed = sum(bool(row.path or (row.number and searched)) or row.rest == "--" for row in rows)
+    return rows if placed >= len(rows) * 0.85 and (searched or reported * 2 < len(rows[:200])) else []
 
 
-def _is_path(text: str) -> bool:
-    return ("/" in text or "\\" in text or text.rpartition(".")[2][:1].isalpha()) and text[0] not in "[{"
-
-
-def _tidy(text: str) -> str:
-    number, colon, rest = text.partition(":")
-    return f"{number}: {rest.strip()}" if colon and number.isdigit() else "  " + text.strip()
+def _tidy(row: Row) -> str:
+    return f"{row.number or ''}{':' if row.is_hit else '-'} {row.text.strip()}"

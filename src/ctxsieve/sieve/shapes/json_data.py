@@ -35,11 +35,14 @@ _TELLING = (
     "description",
     "body",
 )
+_STATES = ("state", "status", "conclusion", "result", "outcome", "level", "severity", "phase", "reason")
+_SUCCESSES, _FAULTS = ("ok", "passed", "success", "healthy", "ready", "valid"), ("error", "failed", "exception")
 _LEVELS = ("level", "severity", "lvl", "levelname", "log.level")
 _MESSAGES = ("msg", "message", "event")
 _MAX_DEPTH = 3
 _MAX_LEAVES = 120
-_BUDGET = 1900
+_TITLES, _AUTHORS = ("title", "name", "subject", "summary"), ("user.login", "author.login", "author", "in_reply_to_id")
+_BUDGET, _PROSE_BUDGET, _PROSE_WIDTH = 1900, 12_000, 1500
 
 Row = dict[str, str]
 
@@ -62,6 +65,12 @@ def _mark_document(sheet: Sheet) -> bool:
             end += len(text[end : end + 8]) - len(text[end : end + 8].lstrip())
     except (ValueError, RecursionError):
         pass
+    if not values and (salvaged := _salvage(text[start:])) is not None:
+        sheet.note(VERDICT, "the JSON is cut off or broken; this is its part up to the last whole object")
+        sheet.claim(range(first, len(sheet.lines) - 3))
+        sheet.budget = _BUDGET
+        _describe(sheet, salvaged)
+        return True
     if end - start < len(text) * 0.6:
         return False
     ends_line = end == len(text) or text[end - 1] == "\n"
@@ -73,6 +82,19 @@ def _mark_document(sheet: Sheet) -> bool:
     return True
 
 
+def _salvage(text: str) -> object:
+    cut = len(text)
+    for _ in range(4):
+        if (cut := text.rfind("},", 0, cut)) < len(text) * 0.6:
+            break
+        for closing in ("]", "]}", "}", "]}}"):
+            try:
+                return json.loads(text[: cut + 1] + closing)
+            except (ValueError, RecursionError):
+                continue
+    return None
+
+
 def _opens(line: str) -> bool:
     return line[1:].lstrip()[:1] in ('"', "{", "[", "") or line[1:].lstrip("-0123456789.")[:1] == ","
 
@@ -81,9 +103,10 @@ def _describe(sheet: Sheet, root: object) -> None:
     """Go through the document level by level. The biggest set of records gets a table."""
     queue: deque[tuple[str, object, int]] = deque([("", root, 0)])
     tables: list[tuple[str, list[Row]]] = []
-    leaves = 0
+    leaves, many_links = 0, sheet.text.count('"http') >= 8
+    plain: dict[str, list[str]] = {"empty": [], "links": []}
     if isinstance(root, dict):
-        sheet.note(VERDICT, f"JSON object; keys: {some(list(root), 400)}")
+        sheet.note(VERDICT, f"JSON object with {counted(len(root), 'key')}")
     while queue:
         path, value, depth = queue.popleft()
         if rows := _rows(value):
@@ -92,16 +115,25 @@ def _describe(sheet: Sheet, root: object) -> None:
             queue.extend((f"{path}.{key}", item, depth + 1) for key, item in value.items())
         elif isinstance(value, list) and any(isinstance(item, (dict, list)) for item in value):
             queue.extend((f"{path}[{at}]", item, depth + 1) for at, item in enumerate(value))
+        elif depth and (
+            value in (None, "", [], {}) or (_is_link(value) and many_links and (depth > 1 or "html" not in path))
+        ):
+            plain["empty" if not value else "links"].append(path[1:])
+        elif depth > 1 and path.endswith(("node_id", "gravatar_id")):
+            sheet.unlisted["values"] = sheet.unlisted.get("values", 0) + 1
         else:
             leaves += 1
             size = f" ({counted(len(value), 'item')})" if isinstance(value, list) and len(value) > 5 else ""
-            width = 1200 if depth <= 1 and isinstance(value, str) else 140
+            width = 1200 if depth <= 1 and isinstance(value, str) and not value.startswith("@@ ") else 140
             line = f"{path or 'JSON array'}{size}: {shorten(json.dumps(value, ensure_ascii=False), width)}"
             if value and leaves < 5000 and signals.severity(line[:300].replace(".", " ")) >= signals.TROUBLE:
                 sheet.note(FAILURE + 0.5 if leaves < 60 else DETAIL, line, kind="values")
             else:
-                worth = depth * 0.25 + leaves * 0.01 + (not value) + 2 * _is_link(value)
-                sheet.note(DETAIL + worth if leaves < _MAX_LEAVES else COMMON + 9, line, kind="values" * bool(value))
+                worth = depth * 0.25 + leaves * 0.01 + (not value)
+                sheet.note(DETAIL + worth if leaves < _MAX_LEAVES else COMMON + 9, line, kind="values")
+    for kind, names in plain.items():
+        if names:
+            sheet.note(FAILURE + 0.9, f"{kind} ({len(names):,}): {some(names, 120)}")
     tables.sort(key=lambda table: -len(table[1]) * len(table[1][0]))
     for place, (path, rows) in enumerate(tables[:8]):
         _describe_rows(sheet, path or "JSON", rows, place * 0.5)
@@ -125,10 +157,13 @@ def _flat(record: dict[str, object], prefix: str = "", depth: int = 1) -> Row:
             row[prefix + key] = value
         elif isinstance(value, dict) and value and depth < _MAX_DEPTH:
             row |= _flat(value, f"{prefix}{key}.", depth + 1)
-        elif isinstance(value, list) and value:
-            row[prefix + key] = ", ".join(map(_name_of, value[:8]))
+        elif isinstance(value, (list, dict)) and value:
+            items = value if isinstance(value, list) else [value]
+            nested = len(items) > 8 or any(isinstance(item, (dict, list)) for item in items)
+            trouble = f" ({found})" if nested and (found := _trouble(value)) else ""
+            row[prefix + key] = (trouble + " " + ", ".join(map(_name_of, items[:8])) + "…" * nested).strip()
         else:
-            row[prefix + key] = "{…}" if isinstance(value, dict) and value else _name_of(value)
+            row[prefix + key] = _name_of(value)
     return row
 
 
@@ -136,6 +171,20 @@ def _name_of(value: object) -> str:
     if isinstance(value, dict) and value:
         return next((str(value[key]) for key in (*_NAMING[1:], *_TELLING) if key in value), "{…}")
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _trouble(value: object, key: str = "", depth: int = 0) -> str:
+    """The first value that reports a failure, in a part that is too deep to have columns of its own."""
+    if isinstance(value, (dict, list)):
+        pairs = value.items() if isinstance(value, dict) else ((key, item) for item in value)
+        return next(filter(None, (_trouble(item, name, depth + 1) for name, item in pairs if depth < 20)), "")
+    if (value is False and key in _SUCCESSES) or (value and (key in _FAULTS or _is_failure(key, value))):
+        return f"{key}={shorten(_name_of(value), 60)}"
+    return ""
+
+
+def _is_failure(key: str, value: object) -> bool:
+    return isinstance(value, str) and key in _STATES and signals.severity(value[:100]) >= signals.TROUBLE
 
 
 def _is_link(value: object) -> bool:
@@ -156,13 +205,23 @@ def _describe_rows(sheet: Sheet, path: str, rows: list[Row], later: float) -> No
     if len(keys) <= 6:
         keys = list(dict.fromkeys(".".join(key.split(".")[:2]) for row in rows for key in row))
     sheet.note(VERDICT + later * 4, f"{path}: {len(rows):,} objects; keys: {some(keys, 420)}")
-    if constant := [f"{c.name}={shorten(c.cells[0], 30)}" for c in columns if c.is_constant and c.cells[0]]:
+    if constant := [
+        f"{c.name}={shorten(c.cells[0], 30)}" for c in columns if c.is_constant and c.cells[0][-1:] not in "…"
+    ]:
         sheet.note(NOTABLE + 0.6 + later, f"same in all: {some(constant, 200)}")
     summarised = sorted((c for c in columns if c.summary), key=lambda c: (not _role(c, _TELLING), c.name.count(".")))
     for place, column in enumerate(summarised[:10]):
         rank = DETAIL + 0.2 if _role(column, _TELLING) and place < 3 else NOTABLE + 0.2 + place * 0.1
         sheet.note(rank + later, f"{column.name}: {column.summary}")
     shown = _key_columns(columns)
+    # Comments and messages have no title to know them by: their text is what was asked for.
+    prose = (
+        [c for c in columns if _is_prose(c)][:1] if not later and not any(c.name in _TITLES for c in columns) else []
+    )
+    if prose:
+        shown = [c for c in shown if c not in prose] + [c for c in columns if c.name in _AUTHORS and c not in shown]
+        shown += prose
+        sheet.budget = _PROSE_BUDGET
     sheet.note(FAILURE + later * 3, "[index] " + " | ".join(column.name for column in shown))
     odd = records.outliers(columns)
     striking = {row: place for place, row in enumerate(odd)}
@@ -171,12 +230,22 @@ def _describe_rows(sheet: Sheet, path: str, rows: list[Row], later: float) -> No
     listed = sorted({*range(min(len(rows), 80)), *list(odd)[:40]})
     sheet.unlisted[f"objects of {path}"] = len(rows) - len(listed)
     for at in listed:
-        cells = [shorten(c.cells[at], 90 if _role(c, _NAMING) or c is shown[0] else width or 40) for c in shown]
+        cells = [
+            shorten(
+                c.cells[at], _PROSE_WIDTH if c in prose else 90 if _role(c, _NAMING) or c is shown[0] else width or 40
+            )
+            for c in shown
+        ]
         extra = [f"{c.name}={shorten(c.cells[at], 100)}" for c in odd.get(at, ()) if c not in shown][:2]
         # A short list is wanted for its names, a long one for its outliers.
         extra = extra if striking.get(at, 99) < (3 if len(rows) <= 40 else 10) else []
         rank = DETAIL + 0.1 + striking[at] * 0.05 if extra or striking.get(at, 99) < 3 else DETAIL + 0.4 + at * step
         sheet.note(rank + later, f"[{at}] " + " | ".join(cells + extra), kind=f"objects of {path}")
+
+
+def _is_prose(column: records.Column) -> bool:
+    named = column.name.lower().endswith(("body", "text", "comment", "content"))
+    return named and not column.is_constant and sum(cell.count(" ") for cell in column.cells) > 15 * len(column.cells)
 
 
 def _role(column: records.Column, names: tuple[str, ...]) -> bool:

@@ -14,7 +14,7 @@ _PATH = lazy(r"(?:[A-Z]:)?(?![\d.]+$)[^\s:=,|\"/\\.]*+[/\\.][^\s:=,|\"]*+$")
 _LONG = lazy(
     r"([-dlcbps])[-rwxsStT]{9}\S* +\d+ +\S+ +\S+ +(\S+) +(?:\S+ +\d+ +[\d:]+|[\d-]{10} [\d:.]+(?: [+-]\d+)?) (.+)"
 )
-_SIZED = lazy(r"([\d.,]+)([KMGT]?)i?B?\t(.+)")
+_SIZED = lazy(r"([\d.,]+)([KMGT]?)i?B?\t([^\t ]+(?: [^\t ]+)?|[./~][^\t]*)$")
 _BRANCH = lazy(r"([│| \xa0]*)[├└|`+\\][─-]{1,2}[─┬-]? (.+)")
 _BUDGET = 1800
 
@@ -32,6 +32,8 @@ def mark(sheet: Sheet) -> bool:
         (_PATH, "", _mark_paths),
     )
     for pattern, sign, reader in forms:
+        if reader is _mark_sizes and sum("/" in line or "\\" in line for line in sample) * 2 < len(sample):
+            continue  # a table whose first column is a number
         matches = sum(sign in line and len(line) < 400 and bool(pattern.match(line)) for line in sample)
         if matches >= (len(sample) - headed) * 0.8 and matches * 2 > len(sample):
             sheet.budget = _BUDGET
@@ -81,7 +83,7 @@ def _size(number: str, unit: str) -> float:
 
 def _mark_sizes(sheet: Sheet) -> None:
     sizes = {i: _size(found[1], found[2]) for i, line in enumerate(sheet.lines) if (found := _SIZED.match(line))}
-    sheet.claim(sizes)
+    sheet.claim(i for i in sizes if " " not in sheet.lines[i] or sheet.severity(i) < signals.ERROR)
     sheet.note(VERDICT, f"the largest of {len(sizes):,} entries:")
     for place, index in enumerate(sorted(sizes, key=lambda index: -sizes[index])[:40]):
         sheet.keep(DETAIL + place * 0.05, index)

@@ -85,13 +85,22 @@ def mark_xml(sheet: Sheet) -> bool:
     tags = Counter(_ELEMENT.findall(sheet.text))
     if sheet.complete:
         sheet.note(VERDICT, "XML elements: " + ", ".join(f"{tag} {count:,}" for tag, count in tags.most_common(12)))
-    opening = [(i, found[1]) for i, line in enumerate(sheet.lines) if (found := _ELEMENT.match(line.lstrip()))]
+    lines = sheet.lines
+    opening = [(i, found[1]) for i, line in enumerate(lines) if (found := _ELEMENT.match(line.lstrip()))]
+    alarming = {tag for tag in tags if signals.severity(tag) >= signals.ERROR}
     for place, (index, tag) in enumerate(opening):
-        if place and signals.severity(tag) >= signals.ERROR:
+        if place and tag in alarming:
             sheet.keep(FAILURE, opening[place - 1][0], index, width=280, kind=f"{tag} elements")
             sheet.claim([index])
         elif tags[tag] == 1:
-            sheet.keep(VERDICT if place == 0 else NOTABLE + indent_of(sheet.lines[index]) * 0.1, index)
+            sheet.keep(VERDICT if place == 0 else NOTABLE + indent_of(lines[index]) * 0.1, index)
+    text = sheet.text
+    for found in _ELEMENT.finditer(text) if alarming else ():
+        parent = text.rfind("<", 0, found.start())
+        if found[1] in alarming and "\n" not in text[parent : found.start()]:  # in the middle of a line
+            sheet.note(
+                FAILURE, shorten(text[parent : parent + 400].partition(f"</{found[1]}")[0], 300), f"{found[1]} elements"
+            )
     return True
 
 

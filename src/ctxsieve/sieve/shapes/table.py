@@ -10,6 +10,7 @@ from ctxsieve.sieve.sheet import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, Shee
 _SEPARATORS = ("\t", "|", "│", ";", ",")
 _RULE = lazy(r"[-=+|:─┼├┤ ]{6,}$")
 _WIDE_SPACE = lazy(r"\s{2,}")
+_TOTALS = ("total", "totals", "sum", "합계", "총계", "合計", "合计")
 _TITLE_ROWS = 8
 _Splitter = Callable[[str], list[str]]
 
@@ -20,17 +21,29 @@ def mark(sheet: Sheet) -> bool:
         return False
     header, split = found
     names = split(sheet.lines[header])
-    rows = {}
-    for index in range(header + 1, len(sheet.lines)):
-        cells = split(sheet.lines[index])
-        if len(cells) == len(names) and any(cells) and not _RULE.match(sheet.lines[index]):
+    rows, lines = {}, sheet.lines
+    index = header + 1
+    while index < len(lines):
+        end = index + 1
+        if lines[index].count('"') % 2:  # a quoted cell goes on over the next lines
+            end = next((at + 1 for at in range(end, min(end + 30, len(lines))) if lines[at].count('"') % 2), end)
+        cells = split(" ".join(lines[index:end]))
+        if (
+            len(cells) == len(names)
+            and any(cells)
+            and not _RULE.match(lines[index])
+            and cells[0].lower() not in _TOTALS
+        ):
             rows[index] = cells
+            sheet.claim(range(index, end))
+        index = end
     if len(rows) < 10:
+        sheet.forget()
         return False
     from ctxsieve.sieve import records
 
     indexes = list(rows)
-    sheet.claim([header, *indexes])
+    sheet.claim([header])
     columns = [records.Column(*pair) for pair in zip(names, zip(*rows.values(), strict=True), strict=True)]
     sheet.note(VERDICT, f"table of {len(rows):,} rows, {len(names)} columns")
     sheet.keep(VERDICT, header, width=700)
@@ -47,14 +60,21 @@ def mark(sheet: Sheet) -> bool:
 
 def _header(sheet: Sheet) -> tuple[int, _Splitter] | None:
     """The header's line, past any title rows, and how to split a row."""
-    sample = [line for line in sheet.sample(24)[1:] if not _RULE.match(line)]
+    sample = [line for line in sheet.sample(24)[1:] if not _RULE.match(line) and not line.count('"') % 2]
     if len(sample) < 5:
         return None
     for index, line in enumerate(sheet.lines[: min(_TITLE_ROWS, len(sheet.lines) - 1)]):
         for split in _splitters(line, sheet.lines[index + 1]):
             names = split(line)
-            named = [name for name in names if name and len(name) < 60 and not name[0].isdigit()]
-            if len(names) < 2 or len(set(named)) < max(2, len(names) - 1) or _RULE.match(line):
+            named = [
+                name for name in names if name and len(name) < 60 and not name[0].isdigit() and name[0] not in "*="
+            ]
+            if (
+                len(names) < 2
+                or len(set(named)) < max(2, len(names) - 1)
+                or names[-1].startswith("***")
+                or _RULE.match(line)
+            ):
                 continue
             rows = [cells for cells in map(split, sample) if len(cells) == len(names)]
             # The first line of a log has cells that come again below; a header has none.
@@ -66,9 +86,12 @@ def _header(sheet: Sheet) -> tuple[int, _Splitter] | None:
 
 def _splitters(header: str, below: str) -> list[_Splitter]:
     found = [_delimited(separator) for separator in _SEPARATORS if separator in header]
-    if (header.isupper() and ":" not in header) or (_RULE.match(below) and " " in below.strip()):
+    titles = header.split()
+    titled = len(titles) > 2 and sum(word[0].isupper() for word in titles) >= len(titles) - 1 and "  " in header
+    if ((header.isupper() or titled) and ":" not in header) or (_RULE.match(below) and " " in below.strip()):
+        found.append(lambda line: line.split(None, len(titles) - 1))
+        found.append(lambda line: line.split(None, len(titles) - 2))  # the last title has two words
         found.append(lambda line: _WIDE_SPACE.split(line.strip()))
-        found.append(lambda line: line.split(None, len(header.split()) - 1))
     return found
 
 

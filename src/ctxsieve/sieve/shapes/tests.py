@@ -57,12 +57,17 @@ def _is_count(line: str) -> bool:
 
 
 def _mark_counts(sheet: Sheet, counts: list[int]) -> None:
+    """The closing counts, and those of the suites before: every one that failed, and a few that did not."""
+    seen: Counter[bool] = Counter()
     for back, index in enumerate(reversed(counts)):
         alarming = sheet.severity(index) >= signals.TROUBLE
-        if back < 5 and counts[-1] - index < 8:
+        seen[alarming] += 1
+        if back < 5 and counts[-1] - index < 8 and (not back or sheet.keys[index] != sheet.keys[counts[-1]]):
             sheet.keep(VERDICT, index)
-        elif back < 200:
-            sheet.keep((FAILURE + 0.7 if alarming and back < 12 else NOTABLE + back * 0.1), index)
+        elif alarming:
+            sheet.keep(FAILURE + 0.7 if seen[True] <= 12 else DETAIL, index, kind="failing suites")
+        elif seen[False] <= 8:
+            sheet.keep(NOTABLE + back * 0.1, index)
 
 
 def _mark_failures(sheet: Sheet, failures: list[Failure]) -> None:

@@ -1,0 +1,110 @@
+"""Claude Code's transcripts, read as the hook payloads that their conversations would have sent."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ctxsieve.core.units import byte_size
+from ctxsieve.hooks.events import Event
+from ctxsieve.hosts.claude_code import codec, places
+from ctxsieve.hosts.claude_code.tools import FAILURE_ROOM
+
+Json = dict[str, Any]
+_REMINDER = re.compile(r"\n*<system-reminder>.*?</system-reminder>\n*", re.DOTALL)
+
+
+@dataclass
+class Step:
+    """Something that entered the context, and the hook event that went with it, if any."""
+
+    speaker: str  # "user", "model" or "tool"; empty where nothing entered
+    text: str = ""
+    event: Event | None = None
+    edited: str = ""  # file text that the model had to know to make its edits
+
+
+def find() -> list[Path]:
+    """The user's transcripts, newest first."""
+    return sorted(Path(places.config_folder(), "projects").glob("*/*.jsonl"), key=lambda path: -path.stat().st_mtime)
+
+
+def steps(path: Path) -> Iterator[Step]:
+    """The main conversation. Subagents' own calls are not in it."""
+    calls: dict[str, Json] = {}
+    started = False
+    for record in _records(path):
+        content = record["message"].get("content") if isinstance(record.get("message"), dict) else None
+        blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+        if not started and content:
+            started = True
+            yield Step("", event=_event(record, "SessionStart", source="startup"))
+        if record.get("subtype") == "compact_boundary":
+            yield Step("", event=_event(record, "SessionStart", source="compact"))
+        elif record.get("type") == "assistant":
+            made = [
+                block for block in blocks if block.get("type") == "tool_use" and isinstance(block.get("input"), dict)
+            ]
+            calls |= {call.get("id", ""): call for call in made}
+            edits = [edit for call in made for edit in call["input"].get("edits") or [call["input"]]]
+            edited = _flatten([edit.get("old_string") for edit in edits if isinstance(edit, dict)])
+            yield Step("model", _text(content) + _flatten([call["input"] for call in made]), edited=edited)
+        elif record.get("type") == "user":
+            if said := _text(content):
+                typed = not (record.get("isMeta") or record.get("isCompactSummary"))
+                yield Step("user", said, _event(record, "UserPromptSubmit", prompt=said) if typed else None)
+            for block in blocks:
+                if call := calls.get(block.get("tool_use_id", "?")):
+                    yield _result(record, call, block)
+
+
+def _records(path: Path) -> Iterator[Json]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for line in file:
+            try:
+                record = json.loads(line)
+            except ValueError:
+                continue  # such as the last line of a conversation that is still going
+            if isinstance(record, dict) and not record.get("isSidechain"):
+                yield record
+
+
+def _result(record: Json, call: Json, block: Json) -> Step:
+    text, fields = _text(block.get("content")), {"tool_name": call.get("name", ""), "tool_input": call["input"]}
+    if not block.get("is_error"):
+        event = _event(record, "PostToolUse", tool_response=record.get("toolUseResult") or text, **fields)
+    else:
+        event = _event(record, "PostToolUseFailure", error=text, **fields)
+    if event and (code := re.match(r"Exit code (\d{1,3})\n", text)) and event.tool.failed:
+        # The exit trap would have reached it.
+        event.tool.exit_code, event.tool.room, event.tool.is_replaceable = int(code[1]), FAILURE_ROOM, True
+    if event:
+        event.tool.baseline = byte_size(text)  # what that version of the host really delivered
+    return Step("tool", text, event)
+
+
+def _event(record: Json, name: str, **fields: object) -> Event | None:
+    try:
+        event = codec.decode({"hook_event_name": name, "session_id": "audit", "cwd": record.get("cwd"), **fields})
+        if event and "timestamp" in record:
+            event.time = datetime.fromisoformat(record["timestamp"]).timestamp()
+    except (KeyError, TypeError, ValueError, AttributeError, OSError):
+        return None  # a result in an older form, which is then counted as it is
+    return event
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        content = "\n".join(str(block["text"]) for block in content if isinstance(block, dict) and "text" in block)
+    return _REMINDER.sub("", content) if isinstance(content, str) else ""
+
+
+def _flatten(value: object) -> str:
+    if isinstance(value, (dict, list)):
+        return "\n".join(map(_flatten, value.values() if isinstance(value, dict) else value))
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,114 @@
+"""What ctx would have saved on past conversations: the real engine, run on a store that is thrown away.
+
+The recorded agent never had to fetch anything back. So where it went on to use a name or edit a line that ctx
+would have hidden, a follow-up is charged.
+"""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ctxsieve.core.settings import Settings
+from ctxsieve.core.units import byte_size, counted, human_size
+from ctxsieve.hooks import dispatch, events
+from ctxsieve.hosts.claude_code.transcript import Step
+from ctxsieve.report import text
+from ctxsieve.report.totals import Line, Totals
+from ctxsieve.store import accounts
+from ctxsieve.store.project import Store
+
+_SOURCES = {
+    events.READ: accounts.READS,
+    events.SHELL: accounts.SHELL,
+    events.SEARCH: accounts.SEARCHES,
+    events.FOREIGN: accounts.FOREIGN,
+}
+_OTHER_TOOLS = "other tools"
+_NAME = re.compile(r"\b(?=\w*(?:[a-z][A-Z]|[^\W_]_[^\W_]|\d{4}))\w{6,80}\b", re.ASCII)
+_LINE_NUMBER = re.compile(r"\s*\d+[\t:→-]")
+_LINES_AROUND = 25
+
+
+@dataclass
+class Audit:
+    conversations: int = 0
+    context: Counter[str] = field(default_factory=Counter)  # bytes by where they came from
+    totals: Totals = field(default_factory=Totals)
+
+    def replay(self, steps: Iterable[Step], settings: Settings) -> bool:
+        """Add one conversation. False if there was none in the steps."""
+        before = self.context.total()
+        with tempfile.TemporaryDirectory() as scratch, Store(scratch, settings) as store:
+            store.db.execute("PRAGMA synchronous = OFF")
+            hidden = _Hidden()
+            for step in steps:
+                self._play(step, store, hidden)
+            self.totals.take(store)
+        self.conversations += self.context.total() > before
+        return self.context.total() > before
+
+    def as_text(self) -> str:
+        whole = self.context.total()
+        out = [f"Where the context went in {counted(self.conversations, 'conversation')} ({human_size(whole)}):"]
+        out += [f"  {name:<17}{human_size(size):>10}{size / whole:>6.0%}" for name, size in self.context.most_common()]
+        out += [f"With ctx, on tool results: {text.verdict(self.totals.total)}", *text.table(self.totals)[:-1]]
+        return "\n".join([*out, f"Follow-ups are estimated, and a lower bound. {text.METHOD}"])
+
+    def as_json(self) -> dict[str, object]:
+        return {"conversations": self.conversations, "context_bytes": dict(self.context), **self.totals.as_json()}
+
+    def _play(self, step: Step, store: Store, hidden: _Hidden) -> None:
+        event = step.event
+        if event and event.kind == events.START:
+            hidden.clear()
+        if step.speaker == "model" and (size := hidden.fetch(step.text, step.edited)):
+            accounts.book(store, "audit", accounts.FOLLOW_UPS, 0, size)
+        result = dispatch.handle(event, store).result if event and not event.tool.is_withheld else None
+        if step.speaker == "tool":
+            known = event and event.tool.text is not None and event.tool.kind in _SOURCES
+            self.context[_SOURCES[event.tool.kind] if event and known else _OTHER_TOOLS] += byte_size(step.text)
+            if not known:
+                self.totals.add("", _OTHER_TOOLS, Line(1, 0, byte_size(step.text), byte_size(step.text)))
+        elif step.speaker:
+            self.context[f"{step.speaker}'s text"] += byte_size(step.text)
+        hidden.show(step.text if result is None else result)
+        if result is not None:
+            hidden.hide(step.text)
+
+
+def _evidence(line: str) -> list[str]:
+    bare = _LINE_NUMBER.sub("", line, 1).strip()
+    return [*_NAME.findall(line[:2000]), *([bare] if len(bare) >= 12 else [])]
+
+
+class _Hidden:
+    """Names and lines that the recorded agent had in its context, and would not have had with ctx."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self._visible: set[str] = set()
+        self._places: dict[str, tuple[list[str], int]] = {}
+
+    def show(self, shown: str) -> None:
+        self._visible.update(item for line in shown.split("\n") for item in _evidence(line))
+
+    def hide(self, recorded: str) -> None:
+        lines = recorded.split("\n")
+        self._places.update((item, (lines, at)) for at, line in enumerate(lines) for item in _evidence(line))
+
+    def fetch(self, said: str, edited: str) -> int:
+        """The bytes of the follow-up that this turn would have needed, or 0."""
+        size = 0
+        for item in [*_NAME.findall(said), *(line.strip() for line in edited.split("\n"))]:
+            if item in self._places and item not in self._visible:
+                lines, at = self._places[item]
+                around = "\n".join(lines[max(0, at - _LINES_AROUND) : at + _LINES_AROUND + 1])
+                self.show(around)
+                size += byte_size(around)
+        return size and size + accounts.CALL_BYTES

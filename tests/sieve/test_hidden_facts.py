@@ -1,0 +1,93 @@
+"""Outputs in which the one fact that matters is easy to lose."""
+
+import json
+
+import pytest
+from support import digest
+
+from ctxsieve.core.terminal import clean
+
+
+def lines(usual, odd, at=150, count=400):
+    return "".join((odd if n == at else usual).format(n=n, m=n % 40) + "\n" for n in range(count))
+
+
+def jobs(odd):
+    steps = [
+        [{"name": "build", "conclusion": "success"}, {"name": "test", **(odd if n == 88 else {})}] for n in range(120)
+    ]
+    return json.dumps([{"name": f"job{n}", "steps": found} for n, found in enumerate(steps)])
+
+
+PASSES = lines("ok {n} - case {n} holds", "ok")
+RECORDS = json.dumps([{"id": n, "state": "crashed" if n == 70 else "done"} for n in range(400)])
+CASES = {
+    "one failing suite among many": (
+        lines("test result: ok. 20 passed; 0 failed", "test result: FAILED. 17 passed; 3 failed"),
+        "3 failed",
+    ),
+    "a table that starts with numbers": (
+        "id\tjob\tstate\n" + lines("{n}\tj{n}\tdone", "{n}\tj{n}\tFAILED"),
+        "j150\tFAILED",
+    ),
+    "an error among sizes": (lines("{m}K\t./a/{n}", "4K\tERROR full"), "ERROR full"),
+    "a failure in a nested list": (jobs({"conclusion": "failure"}), "job88"),
+    "a false in a nested list": (jobs({"passed": False}), "passed=false"),
+    "JSON that was cut off": (RECORDS[:-30], "crashed"),
+    "an exit code": (lines("job {n} finished with exit code 0", "job {n} finished with exit code 137"), "137"),
+    "a return code": (lines("host{n} backup rc=0", "host{n} backup rc=1"), "host150 backup rc=1"),
+    "errors that differ in a numbered name": (
+        lines("ERROR cannot import users_{n}", "ERROR cannot import orders_{n}"),
+        "orders_150",
+    ),
+    "a full disk": (
+        "Filesystem   Size  Use% Mounted on\n"
+        + lines("/dev/sd{n}   100G  {m}% /mnt/{n}", "/dev/sd{n}   100G  100% /mnt/{n}"),
+        "100% /mnt/150",
+    ),
+    "cells of several lines": (
+        "id,name,amount\n" + lines('{n},"a\nb",{m}', "{n},c,-98000.5", count=600) + "600,d,1\n" * 900,
+        "-98000.5",
+    ),
+    "a failure in XML on one line": (
+        "<suite>"
+        + lines('<case n="{n}"/>', '<case n="x"><failure>got 5</failure></case>').replace("\n", "")
+        + "</suite>",
+        "got 5",
+    ),
+    "the difference in a TAP report": (
+        PASSES + "not ok 9 - total\n  ---\n  duration_ms: 1.2\n  failureType: 'testCodeFailure'\n  error: |-\n"
+        "    Expected values to be equal:\n    + actual - expected\n      {\n        a: 1,\n    +   qty: 2,\n    -   qty: 3,\n",
+        "-   qty: 3,",
+    ),
+    "what Perl expected": (
+        PASSES + "not ok 9\n#   Failed test 'deep'\n#   at p.t line 1.\n#     Structures begin differing at:\n"
+        "#          $got->{a} = '2'\n#     $expected->{a} = '3'\n",
+        "$expected->{a} = '3'",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_fact_is_in_the_digest(case):
+    output, fact = CASES[case]
+    shown = digest(output)
+    assert shown.startswith("[ctx]")
+    assert fact in shown
+
+
+@pytest.mark.parametrize(
+    "diff",
+    [
+        lines("{n}c{n}\n< old {n}\n---\n> new {n}", "1a2\n> x"),
+        "*** a\n--- b\n" + lines("***************\n*** {n} ****\n! old {n}\n--- {n} ----\n! new {n}", "! x"),
+        "diff --git a/x b/x\n--- a/x\n+++ b/x\n" + lines("@@ -{n} +{n} @@\nsome [-old-]{{+new+}} words", "x"),
+    ],
+    ids=["normal", "context", "by word"],
+)
+def test_diffs_of_other_forms_arrive_whole(diff):
+    assert digest(diff, "diff a b") == diff
+
+
+def test_records_that_end_in_a_carriage_return_are_not_taken_for_progress():
+    assert "account was deleted" in clean("10:00:01 tick\r10:00:02 5% account was deleted\r10:00:03 tick")
