@@ -20,6 +20,7 @@ from ctxsieve.hosts import launcher
 
 CTX = launcher.argv()
 WORDS = "order cart user cache queue ledger parcel refund coupon invoice stock depot route token batch index".split()  # noqa: SIM905
+FUNCTION = "def step_{0}(order):\n" + "    order.total = adjust(order.total, weight={0})\n" * 12 + "    return order\n"
 
 
 def text(line, ending="", size=100_000):
@@ -61,9 +62,15 @@ def payloads(project):
         response = {"stdout": output, "stderr": "", "interrupted": False}
         return call("PostToolUse", "Bash", {"command": "make check"}, tool_response=response)
 
+    def read(name, content):
+        response = {"type": "text", "file": {"filePath": name, "content": content, "startLine": 1}}
+        return call("PostToolUse", "Read", {"file_path": name}, tool_response=response)
+
     return {
         "before a command": call("PreToolUse", "Bash", {"command": "make check"}),
         "small result": shell("all good"),
+        "small read": read("small.py", FUNCTION.format(0)),
+        "100 KB source file": read("big.py", text(lambda _, n: FUNCTION.format(n))),
         "100 KB log": shell(text(log_line)),
         "100 KB test run": shell(text(test_line, "==== 1500 passed in 9.1s ====")),
         "100 KB diagnostics": shell(text(lint_line)),

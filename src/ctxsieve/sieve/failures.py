@@ -31,7 +31,8 @@ _SECTION_END = lazy(
 _EXCERPT = lazy(r"\s*(?:>? *\d+ ?[|:]|\| *\^|[\^~]+$|[-=_⎯ ]+$|\.\.\.$|---$|Traceback \(|note: run with|\w+ = \S)")
 _THROWN = lazy(r"\s*(?:E +|Caused by: )?[\w.:\\]*(?:Error|Exception|Failure)\b(?!\()|\s*(?:panic|fatal error):")
 _COMPARED = lazy(
-    r"(?i)\b(?:expect(?:ed)?|received|actual|got|want(?:ed)?|left|right|but was|which is|message)\b(?:\W*[:\s]|->|\W.* = )"
+    r"(?i)\b(?:expect(?:ed)?|received|actual|got|want(?:ed)?|left|right|but was|which is|message)"
+    r"\b(?:\W*[:\s]|->|\W.* = )"
     r"|assert|^\s*[-+] ?\S"
 )
 # Fields of a TAP report that say nothing of the failure.
