@@ -1,0 +1,23 @@
+"""HTML to markdown: the page's own content, or its plain text where converting would cost too much."""
+
+from __future__ import annotations
+
+from ctxsieve.core.units import shorten
+from ctxsieve.fetch import plain
+
+TITLE_WIDTH = 200
+# The parser's time grows with tags times depth.
+MAX_TAGS = 400_000
+MAX_DEPTH = 1000
+
+
+def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
+    """The title and the markdown of a page. Links are made absolute against `base_url`."""
+    from ctxsieve.fetch import markdown, pruning
+
+    html = html.encode(errors="replace").decode()
+    if html.count("<") > MAX_TAGS or plain.nests_deeper(html, MAX_DEPTH):
+        return shorten(plain.title(html), TITLE_WIDTH), plain.text(html)
+    page = pruning.prune(html)
+    text = markdown.convert(page.html, markdown.absolute(base_url, page.base) or base_url)
+    return shorten(page.title, TITLE_WIDTH), plain.text(page.html) if text is None else text

@@ -1,0 +1,51 @@
+"""A URL as text that a model can read."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlsplit
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import shorten
+from ctxsieve.fetch import content
+from ctxsieve.fetch.html import TITLE_WIDTH, to_markdown
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_VAGUE_TYPES = ("", "application/octet-stream")
+_HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)\b", re.IGNORECASE)
+_MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str  # after redirects, without credentials
+    title: str  # empty if the page has none
+    text: str
+    kind: Literal["markdown", "json", "text"]
+    size: int  # bytes downloaded, once unpacked
+
+
+def fetch(url: str, strict: bool) -> Page:
+    """Download and convert `url`. Blocks; any thread may call it. `strict` refuses private and loopback addresses."""
+    from ctxsieve.fetch.download import download
+
+    got = download(url, strict)
+    size = len(got.body)
+    is_html = got.media_type in _HTML_TYPES or (got.media_type in _VAGUE_TYPES and bool(_HTML_START.match(got.body)))
+    text = content.decode(got.body, got.charset, markup=is_html or got.media_type.endswith("xml"))
+    if not text.strip():
+        raise CtxError("The server's answer is empty.")
+    # Servers often label JSON as text or HTML.
+    if ("json" in got.media_type or text.lstrip().startswith(("{", "["))) and (pretty := content.pretty_json(text)):
+        return Page(got.url, "", pretty, "json", size)
+    if is_html:
+        title, markdown = to_markdown(text, got.url)
+        if not markdown:
+            raise CtxError("The page has no text. It may be drawn by JavaScript, which is not run.")
+        return Page(got.url, title, markdown, "markdown", size)
+    if "markdown" in got.media_type or urlsplit(got.url).path.lower().endswith(_MARKDOWN_SUFFIXES):
+        heading = re.search(r"^# +(.+)", text.partition("```")[0], re.MULTILINE)
+        return Page(got.url, shorten(heading[1], TITLE_WIDTH) if heading else "", text, "markdown", size)
+    return Page(got.url, "", text, "text", size)
