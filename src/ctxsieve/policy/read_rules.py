@@ -1,61 +1,121 @@
-"""The user's `Read(...)` deny rules, which also bind the tools that give stored file text back."""
+"""The user's `Read(...)` rules, which also bind the tools that give stored file text back."""
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 
-from ctxsieve.core.decoding import decode
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.patterns import lazy
+from ctxsieve.policy import rule_files
+from ctxsieve.policy.rule_files import Rule
+
+_DRIVE = lazy(r"^/*([A-Za-z]):[/\\]")
+_SPECIAL = lazy(r"[*?[\]\\]")
+_PLAIN_FOLDERS = lazy(r"(?:[^*?[\\/]*/(?=.))*")
+_IGNORES_CASE = sys.platform in ("win32", "darwin")
 
 
 class ReadRules:
     """Rules from settings files, each given with the folder that its `/path` patterns start from.
 
-    The files are read afresh at each question, so a new rule binds at once.
+    The files are read afresh at each question, so a new rule binds at once. A question raises CtxError
+    if the rules cannot be read.
     """
 
     def __init__(self, sources: Iterable[tuple[str, str]], root: str) -> None:
         self._sources, self._root = list(sources), root
 
     def denial(self, path: str) -> str | None:
-        """The rule that forbids reading `path`, if any. Raises CtxError if the rules cannot be read."""
-        for file, base in self._sources:
-            for rule in _deny_rules(file):
-                if rule == "Read" or (rule.startswith("Read(") and self._matches(rule[5:-1], base, path)):
-                    return rule
-        return None
+        """The deny rule that forbids reading `path`, if any."""
+        return self._checker(self.restrictions(("deny",)))(path)
 
-    def _matches(self, pattern: str, base: str, path: str) -> bool:
+    def checker(self) -> Callable[[str], str | None]:
+        """Like `denial`, for many paths: the files are read once, and ask rules count too."""
+        return self._checker(self.restrictions())
+
+    def restrictions(self, kinds: tuple[str, ...] = ("deny", "ask")) -> list[PathRule]:
+        return [PathRule(rule, self._root) for rule in rule_files.load(self._sources, "Read", kinds)]
+
+    def allows(self, real_path: str) -> bool:
+        rules = rule_files.load(self._sources, "Read", ("allow",))
+        return any(PathRule(rule, self._root).covers(_spelling(real_path)) for rule in rules)
+
+    @staticmethod
+    def _checker(rules: list[PathRule]) -> Callable[[str], str | None]:
+        return lambda path: rule.text if (rule := first_covering(rules, path)) else None
+
+
+class PathRule:
+    """A rule's gitignore pattern, compiled to match absolute paths."""
+
+    def __init__(self, rule: Rule, root: str) -> None:
         from pathspec import GitIgnoreSpec
 
-        anchors = (
-            ("//", os.path.abspath(os.sep)),
-            ("~/", os.path.expanduser("~")),
-            ("/", base),
-            ("./", self._root),
-        )
-        folder = self._root
-        for prefix, anchor in anchors:
-            if pattern.startswith(prefix):
-                folder, pattern = anchor, "/" + pattern.removeprefix(prefix)
-                break
-        spec = GitIgnoreSpec.from_lines([pattern])
-        for resolve in (os.path.abspath, os.path.realpath):
-            inside, file = os.path.join(resolve(folder), ""), resolve(path)
-            if file.startswith(inside) and spec.match_file(file.removeprefix(inside)):
-                return True
-        # A pattern with no folder in it names a file wherever it is.
-        return "/" not in pattern.removeprefix("**/") and spec.match_file(os.path.basename(path))
+        self.kind, self.text = rule.kind, rule.text
+        pattern = rule.pattern or "//**"
+        if _DRIVE.match(pattern):
+            pattern = "/" + portable(pattern)
+        folder, rest = _anchored(pattern, rule.base, root)
+        folders = {os.path.abspath(folder), _resolved(folder, root, rule.kind)} if folder else {"/"}
+        lines = [escaped(portable(folder)).rstrip("/") + "/" + rest for folder in folders]
+        # To deny or ask, a pattern with no folder in it names a file wherever it is.
+        names = [pattern] if rule.kind != "allow" and "/" not in pattern.removeprefix("**/") else []
+        try:
+            self._paths, self._names = (GitIgnoreSpec.from_lines(map(_folded, part)) for part in (lines, names))
+        except ValueError as error:
+            raise CtxError(f"cannot understand the rule {rule.text}: {error}. Correct its pattern.") from error
+
+    def covers(self, spelling: str) -> bool:
+        return self._paths.match_file(spelling) or self._names.match_file(spelling.rpartition("/")[2])
 
 
-def _deny_rules(file: str) -> list[str]:
-    try:
-        with open(file, "rb") as stream:
-            rules = json.loads(decode(stream.read()) or "{}").get("permissions", {}).get("deny", [])
-        return [rule.strip() for rule in rules]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except (OSError, ValueError, AttributeError, TypeError) as error:
-        raise CtxError(f"cannot check the Read rules in {file}: {error}") from error
+def first_covering(rules: list[PathRule], path: str) -> PathRule | None:
+    """The first of `rules` that covers `path`, as given or with its symlinks resolved."""
+    if not rules:
+        return None
+    spellings = [_spelling(form) for form in {os.path.abspath(path), os.path.realpath(path)}]
+    return next((rule for rule in rules if any(map(rule.covers, spellings))), None)
+
+
+def portable(path: str) -> str:
+    """An absolute path as rules spell it: `C:\\Users` is `/c/Users`."""
+    if drive := _DRIVE.match(path):
+        return f"/{drive[1].lower()}/" + path[drive.end() :].replace("\\", "/")
+    return "/" + path.replace(os.sep, "/").lstrip("/")
+
+
+def escaped(path: str) -> str:
+    """A pattern that matches just `path`."""
+    return _SPECIAL.sub(r"\\\g<0>", path)
+
+
+def _anchored(pattern: str, base: str, root: str) -> tuple[str, str]:
+    """The deepest folder that `pattern` names outright, and the pattern for what lies in it."""
+    if pattern.startswith("//") and os.name == "nt":
+        drive, _, rest = pattern[2:].partition("/")
+        if len(drive) != 1 or not drive.isalpha():
+            return "", pattern[2:]  # on any drive or share
+        return _anchored("/" + (rest or "**"), f"{drive}:\\", root)
+    anchors = (("//", os.sep), ("~/", os.path.expanduser("~")), ("/", base), ("./", root), ("", root))
+    prefix, folder = next(anchor for anchor in anchors if pattern.startswith(anchor[0]))
+    rest = pattern.removeprefix(prefix) or "**"
+    if not prefix and "/" not in rest.rstrip("/"):
+        return folder, "**/" + rest
+    plain = _PLAIN_FOLDERS.findall(rest)[0]
+    return os.path.join(folder, plain), rest.removeprefix(plain)
+
+
+def _resolved(folder: str, root: str, kind: str) -> str:
+    """Where `folder` really is. A link inside the project does not carry an allow rule out of it."""
+    inside = os.path.join(os.path.abspath(folder), "").startswith(os.path.join(os.path.abspath(root), ""))
+    return os.path.abspath(folder) if kind == "allow" and inside else os.path.realpath(folder)
+
+
+def _spelling(path: str) -> str:
+    return _folded(portable(path).rstrip("/") + "/" * os.path.isdir(path))
+
+
+def _folded(text: str) -> str:
+    return text.lower() if _IGNORES_CASE else text

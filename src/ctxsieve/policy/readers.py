@@ -1,0 +1,40 @@
+"""The files that plain readers such as `cat` are told to read."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from ctxsieve.policy.script import Simple
+from ctxsieve.policy.words import HOLE
+from ctxsieve.policy.wrappers import program
+
+_MOST_MATCHES = 1000
+_PRINTERS = "cat tac nl head tail less more bat cut sort uniq paste diff strings od xxd hexdump base64"
+_SEARCHERS = "grep egrep fgrep rg sed awk jq"  # their first operand is a pattern, unless an option gives that
+
+
+def files_read(command: Simple, folder: str) -> Iterator[str]:
+    """The existing files and folders that `command` names, if it runs in `folder`."""
+    name, *arguments = command.words or [""]
+    operands = [word for word in arguments if not word.startswith("-")]
+    if program(name) in _SEARCHERS.split():
+        del operands[: not any(word.startswith(("-e", "-f", "--regexp", "--file")) for word in arguments)]
+    elif program(name) not in _PRINTERS.split():
+        operands = []
+    for word in (*operands, *command.reads):
+        if HOLE not in word:
+            path = os.path.expanduser(word)
+            exists = os.path.lexists(os.path.join(folder, path))
+            matches = [path] if exists else islice(glob.iglob(path, root_dir=folder), _MOST_MATCHES)
+            yield from (os.path.join(folder, match) for match in matches)
+
+
+def folder_after(command: Simple, folder: str) -> str:
+    """Where a `cd` to a literal path leads from `folder`."""
+    if command.words[:1] in (["cd"], ["pushd"]) and HOLE not in command.words[-1]:
+        target = os.path.normpath(os.path.join(folder, os.path.expanduser(command.words[-1])))
+        return target if os.path.isdir(target) else folder
+    return folder
