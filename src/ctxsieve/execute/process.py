@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
-import queue
 import shutil
 import signal
 import subprocess
-import threading
-import time
 from collections.abc import Iterator, Sequence
 
 from ctxsieve.core.errors import CtxError
-
-# How long to go on reading after the command has ended, for a child of its own that still holds the pipe.
-LINGER_SECONDS = 1.0
+from ctxsieve.execute.pipes import Pipes, shell_status
 
 
 class StartError(CtxError):
@@ -45,8 +40,7 @@ class Process:
     @property
     def status(self) -> int:
         """The exit status, once the output has been read; 128 + N for a death by signal N."""
-        code = self._child.wait()
-        return code if code >= 0 else 128 - code
+        return shell_status(self._child.wait())
 
     def forward_signals(self) -> None:
         """Let the command take the signals that would end us, so that its output so far is not lost."""
@@ -54,31 +48,10 @@ class Process:
             signal.signal(number, lambda number, _: self._signal(number))
 
     def output(self) -> Iterator[bytes]:
-        chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)
-        threading.Thread(target=self._pump, args=(chunks,), daemon=True).start()
-        deadline = None
-        while True:
-            try:
-                chunk = chunks.get(timeout=0.05)
-            except queue.Empty:
-                chunk = None
-            if chunk == b"":
-                return
-            if chunk:
-                paused = time.monotonic()
-                yield chunk
-                deadline = deadline and deadline + time.monotonic() - paused  # a slow reader loses nothing
-            if deadline is None and self._child.poll() is not None:
-                deadline = time.monotonic() + LINGER_SECONDS
-            elif deadline and time.monotonic() > deadline:
-                self.left_child = True
-                return
-
-    def _pump(self, chunks: queue.Queue[bytes]) -> None:
-        assert self._child.stdout
-        while chunk := self._child.stdout.read(1 << 18):
-            chunks.put(chunk)
-        chunks.put(b"")
+        pipes = Pipes(self._child)
+        for _, chunk in pipes.read():
+            yield chunk
+        self.left_child = pipes.left_child
 
     def _signal(self, number: int) -> None:
         # A terminal has sent Ctrl-C to the command too, and a second one often means "no clean-up".

@@ -1,0 +1,66 @@
+"""From a piece of code to the command that runs it."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.execute import programs, project
+from ctxsieve.execute.runtimes import LANGUAGES, RUNTIMES, Tool
+
+# Building and running are one process tree, so that one set of caps and one sandbox hold for both.
+_BUILD_THEN_RUN = """import json, subprocess, sys
+for command in json.loads(sys.argv[1]):
+    if status := subprocess.call(command):
+        sys.exit(status if status > 0 else 128 - status)
+"""
+
+
+def prepare(
+    name: str, code: str, file: str | None, cwd: str, root: str, folder: str
+) -> tuple[list[str], dict[str, str]]:
+    """Write the script under `folder`, and give the command and the environment to run it with."""
+    if name not in RUNTIMES:
+        raise CtxError(f"Unknown language {name!r}. Choose from {', '.join(LANGUAGES)}.")
+    language = RUNTIMES[name]
+    cwd, root = os.path.realpath(cwd), os.path.realpath(root)
+    env = {key: value for key, value in os.environ.items() if key != "CTX_FILE"} | ({"CTX_FILE": file} if file else {})
+    own, place = [], folder
+    if language.virtual_environment and (venv := project.virtual_environment(cwd, root)):
+        own = [os.path.join(venv, project.VENV_PROGRAMS)]
+        env |= {"VIRTUAL_ENV": venv, "PATH": os.pathsep.join([*own, *os.get_exec_path()])}
+    if language.node_modules:
+        own = [os.path.join(modules, ".bin") for modules in project.node_modules(cwd, root)]
+        place = project.mirror(cwd, root, folder)
+    tool, program = _choose(name, own)
+
+    files = language.files(code, bool(file))
+    for file_name, text in files.items():
+        with open(os.path.join(place, file_name), "xb") as written:
+            written.write(text.encode(errors="replace"))
+    values = {
+        "program": program,
+        "script": os.path.join(place, next(iter(files))),
+        "folder": folder,
+        "binary": os.path.join(folder, "script.exe" if os.name == "nt" else "script"),
+        "root": root,
+    } | (tool.set_up(program, folder) if tool.set_up else {})
+    build, run = ([word.format_map(values) for word in command.split()] for command in (tool.build, tool.run))
+    return [sys.executable, "-I", "-S", "-c", _BUILD_THEN_RUN, json.dumps([build, run])] if build else run, env
+
+
+def _choose(name: str, own: Sequence[str]) -> tuple[Tool, str]:
+    """The first of the language's tools that is installed, looking among the project's `own` programs first."""
+    language = RUNTIMES[name]
+    found = [(tool, program) for tool in language.tools if (program := programs.find(tool.program, own))]
+    if language.virtual_environment:  # on Windows, it has a python but no python3
+        found.sort(key=lambda pair: os.path.dirname(pair[1]) not in own)
+    for tool, program in found:
+        # A probe runs outside the sandbox, so it never runs a program that the project supplies.
+        if not tool.probe or (os.path.dirname(program) not in own and programs.ask(program, *tool.probe.split())[0]):
+            return tool, program
+    wanted = " or ".join(tool.program for tool in language.tools)
+    raise CtxError(f"Cannot run {name}: found no suitable {wanted} on PATH. Install {language.install}.")

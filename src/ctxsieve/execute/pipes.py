@@ -1,0 +1,72 @@
+"""Reading a process's output pipes as they fill, in bounded memory."""
+
+from __future__ import annotations
+
+import queue
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from typing import IO
+
+# How long to go on reading after the command has ended, for a child of its own that still holds the pipe.
+LINGER_SECONDS = 1.0
+STDOUT, STDERR = 1, 2
+
+
+def shell_status(code: int) -> int:
+    """A return code as a shell reports it: 128 + N for a death by signal N."""
+    return code if code >= 0 else 128 - code
+
+
+class Pipes:
+    def __init__(self, child: subprocess.Popen[bytes]) -> None:
+        self.left_child = False
+        self._child = child
+        self._chunks: queue.Queue[tuple[int, bytes]] = queue.Queue(maxsize=16)
+        self._dropping = False
+        self._open = 0
+        for stream, pipe in ((STDOUT, child.stdout), (STDERR, child.stderr)):
+            if pipe:
+                self._open += 1
+                threading.Thread(target=self._pump, args=(stream, pipe), daemon=True).start()
+
+    def read(self) -> Iterator[tuple[int, bytes]]:
+        """Each chunk with the stream that it came from."""
+        deadline = None
+        while self._open:
+            try:
+                stream, chunk = self._chunks.get(timeout=0.05)
+            except queue.Empty:
+                if self._dropping:
+                    return
+            else:
+                if not chunk:
+                    self._open -= 1
+                    continue
+                paused = time.monotonic()
+                yield stream, chunk
+                deadline = deadline and deadline + time.monotonic() - paused  # a slow reader loses nothing
+            if deadline is None and self._child.poll() is not None:
+                deadline = time.monotonic() + LINGER_SECONDS
+            elif deadline and time.monotonic() > deadline:
+                self.left_child = True
+                return
+
+    def drop_the_rest(self) -> None:
+        """Keep the pipes flowing, but let `read` end with what has already come."""
+        self._dropping = True
+
+    def _pump(self, stream: int, pipe: IO[bytes]) -> None:
+        with pipe:
+            while chunk := pipe.read(1 << 18):
+                self._offer(stream, chunk)
+        self._offer(stream, b"")
+
+    def _offer(self, stream: int, chunk: bytes) -> None:
+        while not self._dropping:
+            try:
+                self._chunks.put((stream, chunk), timeout=0.25)
+            except queue.Full:
+                continue
+            return

@@ -1,0 +1,93 @@
+"""The languages that code can be run in, and the programs that run each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ctxsieve.execute import dotnet, sources
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Commands are words split at spaces, in which {program}, {script}, {folder}, {binary} and {root} are filled in."""
+
+    program: str
+    run: str = "{program} {script}"
+    build: str = ""
+    probe: str = ""  # arguments that a version too old for the job rejects
+    set_up: Callable[[str, str], dict[str, str]] | None = None  # from the program and the folder, more to fill in
+
+
+@dataclass(frozen=True)
+class Language:
+    files: Callable[[str, bool], sources.Files]
+    tools: tuple[Tool, ...]  # the first that is installed is used
+    install: str
+    virtual_environment: bool = False
+    node_modules: bool = False
+
+
+# Left alone, Bun downloads missing packages and loads the project's .env files.
+_BUN = Tool("bun", "{program} --no-install --env-file={folder}/no.env {script}")
+_STRIP_TYPES = "--experimental-strip-types --disable-warning=ExperimentalWarning"
+_PYTHON = "{program} -u {folder}/launcher.py {root} {script}"
+
+RUNTIMES = {
+    "javascript": Language(
+        sources.javascript, (_BUN, Tool("node")), "Node.js (nodejs.org) or Bun (bun.sh)", node_modules=True
+    ),
+    "typescript": Language(
+        sources.typescript,
+        (
+            _BUN,
+            Tool("tsx"),
+            Tool("deno", "{program} run --allow-all --quiet --no-lock {script}"),
+            Tool("node", f"{{program}} {_STRIP_TYPES} {{script}}", probe=f"{_STRIP_TYPES} -e 0"),
+        ),
+        "Bun (bun.sh), tsx (npm install -g tsx), Deno (deno.com) or Node.js 22.6 or later (nodejs.org)",
+        node_modules=True,
+    ),
+    "python": Language(
+        sources.python,
+        (Tool("python3", _PYTHON), Tool("python", _PYTHON), Tool("py", _PYTHON)),
+        "Python (python.org)",
+        virtual_environment=True,
+    ),
+    "shell": Language(sources.shell, (Tool("bash"), Tool("sh")), "bash; on Windows, Git for Windows (git-scm.com)"),
+    "ruby": Language(
+        sources.ruby, (Tool("ruby", "{program} -Eutf-8 -r {folder}/prelude.rb {script}"),), "Ruby (ruby-lang.org)"
+    ),
+    "go": Language(
+        sources.go,
+        (Tool("go", "{binary}", build="{program} build -o {binary} {script} {folder}/prelude.go"),),
+        "Go (go.dev/dl)",
+    ),
+    "rust": Language(
+        sources.rust,
+        (Tool("rustc", "{binary}", build="{program} --edition 2021 -A warnings -o {binary} {script}"),),
+        "Rust (rustup.rs)",
+    ),
+    "php": Language(
+        sources.php,
+        (Tool("php", "{program} -d display_errors=stderr -d log_errors=0 {folder}/launcher.php"),),
+        "PHP (php.net)",
+    ),
+    "perl": Language(sources.perl, (Tool("perl"),), "Perl (perl.org)"),
+    "r": Language(sources.r, (Tool("Rscript"),), "R (r-project.org)"),
+    "elixir": Language(sources.elixir, (Tool("elixir"),), "Elixir (elixir-lang.org)"),
+    "csharp": Language(
+        sources.csharp,
+        (
+            Tool(
+                "dotnet",
+                "{program} {folder}/script.dll",
+                build="{program} {csc} -nologo -warn:0 -debug:embedded -out:{folder}/script.dll"
+                " @{folder}/references.rsp {script} {folder}/prelude.cs",
+                set_up=dotnet.set_up,
+            ),
+        ),
+        "the .NET SDK, version 6 or later (dotnet.microsoft.com)",
+    ),
+}
+LANGUAGES: tuple[str, ...] = tuple(RUNTIMES)
