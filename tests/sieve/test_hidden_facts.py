@@ -60,6 +60,14 @@ CASES = {
         "    Expected values to be equal:\n    + actual - expected\n      {\n        a: 1,\n    +   qty: 2,\n    -   qty: 3,\n",
         "-   qty: 3,",
     ),
+    "the user's frame under a Go panic": (
+        lines(
+            "tick {n} went by as usual",
+            "fatal error: deadlock\n\ngoroutine 1 [wait]:\nsync.Lock()\n\t/usr/lib/go-1.22/src/sync/a.go:46\n"
+            "main.(*Queue).size()\n\t/app/main.go:18 +0x4b",
+        ),
+        "main.(*Queue).size()\n\t/app/main.go:18",
+    ),
     "what Perl expected": (
         PASSES + "not ok 9\n#   Failed test 'deep'\n#   at p.t line 1.\n#     Structures begin differing at:\n"
         "#          $got->{a} = '2'\n#     $expected->{a} = '3'\n",

@@ -160,12 +160,14 @@ def test_json_lines():
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", " | "])
-@pytest.mark.parametrize("title", ["", "Orders for March\n\n"])
-def test_tables(separator, title):
-    rows = [["order", "status", "amount"]] + [[f"A-{n}", ("paid", "open")[n % 2], str(10 + n % 7)] for n in range(900)]
+@pytest.mark.parametrize(("title", "empty"), [("", []), ("Orders for March\n\n", []), ("", [""])])
+def test_tables(separator, title, empty):
+    rows = [["order", "status", "amount"]] + [
+        [f"A-{n}", ("paid", "open")[n % 2], f"{10 + n % 7}.5"] for n in range(900)
+    ]
     rows[400][1], rows[700][2] = "chargeback", "99000"
-    original = title + "".join(separator.join(row) + "\n" for row in rows)
-    facts = ("900 rows, 3 columns", separator.join(rows[0]), separator.join(rows[400]), separator.join(rows[700]))
+    original = title + "".join(separator.join(row + empty) + "\n" for row in rows)
+    facts = ("900 rows", separator.join(rows[0]), separator.join(rows[400]), separator.join(rows[700]))
     assert_faithful(check(original, *facts), original)
 
 

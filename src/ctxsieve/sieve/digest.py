@@ -19,8 +19,8 @@ _DATA_SHAPES = (
     ("git.mark_status", ("\n\t", "\n M ", "\nM  ", "\nA  ", "\n?? ", "\n D ", "\nD  ", "\nR  ")),
     ("git.mark_log", ("",)),
     ("hits.mark", (":",)),
-    ("listing.mark", ("",)),
     ("table.mark", ("",)),
+    ("listing.mark", ("",)),
 )
 _TEXT_SHAPES = (("outline.mark_yaml", (":\n ", ":\n-")), ("outline.mark_markdown", ("\n##",)))
 # These may each have a part of it.

@@ -15,7 +15,7 @@ _FRAME = lazy(
 )
 _LIBRARY = lazy(
     r"-packages[/\\]|node_modules|node:|\(internal/|[/\\]lib[/\\](?:python|ruby)|<frozen|/gems/|/rustc/|\.cargo/"
-    r"|/vendor/|^\W*/usr/|[ (]/usr/|/pkg/mod/|/src/(?:runtime|testing|reflect|net)/|vg_replace|libc[-_.]"
+    r"|/vendor/|^\W*/usr/|[ (]/usr/|/pkg/mod/|/go[\d.-]*/src/|/src/(?:runtime|testing)/|vg_replace|libc[-_.]"
     r"|at (?:javax?|jdk|sun|kotlin|scala|junit|System|Microsoft|Xunit|NUnit|org\.(?:junit|apache|gradle|spring\w+))\."
 )
 _TEST_FILE = lazy(r"(?i)test|spec|\.t$")

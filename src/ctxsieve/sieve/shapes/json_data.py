@@ -169,7 +169,7 @@ def _flat(record: dict[str, object], prefix: str = "", depth: int = 1) -> Row:
 
 def _name_of(value: object) -> str:
     if isinstance(value, dict) and value:
-        return next((str(value[key]) for key in (*_NAMING[1:], *_TELLING) if key in value), "{…}")
+        return next((str(value[key]) for key in (*_NAMING[1:], "code", "reason", *_TELLING) if key in value), "{…}")
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -209,7 +209,10 @@ def _describe_rows(sheet: Sheet, path: str, rows: list[Row], later: float) -> No
         f"{c.name}={shorten(c.cells[0], 30)}" for c in columns if c.is_constant and c.cells[0][-1:] not in "…"
     ]:
         sheet.note(NOTABLE + 0.6 + later, f"same in all: {some(constant, 200)}")
-    summarised = sorted((c for c in columns if c.summary), key=lambda c: (not _role(c, _TELLING), c.name.count(".")))
+    summarised = sorted(
+        (c for c in columns if c.summary and "{…}" not in c.summary),
+        key=lambda c: (not _role(c, _TELLING), c.name.count(".")),
+    )
     for place, column in enumerate(summarised[:10]):
         rank = DETAIL + 0.2 if _role(column, _TELLING) and place < 3 else NOTABLE + 0.2 + place * 0.1
         sheet.note(rank + later, f"{column.name}: {column.summary}")
@@ -227,7 +230,7 @@ def _describe_rows(sheet: Sheet, path: str, rows: list[Row], later: float) -> No
     striking = {row: place for place, row in enumerate(odd)}
     step = 0.03 if len(rows) <= 60 else 0.15
     width = 70 if len(rows) <= 12 else 0
-    listed = sorted({*range(min(len(rows), 80)), *list(odd)[:40]})
+    listed = sorted({*range(len(rows) if len(rows) <= 60 else 12), *list(odd)[:40]})
     sheet.unlisted[f"objects of {path}"] = len(rows) - len(listed)
     for at in listed:
         cells = [

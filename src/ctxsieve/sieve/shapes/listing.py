@@ -10,7 +10,7 @@ from ctxsieve.core.units import some
 from ctxsieve.sieve import signals
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
-_PATH = lazy(r"(?:[A-Z]:)?(?![\d.]+$)[^\s:=,|\"/\\.]*+[/\\.][^\s:=,|\"]*+$")
+_PATH = lazy(r"(?:[A-Z]:)?(?![\d.]+$)[^\s:=,;|\"/\\.]*+[/\\.][^\s:=,;|\"]*+$")
 _LONG = lazy(
     r"([-dlcbps])[-rwxsStT]{9}\S* +\d+ +\S+ +\S+ +(\S+) +(?:\S+ +\d+ +[\d:]+|[\d-]{10} [\d:.]+(?: [+-]\d+)?) (.+)"
 )
@@ -93,6 +93,8 @@ def _mark_tree(sheet: Sheet) -> None:
     sheet.keeps_indent = True
     depths = {i: len(found[1]) for i, line in enumerate(sheet.lines) if (found := _BRANCH.match(line))}
     sheet.claim(depths)
+    for index in sheet.free()[:20]:  # the roots, and the closing count
+        sheet.keep(FAILURE + 0.5, index)
     levels = sorted(set(depths.values()))
     for index, depth in depths.items():
         level, is_parent = levels.index(depth), depths.get(index + 1, 0) > depth

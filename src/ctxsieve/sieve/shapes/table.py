@@ -78,7 +78,9 @@ def _header(sheet: Sheet) -> tuple[int, _Splitter] | None:
                 continue
             rows = [cells for cells in map(split, sample) if len(cells) == len(names)]
             # The first line of a log has cells that come again below; a header has none.
-            repeated = sum(any(map(str.__eq__, cells, names)) for cells in rows if cells != names)
+            repeated = sum(
+                any(a == b != "" for a, b in zip(cells, names, strict=True)) for cells in rows if cells != names
+            )
             if len(rows) >= len(sample) * 0.75 and repeated <= 1 and sheet.keys.count(sheet.keys[index]) <= 3:
                 return index, split
     return None

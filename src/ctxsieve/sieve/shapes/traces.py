@@ -44,6 +44,8 @@ def mark(sheet: Sheet) -> None:
         sheet.keep(rank, trace.places[0], trace.message, count=len(same), width=300, kind="distinct stack traces")
         if trace.innermost_last and trace.places[0] + 1 < trace.message:
             sheet.keep(rank + 1.1, trace.places[0] + 1)
+        for index in trace.places if ".go:" in sheet.lines[trace.places[0]] else ():
+            sheet.keep(rank + 0.75, index - 1, index)  # Go names the function on the line above
         for depth, index in enumerate(trace.places[1:] + trace.above):
             sheet.keep(max(rank + 0.7, DETAIL) + depth * 0.5, index)
 
