@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _KINDS = ("deny", "ask", "unknown")  # the strongest first
 _VERDICTS = {"deny": "is denied by the rule", "ask": "needs approval under the ask rule"}
 _QUOTING = lazy(r"""\\\n|['"\\]""")
-_CTX_RUN = lazy(r"(?i)ctx(?:sieve)?(?:\.exe|[@=][\w.=]+)?\s+(?:\S*[<>-]\S*\s+){0,4}run\s")
+_CTX_RUN = lazy(r"(?i)ctx(?:sieve)?(?:\.exe|[@=][\w.=]+)?\s+(?:[^\s;|]+\s+){0,4}run\s")
 _SHOWN_CHARACTERS = 120
 
 

@@ -9,13 +9,14 @@ from ctxsieve.core.patterns import lazy
 from ctxsieve.policy.words import HOLE, ScriptError, WordReader
 
 _BLANK = lazy(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
-_REDIRECT = lazy(r"(?:\d+|\{\w+\})?(<<<|<<-?|<>|[<>]&|>>|>\||[<>](?!\())|(&>>?)")
+_REDIRECT = lazy(r"(\d+|\{\w+\})?(<<<|<<-?|<>|[<>]&|>>|>\||[<>](?!\())|(&>>?)")
 _ASSIGNMENT = lazy(r"[A-Za-z_]\w*(?:\[[^\]]*\]+)?\+?=")
 _NO_PARAMETERS = lazy(r"\([ \t]*\)")
 _TIME_OPTIONS = lazy(r"(?:[ \t]+(?:-p|--)(?=\s))*")
 _COMPOUND = lazy(r"\s*(?:[({!]|\[\[|(?:if|for|while|until|case|select|time)\s)")
 _LINE = lazy(r"[^\n]*\n?")
 _CONTINUED_LINE = lazy(r"(?:[^\n\\]|\\[\s\S]?)*\n?")
+_TEST_OPERATORS = ("(#", "|#", *"|&<>()")  # in a regular expression, a # starts no comment
 _CLOSERS = {"if": "fi", "do": "done", "{": "}", "case": "esac"}
 _JOINERS = frozenset(["then", "elif", "else", "while", "until", "!", "coproc"])
 
@@ -73,7 +74,7 @@ class _Reader(WordReader):
                 end = self._case_patterns()
             elif self.skip("&&", "||", "|&", "|", ";", "&") or self.arithmetic():
                 continue
-            elif self.skip("("):
+            elif self.skip("(", "!("):
                 self._list(")")
                 continue
             else:
@@ -90,7 +91,7 @@ class _Reader(WordReader):
             self.take(_BLANK)
             first = self.at == start
             if redirect := self.take(_REDIRECT):
-                self._redirect(command, redirect[1] or redirect[2])
+                self._redirect(command, redirect[2] or redirect[3], is_stdin=redirect[1] in (None, "0"))
             elif token := self._token():
                 word, written = token
                 if first and written in _CLOSERS.values():
@@ -160,7 +161,7 @@ class _Reader(WordReader):
                     return
             elif self.skip(closer):
                 return
-            elif not self.skip(*("|&<>()" if closer == "]]" else "|")):
+            elif not self.skip(*(_TEST_OPERATORS if closer == "]]" else "|")):
                 raise ScriptError(f"a {closer} is missing")
 
     def _token(self) -> tuple[str, str] | None:
@@ -169,16 +170,16 @@ class _Reader(WordReader):
         start, word = self.at, self.word()
         return None if word is None else (word, self.text[start : self.at].replace("\\\n", ""))
 
-    def _redirect(self, command: Simple, operator: str) -> None:
+    def _redirect(self, command: Simple, operator: str, is_stdin: bool) -> None:
         if not (token := self._token()):
             raise ScriptError(f"nothing follows a {operator}")
         word, written = token
         if operator in ("<<", "<<-"):
             if HOLE in word:
                 raise ScriptError("a here-document's delimiter holds an expansion")
-            self._heredocs.append((command, word, word != written, operator == "<<-"))
+            self._heredocs.append((command if is_stdin else Simple(), word, word != written, operator == "<<-"))
         elif operator.startswith("<"):
-            command.stdin = word if operator == "<<<" else HOLE
+            command.stdin = word if operator == "<<<" and is_stdin else HOLE
             command.reads += [word] * (operator in ("<", "<>"))
 
     def _space(self) -> None:
