@@ -54,8 +54,8 @@ class Run:
         self._lock = threading.Lock()
         self._reported = False
         self._stop = threading.Event()
-        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._group_closed = False
+        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._supervisor.start()
 
     def output(self) -> Generator[bytes, None, None]:
@@ -131,6 +131,8 @@ class Run:
         while not self._stop.wait(0.5) and self._group.alive():
             pass
         self._group.end()
+        if self._child.poll() is None:  # it has become another user's process, and is out of reach
+            self._pipes.drop_the_rest()
         with self._lock:
             self._group_closed = True
             self._group.close()
