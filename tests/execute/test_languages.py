@@ -237,6 +237,13 @@ def test_plain_javascript_need_not_be_strict(run, only, packages, runtime):
     )
 
 
+@posix_only
+@pytest.mark.parametrize("runtime", ["node", "bun"])
+def test_javascript_that_exits_at_once_loses_no_output(run, only, runtime):
+    only(**{runtime: runtime})
+    assert len(run("javascript", "console.log('x'.repeat(9e6)); process.exit(1)").text) == 9_000_001
+
+
 def test_bun_is_preferred(run):
     need("bun"), need("node")
     assert run("javascript", "console.log(typeof Bun)").text == "object\n"

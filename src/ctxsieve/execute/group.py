@@ -7,11 +7,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from subprocess import DEVNULL, PIPE
 
-from ctxsieve.execute import watchdog
-
 if sys.platform == "win32":
     from ctxsieve.execute.windows import Group as Group
 else:
+    from ctxsieve.execute import watchdog
 
     class Group:
         def __init__(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], folder: str) -> None:

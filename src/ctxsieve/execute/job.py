@@ -19,6 +19,7 @@ from ctxsieve.execute.lines import Ends, merge
 from ctxsieve.execute.pipes import STDERR, Pipes, shell_status
 
 STDERR_BYTES = 1500
+CHUNKS_IN_FLIGHT = 48  # more than the pipes and their queue can hold when a process exits
 Ending = Literal["", "timeout", "bytes", "cancelled"]
 
 
@@ -82,7 +83,7 @@ class Run:
 
     def _capped(self) -> Iterator[tuple[int, bytes]]:
         room = self._job.max_bytes
-        for stream, chunk in self._pipes.read():
+        for stream, chunk in self._pipes.read(patience=CHUNKS_IN_FLIGHT):
             if stream == STDERR:
                 self._stderr.add(chunk[:room])
             if len(chunk) > room:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import queue
 import subprocess
 import threading
@@ -31,8 +32,11 @@ class Pipes:
                 self._open += 1
                 threading.Thread(target=self._pump, args=(stream, pipe), daemon=True).start()
 
-    def read(self) -> Iterator[tuple[int, bytes]]:
-        """Each chunk with the stream that it came from."""
+    def read(self, patience: float = math.inf) -> Iterator[tuple[int, bytes]]:
+        """Each chunk with the stream that it came from.
+
+        So that a slow reader loses nothing, its time with the first `patience` chunks after the exit is not counted.
+        """
         deadline = None
         while self._open:
             try:
@@ -46,7 +50,9 @@ class Pipes:
                     continue
                 paused = time.monotonic()
                 yield stream, chunk
-                deadline = deadline and deadline + time.monotonic() - paused  # a slow reader loses nothing
+                if deadline and patience > 0:
+                    deadline += time.monotonic() - paused
+                    patience -= 1
             if deadline is None and self._child.poll() is not None:
                 deadline = time.monotonic() + LINGER_SECONDS
             elif deadline and time.monotonic() > deadline:

@@ -10,7 +10,10 @@ import re
 
 Files = dict[str, str]
 
-_NODE_PRELUDE = "Object.assign(globalThis, { require, __dirname, __filename });\n"
+# Unless its pipes block, Node drops what is unwritten when the code calls process.exit.
+_NODE_PRELUDE = """Object.assign(globalThis, { require, __dirname, __filename });
+if (!globalThis.Bun) for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking?.(true);
+"""
 _NODE_FILE = """globalThis.file_path = globalThis.FILE_CONTENT_PATH = process.env.CTX_FILE;
 globalThis.FILE_CONTENT = require("node:fs").readFileSync(file_path, "utf8");
 """
@@ -29,7 +32,7 @@ def _node(ending: str, code: str, file: bool) -> Files:
     load = 'import "./ctx-prelude.cjs"; '
     if ending == "cjs":
         strict = '"use strict"; ' if re.match(r"""\s*["']use strict""", code) else ""
-        load = strict + 'require("./ctx-prelude.cjs"); ' if file else ""
+        load = strict + 'require("./ctx-prelude.cjs"); '
     return {
         f"ctx-script.{ending}": load + _without_shebang(code),
         "ctx-prelude.cjs": _NODE_PRELUDE + (_NODE_FILE if file else ""),

@@ -9,12 +9,13 @@ import signal
 import sys
 import time
 
+assert sys.platform != "win32"
+
 GRACE_SECONDS = 0.5
 
 
 def members(session: int) -> list[int]:
     """The live processes of `session`."""
-    assert sys.platform != "win32"
     if sys.platform == "linux":
         pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
     else:
@@ -39,7 +40,6 @@ def _is_zombie(pid: int) -> bool:
 
 def end(session: int) -> None:
     """Ask first, so that programs can remove their lock files; then kill."""
-    assert sys.platform != "win32"
     for number in (signal.SIGTERM, signal.SIGKILL):
         deadline = time.monotonic() + GRACE_SECONDS
         told: set[int] = set()
