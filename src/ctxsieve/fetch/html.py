@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from ctxsieve.core.units import shorten
 from ctxsieve.fetch import plain
 
@@ -9,6 +11,7 @@ TITLE_WIDTH = 200
 # The parser's time grows with tags times depth.
 MAX_TAGS = 400_000
 MAX_DEPTH = 1000
+MAX_SECONDS = 15.0
 
 
 def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
@@ -18,6 +21,16 @@ def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
     html = html.encode(errors="replace").decode()
     if html.count("<") > MAX_TAGS or plain.nests_deeper(html, MAX_DEPTH):
         return shorten(plain.title(html), TITLE_WIDTH), plain.text(html)
-    page = pruning.prune(html)
-    text = markdown.convert(page.html, markdown.absolute(base_url, page.base) or base_url)
-    return shorten(page.title, TITLE_WIDTH), plain.text(page.html) if text is None else text
+    end = time.thread_time() + MAX_SECONDS
+
+    def check_time() -> None:
+        if time.thread_time() > end:
+            raise TimeoutError
+
+    page = None
+    try:
+        page = pruning.prune(html, check_time)
+        text = markdown.convert(page.html, markdown.absolute(base_url, page.base) or base_url, check_time)
+    except (TimeoutError, RecursionError, ValueError):  # ValueError: a number such as colspan="²"
+        text = plain.text(page.html if page else html)
+    return shorten(page.title if page else plain.title(html), TITLE_WIDTH), text

@@ -3,28 +3,19 @@
 from __future__ import annotations
 
 import re
-import time
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urljoin
 
 from markdownify import ATX, MarkdownConverter
 
-MAX_SECONDS = 15.0
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+)([\w+#]+)")
 _NO_LANGUAGE = ("default", "none", "plaintext", "rouge")
 _SIGNS = ("", "#", "¶", "§", "🔗")
 
 
-class _TooSlowError(Exception):
-    pass
-
-
-def convert(html: str, base_url: str) -> str | None:
-    """None if the page is too deep or takes too long."""
-    try:
-        return _Converter(base_url).convert(html).strip()
-    except (RecursionError, _TooSlowError, ValueError):  # ValueError: a number such as colspan="²"
-        return None
+def convert(html: str, base_url: str, check_time: Callable[[], None]) -> str:
+    return _Converter(base_url, check_time).convert(html).strip()
 
 
 def absolute(base_url: str, link: str) -> str:
@@ -41,17 +32,16 @@ def absolute(base_url: str, link: str) -> str:
 class _Converter(MarkdownConverter):
     """The library calls `convert_<tag>` with the element and its content, already converted."""
 
-    def __init__(self, base_url: str) -> None:
+    def __init__(self, base_url: str, check_time: Callable[[], None]) -> None:
         # Escapes would hide snake_case names from a search.
         super().__init__(
             heading_style=ATX, bullets="-", escape_asterisks=False, escape_underscores=False, table_infer_header=True
         )
         self._base_url = base_url
-        self._end = time.thread_time() + MAX_SECONDS
+        self._check_time = check_time
 
     def process_tag(self, node: Any, parent_tags: set[str] | None = None) -> str:
-        if time.thread_time() > self._end:
-            raise _TooSlowError
+        self._check_time()
         if node.name == "pre":
             return _fenced(node)
         if node.name == "table":
@@ -116,6 +106,9 @@ def _fenced(pre: Any) -> str:
             line.replace_with("\n")
         elif not (line.find(["br", "div"]) or line.get_text().endswith("\n") or line.next_sibling == "\n"):
             line.append("\n")
+    for variant in pre.find_all("code", recursive=False)[:-1]:  # the same listing in several dialects
+        if variant.next_sibling.name == "code":
+            variant.append("\n")
     code = pre.get_text().strip("\n").rstrip()
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", code))])
     return f"\n\n{fence}{language}\n{code}\n{fence}\n\n" if code else ""

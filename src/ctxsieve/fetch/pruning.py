@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -25,6 +26,7 @@ _NOTICE_NAME = re.compile(
     r"cookie|consent|gdpr|onetrust|(?<![a-z])(banner|footer|masthead|newsletter|announcement|advert(isement)?)(?![a-z])"
 )
 NOTICE_SIZE = 1500
+INDEX_PROSE = 100
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Pruned:
     html: str
 
 
-def prune(html: str) -> Pruned:
+def prune(html: str, check_time: Callable[[], None]) -> Pruned:
     tree = LexborHTMLParser(html)
     title = _text(tree.css_first("title:not(svg title)")).strip()
     base = tree.css_first("base[href]")
@@ -44,7 +46,7 @@ def prune(html: str) -> Pruned:
     for node in reversed(body.css(f":is({_NEVER_TEXT}):not(body)")):  # inner ones first
         node.decompose()
     whole = body.html
-    _drop_surroundings(body)
+    _drop_surroundings(body, check_time)
     title = title or _text(body.css_first("h1"))
     if not _size(body):  # a page of nothing but navigation is about that
         return Pruned(title, href, whole or "")
@@ -58,13 +60,14 @@ def _stands_for(main: LexborNode, body: LexborNode) -> bool:
     return has_heading and _size(main) > 0.8 * _size(body)
 
 
-def _drop_surroundings(body: LexborNode) -> None:
+def _drop_surroundings(body: LexborNode, check_time: Callable[[], None]) -> None:
     has_main = any(map(_size, body.css(_MAIN)))
     # Each node comes with whether it lies in marked content, and the size that would make it the bulk of that.
     waiting = [(body, False, max(NOTICE_SIZE, _prose(body) // 2))]
     while waiting:
         parent, inside, bulk = waiting.pop()
         for node in list(parent.iter()):
+            check_time()
             if not node.is_element_node or node.tag in ("pre", "code"):
                 continue
             if node.tag in ("main", "article") or node.attrs.get("role") == "main":
@@ -90,6 +93,8 @@ def _is_surrounding(node: LexborNode, inside: bool) -> bool:
         )
     if tag not in _BOXES:
         return False
+    if tag in ("ul", "ol") and not inside and _is_menu(node) and _in_header(node):  # one kept for its heading
+        return True
     name = f"{attributes.get('class') or ''} {attributes.get('id') or ''}".lower()
     if (tag in ("aside", "footer") or _MENU_NAME.search(name)) and _is_menu(node) and not _is_section(node):
         return True
@@ -101,7 +106,15 @@ def _holds_content(node: LexborNode, inside: bool, has_main: bool, bulk: int) ->
         return True
     if has_main and not inside:
         return any(_prose(heading) for heading in node.css("h1")) and node.tag == "header"
+    if inside and bulk < INDEX_PROSE and _size(node) > 4 * bulk:  # an index: its links are its content
+        return True
     return bool(node.css_first("pre, article")) or any(map(_prose, node.css("h1"))) or _prose(node) > bulk
+
+
+def _in_header(node: LexborNode | None) -> bool:
+    while node and node.tag != "header":
+        node = node.parent
+    return node is not None
 
 
 def _is_menu(node: LexborNode) -> bool:
