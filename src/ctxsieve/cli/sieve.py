@@ -40,7 +40,7 @@ def run(command: tuple[str, ...]) -> None:
             yield from process.output()
             call.set_exit_code(process.status)
 
-        output.write(sift_stream(chunks(), call, store, output.warn, project.book_command))
+        output.write(sift_stream(chunks(), call, store, output.warn, project.book_digest))
         output.warn(*store.notices)
     if process.left_child:
         output.warn("the command left a child running; what it prints from now on is not captured")
@@ -59,6 +59,6 @@ def digest(command: str, exit_code: int | None, file: BinaryIO) -> None:
     project = Project()
     with project.store() as store:
         output.write(
-            sift_stream(iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn, project.book_command)
+            sift_stream(iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn, project.book_digest)
         )
         output.warn(*store.notices)

@@ -47,12 +47,20 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
     show_default=True,
     help="Passages to show.",
 )
+@click.option("--project", "where", default="", metavar="DIR", help='Another project, or "global" for all.')
+@click.option("--type", "kind", type=click.Choice(["code", "prose"]), help="Only passages of this kind.")
+@click.option("--sort", type=click.Choice(["relevance", "timeline"]), default="relevance", show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def search(query: tuple[str, ...], source: str, limit: int, as_json: bool) -> None:
-    """Search this project's stored text for QUERY."""
-    project = Project()
+def search(
+    query: tuple[str, ...], source: str, limit: int, where: str, kind: str | None, sort: str, as_json: bool
+) -> None:
+    """Search stored output and indexed text for QUERY."""
+    from ctxsieve.workbench import lookup
+
+    project = Project(lookup.project_folder(where))
     with project.store() as store:
-        answers = searching.search(store, project.read_rules(), [" ".join(query)], source, limit)
+        rules, options = Project().read_rules(project), (kind, sort == "timeline", where == lookup.GLOBAL)
+        answers = lookup.look_up(store, project.root, rules, [" ".join(query)], source, limit, *options)
         output.warn(*store.notices)
         size = output.say_json(asdict(answers[0])) if as_json else output.say(searching.render(answers))
         _book(store, searching.handles(answers, source), size)

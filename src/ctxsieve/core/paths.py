@@ -13,8 +13,9 @@ def data_home() -> str:
     """The folder that holds everything ctx writes."""
     if home := os.environ.get("CTX_HOME", "").strip():
         return os.path.abspath(os.path.expanduser(home))
-    if shared := os.environ.get("CONTEXT_MODE_DIR", "").strip():
-        return os.path.join(os.path.abspath(shared), "ctxsieve")
+    for variable in ("CONTEXT_MODE_DIR", "CONTEXT_MODE_DATA_DIR"):
+        if shared := os.environ.get(variable, "").strip():
+            return os.path.join(os.path.abspath(os.path.expanduser(shared)), "ctxsieve")
     return _user_folder("LOCALAPPDATA", "XDG_DATA_HOME", "~/.local/share")
 
 

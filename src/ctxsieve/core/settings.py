@@ -22,6 +22,13 @@ class Settings:
     sieve_fold_bytes: int = 16_000
     sieve_skip: tuple[str, ...] = ()
     sieve_exit_trap: bool = True
+    execute_timeout_seconds: int = 300
+    execute_max_output_mb: int = 256
+    execute_sandbox: bool = False
+    execute_network: bool = True
+    fetch_strict: bool = False
+    search_throttle: bool = False
+    routing_mode: str = "sieve"
     store_keep_days: int = 14
     store_quota_mb: int = 1024
 
@@ -35,14 +42,22 @@ class Settings:
         return any(fnmatchcase(name, pattern) for pattern in self.sieve_skip for name in names)
 
 
-# A project's file may lower these, but only the user's file may raise them.
-_CEILINGS = ("store_keep_days", "store_quota_mb")
+# A project's file may tighten these, but only the user's file may loosen them.
+_STRICTER: dict[str, Any] = {
+    **dict.fromkeys(["store_keep_days", "store_quota_mb", "execute_network"], min),
+    **dict.fromkeys(["execute_sandbox", "fetch_strict"], max),
+}
+_CHOICES = {"routing_mode": ("sieve", "enforce")}
 _KINDS = {bool: "true or false", int: "a whole number above 0", tuple: "a list of strings"}
 
 
 def switched_off() -> bool:
     """Is `CTX_OFF` set?"""
-    return os.environ.get("CTX_OFF", "").strip().lower() not in ("", "0", "false", "no")
+    return _is_set("CTX_OFF")
+
+
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() not in ("", "0", "false", "no")
 
 
 def load(folder: str | None) -> Settings:
@@ -53,10 +68,11 @@ def load(folder: str | None) -> Settings:
     for parent in paths.ancestors(os.path.abspath(folder)) if folder else ():
         if os.path.isfile(project_file := os.path.join(parent, ".context", "config.toml")):
             for name, value in _read(project_file).items():
-                setattr(settings, name, min(getattr(settings, name), value) if name in _CEILINGS else value)
+                setattr(settings, name, _STRICTER[name](getattr(settings, name), value) if name in _STRICTER else value)
             break
     if switched_off():
         settings.sieve_enabled = False
+    settings.fetch_strict |= _is_set("CTX_FETCH_STRICT")
     return settings
 
 
@@ -84,6 +100,8 @@ def _read(path: str) -> dict[str, Any]:
             kind = type(getattr(Settings, name))
             strings = isinstance(value, list) and all(isinstance(item, str) for item in value)
             values[name] = tuple(value) if strings else value
+            if name in _CHOICES and value not in _CHOICES[name]:
+                raise CtxError(f"{path}: {table}.{key} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
             if type(values[name]) is not kind or (kind is int and value < 1):
                 raise CtxError(f"{path}: {table}.{key} must be {_KINDS[kind]}, not {value!r}")
     return values

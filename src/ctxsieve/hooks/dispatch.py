@@ -15,7 +15,12 @@ def handle(event: Event, store: Store) -> Reply:
     if event.kind == events.BEFORE_TOOL:
         from ctxsieve.hooks.guard import before_tool
 
-        return before_tool(view)  # even with the sieve off, since a file may have been folded before
+        reply = before_tool(view)  # even with the sieve off, since a file may have been folded before
+        if store.settings.routing_mode == "enforce" and not reply.denial:
+            from ctxsieve.hooks.routing import redirection
+
+            reply.denial = (advice := redirection(event)) and f"[ctx] Not run (routing.mode is enforce). {advice}"
+        return reply
     if not store.settings.sieve_enabled:
         return Reply()
     if event.kind in (events.START, events.COMPACTION):

@@ -15,6 +15,7 @@ class Tool:
     def __init__(self, kind: str, call_id: str, label: str) -> None:
         self.kind, self.call_id = kind, call_id
         self.label = label  # for SHELL the command line; the same for two calls that ask for the same thing
+        self.is_web_fetch = False
         self.in_background = False
         self.path = ""  # the file that is read, changed or searched
         self.is_ranged = False  # a READ of chosen lines
@@ -47,5 +48,6 @@ class Reply:
     def __init__(self, result: str | None = None, denial: str = "") -> None:
         self.result = result  # in place of the tool's own; for a READ, lines from the same first line
         self.denial = denial  # why the call must not run
+        self.may_ask = False  # unless the user agrees
         self.context = ""  # for the model; never foreign text
         self.notice = ""  # for the user

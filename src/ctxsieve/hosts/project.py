@@ -1,26 +1,30 @@
-"""The project that a command or the server works in: its store, and the rules that bind ctx there."""
+"""The project that a command or the server works in: its store, and the rules that bind ctx there.
+
+The server loads this as it starts, so what only some calls need is imported by them.
+"""
 
 from __future__ import annotations
 
 import json
 import os
+from typing import TYPE_CHECKING
 
-from ctxsieve.core import paths, settings
-from ctxsieve.core.units import byte_size
-from ctxsieve.hooks import running
-from ctxsieve.hooks.events import AFTER_TOOL, Event
-from ctxsieve.hooks.window import Record, Window
+from ctxsieve.core import faults, paths, settings
+from ctxsieve.core.errors import StoreError
+from ctxsieve.core.units import byte_size, counted
+from ctxsieve.hosts import folders
 from ctxsieve.hosts.claude_code.places import permission_files
-from ctxsieve.hosts.claude_code.tools import shell_baseline
-from ctxsieve.policy.read_rules import ReadRules
-from ctxsieve.sieve.pipeline import Call, Digest
-from ctxsieve.store import accounts
-from ctxsieve.store.project import Store
+
+if TYPE_CHECKING:
+    from ctxsieve.policy.commands import CommandRules
+    from ctxsieve.policy.read_rules import ReadRules
+    from ctxsieve.sieve.pipeline import Call, Digest
+    from ctxsieve.store.project import Store
 
 
 class Project:
     def __init__(self, folder: str = "") -> None:
-        self.folder = folder or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+        self.folder = os.path.abspath(folder or folders.project_folder(os.getcwd()))
         self.root = paths.project_root(self.folder)
         # Right for a command that the agent runs. In the server it goes stale, hence `session_of_call`.
         self.session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
@@ -35,21 +39,66 @@ class Project:
         except (ValueError, AttributeError):
             return cls(), ""
 
-    @staticmethod
-    def session_of_call(store: Store, meta: dict[str, object]) -> str:
-        """The conversation that made an MCP call, if a hook announced the call; else ''."""
-        return running.session_of(store, str(meta.get("claudecode/toolUseId", "")))
-
-    def book_command(self, store: Store, call: Call, digest: Digest) -> None:
-        """Book a digest that `ctx run` or `ctx digest` printed, if an agent ran them. A person saves no context."""
-        if self.session:
-            record = Record(accounts.SHELL, shell_baseline(digest.of_size, call.failed))
-            record.size, record.handle = shell_baseline(byte_size(digest.text), call.failed), digest.handle
-            Window(store, Event(AFTER_TOOL, self.session, "", self.folder, self.folder)).save(record)
-
     def store(self) -> Store:
+        from ctxsieve.store.project import Store
+
         return Store.of_project(self.root, settings.load(self.folder))
 
-    def read_rules(self) -> ReadRules:
-        folders = dict.fromkeys([self.root, self.folder])
-        return ReadRules([source for folder in folders for source in permission_files(folder)], self.root)
+    def read_rules(self, other: Project | None = None) -> ReadRules:
+        """The rules here, and those of another project whose text is asked for."""
+        from ctxsieve.policy.read_rules import ReadRules
+
+        return ReadRules(dict.fromkeys(self._rule_files() + (other or self)._rule_files()), (other or self).root)
+
+    def command_rules(self) -> CommandRules:
+        from ctxsieve.policy.commands import CommandRules
+
+        return CommandRules(self._rule_files(), self.read_rules())
+
+    def readable_path(self, path: str) -> str:
+        from ctxsieve.policy.containment import readable_path
+
+        return readable_path(os.path.join(self.folder, os.path.expanduser(path)), self.root, self.read_rules())
+
+    @staticmethod
+    def session_of_call(store: Store, meta: dict[str, object]) -> str:
+        """The conversation that made an MCP call, if a hook announced the call; else the latest."""
+        from ctxsieve.hooks import running
+        from ctxsieve.store import accounts
+
+        announced = running.session_of(store, str(meta.get("claudecode/toolUseId", "")))
+        return announced or accounts.latest_session(store) or "mcp"
+
+    def book_digest(self, store: Store, call: Call, digest: Digest) -> None:
+        """Book what `ctx run` or `ctx digest` printed, if an agent ran them. A person saves no context."""
+        if self.session:
+            self.book_commands(store, self.session, [(digest.of_size, call.failed, digest.handle)], digest.text)
+
+    def book_commands(self, store: Store, session: str, results: list[tuple[int, bool, str]], reply: str) -> None:
+        """Book one reply against what the host's shell would have given for each (size, failed, handle)."""
+        import sqlite3
+
+        from ctxsieve.hooks.events import AFTER_TOOL, Event
+        from ctxsieve.hooks.window import Record, Window
+        from ctxsieve.hosts.claude_code.tools import shell_baseline
+        from ctxsieve.store import accounts
+
+        window = Window(store, Event(AFTER_TOOL, session, "", self.folder, self.folder))
+        try:
+            for place, (size, failed, handle) in enumerate(results if store.settings.sieve_enabled else ()):
+                record = Record(accounts.SHELL, shell_baseline(size, failed))
+                record.size, record.handle = 0 if place else byte_size(reply), handle or None
+                window.save(record)
+        except (sqlite3.Error, StoreError) as error:  # the commands have run, so their results must still arrive
+            faults.record("accounts", str(error))
+
+    def purge(self, session: str | None) -> str:
+        from ctxsieve.hooks.window import HIDDEN
+        from ctxsieve.store.purge import purge
+
+        with self.store() as store:
+            count = purge(store, session, kept_marks=HIDDEN)
+        return f"Deleted {counted(count, 'stored text')} and the accounts of {session or self.root}."
+
+    def _rule_files(self) -> list[tuple[str, str]]:
+        return [source for folder in dict.fromkeys([self.root, self.folder]) for source in permission_files(folder)]

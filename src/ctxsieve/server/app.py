@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from mcp.server.mcpserver import MCPServer
-
 from ctxsieve import __version__
-from ctxsieve.server import reports, stored
-from ctxsieve.server.tools import as_tool
+from ctxsieve.server import execution, knowledge, reports, stored
+from ctxsieve.server.tools import Server, as_tool
 
 INSTRUCTIONS = (
-    "Big tool results reach you as digests that start with [ctx]. Quoted lines are verbatim, […a-b] marks lines "
-    "left out, and » starts a note by ctx. The whole result is stored "
-    "under the digest's handle: get any part with ctx_show or ctx_search, rather than running the call again. "
+    "To count, compare or filter many files or a big one, do not read them: write a script with ctx_execute and "
+    "print only the answer. Big tool results reach you as digests that start with [ctx]. Quoted lines are verbatim, "
+    "[…a-b] marks lines left out, and » starts a note by ctx. The whole result is stored under the digest's handle: "
+    "get any part with ctx_show or ctx_search, rather than running the call again. "
     "In a file read, a [ctx] line marks lines that are left blank: read that range to see them."
+)
+_READING = (stored.ctx_show, stored.ctx_search, reports.ctx_stats)
+_ACTING = (
+    execution.ctx_execute,
+    execution.ctx_execute_file,
+    execution.ctx_batch_execute,
+    knowledge.ctx_index,
+    knowledge.ctx_fetch_and_index,
+    knowledge.ctx_purge,
+    reports.ctx_insight,
 )
 
 
-def build() -> MCPServer:
-    tools = [as_tool(function, read_only=True) for function in (stored.ctx_show, stored.ctx_search, reports.ctx_stats)]
-    tools.append(as_tool(reports.ctx_insight, read_only=False))
-    return MCPServer("ctx", instructions=INSTRUCTIONS, version=__version__, tools=tools, log_level="WARNING")
+def build() -> Server:
+    tools = [as_tool(function, read_only=function in _READING) for function in (*_READING, *_ACTING)]
+    return Server("ctx", instructions=INSTRUCTIONS, version=__version__, tools=tools, log_level="WARNING")

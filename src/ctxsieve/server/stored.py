@@ -1,17 +1,22 @@
 """The tools that give stored text back."""
 
+from typing import Literal
+
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import byte_size
 from ctxsieve.hosts.project import Project
+from ctxsieve.server.throttle import Throttle
 from ctxsieve.server.tools import Text, Texts
-from ctxsieve.store import accounts, search, show
 
 MAX_QUERIES = 20
+_throttle = Throttle()
 
 
 def ctx_show(handle: Text, lines: Text = "", grep: Text = "") -> str:
     """Get the original text behind a ctx:… handle, numbered, a page at a time.
     lines: "120-180" or "5,40-60". grep: a regex; only matching lines come back."""
+    from ctxsieve.store import accounts, show
+
     project = Project()
     with project.store() as store:
         entry = show.readable(store, handle, project.read_rules())
@@ -20,14 +25,26 @@ def ctx_show(handle: Text, lines: Text = "", grep: Text = "") -> str:
         return "\n".join([text, *store.notices])
 
 
-def ctx_search(queries: Texts, source: Text = "", limit: int = search.DEFAULT_LIMIT) -> str:
-    """Search stored output by words, identifiers or parts of them, in any language. Put all your
-    queries in one call. source: a handle or part of a command. limit: passages per query."""
+def ctx_search(
+    queries: Texts,
+    source: Text = "",
+    limit: int = 3,
+    contentType: Literal["code", "prose"] | None = None,
+    sort: Literal["relevance", "timeline"] = "relevance",
+    project: Text = "",
+) -> str:
+    """Search stored output and indexed text by words, identifiers or parts of them, in any language. Put all
+    queries in one call. source: a handle or part of a label. limit: passages per query. project: "global" or a path."""
+    from ctxsieve.store import accounts, search
+    from ctxsieve.workbench import lookup
+
     if not 0 < len(queries) <= MAX_QUERIES:
         raise CtxError(f"give 1 to {MAX_QUERIES} queries")
-    project = Project()
-    with project.store() as store:
-        answers = search.search(store, project.read_rules(), queries, source, limit)
+    here, there = Project(), Project(lookup.project_folder(project))
+    with there.store() as store:
+        limit, hint = _throttle.admit(limit, store.settings.search_throttle)
+        options = (contentType, sort == "timeline", project == lookup.GLOBAL)
+        answers = lookup.look_up(store, there.root, here.read_rules(there), queries, source, limit, *options)
         text = search.render(answers)
         accounts.book_fetch(store, search.handles(answers, source), byte_size(text))
-        return "\n".join([text, *store.notices])
+        return "\n".join(filter(None, [text, hint, *store.notices]))

@@ -7,10 +7,11 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from mcp.server.mcpserver.exceptions import ToolError
+import anyio
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.tools import Tool
-from mcp.types import ToolAnnotations
-from pydantic import BeforeValidator
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import BeforeValidator, Field
 
 from ctxsieve.core import faults
 from ctxsieve.core.errors import CtxError
@@ -24,26 +25,59 @@ def _as_list(value: object) -> object:
     return [_as_text(item) for item in value] if isinstance(value, list) else [_as_text(value)]
 
 
-# Models send 3 for "3", null for "", and one string for a list. The schemas stay free of unions all the same.
+def as_objects(key: str) -> Callable[[object], object]:
+    """For a list of objects: a bare string stands for an object with only `key`."""
+    return lambda value: [
+        {key: item} if isinstance(item, str) else item for item in (value if isinstance(value, list) else [value])
+    ]
+
+
+# Models send 3 for "3", and one string for a list. The schemas stay free of unions all the same.
 Text = Annotated[str, BeforeValidator(_as_text)]
 Texts = Annotated[list[str], BeforeValidator(_as_list)]
+Concurrency = Annotated[int, Field(ge=1, le=8)]
 
 
-def as_tool(function: Callable[..., str], read_only: bool) -> Tool:
+def meta_of(context: Context) -> dict[str, object]:
+    return dict(context.request_context.meta or {})
+
+
+class Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:
+        # Models send null for an argument that they mean to leave out.
+        given = {key: value for key, value in arguments.items() if value is not None}
+        return await super().call_tool(name, given, *more, **named)
+
+
+def as_tool(function: Callable[..., Any], read_only: bool) -> Tool:
     @functools.wraps(function)
-    def guarded(**arguments: Any) -> str:
+    async def guarded(**arguments: Any) -> str | CallToolResult:
         try:
-            return function(**arguments)
+            if inspect.iscoroutinefunction(function):
+                return str(await function(**arguments))
+            return str(await anyio.to_thread.run_sync(functools.partial(function, **arguments), abandon_on_cancel=True))
         except (CtxError, OSError) as error:
-            raise ToolError(str(error)) from error
+            cause = str(error)
         except Exception as error:
             faults.record(function.__name__, error)
-            raise ToolError(f"a bug in ctx; see {faults.log_file()}") from error
+            cause = f"a bug in ctx; see {faults.log_file()}"
+        return CallToolResult(content=[TextContent(type="text", text=cause)], is_error=True)
 
     description = " ".join((inspect.getdoc(function) or "").split())
-    annotations = ToolAnnotations(read_only_hint=read_only)
+    annotations = ToolAnnotations(read_only_hint=True) if read_only else None
     tool = Tool.from_function(guarded, description=description, annotations=annotations, structured_output=False)
-    for schema in tool.parameters["properties"].values():
-        if not schema.get("default", True):
-            del schema["default"]
+    tool.parameters = _plain(tool.parameters, tool.parameters.get("$defs", {}))
     return tool
+
+
+def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """`schema` without what some hosts choke on (references and unions) or what only costs bytes."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    schema = {**schema, **schema.get("anyOf", [{}])[0]}
+    plain = {k: v for k, v in schema.items() if k not in ("$defs", "anyOf", "title") and (k != "default" or v)}
+    if "items" in plain:
+        plain["items"] = _plain(plain["items"], definitions)
+    if "properties" in plain:
+        plain["properties"] = {name: _plain(part, definitions) for name, part in plain["properties"].items()}
+    return plain

@@ -30,10 +30,10 @@ def sift_stream(
     head = bytearray()
     for chunk in chunks:
         head += chunk
-        if len(head) > ROOM:
+        if len(head) > call.room:
             break
     original = bytes(head)
-    if len(original) <= min(ROOM, store.settings.sieve_threshold_bytes) and decoding.is_plain(original):
+    if len(original) <= min(call.room, store.settings.sieve_threshold_bytes) and decoding.is_plain(original):
         yield original
         return
     spool, digest = entries.new_spool(store), None
@@ -55,6 +55,6 @@ def sift_stream(
         yield digest.text.encode(errors="replace") + b"\n"
         return
     try:
-        yield from [original] if len(original) <= ROOM else chain(spool.unwind(), chunks)
+        yield from [original] if len(original) <= call.room else chain(spool.unwind(), chunks)
     finally:
         spool.discard()

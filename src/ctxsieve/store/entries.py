@@ -33,6 +33,8 @@ class Entry(Blob):
         self.label: str = row["label"]
         self.origin: str | None = row["origin"]
         self.created: float = row["created"]
+        self.is_document = row["key"] is not None  # stored on purpose, rather than an output
+        self.stamp: str | None = row["stamp"]  # of the origin, when it was read
 
 
 def new_spool(store: Store) -> Spool:
@@ -41,12 +43,12 @@ def new_spool(store: Store) -> Spool:
     return Spool(store.layout.output(name), retention.output_quota(store.settings))
 
 
-def commit(store: Store, spool: Spool, label: str, origin: str | None = None) -> str:
+def commit(store: Store, spool: Spool, label: str, origin: str | None = None, key: int | None = None) -> str:
     """Make a closed spool an entry, make room for it, and return its handle."""
     name = os.path.basename(spool.file)
     row = (name, shorten(redact_text(label), 200), origin and redact_text(origin), time.time())
     with database.Transaction(store.db) as db:
-        db.execute(INSERT_ENTRY, (*row, spool.size, spool.disk, spool.lines, spool.encoding))
+        db.execute(INSERT_ENTRY, (*row, spool.size, spool.disk, spool.lines, spool.encoding, key))
         retention.tidy(db, store.layout, store.settings)
     return HANDLE_PREFIX + name
 
@@ -66,7 +68,7 @@ def get(store: Store, handle: str) -> Entry:
         raise UnknownHandleError(f"unknown handle ctx:{name}: nothing was stored under it; check its spelling")
     if row["expired"] or row["created"] < retention.cutoff(settings):
         raise ExpiredHandleError(
-            f"ctx:{name} has expired (outputs are kept for {settings.store_keep_days} days, within "
+            f"ctx:{name} has expired, or was replaced or purged (outputs are kept for {settings.store_keep_days} days, within "
             f"{settings.store_quota_mb} MB); run the command again"
         )
     entry = Entry(store.layout, row)
@@ -75,9 +77,9 @@ def get(store: Store, handle: str) -> Entry:
     return entry
 
 
-def live(store: Store) -> list[Entry]:
-    """The entries that have not expired, newest first."""
-    query = "SELECT * FROM entries WHERE NOT expired AND created >= ? ORDER BY id DESC"
+def live(store: Store, where: str = "1") -> list[Entry]:
+    """The entries that have not expired and meet an SQL condition, newest first."""
+    query = f"SELECT * FROM entries WHERE NOT expired AND created >= ? AND {where} ORDER BY id DESC"
     rows = store.db.execute(query, (retention.cutoff(store.settings),)) if store.exists else ()
     return [Entry(store.layout, row) for row in rows]
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 from ctxsieve.core import database
@@ -17,6 +18,8 @@ HEADING_WEIGHT = 5.0
 # Text beyond these limits is still found, by scanning, but without stemming or typo correction.
 MAX_INDEXED_BYTES = 12_000_000
 INDEXING_SECONDS = 4.0
+_PROSE = (".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc", ".html")
+_COMMIT_BYTES = 2_000_000
 _BATCH = 500
 _WORDS_PER_BATCH = 15_000
 _RANDOM_TOKENS = 50_000  # a batch with more distinct tokens is ids or hashes, whose index would outgrow the text
@@ -28,7 +31,8 @@ _MIGRATIONS = (
     );
     CREATE TABLE passages (
         id INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER NOT NULL, start INTEGER NOT NULL,
-        end INTEGER NOT NULL, line INTEGER NOT NULL, heading TEXT NOT NULL, heading_line INTEGER NOT NULL
+        end INTEGER NOT NULL, line INTEGER NOT NULL, heading TEXT NOT NULL, heading_line INTEGER NOT NULL,
+        is_code INTEGER NOT NULL
     );
     CREATE INDEX passage_places ON passages (entry, start);
     CREATE VIRTUAL TABLE stems USING fts5 (heading, body, content='', tokenize='porter ascii');
@@ -44,28 +48,36 @@ _MATCHES = (
 class Index:
     """The index, seen through the entries that a search is about."""
 
-    def __init__(self, path: str, scope: Sequence[Entry], quota: int) -> None:
+    def __init__(self, path: str, scope: Sequence[Entry], quota: int, is_code: bool | None = None) -> None:
         self._path, self._quota = path, quota
         self._db = database.connect(path, _MIGRATIONS, wait=30.0)
         self.scope = {entry.id: entry for entry in scope}
+        self.is_code = is_code  # None: passages of either kind
         self._ids = json.dumps(list(self.scope))
+        self._matches = _MATCHES + ("" if is_code is None else f" AND is_code = {is_code:d}")
 
     def close(self) -> None:
         self._db.close()
 
-    def refresh(self) -> None:
-        """Take in the entries that are new, for as long as a search can be kept waiting."""
+    def refresh(self, seconds: float = INDEXING_SECONDS, progress: Callable[[int, int], None] | None = None) -> None:
+        """Take in the entries that are new, for at most about `seconds`."""
         known = {entry for (entry,) in self._db.execute("SELECT entry FROM documents")}
         if new := [entry for entry in self.scope.values() if entry.id not in known]:
             with database.Transaction(self._db):
                 for entry in new:
                     self._split(entry)
-        deadline = time.monotonic() + INDEXING_SECONDS
-        for entry, _ in self.unindexed():
-            while time.monotonic() < deadline and database.disk_use(self._path) < self._quota:
-                with database.Transaction(self._db):
-                    if not self._feed(entry):
-                        break
+        deadline, waiting = time.monotonic() + seconds, [entry for entry, _ in self.unindexed()][::-1]
+        done, total = 0, sum(entry.size for entry in waiting)
+        while waiting and time.monotonic() < deadline and database.disk_use(self._path) < self._quota:
+            with database.Transaction(self._db):  # small entries share one, since each commit makes a segment
+                goal = done + _COMMIT_BYTES
+                while waiting and done < goal:
+                    fed = self._feed(waiting[-1])
+                    done += fed
+                    if not fed:
+                        waiting.pop()
+            if progress:
+                progress(min(done, total), total)
 
     def unindexed(self) -> list[tuple[Entry, int]]:
         """Each entry with text that the index lacks, and the offset where that text starts."""
@@ -78,15 +90,15 @@ class Index:
 
     def count(self, alternatives: Iterable[str]) -> int:
         """How many passages hold any of these tokens, stems compared."""
-        return int(self._db.execute(f"SELECT count(*) {_MATCHES}", (_any(alternatives), self._ids)).fetchone()[0])
+        return int(self._db.execute(f"SELECT count(*) {self._matches}", (_any(alternatives), self._ids)).fetchone()[0])
 
     def best(self, alternatives: Iterable[str], limit: int) -> list[int]:
         """Passages that hold any of these tokens, by BM25."""
-        query = f"SELECT stems.rowid {_MATCHES} ORDER BY bm25(stems, {HEADING_WEIGHT}, 1.0), stems.rowid LIMIT ?"
+        query = f"SELECT stems.rowid {self._matches} ORDER BY bm25(stems, {HEADING_WEIGHT}, 1.0), stems.rowid LIMIT ?"
         return [rowid for (rowid,) in self._db.execute(query, (_any(alternatives), self._ids, limit))]
 
     def earliest(self, token: str, limit: int) -> list[int]:
-        query = f"SELECT stems.rowid {_MATCHES} ORDER BY stems.rowid LIMIT ?"
+        query = f"SELECT stems.rowid {self._matches} ORDER BY stems.rowid LIMIT ?"
         return [rowid for (rowid,) in self._db.execute(query, (_any([token]), self._ids, limit))]
 
     def words_containing(self, part: str, limit: int) -> list[str]:
@@ -107,7 +119,7 @@ class Index:
         return str(row[0]) if row else token
 
     def passage(self, rowid: int) -> tuple[Entry, Passage]:
-        query = "SELECT entry, start, end, line, heading, heading_line FROM passages WHERE id = ?"
+        query = "SELECT entry, start, end, line, heading, heading_line, is_code FROM passages WHERE id = ?"
         entry, *fields = self._db.execute(query, (rowid,)).fetchone()
         return self.scope[entry], Passage(*fields)
 
@@ -118,11 +130,13 @@ class Index:
     def _split(self, entry: Entry) -> None:
         # Another search may have got here first.
         if self._db.execute(
-            "INSERT OR IGNORE INTO documents VALUES (?, 0, 0, ?)", (entry.id, MAX_INDEXED_BYTES)
+            "INSERT OR IGNORE INTO documents VALUES (?, 0, 0, ?)",
+            (entry.id, 2 * entry.size if entry.is_document else MAX_INDEXED_BYTES),
         ).rowcount:
             self._db.executemany(
-                "INSERT INTO passages (entry, start, end, line, heading, heading_line) VALUES (?, ?, ?, ?, ?, ?)",
-                ((entry.id, *passage) for passage in passages.split(entry)),
+                "INSERT INTO passages (entry, start, end, line, heading, heading_line, is_code) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                ((entry.id, *passage) for passage in passages.split(entry, _is_source(entry))),
             )
             self._db.execute(
                 "UPDATE documents SET size = (SELECT coalesce(max(end), 0) FROM passages WHERE entry = ?1) "
@@ -130,15 +144,15 @@ class Index:
                 (entry.id,),
             )
 
-    def _feed(self, entry: Entry) -> bool:
-        """Index the next batch of an entry's passages. False if there was none."""
+    def _feed(self, entry: Entry) -> int:
+        """Index the next batch of an entry's passages, and return its size: 0 if there was none."""
         rows = self._db.execute(
             "SELECT id, start, end, heading FROM documents JOIN passages USING (entry) "
             "WHERE entry = ? AND start >= indexed AND start < reach ORDER BY start LIMIT ?",
             (entry.id, _BATCH),
         ).fetchall()
         if not rows:
-            return False
+            return 0
         with open(entry.narrow_file, "rb") as file:
             file.seek(rows[0][1])
             texts = [entry.text(file.read(end - start)) for _, start, end, _ in rows]
@@ -146,7 +160,7 @@ class Index:
         seen = set(chain.from_iterable(bodies))
         if len(seen) > _RANDOM_TOKENS:
             self._db.execute("UPDATE documents SET reach = indexed WHERE entry = ?", (entry.id,))
-            return False
+            return 0
         self._db.executemany(
             "INSERT INTO stems (rowid, heading, body) VALUES (?, ?, ?)",
             ((row[0], " ".join(tokens(row[3])), " ".join(body)) for row, body in zip(rows, bodies, strict=True)),
@@ -154,7 +168,12 @@ class Index:
         spelled = sorted((word for word in seen if word.isalpha()), key=len)[:_WORDS_PER_BATCH]
         self._db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(spelled))
         self._db.execute("UPDATE documents SET indexed = ? WHERE entry = ?", (rows[-1][2], entry.id))
-        return True
+        return int(rows[-1][2] - rows[0][1])
+
+
+def _is_source(entry: Entry) -> bool:
+    ending = os.path.splitext(entry.origin or "")[1].lower()
+    return entry.is_document and bool(ending) and ending not in _PROSE
 
 
 def _any(alternatives: Iterable[str]) -> str:

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctxsieve.store.blob import Blob, cut_point
 
 PASSAGE_BYTES = 1500
-_CODE_BYTES = 6000  # a fenced block stays in one passage up to this size
+CODE_BYTES = 6000  # a fenced block stays in one passage up to this size
 # Lines that start a section. The named groups give it no heading.
 _SECTION = re.compile(
-    rb"\n(?=(?P<fence>```|~~~)|(?P<rule>---\r?\n)|\#{1,6} \S|diff --git |commit [0-9a-f]{7}|=== RUN "
+    rb"\n(?=(?P<fence> {0,3}(?:`{3,}|~{3,}))|(?P<rule>---\r?\n)|\#{1,6} \S|diff --git |commit [0-9a-f]{7}|=== RUN "
     rb"|[_=-]{3,} \S[^\n]{0,200} [_=-]{3,}\r?\n|[./][^\s:]{0,200}:\r?\n|/\S{1,200}\.\w{1,5}\r?\n"
-    rb"| {0,24}(?:- heading \"|<h[1-6]\b|\xe2\x97\x8f ))"
+    rb"|[^\s:][^\n:]{0,100}+\n(?:={3,}|-{4,})\r?\n|(?:async |export |pub )?(?:def|class|func|fn|function|impl) \w"
+    rb"| {1,4}\"[^\"\n]{1,80}\": [{\[]\r?\n| {0,24}(?:(?P<role>- heading \")|<h[1-6]\b|\xe2\x97\x8f ))"
 )
 
 
@@ -24,9 +26,10 @@ class Passage(NamedTuple):
     line: int
     heading: str
     heading_line: int
+    is_code: bool
 
 
-def split(blob: Blob) -> Iterator[Passage]:
+def split(blob: Blob, is_source: bool) -> Iterator[Passage]:
     offset, line, heading, heading_line = 0, 1, "", 0
     for block in blob.blocks():
         for start, end, titled, fences in _sections(block):
@@ -36,7 +39,8 @@ def split(blob: Blob) -> Iterator[Passage]:
             at = start
             while at < end:
                 cut = _cut(block, at, end, fences)
-                yield Passage(offset + at, offset + cut, line, heading, heading_line)
+                is_code = is_source or any(at <= fence < cut for fence in fences) or bisect(fences, at) % 2 == 1
+                yield Passage(offset + at, offset + cut, line, heading, heading_line, is_code)
                 line += block.count(b"\n", at, cut)
                 at = cut
         offset += len(block)
@@ -44,14 +48,15 @@ def split(blob: Blob) -> Iterator[Passage]:
 
 def _sections(block: bytes) -> Iterator[tuple[int, int, bool | None, list[int]]]:
     """(start, end, is its first line a heading? None if it carries on the last, offsets of its fences)."""
-    start, titled, in_code = 0, None, False
+    start, titled, in_code = 0, None, b""
     fences: list[int] = []
     for found in _SECTION.finditer(b"\n" + block):
         at = found.start()
-        if found["fence"]:
-            in_code = not in_code
-            fences.append(at)
-        elif not (in_code and (found["rule"] or block[at] == ord("#"))):
+        if fence := (found["fence"] or b"").strip():
+            if not in_code or fence.startswith(in_code):  # a shorter fence inside a longer one is code
+                in_code = b"" if in_code else fence
+                fences.append(at)
+        elif not in_code or found["role"]:  # a browser's snapshot comes in a fence
             if at > start:
                 yield start, at, titled, fences
             start, titled, fences = at, not found["rule"], []
@@ -65,6 +70,6 @@ def _cut(block: bytes, start: int, end: int, fences: list[int]) -> int:
     gap = block.rfind(b"\n\n", start + PASSAGE_BYTES // 2, limit)
     cut = gap + 2 if gap >= 0 else cut_point(block, start, limit)
     for opening, closing in zip(fences[::2], fences[1::2], strict=False):
-        if opening < cut <= closing and closing - opening <= _CODE_BYTES:
+        if opening < cut <= closing and closing - opening <= CODE_BYTES:
             return block.find(b"\n", closing, end) + 1 or end
     return cut

@@ -23,7 +23,9 @@ def rebuild(db: sqlite3.Connection, layout: Layout, aside: str) -> str:
                     encoding = encoding or decoding.legacy_encoding(last)
                 lines += not last.endswith(b"\n")
                 size, created = file.stat().st_size, file.stat().st_mtime
-                db.execute(INSERT_ENTRY, (file.name, "recovered output", None, created, size, size, lines, encoding))
+                db.execute(
+                    INSERT_ENTRY, (file.name, "recovered output", None, created, size, size, lines, encoding, None)
+                )
     notice = f"ctx's store was damaged and has been rebuilt; handles still work. The old file is {aside}"
     faults.record("store", notice)
     return notice

@@ -14,7 +14,7 @@ from ctxsieve.store.layout import Layout
 DAY = 86_400
 # An expired handle is remembered this long, so that it is not reported as unknown.
 TOMBSTONE_DAYS = 90
-_DATED_TABLES = ("results", "running_commands")
+_DATED_TABLES = ("results", "running_commands", "folders")
 
 
 def output_quota(settings: Settings) -> int:
@@ -58,12 +58,12 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     for file in layout.output_files():
         name = file.name.removesuffix(TWIN_SUFFIX)
         if name in gone:
-            _try_remove(file.path)
+            try_remove(file.path)
         elif name not in kept:
-            _try_remove(file.path, older_than=time.time() - DAY)
+            try_remove(file.path, older_than=time.time() - DAY)
     for file in os.scandir(layout.folder):
         if ".damaged-" in file.name:
-            _try_remove(file.path, older_than=oldest)
+            try_remove(file.path, older_than=oldest)
     if gone:
         drop_index(layout)
 
@@ -71,10 +71,10 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
 def drop_index(layout: Layout) -> None:
     """Delete the search index, and with it the words of deleted outputs. The next search rebuilds it."""
     for suffix in database.SUFFIXES:
-        _try_remove(layout.index + suffix)
+        try_remove(layout.index + suffix)
 
 
-def _try_remove(path: str, older_than: float | None = None) -> None:
+def try_remove(path: str, older_than: float | None = None) -> None:
     try:
         if older_than is None or os.path.getmtime(path) < older_than:
             files.remove(path)

@@ -61,9 +61,22 @@ MIGRATIONS = (
         handle TEXT                     -- set once the exit trap has rewritten its output
     ) WITHOUT ROWID
     """,
+    """
+    ALTER TABLE entries ADD COLUMN key INTEGER;
+    ALTER TABLE entries ADD COLUMN stamp TEXT;
+    ALTER TABLE entries ADD COLUMN folder INTEGER;
+    CREATE INDEX keyed_entries ON entries (key) WHERE key IS NOT NULL;
+    CREATE TABLE folders (              -- whose files are entries, kept fresh by their stamps
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        label TEXT NOT NULL UNIQUE,
+        path TEXT NOT NULL,
+        selection TEXT NOT NULL,        -- JSON
+        created REAL NOT NULL
+    )
+    """,
 )
 
 INSERT_ENTRY = (
-    "INSERT OR REPLACE INTO entries (name, label, origin, created, size, disk, lines, encoding) "
-    "VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+    "INSERT OR REPLACE INTO entries (name, label, origin, created, size, disk, lines, encoding, key) "
+    "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 )

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ctxsieve.core import database, files
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import shorten
+from ctxsieve.core.units import byte_size, fit, shorten
 from ctxsieve.policy.read_rules import ReadRules
 from ctxsieve.store import query as queries
 from ctxsieve.store import retention
@@ -25,6 +28,8 @@ from ctxsieve.store.snippets import Excerpt, Matcher
 DEFAULT_LIMIT = 3
 MAX_LIMIT = 30
 SNIPPET_BYTES = (800, 550, 450)  # for the first hit, the second, and any later one
+REPLY_BYTES = 40_000
+_T = TypeVar("_T")
 _CANDIDATES = 40
 _FUSION_OFFSET = 20
 
@@ -35,6 +40,7 @@ class Hit:
     label: str
     created: float
     lines: list[tuple[int, str]]
+    score: float
 
 
 @dataclass
@@ -45,21 +51,36 @@ class Answer:
 
 
 def search(
-    store: Store, rules: ReadRules, asked: Sequence[str], source: str = "", limit: int = DEFAULT_LIMIT
+    store: Store,
+    rules: ReadRules,
+    asked: Sequence[str],
+    source: str = "",
+    limit: int = DEFAULT_LIMIT,
+    *,
+    kind: str | None = None,
+    handles: Sequence[str] | None = None,
 ) -> list[Answer]:
-    """Answer each query from the entries that `source`, a handle or part of a label, selects."""
+    """Answer each query from `handles`, or from the entries that `source`, a handle or part of a label, selects.
+
+    `kind` is "code" or "prose".
+    """
     if limit < 1:
         raise CtxError("the limit must be at least 1")
-    scope = _scope(store, rules, source.strip())
+    scope = _scope(store, rules, source.strip()) if handles is None else [readable(store, h, rules) for h in handles]
     if not scope:
         return [Answer(query, [], {}) for query in asked]
-    try:
-        return _search(store, scope, asked, min(limit, MAX_LIMIT))
-    except sqlite3.DatabaseError as error:
-        if not database.is_damage(error):
-            raise
-        retention.drop_index(scope[0].layout)
-        return _search(store, scope, asked, min(limit, MAX_LIMIT))
+
+    def answer(index: Index) -> list[Answer]:
+        index.refresh()
+        return [_answer(index, query, min(limit, MAX_LIMIT)) for query in asked]
+
+    return _with_index(store, scope, kind, answer)
+
+
+def prepare(store: Store, scope: list[Entry], progress: Callable[[int, int], None] | None) -> None:
+    """Index entries now, however long it takes, so that no search has to."""
+    if scope:
+        _with_index(store, scope, None, lambda index: index.refresh(math.inf, progress))
 
 
 def handles(answers: Sequence[Answer], source: str) -> list[str]:
@@ -75,10 +96,13 @@ def render(answers: Sequence[Answer]) -> str:
         handle = ""
         for hit in answer.hits:
             same = hit.handle == handle
-            out.append("--" if same else f"-- {hit.handle} ({shorten(hit.label, 60)}; {_age(hit.created)})")
+            out.append("--" if same else f"-- {hit.handle} ({shorten(hit.label, 60)}; {age(hit.created)})")
             out += [f"{number}: {text}" for number, text in hit.lines]
             handle = hit.handle
-    return "\n".join(out)
+    text = "\n".join(out)
+    if byte_size(text) > REPLY_BYTES:
+        text = fit(text, REPLY_BYTES).rpartition("\n")[0] + "\n[ctx] The reply is full; ask for the rest separately."
+    return text
 
 
 def _scope(store: Store, rules: ReadRules, source: str) -> list[Entry]:
@@ -89,17 +113,24 @@ def _scope(store: Store, rules: ReadRules, source: str) -> list[Entry]:
     if source and not chosen:
         recent = "; ".join(f"{entry.handle} ({shorten(entry.label, 40)})" for entry in entries[:5])
         raise CtxError(f"no stored output has {shorten(source, 60)!r} in its label. The latest: {recent or 'none'}")
-    denied = {origin for origin in {entry.origin for entry in chosen} if origin and rules.denial(origin)}
+    barred = rules.checker()
+    denied = {origin for origin in {entry.origin for entry in chosen} if origin and barred(origin)}
     return [entry for entry in chosen if entry.origin not in denied and files.size_of(entry.file) == entry.size]
 
 
-def _search(store: Store, scope: list[Entry], asked: Sequence[str], limit: int) -> list[Answer]:
-    index = Index(scope[0].layout.index, scope, retention.index_quota(store.settings))
+def _with_index(store: Store, scope: list[Entry], kind: str | None, work: Callable[[Index], _T]) -> _T:
+    def attempt() -> _T:
+        is_code = None if kind is None else kind == "code"
+        with closing(Index(scope[0].layout.index, scope, retention.index_quota(store.settings), is_code)) as index:
+            return work(index)
+
     try:
-        index.refresh()
-        return [_answer(index, query, limit) for query in asked]
-    finally:
-        index.close()
+        return attempt()
+    except sqlite3.DatabaseError as error:
+        if not database.is_damage(error):
+            raise
+        retention.drop_index(scope[0].layout)
+        return attempt()
 
 
 def _answer(index: Index, query: str, limit: int) -> Answer:
@@ -115,7 +146,7 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
     scored = []
     for rowid in sorted(fused, key=lambda rowid: -fused[rowid])[: _CANDIDATES + limit]:
         excerpt = Excerpt(*index.passage(rowid), matcher)
-        if excerpt.proximity:
+        if excerpt.proximity and index.is_code in (None, excerpt.passage.is_code):
             scored.append((excerpt.proximity + 0.2 * fused[rowid] / top, excerpt))
     hits = [
         Hit(
@@ -175,7 +206,7 @@ def _varied(scored: list[tuple[float, Excerpt]], limit: int) -> list[Excerpt]:
     return [excerpt for _, excerpt in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
 
 
-def _age(created: float) -> str:
+def age(created: float) -> str:
     minutes = int(max(0.0, time.time() - created) // 60)
     for unit, length in (("d", 1440), ("h", 60), ("min", 1)):
         if minutes >= length:

@@ -78,6 +78,13 @@ class Excerpt:
 
     def quote(self, size: int) -> list[tuple[int, str]]:
         """About `size` bytes of numbered lines: the best, others that add a term, then what stands round them."""
+        if self.entry.is_document:  # a section is quoted whole if it is short, and a code block always
+            if self.passage.end - self.passage.start <= size * 1.5:
+                return self._with_heading(_rows(self.pieces, list(range(len(self.pieces)))))
+            fences = [at for at, piece in enumerate(self.pieces) if piece.text.lstrip().startswith(("```", "~~~"))]
+            for opening, closing in zip(fences[::2], fences[1::2], strict=False):
+                if opening - 2 <= self.best <= closing:
+                    return self._with_heading(_rows(self.pieces, list(range(min(opening, self.best), closing + 1))))
         # What follows a match near the passage's end is worth quoting too.
         longer = self.passage._replace(end=self.passage.end + size)
         if self.pieces[-1].ends:
@@ -101,7 +108,9 @@ class Excerpt:
                 chosen.append(index)
         rows = _rows(self.pieces, sorted(chosen))
         margin = min(len(text) - len(text.lstrip()) for _, text in rows)
-        rows = [(number, text[margin:]) for number, text in rows]
+        return self._with_heading([(number, text[margin:]) for number, text in rows])
+
+    def _with_heading(self, rows: list[tuple[int, str]]) -> list[tuple[int, str]]:
         if self.passage.heading and self.passage.heading_line < rows[0][0]:
             rows.insert(0, (self.passage.heading_line, self.passage.heading.strip()))
         return rows

@@ -6,6 +6,7 @@ import os
 
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Reply
+from ctxsieve.hosts import folders
 from ctxsieve.hosts.claude_code import tools
 
 TYPE_CHECKING = False
@@ -31,7 +32,7 @@ def decode(payload: Json) -> Event | None:
     if kind is None:
         return None
     cwd = str(payload.get("cwd") or os.getcwd())
-    project = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
+    project = folders.project_folder(cwd)
     event = Event(kind, str(payload.get("session_id") or ""), str(payload.get("agent_id") or ""), cwd, project)
     event.prompt, event.is_new = str(payload.get("prompt") or ""), payload.get("source") in ("startup", "clear", "fork")
     if "tool_name" in payload:
@@ -48,7 +49,7 @@ def encode(payload: Json, reply: Reply) -> Json:
     if reply.result is not None:
         specific["updatedToolOutput"] = tools.replacement(payload, reply.result)
     if reply.denial:
-        specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
+        specific |= {"permissionDecision": "ask" if reply.may_ask else "deny", "permissionDecisionReason": reply.denial}
     if reply.context:
         specific["additionalContext"] = reply.context
     document: Json = {"systemMessage": reply.notice} if reply.notice else {}

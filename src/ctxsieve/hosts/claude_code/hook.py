@@ -68,9 +68,23 @@ def _start(event: Event, store: Store) -> None:
 
 
 def _before_tool(event: Event, store: Store) -> Reply:
+    if event.tool.kind == events.SHELL and "ctx" in event.tool.label.lower() and (objection := _to_ctx_run(event)):
+        return objection
     reply = dispatch.handle(event, store)
     if event.tool.kind in (events.SHELL, events.OTHER) and store.settings.sieve_enabled and not reply.denial:
         running.announce(store, event)
+    return reply
+
+
+def _to_ctx_run(event: Event) -> Reply | None:
+    """The host's rules see only `ctx run`, so ctx applies them to the command inside."""
+    from ctxsieve.hosts.project import Project
+
+    objection = Project(event.project).command_rules().judge_wrapped(event.tool.label, cwd=event.cwd)
+    if objection is None:
+        return None
+    reply = Reply(denial=f"[ctx] {objection.reason}")
+    reply.may_ask = objection.kind != "deny"
     return reply
 
 

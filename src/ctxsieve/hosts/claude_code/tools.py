@@ -50,6 +50,7 @@ def decode(payload: Json) -> Tool:
         asked = {} if kind in (events.WRITE, events.EDIT) else given
         label = f"{name} {json.dumps(asked, ensure_ascii=False, sort_keys=True)}"
     tool = Tool(kind, str(payload.get("tool_use_id") or ""), label)
+    tool.is_web_fetch = name == "WebFetch"
     _read_input(tool, given)
     response = payload.get("tool_response")
     if payload["hook_event_name"] == "PostToolUseFailure":

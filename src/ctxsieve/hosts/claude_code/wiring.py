@@ -18,7 +18,7 @@ _HOOKS = {
     "SessionStart": None,
     "PreCompact": None,
     "UserPromptSubmit": None,
-    "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|mcp__.*__ctx_stats",
+    "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|WebFetch|mcp__.*__ctx_.*",
     "PostToolUse": "Bash|Read|Grep|Glob|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*",
     "PostToolUseFailure": "Bash",
 }

@@ -1,0 +1,20 @@
+"""Which folder a host means as the project."""
+
+from __future__ import annotations
+
+import os
+
+_NAMED = (
+    "CONTEXT_MODE_PROJECT_DIR",
+    "CLAUDE_PROJECT_DIR",
+    "GEMINI_PROJECT_DIR",
+    "OPENCODE_PROJECT_DIR",
+    "PI_PROJECT_DIR",
+)
+# Editors also leave these in their terminals, where they are stale.
+_HINTED = ("VSCODE_CWD", "CURSOR_CWD", "IDEA_INITIAL_DIRECTORY")
+
+
+def project_folder(cwd: str) -> str:
+    nowhere = cwd in (os.path.expanduser("~"), os.path.dirname(cwd))
+    return next(filter(None, map(os.environ.get, _NAMED + _HINTED * nowhere)), cwd)

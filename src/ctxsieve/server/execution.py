@@ -1,0 +1,169 @@
+"""The tools that run code."""
+
+import os
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+import anyio
+from mcp.server.mcpserver import Context
+from pydantic import BaseModel, BeforeValidator
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import shorten
+from ctxsieve.hosts.project import Project
+from ctxsieve.server.tools import Concurrency, Text, Texts, as_objects, meta_of
+
+# What does the work is imported at the first call, so that the server starts at once.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.execute.job import Job
+    from ctxsieve.store.project import Store
+    from ctxsieve.workbench.runs import Cancellation, Outcome
+
+Language = Literal[
+    "javascript", "typescript", "python", "shell", "ruby", "go", "rust", "php", "perl", "r", "elixir", "csharp"
+]
+
+
+class Command(BaseModel):
+    label: Text = ""
+    command: Text
+
+
+async def ctx_execute(
+    context: Context,
+    language: Language,
+    code: Text,
+    timeout: float = 0,
+    background: bool = False,
+    cwd: Text = "",
+    intent: Text = "",
+) -> str:
+    """Run code in a fresh process, in the project, with the user's environment and logins. Print only the answer;
+    big output becomes a digest. intent: also get the passages on this topic. timeout: ms.
+    background: leave it running at the timeout."""
+    label = f"execute:{language} {shorten(code, 120)}"
+    return await _cancellable(lambda stop: _one(context, stop, label, intent, language, code, timeout, cwd, background))
+
+
+async def ctx_execute_file(
+    context: Context, path: Text, language: Language, code: Text, timeout: float = 0, intent: Text = ""
+) -> str:
+    """Like ctx_execute, to analyse a file without reading it into context. Its text is in FILE_CONTENT and its
+    path in FILE_CONTENT_PATH ($ in front in PHP and Perl; lower case in Rust and Elixir)."""
+    return await _cancellable(
+        lambda stop: _one(context, stop, f"file:{path}", intent, language, code, timeout, "", False, path)
+    )
+
+
+async def ctx_batch_execute(
+    context: Context,
+    commands: Annotated[list[Command], BeforeValidator(as_objects("command"))],
+    queries: Texts = [],  # noqa: B006
+    timeout: float = 0,
+    concurrency: Concurrency = 1,
+    cwd: Text = "",
+    query_scope: Literal["batch", "global"] = "batch",
+) -> str:
+    """Run several shell commands and search their output, in one call. timeout: ms, for the whole batch if
+    concurrency is 1, else for each."""
+
+    def work(stop: "Cancellation") -> str:
+        from ctxsieve.workbench import batch
+
+        if not commands:
+            raise CtxError("give at least one command")
+        project = Project()
+        labels = [command.label or f"cmd_{number}" for number, command in enumerate(commands, 1)]
+        with project.store() as store:
+            jobs = [_job(project, store, "shell", command.command, timeout, cwd) for command in commands]
+            pairs = list(zip(labels, jobs, strict=True))
+            outcomes = batch.run_all(pairs, concurrency, project.command_rules(), project.store, stop)
+            handles = [outcome.handle for outcome in outcomes if outcome.handle]
+            answers = _answers(project, store, queries, None if query_scope == "global" else handles)
+            return _reply(context, project, store, outcomes, batch.report(labels, outcomes) + answers)
+
+    return await _cancellable(work)
+
+
+async def _cancellable(work: Callable[["Cancellation"], str]) -> str:
+    """Do `work` in a thread, so that the server answers meanwhile, and end its processes if the call is cancelled."""
+    from ctxsieve.workbench.runs import Cancellation
+
+    stop = Cancellation()
+    try:
+        # A limiter of its own: long runs must not use up the threads that the other tools need.
+        return await anyio.to_thread.run_sync(work, stop, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1))
+    except anyio.get_cancelled_exc_class():
+        stop.cancel()
+        raise
+
+
+def _one(
+    context: Context,
+    stop: "Cancellation",
+    label: str,
+    intent: str,
+    language: str,
+    code: str,
+    timeout: float,
+    cwd: str,
+    background: bool,
+    path: str | None = None,
+) -> str:
+    from dataclasses import replace
+
+    from ctxsieve.workbench import runs
+
+    project = Project()
+    file = None if path is None else project.readable_path(path)
+    if file and not os.path.isfile(file):
+        raise CtxError(f"there is no file {file}")
+    with project.store() as store:
+        timeout = timeout or (5000 if background else 0)
+        job = replace(_job(project, store, language, code, timeout, cwd), background=background, file=file)
+        runs.check(job, project.command_rules())
+        outcome = runs.execute(job, label, store, stop)
+        answers = _answers(project, store, [intent], [outcome.handle]) if outcome.handle else ""
+        return _reply(context, project, store, [outcome], outcome.text + answers)
+
+
+def _job(project: Project, store: "Store", language: str, code: str, timeout_ms: float, cwd: str) -> "Job":
+    from ctxsieve.execute.job import Job
+
+    chosen, folder = store.settings, os.path.join(project.folder, os.path.expanduser(cwd))
+    if not os.path.isdir(folder):
+        raise CtxError(f"cwd {cwd} is not a folder")
+    if not timeout_ms >= 0:
+        raise CtxError("timeout is in milliseconds, and cannot be negative")
+    return Job(
+        language,
+        code,
+        os.path.normpath(folder),
+        project.root,
+        timeout=min(timeout_ms / 1000, 86_400) or chosen.execute_timeout_seconds,
+        max_bytes=chosen.execute_max_output_mb * 1_000_000,
+        sandbox=chosen.execute_sandbox or not chosen.execute_network,
+        network=chosen.execute_network,
+    )
+
+
+def _answers(project: Project, store: "Store", queries: list[str], handles: list[str] | None) -> str:
+    from ctxsieve.store import search
+
+    asked = [query for query in queries if query.strip()]
+    if not asked:
+        return ""
+    try:
+        return "\n" + search.render(search.search(store, project.read_rules(), asked, handles=handles))
+    except CtxError as error:  # the commands have run, so their results must still arrive
+        return f"\n[ctx] The queries could not be answered: {error}"
+
+
+def _reply(context: Context, project: Project, store: "Store", outcomes: list["Outcome"], text: str) -> str:
+    results = [(outcome.size, outcome.failed, outcome.handle) for outcome in outcomes]
+    project.book_commands(store, project.session_of_call(store, meta_of(context)), results, text)
+    text = "\n".join([text, *store.notices])
+    if any(outcome.failed for outcome in outcomes):
+        raise CtxError(text)
+    return text

@@ -1,0 +1,51 @@
+"""Text that is stored on purpose, under a key: storing it again replaces it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ctxsieve.core import database, files
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.hashing import fingerprint
+from ctxsieve.store import entries, retention
+from ctxsieve.store.blob import TWIN_SUFFIX
+from ctxsieve.store.entries import Entry
+from ctxsieve.store.project import Store
+
+
+def put(store: Store, chunks: Iterable[bytes], label: str, key: str | None, origin: str | None = None) -> Entry:
+    """Store text. With no `key` it replaces nothing, and counts as an output rather than a document."""
+    spool = entries.new_spool(store)
+    try:
+        for chunk in chunks:
+            spool.write(chunk)
+        spool.close()
+        if spool.binary and key:
+            raise CtxError(f"{label} is not text")
+        old = find(store, key) if key else None
+        handle = entries.commit(store, spool, label, origin, key=fingerprint(key) if key else None)
+    except BaseException:
+        spool.discard()
+        raise
+    if old:
+        remove(store, old)
+    return entries.get(store, handle)
+
+
+def find(store: Store, key: str) -> Entry | None:
+    query = "SELECT * FROM entries WHERE key = ? AND NOT expired AND created >= ? ORDER BY id DESC"
+    row = store.db.execute(query, (fingerprint(key), retention.cutoff(store.settings))).fetchone()
+    return Entry(store.layout, row) if row and files.size_of(store.layout.output(row["name"])) == row["size"] else None
+
+
+def remove(store: Store, entry: Entry) -> None:
+    store.db.execute("UPDATE entries SET expired = 1, label = '', origin = NULL WHERE id = ?", (entry.id,))
+    for path in (entry.file, entry.file + TWIN_SUFFIX):
+        retention.try_remove(path)
+
+
+def shed_dead_words(store: Store) -> None:
+    """Drop the index once it is mostly the words of removed documents."""
+    live = store.db.execute("SELECT total(size) FROM entries WHERE NOT expired").fetchone()[0]
+    if database.disk_use(store.layout.index) > 1_000_000 + 1.5 * live:
+        retention.drop_index(store.layout)

@@ -1,0 +1,62 @@
+"""Several shell commands in one call, with questions about their output answered in the same reply."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import byte_size, human_size, shorten
+from ctxsieve.execute.job import Job
+from ctxsieve.policy.commands import CommandRules
+from ctxsieve.sieve.pipeline import MARK
+from ctxsieve.store import documents
+from ctxsieve.store.project import Store
+from ctxsieve.workbench import runs
+from ctxsieve.workbench.runs import Cancellation, Outcome
+
+
+def run_all(
+    jobs: Sequence[tuple[str, Job]],
+    concurrency: int,
+    rules: CommandRules,
+    open_store: Callable[[], Store],
+    cancellation: Cancellation,
+) -> list[Outcome]:
+    """Run labelled jobs, all judged before any starts. One at a time, they share one timeout."""
+    for label, job in jobs:
+        try:
+            runs.check(job, rules)
+        except CtxError as error:
+            raise CtxError(f"{label}: {error} Nothing in the batch was run.") from error
+    start = time.monotonic()
+
+    def run(label: str, job: Job) -> Outcome:
+        left = round(job.timeout - (time.monotonic() - start) * (concurrency == 1), 1)
+        if left <= 0 or cancellation.happened:
+            return Outcome(f"{MARK}not run (failed): the batch's time was up.", failed=True)
+        with open_store() as store:
+            outcome = runs.execute(replace(job, timeout=left), f"batch:{label}", store, cancellation)
+            if outcome.output and store.settings.sieve_enabled:  # a small output is searched too
+                try:
+                    outcome.handle = documents.put(store, [outcome.output], f"batch:{label}", key=None).handle
+                except CtxError as error:
+                    outcome.text += f"\n{MARK}It cannot be searched: {error}"
+        return outcome
+
+    with ThreadPoolExecutor(concurrency) as pool:
+        return list(pool.map(run, *zip(*jobs, strict=True)))
+
+
+def report(labels: Sequence[str], outcomes: Sequence[Outcome]) -> str:
+    """Each command's result under its label. If that is too much, the longest give only their status and handle."""
+    texts = [outcome.text for outcome in outcomes]
+    for at in sorted(range(len(texts)), key=lambda at: (outcomes[at].failed, -len(texts[at]))):
+        if sum(map(byte_size, texts)) <= runs.ROOM:
+            break
+        if (outcome := outcomes[at]).handle:
+            status = outcome.text.partition("\n")[0].partition(". ")[0].rstrip(".")
+            texts[at] = f"{status}. Its {human_size(outcome.size)} of output is in {outcome.handle}."
+    return "\n".join(f"## {shorten(label, 100)}\n{text}" for label, text in zip(labels, texts, strict=True))

@@ -1,0 +1,120 @@
+"""Running code for a model: judged by the user's rules, and with its output sieved."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ctxsieve.core.decoding import decode
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.redaction import redact_text
+from ctxsieve.core.terminal import clean
+from ctxsieve.core.units import human_size
+from ctxsieve.execute.job import Job, Run
+from ctxsieve.policy.commands import CommandRules
+from ctxsieve.sieve.pipeline import MARK, Call, Digest
+from ctxsieve.sieve.stream import sift_stream
+from ctxsieve.store.project import Store
+
+ROOM = 24_000  # the most of an output that is given whole
+
+
+@dataclass
+class Outcome:
+    text: str
+    failed: bool
+    size: int = 0  # of the whole output
+    handle: str = ""  # if it was stored
+    output: bytes = b""  # if it was not
+
+
+class Cancellation:
+    """Ends the runs of one tool call, now and later, from any thread."""
+
+    def __init__(self) -> None:
+        self._lock, self._runs, self.happened = threading.Lock(), list[Run](), False
+
+    def watch(self, run: Run) -> None:
+        with self._lock:
+            self._runs.append(run)
+            if self.happened:
+                run.cancel()
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.happened = True
+            for run in self._runs:
+                run.cancel()
+
+
+def check(job: Job, rules: CommandRules) -> None:
+    """Raise CtxError unless the user's rules let `job` run without asking."""
+    if objection := rules.judge_code(job.language, job.code, cwd=job.cwd):
+        advice = "" if objection.kind == "deny" else " Run it with the host's own shell tool, which can ask the user."
+        raise CtxError(f"not run: {objection.reason}{advice}")
+
+
+def execute(job: Job, label: str, store: Store, cancellation: Cancellation) -> Outcome:
+    run = Run(job)
+    cancellation.watch(run)
+    call = Call.of_command(job.code if job.language == "shell" else "", job.cwd, ROOM, None)
+    call.label, call.origin = label, job.file or call.origin
+    size, notes, digests = 0, list[str](), list[Digest]()
+
+    def chunks() -> Iterator[bytes]:
+        nonlocal size
+        for chunk in run.output():
+            size += len(chunk)
+            yield chunk
+        call.status, call.failed = _status(run, job), run.exit_code != 0 and not run.still_running
+
+    try:
+        shown = _bounded(sift_stream(chunks(), call, store, notes.append, lambda *given: digests.append(given[-1])))
+    except BaseException:
+        run.cancel()
+        raise
+    text = clean(decode(shown)).rstrip("\n")
+    if digests:
+        text += _unshown_stderr(run, text)
+    else:
+        text = f"{MARK}{call.status}.{' No output.' * (not text)}\n{text}".rstrip("\n")
+    notes += ["A child process is still running; its further output is not captured."] * run.left_child
+    text = "\n".join([text, *(MARK + note for note in notes)])
+    return Outcome(text, call.failed, size, digests[0].handle if digests else "", b"" if digests else shown)
+
+
+def _status(run: Run, job: Job) -> str:
+    if run.still_running:
+        return f"still running in the background as process {run.pid} after {job.timeout:g} s; later output is dropped"
+    return {
+        "timeout": f"timed out after {job.timeout:g} s (failed); it was ended, and the output is partial",
+        "bytes": f"ended at the output cap of {human_size(job.max_bytes)} (failed); the output is partial",
+        "cancelled": "cancelled (failed); the output is partial",
+    }.get(run.ended_by, f"exit {run.exit_code}{' (failed)' * bool(run.exit_code)}")
+
+
+def _unshown_stderr(run: Run, digest: str) -> str:
+    """Standard error is mixed into the output, and a digest may have left it out."""
+    lines = dict.fromkeys(line.strip() for line in clean(decode(run.stderr)).split("\n"))
+    missing = "\n".join(line for line in lines if line and line[:120] not in digest)
+    if not missing:
+        return ""
+    return f"\n{MARK}Standard error also had:\n{redact_text(missing)}"
+
+
+def _bounded(chunks: Iterator[bytes]) -> bytes:
+    """With the sieve off or the store failing, a reply must still fit."""
+    head, tail, size = bytearray(), deque[bytes](), 0
+    for chunk in chunks:
+        size += len(chunk)
+        if len(head) < 2 * ROOM:
+            head += chunk
+        tail.append(chunk[-ROOM:])
+        while sum(map(len, tail)) - len(tail[0]) >= ROOM:
+            tail.popleft()
+    if size <= 2 * ROOM:
+        return bytes(head)
+    gap = f"\n{MARK}{human_size(size - ROOM * 3 // 2)} left out here, and not stored\n"
+    return bytes(head[:ROOM]) + gap.encode() + b"".join(tail)[-ROOM // 2 :]
