@@ -181,13 +181,15 @@ def test_a_write_over_unseen_lines_is_stopped_until_they_are_read(ctx, see, big)
     see()
     assert "5-12, 17-24" in denial(ctx, "Write", file_path=str(big), content="x")
     assert denial(ctx, "Bash", command="cat > big.py <<'E'\nx\nE")
-    assert denial(ctx, "Bash", command="echo x >> big.py") is None
+    assert denial(ctx, "Bash", command='cd .. && echo x > "$PWD/project/big.py"')
+    assert denial(ctx, "Bash", command="echo x >> big.py; cd sub && echo x > big.py") is None
     assert denial(ctx, "Edit", file_path=str(big), old_string="import os", new_string="import re") is None
     assert denial(ctx, "Write", file_path=str(big), content="# all of it is kept\n" + TEXT) is None
     see(1, 700)
     assert ": 701-708, 713-720." in denial(ctx, "Write", file_path=str(big), content="x")
     big.write_text("# three\n# more\n# lines\n" + TEXT, encoding="utf-8")
-    assert ": 704-711, 716-723." in denial(ctx, "Write", file_path=str(big), content="x")
+    assert ": 1-3, 704-711, 716-723." in denial(ctx, "Write", file_path=str(big), content="x")
+    see(1, 9, big.read_text(encoding="utf-8"))
     see(700, 730, big.read_text(encoding="utf-8"))
     assert denial(ctx, "Write", file_path=str(big), content="x") is None
 
@@ -198,7 +200,10 @@ def test_the_guard_holds_after_a_compaction_in_a_fork_through_a_link_and_with_th
     configure(project, "[sieve]\nenabled = false\n")
     write = event("PreToolUse", tool_name="Write", tool_input={"file_path": "./x/../big.py", "content": ""})
     assert ctx.hook(write)
-    assert ctx.hook(write | {"session_id": "a fork"})
+    configure(project, "")
+    for how, denied in (("fork", True), ("startup", False)):
+        ctx.hook(event("SessionStart", source=how, session_id=how))
+        assert bool(ctx.hook(write | {"session_id": how})) is denied
 
 
 def test_a_file_seen_through_cat_may_be_written(ctx, see, big):
@@ -208,7 +213,8 @@ def test_a_file_seen_through_cat_may_be_written(ctx, see, big):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("f():\n  [ctx] lines 5-12 folded\n", "lines 5-12"), (f"KEY={MASK}", "secret")]
+    ("text", "cause"),
+    [("f():\n  [ctx] lines 5-12 folded\n", "lines 5-12"), ("a\n[…2-200]\nb", "2-200"), (f"KEY={MASK}", "secret")],
 )
 def test_ctxs_own_text_never_reaches_a_file(ctx, project, text, cause):
     path = str(project / "new.py")
@@ -218,3 +224,64 @@ def test_ctxs_own_text_never_reaches_a_file(ctx, project, text, cause):
     assert cause in denial(ctx, "Bash", command=f"tee new.py <<'E'\n{text}\nE")
     (project / "new.py").write_text(text, encoding="utf-8")
     assert denial(ctx, "Write", file_path=path, content=text + "more") is None
+
+
+def test_a_marker_may_be_quoted(ctx):
+    assert denial(ctx, "Write", file_path="NOTES.md", content="It shows `[ctx] lines 5-12 folded`.") is None
+
+
+@pytest.mark.parametrize("gone", [0, 95, 199])
+@pytest.mark.parametrize("by", ["Read", "cat"])
+def test_a_deletion_shows_in_a_re_read(ctx, see, project, by, gone):
+    def look(lines):
+        if by == "Read":
+            return see(text="\n".join(lines), path=project / "notes.md")
+        return (ctx.replaced(bash("cat notes.md", "\n".join(lines))) or {}).get("stdout")
+
+    lines = log(200).splitlines()
+    assert look(lines) is None
+    del lines[gone]
+    assert "\n".join(lines[max(0, gone - 2) : gone + 2]) in look(lines)
+
+
+def test_a_line_that_went_back_to_an_older_form_is_shown(ctx, see, big):
+    changed = TEXT.replace("return value + 9\n", "return value - 9\n")
+    see(1, 200)
+    assert "value - 9" in see(2, 200, changed)
+    ctx.hook(edit("other.py"))
+    assert "value + 9" in see(3, 200)
+
+
+def test_an_edit_that_was_undone_is_shown(ctx, see, big):
+    see(1, 200)
+    patch = [{"lines": [" " + LINES[117], " " + LINES[118], "+    log(value)", " " + LINES[119]]}]
+    ctx.hook(edit(big) | {"tool_response": {"structuredPatch": patch}})
+    assert "\n".join(LINES[118:120]) in see(2, 200)
+
+
+def test_a_reformat_does_not_disarm_the_guard(ctx, see, big):
+    see()
+    big.write_text(TEXT.replace("    ", "\t"), encoding="utf-8")
+    assert "720" in denial(ctx, "Write", file_path=str(big), content="x")
+
+
+def test_what_was_seen_before_a_compaction_does_not_excuse_a_later_fold(ctx, see, big):
+    see(1, 730)
+    ctx.hook(event("SessionStart", source="compact"))
+    see()
+    assert denial(ctx, "Write", file_path=str(big), content="x")
+
+
+def test_a_digested_cat_is_guarded(ctx, project):
+    text = json.dumps({f"key {n}": f"the translation of message {n}" for n in range(600)}, indent=1)
+    (project / "fr.json").write_text(text, encoding="utf-8")
+    assert ctx.replaced(bash("cat fr.json", text))
+    assert denial(ctx, "Write", file_path="fr.json", content="{}")
+
+
+def test_lines_fetched_with_sed_count_as_seen_and_as_a_follow_up(ctx, see, big):
+    see()
+    for first, last in ((1, 400), (401, 730)):
+        ctx.hook(bash(f"sed -n {first},{last}p big.py", "\n".join(LINES[first - 1 : last])))
+    assert denial(ctx, "Write", file_path=str(big), content="x") is None
+    assert "net loss" in ctx("stats").text

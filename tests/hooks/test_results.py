@@ -120,3 +120,14 @@ def test_the_text_of_comments_is_kept(ctx):
     assert all(body.strip() in shown for body in bodies)
     assert len(shown) < sum(map(len, bodies)) + 700
     assert ctx.replaced(bash("gh api x/comments --jq .[].body", "\n".join(bodies))) is None
+
+
+def test_a_file_whose_name_starts_with_anothers_keeps_its_own_hits(ctx):
+    names = [f"deploy/production/compose.yml{end}" for end in ("", "-prod.yml")]
+    shown = ctx.replaced(grep("\n".join(f"{name}:{n}:image: x" for name in names for n in range(1, 40))))["content"]
+    assert f"\n{names[1]}\n1:image: x" in shown
+
+
+def test_counts_stay_beside_their_files(ctx):
+    shown = ctx.replaced(bash("grep -rc x .", "\n".join(f"services/billing/part_{n}.py:12" for n in range(90))))
+    assert "\npart_7.py:12\n" in shown["stdout"]

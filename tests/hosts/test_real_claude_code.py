@@ -182,7 +182,7 @@ def test_fold_ranged_read_and_edit_in_sequence(claude, project):
     assert "365\t    [ctx] lines 365-372 folded" in seen["fold"]
     assert "96\t    return value + 7" in seen["fold"]
     assert len(seen["fold"]) < len(text) / 3
-    assert "you have not seen: 5-12" in seen["write"]
+    assert "shortened it: 5-12" in seen["write"]
     assert "372\t    return value + 30" in seen["range"]
     assert "372\t    return value - 30" in seen["reread"]
     assert "unchanged since you saw them" in seen["reread"]

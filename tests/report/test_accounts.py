@@ -116,3 +116,15 @@ def test_audit_finds_transcripts_charges_follow_ups_and_changes_nothing(ctx, hom
 def test_audit_of_something_else_says_so(ctx, project):
     (project / "notes.jsonl").write_text("[1]\nhello\n", encoding="utf-8")
     assert "holds no Claude Code conversation" in ctx("audit", "notes.jsonl", status=1).errors
+
+
+def test_reading_a_whole_fold_back_by_range_is_a_loss(ctx, project):
+    ctx.hook(read(project / "a.py", source()))
+    ctx.hook(read(project / "a.py", source(), offset=1, limit=900))
+    assert books(ctx)["net_bytes"] < 0
+
+
+def test_audit_charges_for_a_write_that_the_guard_would_have_stopped(ctx, project):
+    write = after("Write", {"file_path": "a.py", "content": "x = 1"}, {})
+    (project / "t.jsonl").write_text(transcript((read("a.py", source()), source()), (write, "ok")), encoding="utf-8")
+    assert "net loss" in ctx("audit", "t.jsonl").text

@@ -48,7 +48,11 @@ retry:
 \tBODY
 } // KEEP
 """,
-    "a.ts": """export interface KEEP {
+    "a.ts": """const KEEP = /[`]/; // a stray ` KEEP
+/*
+  KEEP, with no stars and a `
+*/
+export interface KEEP {
   KEEP(a: string): void;
 }
 /**
@@ -89,7 +93,10 @@ describe("KEEP", () => {
     }
 }
 """,
-    "a.c": """#include <KEEP.h>
+    "a.c": """extern int KEEP(void);
+#include <KEEP.h>
+#define KEEP_A "a value that is long enough to make these lines worth folding"
+#define KEEP_B "a value that is long enough to make these lines worth folding"
 struct KEEP {
     int KEEP;
 };
@@ -111,7 +118,7 @@ static struct item *KEEP(int id)
     }
 }
 """,
-    "a.rb": "module KEEP\n  class KEEP < Base\n    def KEEP\n      BODY\n    end # KEEP\n  end\nend\n",
+    "a.rb": "unless KEEP(1)\n  class KEEP < Base\n    def KEEP\n      BODY\n    end # KEEP\n  end\nend\n",
     "a.kt": "class KEEP(val a: Int) {\n    fun KEEP(b: Int): Int {\n        BODY\n    }\n}\n",
     "a.sh": "KEEP() {\n  BODY\n}\n",
 }
@@ -167,6 +174,12 @@ def test_whatever_the_text_each_line_shown_is_the_files_own_at_that_number(lines
 def test_a_line_counts_as_seen_only_within_a_long_run_that_was_shown(new, old):
     size = overlap.MIN_LINES
     shown = {tuple(old[at : at + size]) for at in range(len(old) - size + 1)}
-    for at, seen in enumerate(overlap.seen_lines(new + old[3:], [old])):
+    for at, seen in enumerate(overlap.seen_lines(new + old[3:], [(1, old)])):
         starts = range(max(0, at - size + 1), at + 1)
         assert not seen or any(tuple((new + old[3:])[start : start + size]) in shown for start in starts)
+
+
+def test_a_long_literal_folds_but_a_long_list_of_declarations_does_not():
+    members = [f"    member_{n}: number," for n in range(40)]
+    lines = ["declare global {", *members, "}", "type Row = {", *members, "}", "const table = {", *members, "}"]
+    assert folds(lines, language_of("a.ts"), NOTHING) == [range(90, 125)]

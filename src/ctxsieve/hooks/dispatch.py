@@ -21,6 +21,8 @@ def handle(event: Event, store: Store) -> Reply:
     if event.kind in (events.START, events.COMPACTION):
         event.agent = ""
         view.save(Record(window.RESET))
+        if event.inherits:
+            view.save(Record(window.INHERITED))
         if event.is_new:
             accounts.book(store, event.session, accounts.INJECTED, 0, accounts.FIXED_BYTES, event.time)
     elif event.kind == events.PROMPT:
@@ -48,13 +50,18 @@ def _note_prompt(view: Window, prompt: str) -> None:
 
 
 def _note_edit(view: Window) -> None:
-    from ctxsieve.sieve.overlap import line_hashes
+    from ctxsieve.sieve.overlap import line_hashes, triples
 
     tool = view.event.tool
     record = Record(window.EDIT, len(tool.old_text) + len(tool.new_text))
     record.edits = True
-    if tool.kind == events.EDIT:
+    file = view.file_key(tool.path)
+    if tool.kind == events.WRITE:  # the model has seen what it wrote
+        for kind in (window.SHOWN, window.VERSION):
+            record.mark(kind, line_hashes(tool.new_text.split("\n")), file, first=1)
+    else:
         record.mark(window.NAMES, focus.identifiers(tool.old_text) ^ focus.identifiers(tool.new_text))
-    # The model has seen what it wrote.
-    record.mark(window.SHOWN, line_hashes(tool.new_text.split("\n")), view.file_key(tool.path), first=1)
+        for before, after in tool.hunks or [(tool.old_text.split("\n"), tool.new_text.split("\n"))]:
+            record.mark(window.REPLACED, {*triples(line_hashes(before))} - {*triples(line_hashes(after))}, file)
+            record.mark(window.SHOWN, line_hashes(after), file, first=1)
     view.save(record)

@@ -20,6 +20,7 @@ class Tool:
         self.is_ranged = False  # a READ of chosen lines
         self.pattern = ""  # of a SEARCH
         self.old_text = self.new_text = ""  # of an EDIT or WRITE
+        self.hunks: list[tuple[list[str], list[str]]] = []  # an EDIT's whole lines before and after, if known
 
         self.text: str | None = None  # the result, if it is text
         self.first_line = 1  # of a READ
@@ -39,6 +40,7 @@ class Event:
         self.time = time.time()
         self.can_fetch = True  # has this agent any way to use a handle?
         self.is_new = False  # a START with nothing before it
+        self.inherits = False  # a START that goes on from an earlier conversation
         self.prompt = ""
         self.tool = Tool(OTHER, "", "")
 

@@ -38,33 +38,42 @@ def _typed(command_line: str) -> list[tuple[str, bool]]:
     """The files into which a command line puts text that the model typed, and whether it replaces them."""
     from ctxsieve.policy.shell import pipelines
 
-    found = []
+    found, folder = [], ""
     for pipeline in pipelines(command_line):
         first, last = pipeline[0], pipeline[-1]
-        if first.program in _TYPISTS and not (first.program == "cat" and (first.operands or first.reads)):
-            found += [(path, path in last.truncates) for path in last.writes]
-            found += [(path, "-a" not in last.words) for path in last.operands if last.program == "tee"]
-    return [(os.path.expanduser(path), whole) for path, whole in found if not path.startswith("/dev/")]
+        if first.program == "cd" and first.operands:
+            folder = os.path.join(folder, os.path.expanduser(first.operands[0]))
+        elif first.program in _TYPISTS and not (first.program == "cat" and (first.operands or first.reads)):
+            targets = [(path, path in last.truncates) for path in last.writes]
+            targets += [(path, "-a" not in last.words) for path in last.operands if last.program == "tee"]
+            for path, whole in targets:
+                plain = os.path.expanduser(os.path.expandvars(path.replace("${PWD}", ".").replace("$PWD", ".")))
+                found += [(os.path.join(folder, plain), whole)] * (not path.startswith("/dev/"))
+    return found
 
 
 def _objection(view: Window, path: str, text: str, whole: bool) -> str:
     path = os.path.realpath(os.path.join(view.event.cwd, path))
-    if "[ctx" in text and (reason := _own_text(text, _read(path))):
+    if ("[ctx" in text or "[…" in text) and (reason := _own_text(text, _read(path))):
         return reason
     if not whole or not view.store.exists:
         return ""
-    # A fold in any conversation counts, since a fork or a resumed one carries it along under a new id.
-    file = view.file_key(path)
-    rows = view.store.db.execute("SELECT * FROM marks WHERE file = ? AND kind = ?", (file, window.HIDDEN))
-    hidden = {value for row in rows for value in Mark(row).numbers}
-    spans = _unseen(view, file, _read(path).split("\n"), text.split("\n"), hidden) if hidden else []
+    file, session = view.file_key(path), view.event.session
+    # A fork or a resumed conversation carries folds along under a new id.
+    fold = view.store.db.execute(
+        "SELECT max(id) FROM marks JOIN results ON id = result WHERE file = ?1 AND kind = ?2 "
+        "AND (session = ?3 OR EXISTS (SELECT 1 FROM results WHERE session = ?3 AND source = ?4))",
+        (file, window.HIDDEN, session, window.INHERITED),
+    ).fetchone()[0]
+    spans = _unseen(view, file, _read(path).split("\n"), text.split("\n"), fold) if fold else []
     if not spans:
         return ""
     listed = ", ".join(f"{first}-{last}" for first, last in spans[:_MAX_SPANS])
     more = f" and more, up to line {spans[-1][1]}" * (len(spans) > _MAX_SPANS)
     first, last = spans[0][0], spans[-1][1]
     return (
-        f"this would replace lines of {os.path.basename(path)} that ctx folded and you have not seen: {listed}{more}. "
+        f"this would replace lines of {os.path.basename(path)} that you have not seen, since ctx shortened it: "
+        f"{listed}{more}. "
         f"Read them first (offset {first}, limit {last - first + 1} covers all), or edit only the part you mean."
     )
 
@@ -73,26 +82,31 @@ def _own_text(text: str, present: str) -> str:
     from ctxsieve.core.redaction import MASK
     from ctxsieve.sieve.in_place import MARKER
 
-    if markers := [marker for marker in MARKER.findall(text) if marker not in present]:
-        spans = ", ".join(marker.split()[2] for marker in markers[:_MAX_SPANS])
-        return f"the text holds ctx's marker for lines {spans}, which is not the file's own. Read those lines first."
+    if markers := [found for found in MARKER.finditer(text) if found[0].strip() not in present]:
+        spans = ", ".join(marker[1] or marker[2] for marker in markers[:_MAX_SPANS])
+        return (
+            f"the text holds ctx's marker for lines {spans}, which is not the file's own. Read those lines first. "
+            "To quote a marker on purpose, put it in quotes."
+        )
     if MASK in text and MASK not in present:
         return f"the text holds {MASK}, which ctx shows in place of a secret. Read the line from its own file instead."
     return ""
 
 
-def _unseen(view: Window, file: int, lines: list[str], new: list[str], hidden: set[int]) -> list[tuple[int, int]]:
-    """The spans of the file's lines that ctx hid, that this agent has not seen since, and that the new text lacks."""
+def _unseen(view: Window, file: int, lines: list[str], new: list[str], fold: int) -> list[tuple[int, int]]:
+    """The spans of the file's lines that the new text lacks, and that this agent has not seen in or since the
+    window of the result `fold`."""
     from difflib import SequenceMatcher
 
     from ctxsieve.sieve.overlap import line_hashes
 
     hashes = line_hashes(lines)
-    at_risk = {at for at, value in enumerate(hashes) if value in hidden and any(map(str.isalnum, lines[at]))}
+    at_risk = {at for at, line in enumerate(lines) if any(map(str.isalnum, line))}
     rows = view.store.db.execute(
         "SELECT marks.* FROM marks JOIN results ON id = result "
-        "WHERE file = ? AND kind = ? AND session = ? AND agent = ? ORDER BY id DESC",
-        (file, window.SHOWN, view.event.session, view.event.agent),
+        "WHERE file = ?1 AND kind = ?2 AND session = ?3 AND agent = ?4 AND id > "
+        "(SELECT coalesce(max(id), 0) FROM results WHERE session = ?3 AND source = ?5 AND id < ?6) ORDER BY id DESC",
+        (file, window.SHOWN, view.event.session, view.event.agent, window.RESET, fold),
     )
     for first, known in [*((mark.first - 1, list(mark.numbers)) for mark in map(Mark, rows)), (0, line_hashes(new))]:
         there = hashes[first : first + len(known)]

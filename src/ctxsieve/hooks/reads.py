@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ctxsieve.core.units import byte_size
-from ctxsieve.hooks import window
+from ctxsieve.hooks import known, window
 from ctxsieve.hooks.events import Reply
 from ctxsieve.hooks.window import Record, Window
 from ctxsieve.sieve import filetypes, focus, in_place, overlap
@@ -14,8 +13,6 @@ _WORTH = 0.2
 # A file of more lines than this is big at half the usual size.
 _MANY_LINES = 350
 _OPENING_LINES, _OPENING_BYTES = 12, 700
-# A read of folded lines within this many calls of the fold was caused by it.
-_PROMPTLY = 6
 
 
 def after_read(view: Window, text: str) -> Reply:
@@ -30,10 +27,10 @@ def after_read(view: Window, text: str) -> Reply:
         return Reply()  # the host's "unchanged" is true: the model has the file
     shown, hidden, cut = lines, list[range](), list[range]()
     exempt = record.size <= settings.sieve_small_bytes or filetypes.is_instructions(tool.path)
-    if again:
-        record.follow_up = record.size
-    elif not (_note_follow_up(view, record, file, hashes, lines) or exempt):
-        seen = overlap.seen_lines(hashes, [mark.numbers for mark in view.in_view(window.SHOWN, file)])
+    again = again or (tool.is_ranged and known.was_just_cut(view, file, lines))
+    record.is_follow_up = again or (tool.is_ranged and known.fetches_fold(view, file, lines))
+    if not (again or exempt):
+        seen = known.seen_in_file(view, file, hashes, first, whole=not tool.is_ranged)
         if _may_summarise(view, text):
             shown, hidden = _summarise(view, record, text, lines, seen)
         if record.how != window.DIGESTED:
@@ -41,28 +38,11 @@ def after_read(view: Window, text: str) -> Reply:
     record.size = in_place.numbered_size(shown, first)
     gone = {index for gap in (*hidden, *cut) for index in gap}
     record.mark(window.SHOWN, (overlap.HIDDEN if at in gone else value for at, value in enumerate(hashes)), file, first)
+    record.mark(window.VERSION, hashes, file, first)
     for kind, gaps in ((window.HIDDEN, hidden), (window.CUT, cut)):
         record.mark(kind, (hashes[index] for gap in gaps for index in gap), file)
     view.save(record)
     return Reply("\n".join(shown) if gone or tool.is_withheld else None)
-
-
-def _note_follow_up(view: Window, record: Record, file: int, hashes: list[int], lines: list[str]) -> bool:
-    """Charge for lines that ctx had left out. True if they were cut as repeats and are now asked for, so wanted."""
-    if not view.event.tool.is_ranged:
-        return False
-    telling = {value: line for value, line in zip(hashes, lines, strict=True) if len(line.strip()) > 3}
-    for mark in view.marks(window.CUT, view.rows[:_PROMPTLY], file):
-        if len(telling.keys() & mark.numbers) * 2 > len(telling) and not view.edited_since(mark.result):
-            record.follow_up = record.size
-            return True
-    for mark in view.marks(window.HIDDEN, view.rows, file)[:1]:
-        had = {value for shown in view.marks(window.SHOWN, view.rows, file) for value in shown.numbers}
-        if fetched := (telling.keys() & mark.numbers) - had:
-            record.follow_up = sum(byte_size(telling[value]) + 5 for value in fetched)
-            if any(row["id"] == mark.result for row in view.rows[:_PROMPTLY]):
-                view.note_fetched(mark.result)
-    return False
 
 
 def _may_summarise(view: Window, text: str) -> bool:

@@ -21,8 +21,7 @@ def after_tool(view: Window, text: str) -> Reply:
         return Reply()
     record = Record(_SOURCES[tool.kind], tool.baseline)
     shown = None
-    if view.is_asked_again():
-        record.follow_up = record.size
+    record.is_follow_up = view.is_asked_again()
     big = tool.spill or byte_size(text) > view.store.settings.sieve_small_bytes
     if big and tool.is_replaceable and not text.startswith("[ctx] "):
         from ctxsieve.hooks.shorten import shorten
@@ -45,7 +44,7 @@ def remember(view: Window, record: Record, shown: str) -> None:
     """Save what the model got, and what it tells of the task."""
     tool = view.event.tool
     if tool.kind == events.SHELL:
-        record.edits = _edits(view)
+        _note_command(view, record, shown)
     if tool.kind != events.SEARCH and shown.count("\n") >= overlap.MIN_LINES and record.size >= len(shown):
         record.mark(window.SHOWN, overlap.line_hashes(shown.split("\n")))
     sought = tool.pattern or (tool.label if any(word in tool.label for word in _SEARCHERS) else "")
@@ -56,11 +55,16 @@ def remember(view: Window, record: Record, shown: str) -> None:
     view.save(record)
 
 
-def _edits(view: Window) -> bool:
-    # It matters only to a result that was shortened since the last edit, and parsing takes time.
-    last = next((row for row in view.rows if row["how"] or row["edits"]), None)
-    if not last or not last["how"]:
-        return False
+def _note_command(view: Window, record: Record, shown: str) -> None:
+    """Did it edit, or print part of a file? Parsing takes time, so only once something has been shortened."""
+    if not any(row["how"] for row in view.rows):
+        return
+    from ctxsieve.hooks import known
     from ctxsieve.sieve.intent import Intent
 
-    return Intent(view.event.tool.label).edits
+    intent = Intent(view.event.tool.label)
+    record.edits = intent.edits
+    if record.how == window.WHOLE and len(intent.files) == 1:
+        file, lines = view.file_key(intent.files[0]), shown.split("\n")
+        record.is_follow_up |= known.fetches_fold(view, file, lines)
+        record.mark(window.SHOWN, overlap.line_hashes(lines), file, first=1)

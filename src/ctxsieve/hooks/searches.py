@@ -6,7 +6,7 @@ from itertools import groupby
 
 from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import byte_size
-from ctxsieve.hooks import window
+from ctxsieve.hooks import known, window
 from ctxsieve.hooks.window import Record, Window
 from ctxsieve.sieve import intent, overlap
 from ctxsieve.sieve import regroup as regrouping
@@ -23,8 +23,11 @@ def regroup(view: Window, record: Record, call: Call, text: str) -> str | None:
     """The result regrouped, or as it is if that saves nothing; None if it is no list of hits, or too big."""
     lines = text.removesuffix("\n").split("\n")
     rows = regrouping.rows(lines)
-    if not any(row.path or row.number for row in rows) and (paths := _paths(lines, call)):
+    is_list = not any(row.path or row.number for row in rows) or all(row.text.isdigit() for row in rows)
+    if is_list and (paths := _paths(lines, call)):
         return paths
+    if is_list:
+        rows = [Row("", 0, False, line, line) for line in lines]
     seen, files = _seen(view, rows)
     folder, body = regrouping.grouped(rows, seen)
     notes = ["hits grouped by file"] * any(row.path for row in rows) + [f"paths are under {folder}"] * bool(folder)
@@ -54,8 +57,8 @@ def _seen(view: Window, rows: list[Row]) -> tuple[list[range], list[tuple[int, l
             file = view.file_key(path or view.event.tool.path)
             files.append((file, indexes))
             texts = [rows[index].text for index in indexes]
-            flags = overlap.seen_lines(
-                overlap.line_hashes(texts), [m.numbers for m in view.in_view(window.SHOWN, file)]
+            flags = known.seen_in_file(
+                view, file, overlap.line_hashes(texts), rows[indexes[0]].number or 1, whole=False
             )
             for at, index in enumerate(indexes):
                 if rows[index].is_hit:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.hashing import fingerprint
+from ctxsieve.core.terminal import clean
 from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import events, window
 from ctxsieve.hooks.window import Record, Window
@@ -23,7 +25,7 @@ def shorten(view: Window, record: Record, text: str) -> str | None:
     if call.intent.is_exempt(view.store.settings):
         return None
     call.host_pages = not tool.failed
-    call.wants_whole = bool(record.follow_up)
+    call.wants_whole = record.is_follow_up
     call.scale = view.wariness(window.DIGESTED)
     if any(map(view.prompt_names, call.intent.files)):
         call.intent.kind = intents.READ
@@ -33,17 +35,22 @@ def shorten(view: Window, record: Record, text: str) -> str | None:
 
         shown = regroup(view, record, call, text)
     if shown is None and event.can_fetch:
-        call.earlier = [mark.numbers for mark in view.in_view(window.SHOWN)]
+        # Each result is numbered apart, so that a run stitched from two shows its seam.
+        call.earlier = [(mark.result << 20, mark.numbers) for mark in view.in_view(window.SHOWN)]
+        call.last_lines = next((mark.numbers for mark in view.in_view(window.VERSION, fingerprint(tool.label))), None)
         call.last_run = _last_run(view)
         digest = sift(Blob(tool.spill).raw() if tool.spill else [text.encode(errors="replace")], call, view.store)
         if digest:
             shown, record.handle = digest.text, digest.handle
             record.how = window.WHOLE if call.wants_whole else window.DIGESTED
-    if shown is None and call.origin and not tool.spill:
-        record.mark(window.SHOWN, line_hashes(text.split("\n")), view.file_key(call.origin), first=1)
+    hashes = line_hashes(clean(text).removesuffix("\n").split("\n")) if len(text) <= tool.room else []
+    record.mark(window.VERSION, hashes, fingerprint(tool.label))
+    if call.origin and shown is None and not tool.spill:
+        record.mark(window.SHOWN, hashes, view.file_key(call.origin), first=1)
+    elif call.origin and record.handle and call.intent.kind != intents.READ:  # so that the write guard knows
+        record.mark(window.HIDDEN, line_hashes(text.split("\n", 2000)), view.file_key(call.origin))
     if shown is not None:
         record.size = byte_size(shown)
-        record.follow_up = record.size * call.wants_whole
     return shown
 
 

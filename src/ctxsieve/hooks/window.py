@@ -16,11 +16,13 @@ from ctxsieve.store.project import Store
 
 # How a result was shortened. Regrouping leaves nothing out, so it counts as WHOLE.
 WHOLE, DIGESTED, FOLDED, REPEATS_CUT = range(4)
-# What a mark's numbers are: hashes of lines (shown, folded away, cut as repeats), words, identifiers or the
-# names of files, or pairs of a file's name and a line.
-SHOWN, HIDDEN, CUT, WORDS, NAMES, FILES, PLACES = range(7)
-# Rows that are not results.
-RESET, PROMPT, EDIT = "reset", "prompt", "edit"
+# A mark's numbers are hashes of lines: those shown; folded away; cut as repeats; all that a read or a call gave,
+# shown or not; and, three at a time, those that an edit broke up.
+SHOWN, HIDDEN, CUT, VERSION, REPLACED = range(5)
+# Or of words, identifiers or the names of files; or they are pairs of a file's name and a line.
+WORDS, NAMES, FILES, PLACES = range(5, 9)
+# Rows that are not results. INHERITED says that the conversation began with another's history.
+RESET, INHERITED, PROMPT, EDIT = "reset", "inherited", "prompt", "edit"
 
 # Hosts clear old results without telling, so only this much is taken to be still in view.
 REACH_BYTES, REACH_SECONDS = 200_000, 50 * 60
@@ -37,7 +39,7 @@ class Record:
         self.source, self.baseline, self.size = source, baseline, baseline
         self.how = WHOLE
         self.handle: str | None = None
-        self.follow_up = 0  # bytes of it that were asked for only because ctx had left them out
+        self.is_follow_up = False  # asked for only because ctx had left it out
         self.edits = False
         self.marks: list[tuple[int, int, int, bytes]] = []
 
@@ -144,11 +146,12 @@ class Window:
                 ),
             ).lastrowid
             db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", [(result, *mark) for mark in record.marks])
-            if record.follow_up:
-                accounts.book(store, event.session, accounts.FOLLOW_UPS, 0, record.follow_up, event.time)
-            if record.source not in (RESET, PROMPT, EDIT) and (record.size > record.follow_up or not record.follow_up):
-                sizes = (max(0, record.baseline - record.follow_up), record.size - record.follow_up)
-                accounts.book(store, event.session, record.source, *sizes, event.time)
+            if record.is_follow_up:
+                accounts.book(
+                    store, event.session, accounts.FOLLOW_UPS, 0, record.size + accounts.CALL_BYTES, event.time
+                )
+            elif record.source not in (RESET, INHERITED, PROMPT, EDIT):
+                accounts.book(store, event.session, record.source, record.baseline, record.size, event.time)
 
     def _prompts(self, count: int) -> list[sqlite3.Row]:
         # A prompt outlives a compaction, and binds the subagents that work on it.

@@ -15,9 +15,11 @@ from dataclasses import dataclass, field
 from ctxsieve.core.settings import Settings
 from ctxsieve.core.units import byte_size, counted, human_size
 from ctxsieve.hooks import dispatch, events
+from ctxsieve.hooks.events import Tool
 from ctxsieve.hosts.claude_code.transcript import Step
 from ctxsieve.report import text
 from ctxsieve.report.totals import Line, Totals
+from ctxsieve.sieve.in_place import FOLDED, LEFT_OUT, numbered_size
 from ctxsieve.store import accounts
 from ctxsieve.store.project import Store
 
@@ -47,7 +49,6 @@ class Audit:
             hidden = _Hidden()
             for step in steps:
                 self._play(step, store, hidden)
-            self.totals.take(store)
         self.conversations += self.context.total() > before
         return self.context.total() > before
 
@@ -65,19 +66,36 @@ class Audit:
         event = step.event
         if event and event.kind == events.START:
             hidden.clear()
-        if step.speaker == "model" and (size := hidden.fetch(step.text, step.edited)):
-            accounts.book(store, "audit", accounts.FOLLOW_UPS, 0, size)
+            self._charge(accounts.INJECTED, accounts.FIXED_BYTES * event.is_new)
+        if step.speaker == "model":
+            self._charge(accounts.FOLLOW_UPS, hidden.fetch(step.text, step.edited))
         result = dispatch.handle(event, store).result if event and not event.tool.is_withheld else None
         if step.speaker == "tool":
-            known = event and event.tool.text is not None and event.tool.kind in _SOURCES
-            self.context[_SOURCES[event.tool.kind] if event and known else _OTHER_TOOLS] += byte_size(step.text)
-            if not known:
-                self.totals.add("", _OTHER_TOOLS, Line(1, 0, byte_size(step.text), byte_size(step.text)))
+            self._count_result(step, result, hidden)
         elif step.speaker:
             self.context[f"{step.speaker}'s text"] += byte_size(step.text)
         hidden.show(step.text if result is None else result)
         if result is not None:
             hidden.hide(step.text)
+
+    def _count_result(self, step: Step, result: str | None, hidden: _Hidden) -> None:
+        tool = step.event.tool if step.event else Tool(events.OTHER, "", "")
+        source, size = _SOURCES.get(tool.kind, _OTHER_TOOLS), byte_size(step.text)
+        shown = size if result is None else byte_size(result)
+        if tool.kind == events.READ and tool.text and result is not None:
+            # In proportion, since versions of the host have numbered lines in different widths.
+            new, old = (numbered_size(text.split("\n"), tool.first_line) for text in (result, tool.text))
+            shown = size * new // old
+        self.context[source] += size
+        self.totals.add("", source, Line(1, shown != size, size, shown))
+        if tool.kind == events.READ and not tool.is_ranged:
+            hidden.folded[tool.path] = size * (f" {FOLDED}" in (result or "") or f" {LEFT_OUT}" in (result or ""))
+        elif tool.kind == events.WRITE and (unread := hidden.folded.pop(tool.path, 0)):
+            self._charge(accounts.FOLLOW_UPS, unread + byte_size(tool.new_text))  # the guard: read it, write again
+
+    def _charge(self, source: str, size: int) -> None:
+        if size:
+            self.totals.add("", source, Line(1, 0, 0, size))
 
 
 def _evidence(line: str) -> list[str]:
@@ -92,6 +110,7 @@ class _Hidden:
         self.clear()
 
     def clear(self) -> None:
+        self.folded: dict[str, int] = {}  # the size of each file whose last whole read was folded
         self._visible: set[str] = set()
         self._places: dict[str, tuple[list[str], int]] = {}
 

@@ -9,8 +9,8 @@ from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import byte_size
 
 FOLDED, SEEN, LEFT_OUT = "folded", "unchanged since you saw them", "left out"
-MARKER = lazy(rf"\[ctx\] lines \d+-\d+ (?:{FOLDED}|{SEEN}|{LEFT_OUT})")
-_EXPLANATION = "; such lines are left blank here, not in the file. To see them, read them with offset and limit."
+MARKER = lazy(rf"(?m)(?<![\"'`])\[ctx\] lines (\d+-\d+) (?:{FOLDED}|{SEEN}|{LEFT_OUT})|^\[…(\d+-\d+)\]$")
+_EXPLANATION = "; such lines are blank here, not in the file. To see them, read their range or repeat this call."
 
 
 def blank(lines: list[str], first: int, gaps: list[tuple[range, str]]) -> list[str]:

@@ -71,6 +71,10 @@ class Intent:
     def _judge(self, pipeline: list[Command]) -> int:
         for command in reversed(pipeline):
             if _selects(command):
+                source = pipeline[0]
+                self.files += (
+                    _printed(source) or [w for w in source.operands if source is command and not w.isdigit()][-1:]
+                )
                 return READ
             if files := _printed(command):
                 self.files += files

@@ -41,7 +41,8 @@ class Call:
         self.origin = os.path.join(cwd, os.path.expanduser(files[0])) if len(files := self.intent.files) == 1 else None
         self.is_data = False  # it is a file that is not for reading, even if it looks like source code
         self.scale = 1  # how much more generous than usual to be
-        self.earlier: list[Sequence[int]] = []  # line hashes of what the model still has
+        self.earlier: list[tuple[int, Sequence[int]]] = []  # line hashes of what the model still has
+        self.last_lines: Sequence[int] | None = None  # and of what this same call gave last time
         self.last_run: Blob | None = None
 
     @classmethod
@@ -140,7 +141,7 @@ def _shorten(sheet: Sheet, size: int, call: Call, settings: Settings) -> str | N
         if body is not None and (byte_size(body) + _HEADING_BYTES < size * _WORTH or size > call.room):
             return body
     # What is left is to be read, so only noise and repeats may go.
-    seen = reruns.seen_runs(sheet, call.earlier, is_text=bool(diff or call.intent.files))
+    seen = reruns.seen_runs(sheet, call.earlier, call.last_lines, is_text=bool(diff or call.intent.files))
     as_diff = diff == digest.UNIFIED and big and kind != intents.READ
     if not (as_diff or (seen and size <= call.room)):
         return None

@@ -28,11 +28,16 @@ def rows(lines: list[str]) -> list[Row]:
         hits = [found[1] if (found := pattern.match(line)) else "" for line in lines]
         # A path may hold "-12-" itself, so a line of context is told by the path of a hit near it.
         paths = {path for path in set(hits) if _FILE.search(path)}
-        paths = {path for path in paths if not any(path[:at] in paths for at, c in enumerate(path) if c == "-")}
+        paths = {path for path in paths if not _is_context(path, paths, pattern is _NUMBERED_HIT)}
         found_rows = _read(lines, [path if path in paths else "" for path in hits], pattern is _NUMBERED_HIT)
         if sum(bool(row.path) or row.rest == "--" for row in found_rows) * 5 >= len(lines) * 4:
             return found_rows
     return [_row("", line, 0, numbered=True) for line in lines]
+
+
+def _is_context(text: str, paths: set[str], numbered: bool) -> bool:
+    dashes = [at for at, character in enumerate(text) if character == "-" and text[:at] in paths]
+    return any(_NUMBER.match(text, at + 1) or not numbered for at in dashes)
 
 
 def _read(lines: list[str], hits: list[str], numbered: bool) -> list[Row]:

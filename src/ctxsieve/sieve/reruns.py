@@ -12,11 +12,17 @@ _ENDING = 4
 _MAX_ALARMS = 12
 
 
-def seen_runs(sheet: Sheet, earlier: Sequence[Sequence[int]], is_text: bool) -> list[range]:
-    """Long runs that were shown before. Unless this is a file's text, the verdict and the alarms are not among them."""
-    seen = overlap.seen_lines(overlap.line_hashes(sheet.lines), earlier) if earlier and sheet.is_exact else None
-    if not seen or not any(seen):
+def seen_runs(sheet: Sheet, earlier: Sequence[overlap.Text], last: Sequence[int] | None, is_text: bool) -> list[range]:
+    """Long runs that were shown before, and were in the `last` result of this call if there was one.
+
+    Unless this is a file's text, the verdict and the alarms are not among them.
+    """
+    hashes = overlap.line_hashes(sheet.lines) if earlier and sheet.is_exact else []
+    seen = overlap.seen_lines(hashes, earlier)
+    if not any(seen):
         return []
+    if last is not None:
+        seen = bytearray(map(min, seen, overlap.seen_lines(hashes, [(1, last)], least=4)))
     if is_text:
         needed = [index for index, line in enumerate(sheet.lines) if line.startswith(("diff ", "commit "))]
     else:

@@ -43,7 +43,7 @@ def rewrite(exit_code: int, session: str, project: str, shell_script: str) -> No
         tool = event.tool = Tool(events.SHELL, announced[0], command)
         tool.spill, tool.exit_code, tool.failed, tool.room = path, exit_code, True, FAILURE_ROOM
         view, record = Window(store, event), Record(accounts.SHELL, shell_baseline(before.st_size, failed=True))
-        record.follow_up = record.size * view.is_asked_again()
+        record.is_follow_up = view.is_asked_again()
         shown = shorten(view, record, "")
         if shown is None or record.handle is None:
             return

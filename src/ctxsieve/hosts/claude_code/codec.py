@@ -34,6 +34,7 @@ def decode(payload: Json) -> Event | None:
     project = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
     event = Event(kind, str(payload.get("session_id") or ""), str(payload.get("agent_id") or ""), cwd, project)
     event.prompt, event.is_new = str(payload.get("prompt") or ""), payload.get("source") in ("startup", "clear", "fork")
+    event.inherits = payload.get("source") in ("fork", "resume")
     if "tool_name" in payload:
         event.tool = tools.decode(payload)
     if payload.get("agent_type") and event.tool.kind != events.OTHER:

@@ -99,6 +99,12 @@ def _read_search(tool: Tool, response: Json) -> None:
     tool.room, tool.baseline = _SEARCH_CAP - 1000, _PREVIEW * (len(tool.text) > _SEARCH_CAP)
 
 
+def _read_edit(tool: Tool, response: Json) -> None:
+    for hunk in response.get("structuredPatch") or ():
+        before, after = ([line[1:] for line in hunk["lines"] if line[:1] in marks] for marks in (" -", " +"))
+        tool.hunks.append((before, after))
+
+
 def _read_page(tool: Tool, response: Json) -> None:
     tool.text = response.get("result") if isinstance(response.get("result"), str) else None
 
@@ -132,7 +138,15 @@ def _read_mcp(tool: Tool, response: object) -> None:
             tool.spill = notice[1] if is_spill_file(notice[1]) else None
 
 
-_READERS = {"Bash": _read_shell, "Read": _read_file, "Grep": _read_search, "Glob": _read_search, "WebFetch": _read_page}
+_READERS = {
+    "Bash": _read_shell,
+    "Read": _read_file,
+    "Edit": _read_edit,
+    "MultiEdit": _read_edit,
+    "Grep": _read_search,
+    "Glob": _read_search,
+    "WebFetch": _read_page,
+}
 
 
 def _is_text(block: object) -> bool:

@@ -10,7 +10,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ctxsieve.core.units import byte_size
 from ctxsieve.hooks.events import Event
 from ctxsieve.hosts.claude_code import codec, places
 from ctxsieve.hosts.claude_code.tools import FAILURE_ROOM
@@ -83,8 +82,6 @@ def _result(record: Json, call: Json, block: Json) -> Step:
     if event and (code := re.match(r"Exit code (\d{1,3})\n", text)) and event.tool.failed:
         # The exit trap would have reached it.
         event.tool.exit_code, event.tool.room, event.tool.is_replaceable = int(code[1]), FAILURE_ROOM, True
-    if event:
-        event.tool.baseline = byte_size(text)  # what that version of the host really delivered
     return Step("tool", text, event)
 
 

@@ -13,9 +13,15 @@ _FUNCTION = lazy(r"\b(?:func|fn|fun|def|defp|defmacro|function|sub)\b(?![.:=,;)\
 _CONTAINER = lazy(
     r"\b(?:class|struct|union|interface|enum|trait|impl|namespace|module|defmodule|defimpl|mod|object|protocol"
     r"|extension|record|contract|extern|import|from|use|type)\s+[^\s=(]|\bimpl<"
-    r"|^\s*(?:(?:const|var|type|import) \(|(?:if|else|elif|try|except|with)\b|(?:\w+\.)?(?:describe|context|suite)\b)"
+    r"|^\s*(?:(?:const|var|type|import) \(|(?:if|unless|else|elif|try|except|with)\b"
+    r"|(?:\w+\.)?(?:describe|context|suite)\b)"
 )
 _NAME = lazy(r"(?:(?:def|defp|fn|sub|function)\s+(?:self\.)?(\w+))|(\w+)\s*(?:[<\[][^()]*[>\]])?\s*(?:=[^=(]*)?\(")
+# What opens a long string or a comment; and short strings and regular expressions, in which those mean nothing.
+_LEXEME = lazy(
+    r"\"{3}|'{3}|`|/\*|//|#|\"(?:[^\"\\]|\\.)*+\"|'(?:[^'\\]|\\.)*+'"
+    r"|(?<=[(=,:] )/(?:[^/\\]|\\.)++/|(?<=\()/(?:[^/\\]|\\.)++/"
+)
 _NOT_NAMES = ("func", "function", "async", "pub", "fun")
 _HEADER_GOES_ON = ("{", "where", "throws", ":", "->", "extends", "implements")
 _MAX_HEADER = 25
@@ -43,16 +49,29 @@ class Outline:
 
     def _measure(self) -> list[int]:
         """Each line's indentation; -1 where it says nothing of structure, as inside a long string."""
-        indents, open_quote = [], ""
+        indents, closing = [], ""
         for line, text in zip(self._lines, self._texts, strict=True):
             directive = self._language.braces and text[:1] == "#" and "#" not in self._language.comments
-            indents.append(-1 if open_quote or not text or directive else len(line) - len(line.lstrip()))
-            for quote in self._language.quotes:
-                if quote in text and open_quote in ("", quote):
-                    code = text if open_quote else text.replace(f'"{quote}"', "").replace(f"'{quote}'", "")
-                    if code.count(quote) % 2 and (open_quote or not text.startswith(self._language.comments)):
-                        open_quote = "" if open_quote else quote
+            indents.append(-1 if closing or not text or directive else len(line) - len(line.lstrip()))
+            if closing or "/*" in text or any(quote in text for quote in self._language.quotes):
+                closing = self._still_open(text[:2000], closing)
         return indents
+
+    def _still_open(self, text: str, closing: str) -> str:
+        """What must yet be closed after this line: a long string's quote, a comment's end, or nothing."""
+        at, language = 0, self._language
+        while True:
+            if closing:
+                if (at := text.find(closing, at)) < 0:
+                    return closing
+                at, closing = at + len(closing), ""
+            if not (found := _LEXEME.search(text, at)):
+                return ""
+            at = found.end()
+            if found[0] in language.quotes or (found[0] == "/*" and "/*" in language.comments):
+                closing = found[0].replace("/*", "*/")
+            elif found[0] in language.comments:
+                return ""
 
     def _walk(self, at: int, end: int, depth: int) -> None:
         texts = self._texts
@@ -68,7 +87,9 @@ class Outline:
 
     def _take_comment(self, start: int, end: int) -> int:
         at = start
-        while at < end and self._texts[at].startswith(self._language.comments):
+        in_block = False
+        while at < end and (in_block or self._texts[at].startswith(self._language.comments)):
+            in_block = (in_block or self._texts[at].startswith("/*")) and "*/" not in self._texts[at]
             at += 1
         self._note_comment(start, at - (self._texts[at - 1] == "*/"))
         return at
@@ -105,7 +126,13 @@ class Outline:
             count = len(self.bodies)
             if depth < _MAX_DEPTH:
                 self._walk(start, stop, depth + 1)
-            if not holds and len(self.bodies) == count and stop - start > _LONG_LITERAL:
+            if (
+                not holds
+                and "=" in text
+                and "type " not in lead
+                and len(self.bodies) == count
+                and stop - start > _LONG_LITERAL
+            ):
                 self.bodies.append(Block(_last_word(text.partition("=")[0]), header, start + 5, stop))
         else:
             if self._texts[start].lstrip("r").startswith(('"""', "'''")):
@@ -140,6 +167,8 @@ class Outline:
                 is_label = self._language.braces and texts[at].endswith(":") and texts[at][:-1].isidentifier()
                 if not (is_label or (texts[at].startswith(self._language.comments) and self._indents[at] < indent)):
                     break
+            elif texts[at][:1] == "#" and self._indents[at] < 0 and not texts[start - 1].endswith("{"):
+                break  # a directive is part of a body only between braces
             elif texts[at]:
                 stop = at + 1
         return stop
