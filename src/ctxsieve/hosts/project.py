@@ -48,12 +48,15 @@ class Project:
         """The rules here, and those of another project whose text is asked for."""
         from ctxsieve.policy.read_rules import ReadRules
 
-        return ReadRules(dict.fromkeys(self._rule_files() + (other or self)._rule_files()), (other or self).root)
+        return ReadRules(
+            dict.fromkeys(permission_files(self.folder) + permission_files((other or self).folder)),
+            (other or self).root,
+        )
 
     def command_rules(self) -> CommandRules:
         from ctxsieve.policy.commands import CommandRules
 
-        return CommandRules(self._rule_files(), self.read_rules())
+        return CommandRules(permission_files(self.folder), self.read_rules())
 
     def readable_path(self, path: str) -> str:
         from ctxsieve.policy.containment import readable_path
@@ -99,6 +102,3 @@ class Project:
         with self.store() as store:
             count = purge(store, session, kept_marks=HIDDEN)
         return f"Deleted {counted(count, 'stored text')} and the accounts of {session or self.root}."
-
-    def _rule_files(self) -> list[tuple[str, str]]:
-        return [source for folder in dict.fromkeys([self.root, self.folder]) for source in permission_files(folder)]

@@ -68,8 +68,8 @@ def get(store: Store, handle: str) -> Entry:
         raise UnknownHandleError(f"unknown handle ctx:{name}: nothing was stored under it; check its spelling")
     if row["expired"] or row["created"] < retention.cutoff(settings):
         raise ExpiredHandleError(
-            f"ctx:{name} has expired, or was replaced or purged (outputs are kept for {settings.store_keep_days} days, within "
-            f"{settings.store_quota_mb} MB); run the command again"
+            f"ctx:{name} has expired, or was replaced or purged (outputs are kept for "
+            f"{settings.store_keep_days} days, within {settings.store_quota_mb} MB); run the command again"
         )
     entry = Entry(store.layout, row)
     if files.size_of(entry.file) != entry.size:

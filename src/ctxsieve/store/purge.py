@@ -28,7 +28,8 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
         names = {row["name"] for row in db.execute(mine, (session,))}
         db.executemany("UPDATE entries SET expired = 1, label = '', origin = NULL WHERE name = ?", zip(names))
         db.execute(
-            "DELETE FROM marks WHERE kind != ?2 AND result IN (SELECT id FROM results WHERE ?1 IS NULL OR session = ?1)",
+            "DELETE FROM marks WHERE kind != ?2 "
+            "AND result IN (SELECT id FROM results WHERE ?1 IS NULL OR session = ?1)",
             (session, kept_marks),
         )
         db.execute(

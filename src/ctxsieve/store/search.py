@@ -154,6 +154,7 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
             found.entry.label,
             found.entry.created,
             found.quote(SNIPPET_BYTES[min(place, 2)]),
+            round(found.proximity, 3),
         )
         for place, found in enumerate(_varied(scored, limit))
     ]

@@ -40,15 +40,18 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
     """A page younger than `ttl_ms` is not fetched again. One failure does not stop the others."""
     from ctxsieve.fetch.page import fetch
 
+    strict = store.settings.fetch_strict
+    suffix = " strict" * strict  # a strict fetch must not be answered with a page that a lax one let in
     unique = list(dict.fromkeys(requests))
     cached = {
         request: entry
         for request in unique
-        if (entry := documents.find(store, request.label)) and 0 <= (time.time() - entry.created) * 1000 < ttl_ms
+        if (entry := documents.find(store, request.label + suffix))
+        and 0 <= (time.time() - entry.created) * 1000 < ttl_ms
     }
     out, failures = [], 0
     with ThreadPoolExecutor(concurrency) as pool:
-        downloads = {r: pool.submit(fetch, r.url, store.settings.fetch_strict) for r in unique if r not in cached}
+        downloads = {r: pool.submit(fetch, r.url, strict) for r in unique if r not in cached}
         for request in unique:
             url = shorten(redact_text(request.url), 200)
             if entry := cached.get(request):
@@ -60,7 +63,9 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
                 continue
             try:
                 page = downloads.pop(request).result()
-                entry = documents.put(store, [page.text.encode(errors="replace")], request.label, key=request.label)
+                entry = documents.put(
+                    store, [page.text.encode(errors="replace")], request.label, key=request.label + suffix
+                )
             except CtxError as error:
                 failures += 1
                 out.append(f"[ctx] Failed: {url}: {redact_text(str(error))}")

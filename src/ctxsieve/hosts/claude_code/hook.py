@@ -68,7 +68,8 @@ def _start(event: Event, store: Store) -> None:
 
 
 def _before_tool(event: Event, store: Store) -> Reply:
-    if event.tool.kind == events.SHELL and "ctx" in event.tool.label.lower() and (objection := _to_ctx_run(event)):
+    line = event.tool.label.lower() if event.tool.kind == events.SHELL else ""
+    if "ctx" in line and "run" in line and (objection := _to_ctx_run(event)):
         return objection
     reply = dispatch.handle(event, store)
     if event.tool.kind in (events.SHELL, events.OTHER) and store.settings.sieve_enabled and not reply.denial:
@@ -78,9 +79,17 @@ def _before_tool(event: Event, store: Store) -> Reply:
 
 def _to_ctx_run(event: Event) -> Reply | None:
     """The host's rules see only `ctx run`, so ctx applies them to the command inside."""
-    from ctxsieve.hosts.project import Project
+    from ctxsieve.core.paths import project_root
+    from ctxsieve.hosts.claude_code.places import permission_files
+    from ctxsieve.policy.commands import CommandRules, Objection
+    from ctxsieve.policy.read_rules import ReadRules
 
-    objection = Project(event.project).command_rules().judge_wrapped(event.tool.label, cwd=event.cwd)
+    sources = permission_files(event.project)
+    rules = CommandRules(sources, ReadRules(sources, project_root(event.project)))
+    try:
+        objection = rules.judge_wrapped(event.tool.label, cwd=event.cwd)
+    except CtxError as error:
+        objection = Objection("unknown", str(error))
     if objection is None:
         return None
     reply = Reply(denial=f"[ctx] {objection.reason}")

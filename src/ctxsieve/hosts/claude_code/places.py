@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from ctxsieve.core.paths import project_root
+
 SERVER_NAME = "ctx"
 
 
@@ -25,13 +27,16 @@ def servers_file(project: str | None) -> str:
 def permission_files(project: str) -> list[tuple[str, str]]:
     """Each file that may hold permission rules, with the folder that its `/path` patterns start from."""
     managed = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode")
+    folders = dict.fromkeys([project_root(project), project])
     return [
         (settings_file(None), config_folder()),
-        (settings_file(None), project),
-        (settings_file(project), project),
-        (os.path.join(project, ".claude", "settings.local.json"), project),
+        *((file, folder) for folder in folders for file in (settings_file(None), *_project_files(folder))),
         *((os.path.join(folder, "managed-settings.json"), project) for folder in managed if os.path.isabs(folder)),
     ]
+
+
+def _project_files(folder: str) -> tuple[str, str]:
+    return settings_file(folder), os.path.join(folder, ".claude", "settings.local.json")
 
 
 def is_spill_file(path: str) -> bool:

@@ -1,0 +1,168 @@
+"""The tools that run code, and the life of their processes."""
+
+import json
+import os
+import subprocess
+import time
+
+import pytest
+from rig.client import serve
+from support import CTX, configure, files_under, handle_in, need, posix_only
+
+pytestmark = posix_only
+NOISE = "seq -f 'step %g went well' 3000"
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_alive(pid):
+    state = subprocess.run([need("ps"), "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def sleeper_pid(project):
+    eventually(lambda: (project / "pid").exists() and (project / "pid").read_bytes().endswith(b"\n"))
+    return int((project / "pid").read_bytes())
+
+
+def test_status_and_standard_error_are_always_reported(server):
+    assert server.shell("true") == "[ctx] exit 0. No output."
+    assert (
+        server.shell("echo ok; sleep .1; echo 'WARNING: data dropped' >&2")
+        == "[ctx] exit 0.\nok\nWARNING: data dropped"
+    )
+    failed = server.shell("echo '3 ran'; echo FATAL >&2; exit 1", fails=True)
+    assert failed.startswith("[ctx] exit 1 (failed).")
+    assert "FATAL" in failed
+    assert "step 99999 went well" in server.shell(f"{NOISE}; echo 'step 99999 went well' >&2; sleep .1; {NOISE}")
+    assert server.shell("cat; read -r x || echo 'no input'").endswith("no input")
+
+
+def test_big_output_is_sieved_and_intent_adds_passages(server):
+    shown = server.shell(NOISE)
+    assert shown.startswith("[ctx] exit 0. Digest of 3,000 lines")
+    assert "1777" not in shown
+    assert "1777: step 1777 went well" in server.shell(NOISE, intent="step 1777")
+    assert "1777: " in server.call("ctx_search", queries=["1777"], source="execute:shell")
+    assert "of 4.6 KB" in server.call("ctx_stats")  # the host would have sent two previews
+
+
+def test_one_script_answers_for_many_files(server, project):
+    for n in range(40):
+        (project / f"{n}.txt").write_text("TODO\n" * n, encoding="utf-8")
+    code = "from pathlib import Path\nprint(sum(p.read_text().count('TODO') for p in Path().glob('*.txt')))"
+    assert server.call("ctx_execute", language="python", code=code) == "[ctx] exit 0.\n780"
+    counted = server.call("ctx_execute_file", path="9.txt", language="python", code="print(len(FILE_CONTENT))")
+    assert counted.endswith("\n45")
+    assert "no file" in server.call("ctx_execute_file", path="none.txt", language="python", code="", fails=True)
+
+
+def test_the_users_environment_and_a_working_folder(project):
+    (project / "sub").mkdir()
+    with serve(LOGGED_IN="yes") as server:
+        assert server.shell("echo $LOGGED_IN; pwd", cwd="sub").endswith(f"yes\n{project}/sub")
+
+
+def test_caps_end_the_run_say_which_and_keep_the_output(server, project):
+    timed_out = server.shell("echo partial; sleep 50", timeout="1000", fails=True)
+    assert "timed out after 1 s" in timed_out
+    assert timed_out.endswith("\npartial")
+    configure(project, "[execute]\nmax_output_mb = 6\n")
+    endless = server.shell("yes", fails=True)
+    assert "output cap of 6.0 MB" in endless
+    assert len(endless) < 2000
+
+
+def test_with_the_sieve_off_a_reply_still_fits(project, data):
+    with serve(CTX_OFF="1") as server:
+        shown = server.shell("seq 300000")
+    assert shown.endswith("\n300000")
+    assert len(shown) < 40_000
+    assert files_under(data) == []
+
+
+def test_a_child_that_remains_is_mentioned_and_a_background_job_is_left_running(server, project):
+    assert "child process is still running" in server.shell("sleep 50 & echo started")
+    shown = server.shell("echo $$ > pid; echo serving; sleep 50", timeout=1000, background="true")
+    assert "still running in the background" in shown
+    assert is_alive(sleeper_pid(project))
+
+
+def test_the_server_answers_meanwhile_and_a_cancel_ends_the_group(server, project):
+    call = server.start("ctx_execute", language="shell", code="sleep 500 & echo $! > pid; wait")
+    pid = sleeper_pid(project)
+    assert server.shell("echo meanwhile").endswith("meanwhile")
+    call.cancel()
+    eventually(lambda: not is_alive(pid))
+
+
+@pytest.mark.parametrize("ending", ["close", "kill"])
+def test_work_does_not_outlive_its_caller(project, ending):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    call = {"name": "ctx_execute", "arguments": {"language": "shell", "code": "sleep 500 & echo $! > pid; wait"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": call},
+    ]
+    with subprocess.Popen([*CTX, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as server:
+        server.stdin.write("".join(json.dumps({"jsonrpc": "2.0", **m}) + "\n" for m in messages).encode())
+        server.stdin.flush()
+        pid = sleeper_pid(project)
+        server.stdin.close() if ending == "close" else server.kill()
+        server.wait(timeout=30)
+    eventually(lambda: not is_alive(pid))
+
+
+def test_a_batch_reports_each_status_in_order_and_answers_its_queries(server, project):
+    server.shell(f"{NOISE}; echo 'the mascot is an owl'")
+    commands = [
+        {"label": "waits", "command": "while [ ! -e go ]; do sleep .05; done; echo 'the mascot is a fox'"},
+        f"touch go; {NOISE}",
+        {"label": "breaks", "command": "echo FATAL >&2; exit 3"},
+    ]
+    given = {"commands": json.dumps(commands), "queries": ["mascot", "2345"], "concurrency": "3", "fails": True}
+    shown = server.call("ctx_batch_execute", **given)
+    assert shown.index("## waits\n[ctx] exit 0.") < shown.index("## cmd_2") < shown.index("## breaks\n[ctx] exit 3")
+    assert "1: the mascot is a fox" in shown
+    assert "2345: step 2345 went well" in shown
+    assert "owl" not in shown
+    assert "owl" in server.call("ctx_batch_execute", **given, query_scope="global")
+
+
+def test_a_serial_batch_shares_its_timeout(server, project):
+    shown = server.call("ctx_batch_execute", commands=["sleep 50", "touch late"], queries="x", timeout=500, fails=True)
+    assert "timed out" in shown
+    assert "## cmd_2\n[ctx] not run" in shown
+    assert not (project / "late").exists()
+
+
+def test_a_big_batch_fits_and_every_output_stays_reachable(server):
+    shown = server.call("ctx_batch_execute", commands=["seq -f 'row %g of a part' 200"] * 12, queries=[], concurrency=4)
+    assert len(shown) < 26_000
+    assert shown.count("exit 0.") == 12
+    assert "200: row 200" in server.call("ctx_show", handle=handle_in(shown), lines="200")
+
+
+def test_the_sandbox_confines_writes_and_a_project_cannot_switch_it_off(server, home, project, data):
+    need("bwrap")
+    data.mkdir()
+    (data / "config.toml").write_text("[execute]\nsandbox = true\n", encoding="utf-8")
+    configure(project, "[execute]\nsandbox = false\n")
+    server.shell(f"touch inside; touch {home}/outside; true")
+    assert (project / "inside").exists()
+    assert not (home / "outside").exists()
+
+
+def test_a_sandbox_that_is_missing_is_refused(project, tmp_path):
+    configure(project, "[execute]\nsandbox = true\n")
+    for program in ("bash", "sh"):
+        os.symlink(need(program), tmp_path / program)
+    with serve(PATH=str(tmp_path)) as server:
+        assert "sandbox" in server.shell(": > made", fails=True)
+    assert not (project / "made").exists()
