@@ -18,6 +18,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 
 from ctxsieve.hosts import launcher
@@ -86,20 +88,30 @@ def start_up(rounds=15):
     print(f"start: {ours:.2f} s, {ours / bare - 1:+.0%} over a server with no tools")
 
 
-def knowledge(name, command, markdown, cjk):
+def knowledge(commands, markdown):
+    """The servers take turns, so that the machine's moods fall on all alike."""
     chance = random.Random(1)
-    lines = [
-        words for line in markdown.read_text("utf-8").split("\n") if len(words := re.findall(r"[a-z]{4,}", line)) > 5
-    ]
-    queries = [" ".join(chance.sample(words, chance.choice([1, 2, 3, 4]))) for words in chance.sample(lines, 60)]
-    with Server(command) as server:
-        indexing = server.index(markdown)
-        searches = sorted(server.call("ctx_search", queries=[query])[0] * 1000 for query in queries)
-        size = sum(file.stat().st_size for file in server.data.rglob("*") if file.is_file()) / markdown.stat().st_size
-        print(
-            f"{name}: tool list {server.fixed_bytes:,} B; index {indexing:.1f} s; store {size:.1f} x the input; "
-            f"search median {statistics.median(searches):.0f} ms, mean {statistics.mean(searches):.0f} ms"
-        )
+    text = markdown.read_text("utf-8")
+    lines = [words for line in text.split("\n") if len(words := re.findall(r"[a-z]{4,}", line)) > 5]
+    queries = [" ".join(chance.sample(words, chance.choice([1, 2, 3, 4]))) for words in chance.sample(lines, 40)]
+    figures = {name: {"index s": [], "search ms": [], "store / input": [], "tool list B": []} for name in commands}
+    for _ in range(3):
+        with ExitStack() as stack:
+            servers = {name: stack.enter_context(Server(command)) for name, command in commands.items()}
+            for name, server in servers.items():
+                figures[name]["index s"].append(server.index(markdown))
+            for query, (name, server) in product(queries, servers.items()):
+                figures[name]["search ms"].append(server.call("ctx_search", queries=[query])[0] * 1000)
+            for name, server in servers.items():
+                stored = sum(file.stat().st_size for file in server.data.rglob("*") if file.is_file())
+                figures[name]["store / input"].append(stored / markdown.stat().st_size)
+                figures[name]["tool list B"].append(server.fixed_bytes)
+    for name, measured in figures.items():
+        print(f"{name}: " + "; ".join(f"{what} {statistics.median(values):,.1f}" for what, values in measured.items()))
+
+
+def short_words(name, command, cjk):
+    chance = random.Random(1)
     for file in cjk:
         words = sorted(set(CJK_PAIR.findall(file.read_text("utf-8"))))
         words = chance.sample(words, min(40, len(words)))
@@ -116,7 +128,8 @@ if __name__ == "__main__":
     parser.add_argument("--peer", type=shlex.split)
     parser.add_argument("--cjk", type=Path, nargs="*", default=[])
     given = parser.parse_args()
-    for label, argv in (("ctx", launcher.argv("mcp")), ("peer", given.peer)):
-        if argv:
-            knowledge(label, argv, given.markdown, given.cjk)
+    contenders = {"ctx": launcher.argv("mcp")} | ({"peer": given.peer} if given.peer else {})
+    knowledge(contenders, given.markdown)
+    for contender in contenders.items():
+        short_words(*contender, given.cjk)
     start_up()

@@ -22,7 +22,7 @@ _TOKENS: tuple[tuple[tuple[bytes, ...], bytes], ...] = (
         (b"sk-",),
         rb"sk-(?<![A-Za-z0-9-]sk-)(?:(?:ant|proj)-[\w-]{16,}|(?=[\w-]{0,40}\d)[\w-]{0,12}[A-Za-z0-9]{20}[\w-]*)",
     ),
-    ((b"k_live_", b"k_test_"), rb"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}"),
+    ((b"k_live_", b"k_test_"), rb"(k_(?<=[sr]k_)(?:live|test)_)[A-Za-z0-9]{16,}"),
     ((b"xox",), rb"xox[abeprs]-[A-Za-z0-9-]{10,}"),
     ((b"hooks.slack",), rb"(hooks\.slack\.com/services/)[\w/]{20,}"),
     ((b"AIza",), rb"AIza[\w-]{35}"),
@@ -34,16 +34,16 @@ _TOKENS: tuple[tuple[tuple[bytes, ...], bytes], ...] = (
     ((b".eyJ",), rb"eyJ(?<![\w-]eyJ)[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*"),
     ((b"://",), rb"(://[^\s/:@\"'<>]{0,128}:)(?![$*{<\[%])[^\s/\"'<>]{1,256}(?=@)"),
     ((b"://",), rb"(://)(?=[\w-]{0,64}\d)[\w-]{20,256}(?=@)"),
-    ((b"earer ",), rb"([Bb]earer )(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{12,}=*"),
+    ((b"earer ",), rb"(earer (?<=[Bb]earer ))(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{12,}=*"),
     (
         (b"uthorization",),
         rb"(uthorization[\"']?[:=] ?[\"']?(?:[Bb]asic|[Bb]earer|[Tt]oken) )[\w.~+/-]{8,}=*",
     ),
-    ((b"mysql", b"mariadb"), rb"((?:mysql|mariadb)\w{0,8} (?:[^\n|;]{0,200}? )?-p[\"']?)(?!\$)[^\s\"']+"),
-    ((b"ookie:",), rb"([Cc]ookie: )(?=[^\r\n]{0,400}=[\w%+/-]{16})[^\r\n\"']+"),
+    ((b"mysql", b"mariadb"), rb"(m(?:ysql|ariadb)\w{0,8} (?:[^\n|;]{0,200}? )?-p[\"']?)(?!\$)[^\s\"']+"),
+    ((b"ookie:",), rb"(ookie: )(?=[^\r\n]{0,400}=[\w%+/-]{16})[^\r\n\"']+"),
     ((b'"auth"',), rb"(\"auth\": ?\")[A-Za-z0-9+/]{12,}=*"),
     ((b"key-data",), rb"(key-data: )[A-Za-z0-9+/]{20,}=*"),
-    ((b"value:",), rb"((?:PASSWORD|SECRET|TOKEN|API_KEY|SECRET_KEY)\"?\r?\n +value: [\"']?)(?!\$)[^\s\"']+"),
+    ((b" value: ",), rb"((?:PASSWORD|SECRET|TOKEN|API_KEY|SECRET_KEY)\"?\r?\n +value: [\"']?)(?!\$)[^\s\"']+"),
     ((b"curl ",), rb"(curl [^\n]{0,200}?(?:-u|--user) [\"']?[^\s:]{1,64}:)(?!\$)[^\s\"']+"),
 )
 
@@ -87,7 +87,7 @@ def redact(data: bytes) -> bytes:
     if _KEY_BEGINS in sketch:
         data = _PRIVATE_KEY.sub(lambda m: (m[1] or m[3]) + _KEY_MATERIAL.sub(_MASK, m[2] or m[4] or b""), data)
     for literals, pattern in _TOKENS:
-        if any(literal.translate(None, _HEX) in sketch for literal in literals):
+        if any(literal.translate(None, _HEX) in sketch and literal in data for literal in literals):
             compiled = re.compile(pattern)
             data = compiled.sub(rb"\1" + _MASK if compiled.groups else _MASK, data)
     pieces, done = [], 0

@@ -6,6 +6,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 
 from ctxsieve.core import database
@@ -36,7 +37,7 @@ _MIGRATIONS = (
     );
     CREATE INDEX passage_places ON passages (entry, start);
     CREATE VIRTUAL TABLE stems USING fts5 (heading, body, content='', tokenize='porter ascii');
-    CREATE TABLE vocabulary (word TEXT PRIMARY KEY) WITHOUT ROWID
+    CREATE TABLE vocabulary (words TEXT NOT NULL)  -- many to a row, since they are only ever scanned
     """,
 )
 _MATCHES = (
@@ -53,6 +54,7 @@ class Index:
         self._db = database.connect(path, _MIGRATIONS, wait=30.0)
         self.scope = {entry.id: entry for entry in scope}
         self.is_code = is_code  # None: passages of either kind
+        self._known: set[str] = set()  # the vocabulary, while feeding
         self._ids = json.dumps(list(self.scope))
         self._matches = _MATCHES + ("" if is_code is None else f" AND is_code = {is_code:d}")
 
@@ -101,13 +103,21 @@ class Index:
         query = f"SELECT stems.rowid {self._matches} ORDER BY stems.rowid LIMIT ?"
         return [rowid for (rowid,) in self._db.execute(query, (_any([token]), self._ids, limit))]
 
+    @cached_property
+    def _vocabulary(self) -> str:
+        """Every spelled word, each between line feeds. It is read once feeding is over."""
+        return "".join(["\n", *(words for (words,) in self._db.execute("SELECT words FROM vocabulary"))])
+
     def words_containing(self, part: str, limit: int) -> list[str]:
-        query = "SELECT word FROM vocabulary WHERE instr(word, ?1) AND word != ?1 ORDER BY length(word) LIMIT ?2"
-        return [word for (word,) in self._db.execute(query, (part, limit))]
+        text, found = self._vocabulary, set[str]()
+        end = 0
+        while len(found) < 20 * limit and (at := text.find(part, end)) >= 0:
+            end = text.index("\n", at)
+            found.add(text[text.rindex("\n", 0, at) + 1 : end])
+        return sorted(found - {part}, key=lambda word: (len(word), word))[:limit]
 
     def words_of_length(self, shortest: int, longest: int) -> list[str]:
-        query = "SELECT word FROM vocabulary WHERE length(word) BETWEEN ? AND ?"
-        return [word for (word,) in self._db.execute(query, (shortest, longest))]
+        return [word for word in self._vocabulary.split() if shortest <= len(word) <= longest]
 
     def stem(self, token: str) -> str:
         """What SQLite's stemmer makes of `token`."""
@@ -165,8 +175,13 @@ class Index:
             "INSERT INTO stems (rowid, heading, body) VALUES (?, ?, ?)",
             ((row[0], " ".join(tokens(row[3])), " ".join(body)) for row, body in zip(rows, bodies, strict=True)),
         )
-        spelled = sorted((word for word in seen if word.isalpha()), key=len)[:_WORDS_PER_BATCH]
-        self._db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(spelled))
+        if not self._known:
+            self._known = {
+                word for (words,) in self._db.execute("SELECT words FROM vocabulary") for word in words.split()
+            }
+        if spelled := sorted(filter(str.isalpha, seen - self._known), key=len)[:_WORDS_PER_BATCH]:
+            self._known.update(spelled)
+            self._db.execute("INSERT INTO vocabulary VALUES (?)", ("\n".join(spelled) + "\n",))
         self._db.execute("UPDATE documents SET indexed = ? WHERE entry = ?", (rows[-1][2], entry.id))
         return int(rows[-1][2] - rows[0][1])
 

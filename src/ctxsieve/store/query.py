@@ -12,6 +12,7 @@ from ctxsieve.core.tokens import is_cjk, tokens
 from ctxsieve.store.index import Index
 
 MAX_TERMS = 40
+_PLENTY = 200  # a word that is in this many passages is not looked for inside longer ones
 _STOP_WORDS = frozenset(
     "a an and are as at be by did do does for from had has have how i in is it its many much of on or that the "  # noqa: SIM905
     "their there this to was were what when where which who why will with".split()
@@ -85,7 +86,8 @@ def correct(term: Term, index: Index, alone: bool) -> None:
 
 def _look_up(token: str, index: Index) -> Term:
     term = Term(token, root=os.path.commonprefix([token, index.stem(token)]), passages=index.count([token]))
-    if (len(token) > 2 and token.isalpha()) or (len(token) == 1 and is_cjk(token)):
+    is_part = (len(token) > 2 and token.isalpha()) or (len(token) == 1 and is_cjk(token))
+    if is_part and term.passages < _PLENTY:
         term.containing = index.words_containing(token, 40)
         if term.containing and not term.passages:
             term.passages = index.count(term.containing)

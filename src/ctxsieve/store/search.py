@@ -30,7 +30,7 @@ MAX_LIMIT = 30
 SNIPPET_BYTES = (800, 550, 450)  # for the first hit, the second, and any later one
 REPLY_BYTES = 40_000
 _T = TypeVar("_T")
-_CANDIDATES = 40
+_CANDIDATES = 24
 _FUSION_OFFSET = 20
 
 
