@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -40,10 +39,6 @@ _MIGRATIONS = (
     CREATE TABLE vocabulary (words TEXT NOT NULL)  -- many to a row, since they are only ever scanned
     """,
 )
-_MATCHES = (
-    "FROM stems CROSS JOIN passages ON passages.id = stems.rowid "
-    "WHERE stems MATCH ? AND entry IN (SELECT value FROM json_each(?))"
-)
 
 
 class Index:
@@ -55,8 +50,18 @@ class Index:
         self.scope = {entry.id: entry for entry in scope}
         self.is_code = is_code  # None: passages of either kind
         self._known: set[str] = set()  # the vocabulary, while feeding
-        self._ids = json.dumps(list(self.scope))
-        self._matches = _MATCHES + ("" if is_code is None else f" AND is_code = {is_code:d}")
+
+    @cached_property
+    def _conditions(self) -> str:
+        """Which passages are in scope; empty if all are, which spares each query a join."""
+        indexed = {entry for (entry,) in self._db.execute("SELECT entry FROM documents")}
+        entries = f" AND entry IN ({','.join(map(str, self.scope))})" * (not indexed <= self.scope.keys())
+        return entries + ("" if self.is_code is None else f" AND is_code = {self.is_code:d}")
+
+    @property
+    def _matches(self) -> str:
+        join = " CROSS JOIN passages ON passages.id = stems.rowid" * bool(self._conditions)
+        return f"FROM stems{join} WHERE stems MATCH ?{self._conditions}"
 
     def close(self) -> None:
         self._db.close()
@@ -87,21 +92,21 @@ class Index:
         return [(self.scope[entry], offset) for entry, offset in rows if entry in self.scope]
 
     def passage_count(self) -> int:
-        query = "SELECT count(*) FROM passages WHERE entry IN (SELECT value FROM json_each(?))"
-        return int(self._db.execute(query, (self._ids,)).fetchone()[0])
+        where = f" WHERE 1{self._conditions}" * bool(self._conditions)
+        return int(self._db.execute(f"SELECT count(*) FROM passages{where}").fetchone()[0])
 
     def count(self, alternatives: Iterable[str]) -> int:
         """How many passages hold any of these tokens, stems compared."""
-        return int(self._db.execute(f"SELECT count(*) {self._matches}", (_any(alternatives), self._ids)).fetchone()[0])
+        return int(self._db.execute(f"SELECT count(*) {self._matches}", (_any(alternatives),)).fetchone()[0])
 
     def best(self, alternatives: Iterable[str], limit: int) -> list[int]:
         """Passages that hold any of these tokens, by BM25."""
         query = f"SELECT stems.rowid {self._matches} ORDER BY bm25(stems, {HEADING_WEIGHT}, 1.0), stems.rowid LIMIT ?"
-        return [rowid for (rowid,) in self._db.execute(query, (_any(alternatives), self._ids, limit))]
+        return [rowid for (rowid,) in self._db.execute(query, (_any(alternatives), limit))]
 
     def earliest(self, token: str, limit: int) -> list[int]:
         query = f"SELECT stems.rowid {self._matches} ORDER BY stems.rowid LIMIT ?"
-        return [rowid for (rowid,) in self._db.execute(query, (_any([token]), self._ids, limit))]
+        return [rowid for (rowid,) in self._db.execute(query, (_any([token]), limit))]
 
     @cached_property
     def _vocabulary(self) -> str:
@@ -128,10 +133,11 @@ class Index:
         row = self._db.execute("SELECT term FROM temp.stem").fetchone()
         return str(row[0]) if row else token
 
-    def passage(self, rowid: int) -> tuple[Entry, Passage]:
+    def passage(self, rowid: int) -> tuple[Entry, Passage] | None:
         query = "SELECT entry, start, end, line, heading, heading_line, is_code FROM passages WHERE id = ?"
         entry, *fields = self._db.execute(query, (rowid,)).fetchone()
-        return self.scope[entry], Passage(*fields)
+        # Another process may have indexed an entry since this search began.
+        return (self.scope[entry], Passage(*fields)) if entry in self.scope else None
 
     def passage_at(self, entry: Entry, offset: int) -> int:
         query = "SELECT id FROM passages WHERE entry = ? AND start <= ? ORDER BY start DESC LIMIT 1"

@@ -15,7 +15,8 @@ CODE_BYTES = 6000  # a fenced block stays in one passage up to this size
 _SECTION = re.compile(
     rb"\n(?=(?P<fence> {0,3}(?:`{3,}|~{3,}))|(?P<rule>---\r?\n)|\#{1,6} \S|diff --git |commit [0-9a-f]{7}|=== RUN "
     rb"|[_=-]{3,} \S[^\n]{0,200} [_=-]{3,}\r?\n|[./][^\s:]{0,200}:\r?\n|/\S{1,200}\.\w{1,5}\r?\n"
-    rb"|[A-Z\xc2-\xf4][^\n:]{0,100}+\n(?:={3,}|-{4,})\r?\n|(?:async |export |pub )?(?:def|class|func|fn|function|impl) \w"
+    rb"|[A-Z\xc2-\xf4][^\n:]{0,100}+\n(?:={3,}|-{4,})\r?\n"
+    rb"|(?:async |export |pub )?(?:def|class|func|fn|function|impl) \w"
     rb"| {1,4}\"[^\"\n]{1,80}\": [{\[]\r?\n| {0,24}(?:(?P<role>- heading \")|<h[1-6]\b|\xe2\x97\x8f ))"
 )
 

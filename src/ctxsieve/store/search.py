@@ -30,7 +30,7 @@ MAX_LIMIT = 30
 SNIPPET_BYTES = (800, 550, 450)  # for the first hit, the second, and any later one
 REPLY_BYTES = 40_000
 _T = TypeVar("_T")
-_CANDIDATES = 24
+_CANDIDATES = 16
 _FUSION_OFFSET = 20
 
 
@@ -145,7 +145,9 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
     top = max(fused.values(), default=1.0)
     scored = []
     for rowid in sorted(fused, key=lambda rowid: -fused[rowid])[: _CANDIDATES + limit]:
-        excerpt = Excerpt(*index.passage(rowid), matcher)
+        if not (place := index.passage(rowid)):
+            continue
+        excerpt = Excerpt(*place, matcher)
         if excerpt.proximity and index.is_code in (None, excerpt.passage.is_code):
             scored.append((excerpt.proximity + 0.2 * fused[rowid] / top, excerpt))
     hits = [

@@ -32,6 +32,8 @@ class Matcher:
         self._words = [term for term in terms if not term.literal]
         self._literals = [term for term in terms if term.literal]
         self._known: dict[str, list[tuple[Term, float]]] = {}
+        starts = (start for t in terms for start in (t.root if len(t.root) > 2 else t.text, t.correction))
+        self._needles = {start.replace("_", "") for start in starts if start}
         asked = tokens(query)
         self._pairs = set(pairwise(asked))
         self.total = sum(term.weight for term in terms if term.passages) or 1.0
@@ -39,7 +41,9 @@ class Matcher:
     def find(self, text: str) -> dict[Term, float]:
         """The terms in `text`, each with its worth. Terms that stand in the query's own order are worth more."""
         found: dict[Term, float] = {}
-        previous = ""
+        previous, plain = "", text.lower().replace("_", "")
+        if plain.isascii() and not any(needle in plain for needle in self._needles):
+            return found  # most lines, known without splitting them
         for token in tokens(text):
             if token not in self._known:
                 self._known[token] = [(term, like) for term in self._words if (like := term.likeness(token))]
@@ -117,9 +121,11 @@ class Excerpt:
 
 
 def _pieces(entry: Entry, passage: Passage, matcher: Matcher) -> list[Piece]:
-    text = entry.read(passage.start, passage.end)
-    starts = passage.start == 0 or entry.read(passage.start - 1, passage.start) == "\n"
-    ends = text.endswith("\n") or not entry.read(passage.end, passage.end + 1)
+    with open(entry.narrow_file, "rb") as file:
+        file.seek(max(0, passage.start - 1))
+        starts = passage.start == 0 or file.read(1) == b"\n"
+        text = entry.text(file.read(passage.end - passage.start))
+        ends = text.endswith("\n") or not file.read(1)
     lines, pieces, offset = text.removesuffix("\n").split("\n"), [], 0
     for index, line in enumerate(lines):
         at = 0
