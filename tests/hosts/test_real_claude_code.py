@@ -155,6 +155,21 @@ def test_a_subagent_gets_digests_only_if_it_can_use_them(claude, project):
     assert "step 200 went well" in seen["narrow-failing"]
 
 
+def test_the_workbench_runs_code_and_rules_hold_inside_it_and_inside_ctx_run(claude, home, project):
+    (project / "precious").touch()
+    change_json(home / ".claude/settings.json", lambda document: document["permissions"].update(deny=["Bash(rm *)"]))
+    seen = claude.play(
+        call("sum", "mcp__ctx__ctx_execute", language="python", code="print(6 * 7)"),
+        call("tool", "mcp__ctx__ctx_execute", language="shell", code="rm precious"),
+        shell("wrapped", f"{sys.executable} -m ctxsieve run -- rm precious"),
+        allowed=["Bash", "mcp__ctx"],
+    )
+    assert seen["sum"] == "[ctx] exit 0.\n42"
+    assert "Bash(rm *)" in seen["tool"]
+    assert "Bash(rm *)" in seen["wrapped"]
+    assert (project / "precious").exists()
+
+
 FILE_TOOLS = ["Bash", "Read", "Edit", "Write", "Grep", "Glob"]
 
 

@@ -12,6 +12,7 @@ from ctxsieve.sieve.sheet import LONG_LINE, VERDICT, Sheet
 # Each shape as `module.function`, with signs of which one is in any output of that shape. They spare a hook
 # from loading the others. An output has at most one of the first two sets: the first that knows it marks it.
 _DATA_SHAPES = (
+    ("json_lines.mark", ('}\n{"',)),
     ("json_data.mark", ('\n{"', "\n{\n", "\n[\n", "\n[{", '\n["', "\n[[", "\n{ ", "\n[ ", "]\n\n")),
     ("outline.mark_snapshot", ("[ref=", "uid=")),
     ("outline.mark_html", ("</", "<!")),

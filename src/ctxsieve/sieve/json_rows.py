@@ -1,0 +1,100 @@
+"""JSON values as flat records with named columns."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ctxsieve.core.units import shorten
+from ctxsieve.sieve import records, signals
+
+NAMING = (
+    "number",
+    "name",
+    "key",
+    "title",
+    "login",
+    "path",
+    "filename",
+    "id",
+    "_id",
+    "sha",
+    "summary",
+    "subject",
+)
+TELLING = (
+    "state",
+    "status",
+    "conclusion",
+    "type",
+    "kind",
+    "version",
+    "line",
+    "message",
+    "description",
+    "body",
+)
+_STATES = ("state", "status", "conclusion", "result", "outcome", "level", "severity", "phase", "reason")
+_SUCCESSES, _FAULTS = ("ok", "passed", "success", "healthy", "ready", "valid"), ("error", "failed", "exception")
+_MAX_DEPTH = 3
+
+Row = dict[str, str]
+
+
+def rows_of(value: object) -> list[Row]:
+    """`value` as flat records, if it is a list of objects or an object of like objects."""
+    if isinstance(value, list) and len(value) >= 3 and all(isinstance(item, dict) for item in value):
+        return [flat(item) for item in value]
+    if isinstance(value, dict) and len(value) >= 8 and all(isinstance(item, dict) for item in value.values()):
+        keys = Counter(key for item in value.values() for key in item)
+        if keys and keys.most_common(1)[0][1] >= len(value) * 0.7:
+            return [flat(item) | {"key": key} for key, item in value.items()]
+    return []
+
+
+def flat(record: dict[str, object], prefix: str = "", depth: int = 1) -> Row:
+    row: Row = {}
+    for key, value in record.items():
+        if isinstance(value, str):
+            row[prefix + key] = value
+        elif isinstance(value, dict) and value and depth < _MAX_DEPTH:
+            row |= flat(value, f"{prefix}{key}.", depth + 1)
+        elif isinstance(value, (list, dict)) and value:
+            items = value if isinstance(value, list) else [value]
+            nested = len(items) > 8 or any(isinstance(item, (dict, list)) for item in items)
+            trouble = f" ({found})" if nested and (found := _trouble(value)) else ""
+            row[prefix + key] = (trouble + " " + ", ".join(map(_name_of, items[:8])) + "…" * nested).strip()
+        else:
+            row[prefix + key] = _name_of(value)
+    return row
+
+
+def _name_of(value: object) -> str:
+    if isinstance(value, dict) and value:
+        return next((str(value[key]) for key in (*NAMING[1:], "code", "reason", *TELLING) if key in value), "{…}")
+    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _trouble(value: object, key: str = "", depth: int = 0) -> str:
+    """The first value that reports a failure, in a part that is too deep to have columns of its own."""
+    if isinstance(value, (dict, list)):
+        pairs = value.items() if isinstance(value, dict) else ((key, item) for item in value)
+        return next(filter(None, (_trouble(item, name, depth + 1) for name, item in pairs if depth < 20)), "")
+    if (value is False and key in _SUCCESSES) or (value and (key in _FAULTS or _is_failure(key, value))):
+        return f"{key}={shorten(_name_of(value), 60)}"
+    return ""
+
+
+def _is_failure(key: str, value: object) -> bool:
+    return isinstance(value, str) and key in _STATES and signals.severity(value[:100]) >= signals.TROUBLE
+
+
+def is_link(value: object) -> bool:
+    return isinstance(value, str) and value.startswith(("http://", "https://"))
+
+
+def columns_of(rows: list[Row]) -> list[records.Column]:
+    uses = Counter(key for row in rows for key in row)
+    # A nested key that few records have is content, such as a schema's property, rather than a column.
+    names = [key for key, count in uses.items() if count * 2 >= len(rows) or "." not in key or len(uses) < 60]
+    cells = {name: [row.get(name, "") for row in rows] for name in names[:150]}
+    return [records.Column(name, column) for name, column in cells.items() if not is_link(column[0])]
