@@ -65,6 +65,31 @@ def test_edited_new_and_deleted_files_are_noticed(ctx, project):
     assert labels(ctx, "wombat") == ["one.txt", "project:docs:a.md"]
     (project / "one.txt").unlink()
     assert labels(ctx, "wombat") == ["project:docs:a.md"]
+    write(project, one_txt="back again")
+    assert labels(ctx, "again") == ["one.txt"]
+
+
+def test_a_failed_index_call_changes_nothing(server, project):
+    write(project, docs__a_md="quokka", docs__b_txt="\0\1\2\3\4\5" * 50)
+    assert "Indexed" in server.call(
+        "ctx_index", path="docs", source="docs", include=["./*.{md,rst}"], extensions="md,txt"
+    )
+    for bad in ({"exclude": ["!"]}, {"include": ["[z-a]"]}, {"extensions": ["rst"]}, {"path": "docs/b.txt"}):
+        assert "bug" not in server.call("ctx_index", **{"path": "docs", "source": "docs"} | bad, fails=True)
+    assert "1: quokka" in server.call("ctx_search", queries="quokka")
+    assert "No match" in server.call("ctx_search", queries="quokka", contentType="code")
+    assert "replaces" in server.call("ctx_index", content="other", source="docs")
+
+
+def test_calls_at_once_see_each_document_once(server, project):
+    write(project, **{f"docs__{n}_md": "old" for n in range(20)})
+    server.call("ctx_index", path="docs")
+    write(project, **{f"docs__{n}_md": "quokka" for n in range(20)})
+    calls = [server.start("ctx_index", content=f"wombat {n}", source="same") for n in range(6)]
+    searches = [server.start("ctx_search", queries="quokka", limit=50) for _ in range(6)]
+    assert not any(call.result().is_error for call in calls)
+    assert [call.result().content[0].text.count("1: quokka") for call in searches] == [20] * 6
+    assert server.call("ctx_search", queries="wombat", limit=9).count("1: wombat") == 1
 
 
 @pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp949"])
@@ -94,6 +119,8 @@ def test_other_projects_and_the_order_of_time(ctx, home, project):
     assert labels(ctx, "quokka", "--project", home / "other") == ["far"]
     found = ctx("search", "--project", "global", "--sort", "timeline", "quokka", "abroad").text
     assert found.index("at home") < found.index("1: quokka quokka abroad")
+    (home / "other/a.md").unlink()
+    assert labels(ctx, "quokka", "--project", "global") == ["b.md"]
 
 
 def test_searches_are_always_answered_unless_throttled(server, project):
@@ -113,6 +140,7 @@ def test_purging_one_conversation_keeps_the_rest_and_the_write_guard(ctx, server
     mine, other = (handle_in(ctx.replaced(bash("make", log(), session_id=s))["stdout"]) for s in ("s1", "s2"))
     server.call("ctx_purge", confirm=True, sessionId="s1", scope="project", fails=True)
     server.call("ctx_purge", confirm=True, scope="session", fails=True)
+    server.call("ctx_purge", confirm=True, session_id="s1", fails=True)
     server.call("ctx_purge", confirm=True, sessionId="s1")
     assert "purged" in ctx("show", mine, status=1).errors
     assert ctx("show", other, "--raw").text == log()
@@ -154,7 +182,7 @@ def test_a_page_is_outlined_searchable_and_cached(ctx, server, site):
     assert "Menu" not in shown
     assert len(shown) < 2500
     assert "The limit is 600 calls." in server.call("ctx_search", queries=["limit"], source="docs")
-    assert "From the cache" in server.call("ctx_fetch_and_index", url=site.url + "/a", source="docs")
+    assert "From the cache" in server.call("ctx_fetch_and_index", url=site.url + "/a#part")
     assert json.loads(ctx("stats", "--json").text)["project"]["fetch_cache_hits"] == 1
     for fresh in ({"force": True}, {"ttl": 0}, {"ttl": 1}):
         server.call("ctx_fetch_and_index", url=site.url + "/a", source="docs", **fresh)

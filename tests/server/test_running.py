@@ -62,6 +62,14 @@ def test_one_script_answers_for_many_files(server, project):
     assert "no file" in server.call("ctx_execute_file", path="none.txt", language="python", code="", fails=True)
 
 
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp949"])
+def test_a_files_content_arrives_decoded(server, project, codec):
+    (project / "a.txt").write_bytes("안녕하세요 여러분".encode(codec))
+    code = "print(repr(FILE_CONTENT), FILE_CONTENT_PATH)"
+    shown = server.call("ctx_execute_file", path="a.txt", language="python", code=code)
+    assert shown.endswith(f"\n'안녕하세요 여러분' {project}/a.txt")
+
+
 def test_the_users_environment_and_a_working_folder(project):
     (project / "sub").mkdir()
     with serve(LOGGED_IN="yes") as server:

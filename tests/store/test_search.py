@@ -114,4 +114,4 @@ def test_source_and_limit(ctx):
 
     assert handles("--source", "PYTEST", "--limit", "5") == [tests] * 5
     assert handles("--source", build, "--limit", "1") == [build]
-    assert "make all" in ctx("search", "--source", "cargo", "served", status=1).errors
+    assert "make all" in ctx("search", "--source", "cargo", "served").text

@@ -46,9 +46,8 @@ def index(
     project, real = Project(folder or ""), os.path.realpath(path)
     if rule := project.read_rules().denial(path):
         raise CtxError(f"reading {path} is denied by the rule {rule}")
-    extensions = ext.replace(",", " ").split()
-    wanted = Selection([*include], [*exclude], extensions, max_depth, max_files, not no_gitignore, follow_symlinks)
-    label = source or (f"project:{os.path.basename(real)}" if os.path.isdir(real) else path)
+    wanted = Selection([*include], [*exclude], [ext], max_depth, max_files, not no_gitignore, follow_symlinks)
+    label = source or (f"project:{os.path.basename(real)}" if os.path.isdir(real) else project.name_of(real))
     with (
         project.store() as store,
         click.progressbar(length=100, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,

@@ -38,7 +38,7 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
 
 
 @click.command()
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @click.option("--source", default="", metavar="S", help="Only this handle, or outputs with S in their label.")
 @click.option(
     "--limit",
@@ -57,6 +57,8 @@ def search(
     """Search stored output and indexed text for QUERY."""
     from ctxsieve.workbench import lookup
 
+    if not query:
+        raise click.ClickException("give a query")
     project = Project(lookup.project_folder(where))
     with project.store() as store:
         rules, options = Project().read_rules(project), (kind, sort == "timeline", where == lookup.GLOBAL)

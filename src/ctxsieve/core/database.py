@@ -40,7 +40,9 @@ def _migrate(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -> No
     version = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(migrations):
         raise StoreError(f"{path} was written by a newer ctx (format {version}); upgrade ctx to open it")
-    db.execute("PRAGMA synchronous = NORMAL")
+    # The log is kept small, since it counts towards the quota while any process has the file open.
+    for pragma in ("synchronous = NORMAL", "wal_autocheckpoint = 32", "journal_size_limit = 131072"):
+        db.execute(f"PRAGMA {pragma}")
     if version == len(migrations):
         return
     db.execute("PRAGMA auto_vacuum = FULL")

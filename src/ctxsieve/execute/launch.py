@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 import sys
 from collections.abc import Sequence
 
+from ctxsieve.core import decoding
 from ctxsieve.core.errors import CtxError
 from ctxsieve.execute import programs, project
 from ctxsieve.execute.runtimes import LANGUAGES, RUNTIMES, Tool
@@ -17,6 +19,7 @@ for command in json.loads(sys.argv[1]):
     if status := subprocess.call(command):
         sys.exit(status if status > 0 else 128 - status)
 """
+_SNIFF_BYTES = 1 << 20
 
 
 def prepare(
@@ -27,7 +30,9 @@ def prepare(
         raise CtxError(f"Unknown language {name!r}. Choose from {', '.join(LANGUAGES)}.")
     language = RUNTIMES[name]
     cwd, root = os.path.realpath(cwd), os.path.realpath(root)
-    env = {key: value for key, value in os.environ.items() if key != "CTX_FILE"} | ({"CTX_FILE": file} if file else {})
+    env = {key: value for key, value in os.environ.items() if key != "CTX_FILE"}
+    if file:
+        env |= {"CTX_FILE": file, "CTX_TEXT": _as_utf8(file, folder)}
     own, place = [], folder
     if language.virtual_environment and (venv := project.virtual_environment(cwd, root)):
         own = [os.path.join(venv, project.VENV_PROGRAMS)]
@@ -50,6 +55,22 @@ def prepare(
     } | (tool.set_up(program, folder) if tool.set_up else {})
     build, run = ([word.format_map(values) for word in command.split()] for command in (tool.build, tool.run))
     return [sys.executable, "-I", "-S", "-c", _BUILD_THEN_RUN, json.dumps([build, run])] if build else run, env
+
+
+def _as_utf8(file: str, folder: str) -> str:
+    """`file` itself, or a copy without its byte-order mark or other encoding."""
+    with open(file, "rb") as stream:
+        head = stream.read(_SNIFF_BYTES)
+        wide = decoding.wide_encoding(head)
+        if not wide and decoding.is_binary(head):
+            return file
+        lines = head.rpartition(b"\n")[0] if len(head) == _SNIFF_BYTES else head
+        if not (wide or head.startswith(codecs.BOM_UTF8) or decoding.legacy_encoding(lines) not in (None, "utf-8")):
+            return file
+        stream.seek(0)
+        with open(path := os.path.join(folder, "text"), "xb") as copy:
+            copy.write(decoding.decode(stream.read()).encode())
+    return path
 
 
 def _choose(name: str, own: Sequence[str]) -> tuple[Tool, str]:

@@ -1,7 +1,8 @@
 """Turning a piece of code into the files that its runtime needs.
 
 Each function takes the code and whether there is a file to predefine, and gives file names with their text, the script
-first. The file's path arrives in the variable CTX_FILE. What is added never moves the code to other line numbers.
+first. The file's path arrives in the variable CTX_FILE, and that of its text as UTF-8 in CTX_TEXT.
+What is added never moves the code to other line numbers.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ _NODE_PRELUDE = """Object.assign(globalThis, { require, __dirname, __filename })
 if (!globalThis.Bun) for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking?.(true);
 """
 _NODE_FILE = """globalThis.file_path = globalThis.FILE_CONTENT_PATH = process.env.CTX_FILE;
-globalThis.FILE_CONTENT = require("node:fs").readFileSync(file_path, "utf8");
+globalThis.FILE_CONTENT = require("node:fs").readFileSync(process.env.CTX_TEXT, "utf8");
 """
 
 
@@ -57,7 +58,7 @@ _PYTHON_LAUNCHER = """def launch():
     names["__file__"] = script
     if "CTX_FILE" in os.environ:
         names["file_path"] = names["FILE_CONTENT_PATH"] = os.environ["CTX_FILE"]
-        with open(os.environ["CTX_FILE"], encoding="utf-8", errors="replace") as file:
+        with open(os.environ["CTX_TEXT"], encoding="utf-8", errors="replace") as file:
             names["FILE_CONTENT"] = file.read()
 
     def report(kind, error, trace):
@@ -79,12 +80,12 @@ def python(code: str, file: bool) -> Files:
 
 
 def shell(code: str, file: bool) -> Files:
-    variables = 'file_path=$CTX_FILE FILE_CONTENT_PATH=$CTX_FILE FILE_CONTENT=$(cat "$CTX_FILE"); '
+    variables = 'file_path=$CTX_FILE FILE_CONTENT_PATH=$CTX_FILE FILE_CONTENT=$(cat "$CTX_TEXT"); '
     return {"script.sh": variables + code if file else code}
 
 
 _RUBY_FILE = """FILE_CONTENT_PATH = ENV["CTX_FILE"]
-FILE_CONTENT = File.read(FILE_CONTENT_PATH, encoding: "UTF-8").scrub
+FILE_CONTENT = File.read(ENV["CTX_TEXT"], encoding: "UTF-8").scrub
 def file_path; FILE_CONTENT_PATH; end
 """
 
@@ -116,7 +117,7 @@ _GO_PACKAGES = {
 _GO_IMPORTS = re.compile(r'(?:(?:\s|//.*\n)*import\s*(?:\([^)]*\)|[\w.]*\s*"[^"]*");?)*')
 _GO_FILE = """var FILE_CONTENT_PATH, file_path = os.Getenv("CTX_FILE"), os.Getenv("CTX_FILE")
 var FILE_CONTENT = func() string {
-	content, err := os.ReadFile(file_path)
+	content, err := os.ReadFile(os.Getenv("CTX_TEXT"))
 	if err != nil {
 		panic(err)
 	}
@@ -149,7 +150,8 @@ def _go_program(code: str) -> str:
 _RUST_MAIN = re.compile(r"(?m)(?:^|[;}\]])[ \t]*(?:pub\s+)?fn\s+main\s*\(\s*\)[^{]*\{")
 _RUST_FILE = (
     ' let file_path = std::env::var("CTX_FILE").unwrap(); let file_content_path = file_path.clone();'
-    " let file_content = String::from_utf8_lossy(&std::fs::read(&file_path).unwrap()).into_owned(); "
+    ' let file_content = std::fs::read(std::env::var("CTX_TEXT").unwrap()).unwrap();'
+    " let file_content = String::from_utf8_lossy(&file_content).into_owned(); "
 )
 
 
@@ -159,7 +161,9 @@ def rust(code: str, file: bool) -> Files:
     return {"script.rs": _RUST_MAIN.sub(lambda main: main[0] + _RUST_FILE, code, count=1) if file else code}
 
 
-_PHP_FILE = "$file_path = $FILE_CONTENT_PATH = getenv('CTX_FILE');\n$FILE_CONTENT = file_get_contents($file_path);\n"
+_PHP_FILE = (
+    "$file_path = $FILE_CONTENT_PATH = getenv('CTX_FILE');\n$FILE_CONTENT = file_get_contents(getenv('CTX_TEXT'));\n"
+)
 
 
 def php(code: str, file: bool) -> Files:
@@ -171,7 +175,7 @@ def php(code: str, file: bool) -> Files:
 
 
 _PERL_FILE = """our $file_path = our $FILE_CONTENT_PATH = $ENV{CTX_FILE};
-our $FILE_CONTENT = do { open my $file, "<", $file_path or die "$file_path: $!\\n"; local $/; <$file> };
+our $FILE_CONTENT = do { open my $file, "<", $ENV{CTX_TEXT} or die "$file_path: $!\\n"; local $/; <$file> };
 """
 
 
@@ -181,7 +185,8 @@ def perl(code: str, file: bool) -> Files:
 
 _R_FILE = (
     'file_path <- FILE_CONTENT_PATH <- Sys.getenv("CTX_FILE"); '
-    'FILE_CONTENT <- iconv(list(readBin(file_path, "raw", file.size(file_path))), "UTF-8", "UTF-8", sub = "byte"); '
+    'FILE_CONTENT <- readBin(Sys.getenv("CTX_TEXT"), "raw", file.size(Sys.getenv("CTX_TEXT"))); '
+    'FILE_CONTENT <- iconv(list(FILE_CONTENT), "UTF-8", "UTF-8", sub = "byte"); '
 )
 
 
@@ -190,7 +195,8 @@ def r(code: str, file: bool) -> Files:
 
 
 _ELIXIR_FILE = (
-    'file_path = file_content_path = System.fetch_env!("CTX_FILE"); file_content = File.read!(file_path); '
+    'file_path = file_content_path = System.fetch_env!("CTX_FILE"); '
+    'file_content = File.read!(System.fetch_env!("CTX_TEXT")); '
     "_ = {file_content, file_content_path}; "
 )
 
@@ -203,7 +209,8 @@ _CSHARP_USINGS = ("", ".Collections.Generic", ".IO", ".Linq", ".Net.Http", ".Thr
 _CSHARP_FILE = """global using static CtxFile;
 static class CtxFile {
     public static string FILE_CONTENT_PATH = Environment.GetEnvironmentVariable("CTX_FILE");
-    public static string file_path = FILE_CONTENT_PATH, FILE_CONTENT = File.ReadAllText(FILE_CONTENT_PATH);
+    public static string file_path = FILE_CONTENT_PATH;
+    public static string FILE_CONTENT = File.ReadAllText(Environment.GetEnvironmentVariable("CTX_TEXT"));
 }
 """
 

@@ -63,6 +63,10 @@ class Project:
 
         return readable_path(os.path.join(self.folder, os.path.expanduser(path)), self.root, self.read_rules())
 
+    def name_of(self, real_path: str) -> str:
+        """One spelling for a path: from the project's root if it is inside."""
+        return real_path.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
+
     @staticmethod
     def session_of_call(store: Store, meta: dict[str, object]) -> str:
         """The conversation that made an MCP call, if a hook announced the call; else the latest."""

@@ -150,12 +150,18 @@ def _job(project: Project, store: "Store", language: str, code: str, timeout_ms:
 
 def _answers(project: Project, store: "Store", queries: list[str], handles: list[str] | None) -> str:
     from ctxsieve.store import search
+    from ctxsieve.workbench.lookup import look_up
 
+    rules = project.read_rules()
     asked = [query for query in queries if query.strip()]
     if not asked:
         return ""
     try:
-        return "\n" + search.render(search.search(store, project.read_rules(), asked, handles=handles))
+        if handles is None:
+            answers = look_up(store, project.root, rules, asked, "", search.DEFAULT_LIMIT, None, False, False)
+        else:
+            answers = search.search(store, rules, asked, keep=lambda entry: entry.handle in handles)
+        return "\n" + search.render(answers)
     except CtxError as error:  # the commands have run, so their results must still arrive
         return f"\n[ctx] The queries could not be answered: {error}"
 

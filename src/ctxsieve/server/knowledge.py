@@ -34,19 +34,20 @@ def ctx_index(
     from ctxsieve.workbench.library import Library
     from ctxsieve.workbench.walk import Selection
 
-    if not (content or path):
-        raise CtxError("give content or path")
+    if bool(content) == bool(path):
+        raise CtxError("give either content or path")
     project = Project()
     with project.store() as store:
         library = Library(store, project.root, project.read_rules())
         if content:
-            return library.add_text(content, source or path or "untitled").summary()
+            return library.add_text(content, source or "untitled").summary()
         wanted = Selection(include, exclude, extensions, maxDepth, maxFiles, respectGitignore, followSymlinks)
 
         def progress(done: int, total: int) -> None:
             anyio.from_thread.run(context.report_progress, done, total)
 
-        return library.add_path(project.readable_path(path), source or path, wanted, progress).summary()
+        real = project.readable_path(path)
+        return library.add_path(real, source or project.name_of(real), wanted, progress).summary()
 
 
 def ctx_fetch_and_index(

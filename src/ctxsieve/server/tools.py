@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 import anyio
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationError
 
 from ctxsieve.core import faults
 from ctxsieve.core.errors import CtxError
@@ -42,11 +43,27 @@ def meta_of(context: Context) -> dict[str, object]:
     return dict(context.request_context.meta or {})
 
 
+# Tools for which an argument that is misspelt, and so left out, would widen what they destroy.
+_EXACT = {"ctx_purge": {"confirm", "sessionId", "scope"}}
+
+
 class Server(MCPServer):
     async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:
         # Models send null for an argument that they mean to leave out.
         given = {key: value for key, value in arguments.items() if value is not None}
-        return await super().call_tool(name, given, *more, **named)
+        try:
+            if name in _EXACT and (unknown := given.keys() - _EXACT[name]):
+                return _failure(f"{name} has no argument {', '.join(sorted(unknown))}; nothing was done")
+            return await super().call_tool(name, given, *more, **named)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.__cause__.errors())
+            return _failure("; ".join(causes))
+
+
+def _failure(cause: str) -> CallToolResult:
+    return CallToolResult(content=[TextContent(type="text", text=cause)], is_error=True)
 
 
 def as_tool(function: Callable[..., Any], read_only: bool) -> Tool:
@@ -61,7 +78,7 @@ def as_tool(function: Callable[..., Any], read_only: bool) -> Tool:
         except Exception as error:
             faults.record(function.__name__, error)
             cause = f"a bug in ctx; see {faults.log_file()}"
-        return CallToolResult(content=[TextContent(type="text", text=cause)], is_error=True)
+        return _failure(cause)
 
     description = " ".join((inspect.getdoc(function) or "").split())
     annotations = ToolAnnotations(read_only_hint=True) if read_only else None

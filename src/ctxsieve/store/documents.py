@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 
 from ctxsieve.core import database, files
-from ctxsieve.core.errors import CtxError
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.store import entries, retention
 from ctxsieve.store.blob import TWIN_SUFFIX
 from ctxsieve.store.entries import Entry
 from ctxsieve.store.project import Store
+
+
+@contextmanager
+def lock(store: Store) -> Iterator[None]:
+    """Keep other threads and processes from replacing documents meanwhile. It is released if its holder dies."""
+    if not os.path.exists(store.layout.lock):  # closing the file would drop a lock that this process holds on it
+        files.open_private(store.layout.lock, "ab").close()
+    with closing(sqlite3.connect(store.layout.lock, timeout=600, isolation_level=None)) as db:
+        db.execute("PRAGMA journal_mode = OFF")
+        db.execute("BEGIN EXCLUSIVE")
+        yield
 
 
 def put(store: Store, chunks: Iterable[bytes], label: str, key: str | None, origin: str | None = None) -> Entry:
@@ -20,22 +33,24 @@ def put(store: Store, chunks: Iterable[bytes], label: str, key: str | None, orig
         for chunk in chunks:
             spool.write(chunk)
         spool.close()
-        if spool.binary and key:
-            raise CtxError(f"{label} is not text")
-        old = find(store, key) if key else None
         handle = entries.commit(store, spool, label, origin, key=fingerprint(key) if key else None)
     except BaseException:
         spool.discard()
         raise
-    if old:
+    entry = entries.get(store, handle)
+    for old in entries.live(store, f"key = {fingerprint(key)} AND id < {entry.id}") if key else ():
         remove(store, old)
-    return entries.get(store, handle)
+    return entry
 
 
 def find(store: Store, key: str) -> Entry | None:
     query = "SELECT * FROM entries WHERE key = ? AND NOT expired AND created >= ? ORDER BY id DESC"
     row = store.db.execute(query, (fingerprint(key), retention.cutoff(store.settings))).fetchone()
     return Entry(store.layout, row) if row and files.size_of(store.layout.output(row["name"])) == row["size"] else None
+
+
+def relabel(store: Store, entry: Entry, label: str) -> None:
+    store.db.execute("UPDATE entries SET label = ? WHERE id = ?", (entries.safe_label(label), entry.id))
 
 
 def remove(store: Store, entry: Entry) -> None:

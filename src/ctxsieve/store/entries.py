@@ -46,11 +46,15 @@ def new_spool(store: Store) -> Spool:
 def commit(store: Store, spool: Spool, label: str, origin: str | None = None, key: int | None = None) -> str:
     """Make a closed spool an entry, make room for it, and return its handle."""
     name = os.path.basename(spool.file)
-    row = (name, shorten(redact_text(label), 200), origin and redact_text(origin), time.time())
+    row = (name, safe_label(label), origin and redact_text(origin), time.time())
     with database.Transaction(store.db) as db:
         db.execute(INSERT_ENTRY, (*row, spool.size, spool.disk, spool.lines, spool.encoding, key))
         retention.tidy(db, store.layout, store.settings)
     return HANDLE_PREFIX + name
+
+
+def safe_label(label: str) -> str:
+    return shorten(redact_text(label), 200)
 
 
 def get(store: Store, handle: str) -> Entry:

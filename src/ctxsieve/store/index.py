@@ -77,7 +77,7 @@ class Index:
         done, total = 0, sum(entry.size for entry in waiting)
         while waiting and time.monotonic() < deadline and database.disk_use(self._path) < self._quota:
             with database.Transaction(self._db):  # small entries share one, since each commit makes a segment
-                goal = done + _COMMIT_BYTES
+                goal = done + min(_COMMIT_BYTES, self._quota)
                 while waiting and done < goal:
                     fed = self._feed(waiting[-1])
                     done += fed

@@ -11,6 +11,7 @@ class Layout:
         self.database = os.path.join(folder, "store.db")
         # Its own file: it can be rebuilt, and a long indexing run must not hold up a hook.
         self.index = os.path.join(folder, "index.db")
+        self.lock = os.path.join(folder, "documents.lock")
         self._outputs = os.path.join(folder, "outputs")
 
     def output(self, name: str) -> str:

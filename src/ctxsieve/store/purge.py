@@ -45,7 +45,11 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
     retention.drop_index(store.layout)
     # The page, damaged databases and the fault log may all quote what was stored.
     for file in os.scandir(store.layout.folder):
-        if file.is_file() and file.path not in [store.layout.database + suffix for suffix in database.SUFFIXES]:
+        if (
+            file.is_file()
+            and file.stat().st_size
+            and file.path not in [store.layout.database + suffix for suffix in database.SUFFIXES]
+        ):
             files.remove(file.path)
     for log in (faults.log_file(), faults.log_file() + ".1"):
         files.remove(log)

@@ -65,7 +65,7 @@ def parse(query: str, index: Index) -> list[Term]:
 def weigh(terms: list[Term], total: int) -> None:
     """Give each term its inverse document frequency, once its passages have been counted."""
     for term in terms:
-        count = min(total, max(1, term.passages))
+        count = max(1, min(total, term.passages))
         term.weight = 0.3 + math.log((total + 1) / count)
 
 

@@ -66,7 +66,7 @@ MIGRATIONS = (
     ALTER TABLE entries ADD COLUMN stamp TEXT;
     ALTER TABLE entries ADD COLUMN folder INTEGER;
     CREATE INDEX keyed_entries ON entries (key) WHERE key IS NOT NULL;
-    CREATE TABLE folders (              -- whose files are entries, kept fresh by their stamps
+    CREATE TABLE folders (              -- or single files, whose entries are kept fresh by their stamps
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         label TEXT NOT NULL UNIQUE,
         path TEXT NOT NULL,

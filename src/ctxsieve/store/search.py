@@ -26,7 +26,7 @@ from ctxsieve.store.show import readable
 from ctxsieve.store.snippets import Excerpt, Matcher
 
 DEFAULT_LIMIT = 3
-MAX_LIMIT = 30
+MAX_LIMIT = 100
 SNIPPET_BYTES = (800, 550, 450)  # for the first hit, the second, and any later one
 REPLY_BYTES = 40_000
 _T = TypeVar("_T")
@@ -48,6 +48,7 @@ class Answer:
     query: str
     hits: list[Hit]
     corrections: dict[str, str]
+    note: str = ""
 
 
 def search(
@@ -58,17 +59,19 @@ def search(
     limit: int = DEFAULT_LIMIT,
     *,
     kind: str | None = None,
-    handles: Sequence[str] | None = None,
+    keep: Callable[[Entry], bool] = bool,
 ) -> list[Answer]:
-    """Answer each query from `handles`, or from the entries that `source`, a handle or part of a label, selects.
+    """Answer each query from the entries that `source`, a handle or part of a label, selects and `keep` accepts.
 
     `kind` is "code" or "prose".
     """
     if limit < 1:
         raise CtxError("the limit must be at least 1")
-    scope = _scope(store, rules, source.strip()) if handles is None else [readable(store, h, rules) for h in handles]
+    scope = list(filter(keep, _scope(store, rules, source.strip())))
     if not scope:
-        return [Answer(query, [], {}) for query in asked]
+        recent = "; ".join(shorten(entry.label, 40) for entry in live(store)[:5]) or "none"
+        note = f"Nothing readable has {shorten(source, 60)!r} in its label. The latest labels: {recent}" * bool(source)
+        return [Answer(query, [], {}, note) for query in asked]
 
     def answer(index: Index) -> list[Answer]:
         index.refresh()
@@ -93,6 +96,7 @@ def render(answers: Sequence[Answer]) -> str:
     for answer in answers:
         fixed = "".join(f"; read {typo!r} as {word!r}" for typo, word in answer.corrections.items())
         out.append(f"[ctx] {'Matches' if answer.hits else 'No match'} for {shorten(answer.query, 80)!r}{fixed}")
+        out += [f"[ctx] {answer.note}"] * bool(answer.note)
         handle = ""
         for hit in answer.hits:
             same = hit.handle == handle
@@ -110,9 +114,6 @@ def _scope(store: Store, rules: ReadRules, source: str) -> list[Entry]:
         return [readable(store, source, rules)]
     entries = live(store)
     chosen = [e for e in entries if source.lower() in e.label.lower() or e.handle == HANDLE_PREFIX + source]
-    if source and not chosen:
-        recent = "; ".join(f"{entry.handle} ({shorten(entry.label, 40)})" for entry in entries[:5])
-        raise CtxError(f"no stored output has {shorten(source, 60)!r} in its label. The latest: {recent or 'none'}")
     barred = rules.checker()
     denied = {origin for origin in {entry.origin for entry in chosen} if origin and barred(origin)}
     return [entry for entry in chosen if entry.origin not in denied and files.size_of(entry.file) == entry.size]
@@ -142,6 +143,7 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
     queries.weigh(terms, index.passage_count())
     fused = _fuse([*_indexed(index, terms, _CANDIDATES + limit), scanned])
     matcher = Matcher(terms, query)
+    latest = {entry.label: entry.id for entry in sorted(index.scope.values(), key=lambda entry: entry.id)}
     top = max(fused.values(), default=1.0)
     scored = []
     for rowid in sorted(fused, key=lambda rowid: -fused[rowid])[: _CANDIDATES + limit]:
@@ -149,7 +151,8 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
             continue
         excerpt = Excerpt(*place, matcher)
         if excerpt.proximity and index.is_code in (None, excerpt.passage.is_code):
-            scored.append((excerpt.proximity + 0.2 * fused[rowid] / top, excerpt))
+            outdated = excerpt.entry.id != latest[excerpt.entry.label]  # the same call has been made since
+            scored.append(((excerpt.proximity + 0.2 * fused[rowid] / top) * (0.85 if outdated else 1), excerpt))
     hits = [
         Hit(
             found.entry.handle,

@@ -34,7 +34,7 @@ def run_all(
     start = time.monotonic()
 
     def run(label: str, job: Job) -> Outcome:
-        left = round(job.timeout - (time.monotonic() - start) * (concurrency == 1), 1)
+        left = round(job.timeout - (time.monotonic() - start) * (concurrency == 1), 2)
         if left <= 0 or cancellation.happened:
             return Outcome(f"{MARK}not run (failed): the batch's time was up.", failed=True)
         with open_store() as store:

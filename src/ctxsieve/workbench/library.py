@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 
+from ctxsieve.core import decoding
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.units import counted, human_size, some
@@ -21,6 +22,7 @@ from ctxsieve.store.project import Store
 from ctxsieve.workbench.walk import Selection, walk
 
 MAX_FILE_BYTES = 50_000_000
+_UNFIT = f"is not text, or is over {human_size(MAX_FILE_BYTES)}"
 Progress = Callable[[int, int], None]  # bytes done, and in all
 
 
@@ -30,11 +32,13 @@ class Indexed:
     entries: list[Entry] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     capped: bool = False
+    replaced: bool = False
 
     def summary(self) -> str:
         size = human_size(sum(entry.size for entry in self.entries))
         what = self.entries[0].handle if len(self.entries) == 1 else counted(len(self.entries), "file")
         out = [f"[ctx] Indexed {what} ({size}). Search it with source={redact_text(self.label)!r}."]
+        out += ["It replaces what that label held."] * self.replaced
         out += ["There are more files than the limit allows; raise it or narrow the selection."] * self.capped
         return "\n".join(out + [f"Skipped: {some(self.skipped, 600, '; ')}"] * bool(self.skipped))
 
@@ -44,70 +48,60 @@ class Library:
         self._store, self._root, self._rules = store, root, rules
 
     def add_text(self, text: str, label: str) -> Indexed:
-        self._forget(label)
-        entry = documents.put(self._store, [text.encode(errors="replace")], label, key=label)
-        return self._finish(Indexed(label, [entry]), None)
+        _check(label)
+        with documents.lock(self._store):
+            result = Indexed(label, replaced=bool(documents.find(self._store, label)) | self._forget_path(label))
+            result.entries.append(documents.put(self._store, [text.encode(errors="replace")], label, key=label))
+            return self._finish(result, None)
 
     def add_path(self, path: str, label: str, wanted: Selection, progress: Progress | None = None) -> Indexed:
-        """Index a file or a folder. `path` is real, and the caller has judged that it may be read."""
-        if os.path.isfile(path):
-            self._forget(label)
-            return self._finish(Indexed(label, [self._put(path, label, None)]), progress)
-        if not os.path.isdir(path):
+        """Index a file or a folder. `path` is real, and the caller has judged that it may be read.
+
+        If that fails, the label keeps what it held.
+        """
+        _check(label)
+        if not os.path.exists(path):
             raise CtxError(f"there is no file or folder {path}")
-        self._forget(label, unless_folder=path)
-        row = (redact_text(label), path, json.dumps(asdict(wanted)), time.time())
-        folder = self._store.db.execute(
-            "INSERT INTO folders (label, path, selection, created) VALUES (?1, ?2, ?3, ?4) "
-            "ON CONFLICT DO UPDATE SET selection = ?3, created = ?4 RETURNING id",
-            row,
-        ).fetchall()[0][0]
-        result = self._sync(folder, label, path, wanted)
-        if not result.entries and not result.skipped:
-            self._forget(label)
-            raise CtxError(f"{path} has no file to index; check the extensions, globs, depth and .gitignore")
-        return self._finish(result, progress)
+        if not any(map(_is_text, self._files(path, wanted))):
+            none = "has no text file to index; check the extensions, globs, depth and .gitignore"
+            raise CtxError(f"{path} {none if os.path.isdir(path) else _UNFIT}")
+        with documents.lock(self._store):
+            replaced = self._forget_path(label, unless=path)
+            if old := documents.find(self._store, label):
+                documents.remove(self._store, old)
+            folder = self._store.db.execute(
+                "INSERT INTO folders (label, path, selection, created) VALUES (?1, ?2, ?3, ?4) "
+                "ON CONFLICT DO UPDATE SET selection = ?3, created = ?4 RETURNING id",
+                (redact_text(label), path, json.dumps(asdict(wanted)), time.time()),
+            ).fetchall()[0][0]
+            result = self._sync(folder, label, path, wanted)
+            result.replaced = replaced or bool(old)
+            return self._finish(result, progress)
 
     def refresh(self) -> None:
-        """Notice edited, new and deleted files."""
-        if not self._store.exists:
-            return
-        db = self._store.db
-        for row in db.execute(
-            "SELECT * FROM folders WHERE created >= ?", (retention.cutoff(self._store.settings),)
-        ).fetchall():
+        """Notice edited, new and deleted files. The caller holds the documents' lock."""
+        query = "SELECT * FROM folders WHERE created >= ?"
+        for row in self._store.db.execute(query, (retention.cutoff(self._store.settings),)).fetchall():
             self._sync(row["id"], row["label"], row["path"], Selection(**json.loads(row["selection"])))
-        barred = self._rules.checker()
-        for entry in entries.live(self._store, "stamp IS NOT NULL AND folder IS NULL"):
-            path = entry.origin or ""
-            if entry.stamp != _stamp(path):
-                try:
-                    if os.path.realpath(path) != path or barred(path):  # it now leads somewhere that was not judged
-                        raise CtxError(path)
-                    self._put(path, entry.label, None)
-                except StoreError:
-                    raise
-                except (CtxError, OSError):
-                    pass
-                documents.remove(self._store, entry)
         documents.shed_dead_words(self._store)
+
+    def _files(self, top: str, wanted: Selection) -> Iterator[str]:
+        if os.path.realpath(top) != top:  # it now leads somewhere that was not judged
+            return iter(())
+        may_read = self._judge(top)
+        return iter([top] * may_read(top)) if os.path.isfile(top) else walk(top, wanted, may_read)
 
     def _sync(self, folder: int, label: str, top: str, wanted: Selection) -> Indexed:
         known = {entry.origin: entry for entry in entries.live(self._store, f"folder = {folder}")}
         result = Indexed(label)
-        found = (
-            list(islice(walk(top, wanted, self._judge(top)), wanted.max_files + 1))
-            if os.path.realpath(top) == top
-            else []
-        )
+        # At the limit, a new file does not push out one that is already there.
+        found = sorted(islice(self._files(top, wanted), 2 * wanted.max_files + 1), key=lambda path: path not in known)
         result.capped = len(found) > wanted.max_files
         for path in found[: wanted.max_files]:
+            name = label if path == top else f"{label}:{os.path.relpath(path, top).replace(os.sep, '/')}"
             try:
-                if (old := known.get(path)) and old.stamp == _stamp(path):
-                    result.entries.append(known.pop(path))
-                else:
-                    name = os.path.relpath(path, top).replace(os.sep, "/")
-                    result.entries.append(self._put(path, f"{label}:{name}", folder))
+                fresh = (old := known.get(path)) and is_fresh(old)
+                result.entries.append(known.pop(path) if fresh else self._put(path, name, folder))
             except StoreError:
                 raise
             except (CtxError, OSError) as error:
@@ -129,31 +123,47 @@ class Library:
 
         return may_read
 
-    def _put(self, path: str, label: str, folder: int | None) -> Entry:
+    def _put(self, path: str, label: str, folder: int) -> Entry:
         stamp = _stamp(path)  # before reading, so that an edit meanwhile is noticed next time
-        if os.path.getsize(path) > MAX_FILE_BYTES:
-            raise CtxError(f"{path} is over {human_size(MAX_FILE_BYTES)}")
-        entry = documents.put(
-            self._store, Blob(path).raw(), label, key=f"{label} {path}" if folder else label, origin=path
-        )
+        if not _is_text(path):
+            raise CtxError(f"{path} {_UNFIT}")
+        entry = documents.put(self._store, Blob(path).raw(), label, key=f"{folder} {path}", origin=path)
         self._store.db.execute("UPDATE entries SET stamp = ?, folder = ? WHERE id = ?", (stamp, folder, entry.id))
         return entry
 
-    def _forget(self, label: str, unless_folder: str = "") -> None:
-        """Clear a folder that had this label, or if a folder is to take it, a document that had."""
-        db = self._store.db
-        query = "SELECT id FROM folders WHERE label = ? AND path != ?"
-        for (folder,) in db.execute(query, (redact_text(label), unless_folder)).fetchall():
+    def _forget_path(self, label: str, unless: str = "") -> bool:
+        """Clear the file or folder that has this label, and say whether there was one."""
+        query = "DELETE FROM folders WHERE label = ? AND path != ? RETURNING id"
+        rows = self._store.db.execute(query, (redact_text(label), unless)).fetchall()
+        for (folder,) in rows:
             for entry in entries.live(self._store, f"folder = {folder}"):
                 documents.remove(self._store, entry)
-            db.execute("DELETE FROM folders WHERE id = ?", (folder,))
-        if unless_folder and (old := documents.find(self._store, label)):
-            documents.remove(self._store, old)
+        return bool(rows)
 
     def _finish(self, result: Indexed, progress: Progress | None) -> Indexed:
         documents.shed_dead_words(self._store)
         search.prepare(self._store, result.entries, progress)
         return result
+
+
+def is_fresh(entry: Entry) -> bool:
+    return entry.stamp is None or entry.stamp == _stamp(entry.origin or "")
+
+
+def _check(label: str) -> None:
+    if label.lower().startswith(entries.HANDLE_PREFIX):
+        raise CtxError(f"a label cannot start with {entries.HANDLE_PREFIX}, which marks a handle")
+
+
+def _is_text(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            head = file.read(decoding.SAMPLE_BYTES)
+        return os.path.getsize(path) <= MAX_FILE_BYTES and (
+            not decoding.is_binary(head) or bool(decoding.wide_encoding(head))
+        )
+    except OSError:
+        return False
 
 
 def _stamp(path: str) -> str:

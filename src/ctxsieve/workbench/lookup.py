@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
 from ctxsieve.policy.read_rules import ReadRules
-from ctxsieve.store import entries, search
+from ctxsieve.store import documents, entries, search
 from ctxsieve.store.project import Store
 from ctxsieve.store.search import Answer
+from ctxsieve.workbench.library import Library, is_fresh
 
 GLOBAL = "global"
 
@@ -26,21 +27,21 @@ def look_up(
     by_time: bool,
     everywhere: bool,
 ) -> list[Answer]:
-    if store.exists and not source.startswith(entries.HANDLE_PREFIX) and _has_files(store):
-        from ctxsieve.workbench.library import Library
-
-        Library(store, root, rules).refresh()
-    if everywhere and not source.startswith(entries.HANDLE_PREFIX):
-        answers = [Answer(query, [], {}) for query in queries]
-        for folder in paths.project_folders():
-            with Store(folder, store.settings) as other:
-                if any(source.lower() in entry.label.lower() for entry in entries.live(other)):
-                    for into, found in zip(
-                        answers, search.search(other, rules, queries, source, limit, kind=kind), strict=True
-                    ):
-                        into.hits = sorted(into.hits + found.hits, key=lambda hit: -hit.score)[:limit]
-    else:
+    if source.startswith(entries.HANDLE_PREFIX) or not (store.exists or everywhere):
         answers = search.search(store, rules, queries, source, limit, kind=kind)
+    else:
+        with documents.lock(store):
+            if store.db.execute("SELECT 1 FROM folders").fetchone():
+                Library(store, root, rules).refresh()
+            answers = search.search(store, rules, queries, source, limit, kind=kind)
+        for folder in paths.project_folders() if everywhere else ():
+            if folder != store.layout.folder:
+                with Store(folder, store.settings) as other, documents.lock(other):
+                    # Another project's files are not read again from here, so those that have changed are left out.
+                    theirs = search.search(other, rules, queries, source, limit, kind=kind, keep=is_fresh)
+                for answer, more in zip(answers, theirs, strict=True):
+                    answer.hits = sorted(answer.hits + more.hits, key=lambda hit: -hit.score)[:limit]
+                    answer.note = answer.note and more.note
     for answer in answers if by_time else ():
         answer.hits.sort(key=lambda hit: (hit.created, hit.lines[0][0]))
     return answers
@@ -51,8 +52,3 @@ def project_folder(project: str) -> str:
     if project not in ("", GLOBAL) and not os.path.isdir(project):
         raise CtxError(f'project must be "{GLOBAL}" or a folder, not {project!r}')
     return "" if project == GLOBAL else project
-
-
-def _has_files(store: Store) -> bool:
-    query = "SELECT 1 FROM folders UNION ALL SELECT 1 FROM entries WHERE stamp IS NOT NULL AND NOT expired"
-    return bool(store.db.execute(query).fetchone())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -27,6 +28,11 @@ class Selection:
     max_files: int = 200
     gitignore: bool = True
     follow_symlinks: bool = False
+
+    def __post_init__(self) -> None:
+        """Raises CtxError for a glob that cannot be read."""
+        self.extensions = [name for names in self.extensions for name in names.replace(",", " ").split()]
+        _spec(self.include + self.exclude)
 
 
 def walk(top: str, wanted: Selection, may_read: Callable[[str], bool]) -> Iterator[str]:
@@ -62,9 +68,18 @@ def walk(top: str, wanted: Selection, may_read: Callable[[str], bool]) -> Iterat
 
 def _spec(patterns: list[str]) -> GitIgnoreSpec:
     try:
-        return GitIgnoreSpec.from_lines(patterns)
-    except ValueError as error:
+        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", glob) for given in patterns for glob in _unbraced(given))
+    except (ValueError, re.error) as error:
         raise CtxError(f"cannot understand a glob: {error}") from error
+
+
+def _unbraced(glob: str) -> list[str]:
+    """`*.{md,txt}` as `*.md` and `*.txt`."""
+    if not (found := re.search(r"\{([^{}]*,[^{}]*)\}", glob)):
+        return [glob]
+    return [
+        each for part in found[1].split(",") for each in _unbraced(glob[: found.start()] + part + glob[found.end() :])
+    ]
 
 
 def _ignores_above(top: str) -> _Ignores:
@@ -87,7 +102,7 @@ def _is_pattern(line: str) -> bool:
     """Git passes over a line that it cannot read."""
     try:
         GitIgnoreSpec.from_lines([line])
-    except ValueError:
+    except (ValueError, re.error):
         return False
     return True
 

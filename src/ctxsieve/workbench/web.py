@@ -29,6 +29,10 @@ class Request:
     def label(self) -> str:
         return f"{self.source}::{self.url}" if self.source else self.url
 
+    def key(self, strict: bool) -> str:
+        # A strict fetch must not be answered with a page that a lax one let in.
+        return f"{'strict' * strict} page {self.url.partition('#')[0]}"
+
 
 @dataclass
 class Fetched:
@@ -41,13 +45,11 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
     from ctxsieve.fetch.page import fetch
 
     strict = store.settings.fetch_strict
-    suffix = " strict" * strict  # a strict fetch must not be answered with a page that a lax one let in
-    unique = list(dict.fromkeys(requests))
+    unique = list({request.key(strict): request for request in requests}.values())
     cached = {
         request: entry
         for request in unique
-        if (entry := documents.find(store, request.label + suffix))
-        and 0 <= (time.time() - entry.created) * 1000 < ttl_ms
+        if (entry := documents.find(store, request.key(strict))) and 0 <= (time.time() - entry.created) * 1000 < ttl_ms
     }
     out, failures = [], 0
     with ThreadPoolExecutor(concurrency) as pool:
@@ -55,6 +57,8 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
         for request in unique:
             url = shorten(redact_text(request.url), 200)
             if entry := cached.get(request):
+                if request.source:
+                    documents.relabel(store, entry, request.label)
                 if session:
                     accounts.book(store, session, accounts.CACHE_HITS, 0, 0)
                 out.append(
@@ -63,9 +67,10 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
                 continue
             try:
                 page = downloads.pop(request).result()
-                entry = documents.put(
-                    store, [page.text.encode(errors="replace")], request.label, key=request.label + suffix
-                )
+                with documents.lock(store):
+                    entry = documents.put(
+                        store, [page.text.encode(errors="replace")], request.label, request.key(strict)
+                    )
             except CtxError as error:
                 failures += 1
                 out.append(f"[ctx] Failed: {url}: {redact_text(str(error))}")
