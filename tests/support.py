@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,18 @@ def need(program):
     if not (found := shutil.which(str(program))):
         (pytest.fail if os.environ.get("CTX_TEST_EVERYTHING") else pytest.skip)(f"{program} is not installed")
     return found
+
+
+def running(pid):
+    state = subprocess.run([need("ps"), "-o", "stat=", "-p", str(int(pid))], capture_output=True, check=False).stdout
+    return bool(state.strip()) and b"Z" not in state
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def event(name, **fields):

@@ -8,24 +8,12 @@ import time
 import tracemalloc
 
 import pytest
-from support import posix_only
+from support import eventually, posix_only, running
 
 pytestmark = posix_only
 
 # Prints the ids of a plain child, one that ignores SIGTERM and one in a process group of its own.
 FAMILY = "sleep 500 & a=$!; (trap '' TERM; exec sleep 500) & b=$!; set -m; sleep 500 & echo $$ $a $b $!; "
-
-
-def running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(int(pid))], capture_output=True, check=False).stdout
-    return bool(state.strip()) and b"Z" not in state
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def assert_gone(pids):

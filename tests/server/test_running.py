@@ -3,26 +3,13 @@
 import json
 import os
 import subprocess
-import time
 
 import pytest
 from rig.client import serve
-from support import CTX, configure, files_under, handle_in, need, posix_only
+from support import CTX, configure, eventually, files_under, handle_in, need, posix_only, running
 
 pytestmark = posix_only
 NOISE = "seq -f 'step %g went well' 3000"
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def is_alive(pid):
-    state = subprocess.run([need("ps"), "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False)
-    return state.stdout.strip()[:1] not in ("", "Z")
 
 
 def sleeper_pid(project):
@@ -98,7 +85,7 @@ def test_a_child_that_remains_is_mentioned_and_a_background_job_is_left_running(
     assert "child process is still running" in server.shell("sleep 50 & echo started")
     shown = server.shell("echo $$ > pid; echo serving; sleep 50", timeout=1000, background="true")
     assert "still running in the background" in shown
-    assert is_alive(sleeper_pid(project))
+    assert running(sleeper_pid(project))
 
 
 def test_the_server_answers_meanwhile_and_a_cancel_ends_the_group(server, project):
@@ -106,7 +93,7 @@ def test_the_server_answers_meanwhile_and_a_cancel_ends_the_group(server, projec
     pid = sleeper_pid(project)
     assert server.shell("echo meanwhile").endswith("meanwhile")
     call.cancel()
-    eventually(lambda: not is_alive(pid))
+    eventually(lambda: not running(pid))
 
 
 @pytest.mark.parametrize("ending", ["close", "kill"])
@@ -124,7 +111,7 @@ def test_work_does_not_outlive_its_caller(project, ending):
         pid = sleeper_pid(project)
         server.stdin.close() if ending == "close" else server.kill()
         server.wait(timeout=30)
-    eventually(lambda: not is_alive(pid))
+    eventually(lambda: not running(pid))
 
 
 def test_a_batch_reports_each_status_in_order_and_answers_its_queries(server, project):
