@@ -21,11 +21,12 @@ def seen_in_file(view: Window, file: int, hashes: list[int], first: int, whole: 
     for version in view.in_view(window.VERSION, file):
         same = overlap.seen_lines(hashes, [(version.first, version.numbers)], first, whole)
         if 1 in same:
-            start, end = max(0, same.find(1) - overlap.MIN_LINES), same.rfind(1) + 1 + overlap.MIN_LINES
+            lowest, highest = same.find(1), same.rfind(1)
+            start, end = max(0, lowest - overlap.MIN_LINES), highest + 1 + overlap.MIN_LINES
             had = set(version.numbers)
             edges = range(version.first - first, version.first - first + len(version.numbers))
             for index in set(range(start, min(end, len(seen)))) - judged:
-                if same.find(1) <= index <= same.rfind(1):
+                if lowest <= index <= highest:
                     seen[index] &= same[index]
                 elif index in edges:  # too near its end to have been matched
                     seen[index] &= hashes[index] in had

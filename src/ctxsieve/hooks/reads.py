@@ -47,11 +47,11 @@ def after_read(view: Window, text: str) -> Reply:
 
 def _may_summarise(view: Window, text: str) -> bool:
     tool, settings = view.event.tool, view.store.settings
+    if not settings.sieve_fold or tool.is_ranged:
+        return False
     big = settings.sieve_fold_bytes * view.wariness(window.FOLDED)
     return (
-        settings.sieve_fold
-        and not tool.is_ranged
-        and (len(text) > big or (len(text) * 2 > big and text.count("\n") > _MANY_LINES))
+        (len(text) > big or (len(text) * 2 > big and text.count("\n") > _MANY_LINES))
         and not view.prompt_names(tool.path)
         and not view.has_edited(tool.path)  # it is about to be edited again
     )

@@ -9,7 +9,7 @@ from ctxsieve.hooks.window import Record, Window
 from ctxsieve.sieve import focus, overlap
 from ctxsieve.store import accounts
 
-_SOURCES = {events.SHELL: accounts.SHELL, events.SEARCH: accounts.SEARCHES, events.FOREIGN: accounts.FOREIGN}
+SOURCES = {events.SHELL: accounts.SHELL, events.SEARCH: accounts.SEARCHES, events.FOREIGN: accounts.FOREIGN}
 _SEARCHERS = ("grep ", "rg ")
 # A search with more hits than this points nowhere in particular.
 _MAX_PLACES = 40
@@ -19,7 +19,7 @@ def after_tool(view: Window, text: str) -> Reply:
     tool = view.event.tool
     if _is_switched_off(view):
         return Reply()
-    record = Record(_SOURCES[tool.kind], tool.baseline)
+    record = Record(SOURCES[tool.kind], tool.baseline)
     shown = None
     record.is_follow_up = view.is_asked_again()
     big = tool.spill or byte_size(text) > view.store.settings.sieve_small_bytes

@@ -10,7 +10,7 @@ from ctxsieve.hooks import known, window
 from ctxsieve.hooks.window import Record, Window
 from ctxsieve.sieve import intent, overlap
 from ctxsieve.sieve import regroup as regrouping
-from ctxsieve.sieve.pipeline import MARK, Call
+from ctxsieve.sieve.pipeline import Call
 from ctxsieve.sieve.regroup import Row
 
 # Regrouped hits beyond this get a digest, unless they are a few passages: those are a read of code.
@@ -32,7 +32,7 @@ def regroup(view: Window, record: Record, call: Call, text: str) -> str | None:
     folder, body = regrouping.grouped(rows, seen)
     notes = ["hits grouped by file"] * any(row.path for row in rows) + [f"paths are under {folder}"] * bool(folder)
     notes += ["to see marked lines again, read them or repeat the search" if seen else "nothing is left out"]
-    shown = "\n".join([f"{MARK}{call.status}{'. ' * bool(call.status)}{'; '.join(notes)}", *body])
+    shown = "\n".join([f"{call.lead}{'; '.join(notes)}", *body])
     is_read = _CONTEXT_OPTION.search(view.event.tool.label) and lines.count("--") < FEW_PASSAGES
     if byte_size(shown) > (call.room if is_read or call.intent.kind == intent.READ else MAX_HITS_BYTES * call.scale):
         return None
@@ -69,6 +69,6 @@ def _seen(view: Window, rows: list[Row]) -> tuple[list[range], list[tuple[int, l
 
 def _paths(lines: list[str], call: Call) -> str | None:
     folder = regrouping.common_folder(set(lines))
-    heading = f"{MARK}{call.status}{'. ' * bool(call.status)}paths are under {folder}; nothing is left out"
+    heading = f"{call.lead}paths are under {folder}; nothing is left out"
     shown = "\n".join([heading, *(line.removeprefix(folder) for line in lines)])
     return shown if folder and byte_size(shown) <= MAX_HITS_BYTES * call.scale else None

@@ -6,6 +6,7 @@ import os
 import sqlite3
 from array import array
 from collections.abc import Iterable
+from functools import cached_property
 
 from ctxsieve.core.database import Transaction
 from ctxsieve.core.hashing import fingerprint
@@ -58,25 +59,26 @@ class Mark:
 class Window:
     def __init__(self, store: Store, event: Event) -> None:
         self.store, self.event = store, event
-        self._rows: list[sqlite3.Row] | None = None
 
     def file_key(self, path: str) -> int:
         return fingerprint(os.path.normcase(os.path.realpath(os.path.join(self.event.cwd, path))))
 
-    @property
+    @cached_property
     def rows(self) -> list[sqlite3.Row]:
         """This agent's latest rows, newest first, back to the last reset."""
-        if self._rows is None:
-            self._rows = self.store.db.execute(
-                "SELECT * FROM results WHERE session = ?1 AND agent = ?2 AND ?1 != '' AND id > "
-                "(SELECT coalesce(max(id), 0) FROM results WHERE session = ?1 AND agent = '' AND source = ?3) "
-                "ORDER BY id DESC LIMIT ?4",
-                (self.event.session, self.event.agent, RESET, _MAX_ROWS),
-            ).fetchall()
-        return self._rows
+        return self.store.db.execute(
+            "SELECT * FROM results WHERE session = ?1 AND agent = ?2 AND ?1 != '' AND id > "
+            "(SELECT coalesce(max(id), 0) FROM results WHERE session = ?1 AND agent = '' AND source = ?3) "
+            "ORDER BY id DESC LIMIT ?4",
+            (self.event.session, self.event.agent, RESET, _MAX_ROWS),
+        ).fetchall()
 
     def in_view(self, kind: int, file: int = 0) -> list[Mark]:
         """Marks of the results that the model can be trusted to have still."""
+        return self.marks(kind, self._rows_in_view, file)
+
+    @cached_property
+    def _rows_in_view(self) -> list[sqlite3.Row]:
         query = "SELECT 1 FROM results WHERE session = ? AND agent = '' AND source = ?"
         reported = not self.event.agent and self.store.db.execute(query, (self.event.session, RESET)).fetchone()
         room, count = REACH_BYTES if reported else SHORT_REACH_BYTES, 0
@@ -84,7 +86,7 @@ class Window:
             if room < 0 or not 0 <= self.event.time - row["created"] + 60 <= REACH_SECONDS:
                 break
             room, count = room - row["size"], count + 1
-        return self.marks(kind, self.rows[:count], file)
+        return self.rows[:count]
 
     def recent(self, kind: int) -> list[Mark]:
         """Marks of the last few calls and prompts."""

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 from ctxsieve.core.settings import Settings
 from ctxsieve.core.units import byte_size, counted, human_size
-from ctxsieve.hooks import dispatch, events
+from ctxsieve.hooks import dispatch, events, results
 from ctxsieve.hooks.events import Tool
 from ctxsieve.hosts.claude_code.transcript import Step
 from ctxsieve.report import text
@@ -23,12 +23,7 @@ from ctxsieve.sieve.in_place import FOLDED, LEFT_OUT, numbered_size
 from ctxsieve.store import accounts
 from ctxsieve.store.project import Store
 
-_SOURCES = {
-    events.READ: accounts.READS,
-    events.SHELL: accounts.SHELL,
-    events.SEARCH: accounts.SEARCHES,
-    events.FOREIGN: accounts.FOREIGN,
-}
+_SOURCES = {**results.SOURCES, events.READ: accounts.READS}
 _OTHER_TOOLS = "other tools"
 _NAME = re.compile(r"\b(?=\w*(?:[a-z][A-Z]|[^\W_]_[^\W_]|\d{4}))\w{6,80}\b", re.ASCII)
 _LINE_NUMBER = re.compile(r"\s*\d+[\t:→-]")

@@ -29,11 +29,11 @@ _WORTH, _WORTH_IF_NOTHING_NEW_IS_CUT = 0.7, 0.95
 class Call:
     """What is known about the call that gave an output."""
 
-    def __init__(self, label: str, cwd: str, room: int, status: str = "", *, is_command: bool = False) -> None:
+    def __init__(self, label: str, cwd: str, room: int, *, is_command: bool = False) -> None:
         self.label = label  # the command line, or the tool and its arguments
         self.cwd = cwd
         self.room = room  # the most bytes that reach the model uncut
-        self.status = status  # as the digest will state it
+        self.status = ""  # as the digest will state it
         self.failed = False
         self.intent = Intent(label, is_command)
         self.wants_whole = False  # it repeats a call that was shortened
@@ -50,6 +50,11 @@ class Call:
         call = cls(command, cwd, room, is_command=True)
         call.set_exit_code(exit_code)
         return call
+
+    @property
+    def lead(self) -> str:
+        """How any text that ctx puts in place of this call's output begins."""
+        return f"{MARK}{self.status}. " if self.status else MARK
 
     def set_exit_code(self, code: int | None) -> None:
         self.failed = bool(code)
@@ -150,9 +155,8 @@ def _shorten(sheet: Sheet, size: int, call: Call, settings: Settings) -> str | N
 
 
 def _heading(spool: Spool, call: Call, handle: str, view: str) -> str:
-    status = f"{call.status}. " if call.status else ""
     size = human_size(spool.size) if spool.binary else f"{counted(spool.lines, 'line')}, {human_size(spool.size)}"
     return (
-        f"{MARK}{status}{view} of {size}{_GAPS}. All is intact"
+        f"{call.lead}{view} of {size}{_GAPS}. All is intact"
         f"{', secrets masked,' * spool.masked} in {handle}: use ctx_show (lines, grep), ctx_search or `ctx show`."
     )

@@ -54,7 +54,7 @@ def relabel(store: Store, entry: Entry, label: str) -> None:
 
 
 def remove(store: Store, entry: Entry) -> None:
-    store.db.execute("UPDATE entries SET expired = 1, label = '', origin = NULL WHERE id = ?", (entry.id,))
+    retention.expire(store.db, [os.path.basename(entry.file)])
     for path in (entry.file, entry.file + TWIN_SUFFIX):
         retention.try_remove(path)
 

@@ -26,7 +26,7 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
     with database.Transaction(store.db) as db:
         mine = f"SELECT name FROM entries WHERE NOT expired AND (?1 IS NULL OR name IN ({_OF_SESSION}1))"
         names = {row["name"] for row in db.execute(mine, (session,))}
-        db.executemany("UPDATE entries SET expired = 1, label = '', origin = NULL WHERE name = ?", zip(names))
+        retention.expire(db, names)
         db.execute(
             "DELETE FROM marks WHERE kind != ?2 "
             "AND result IN (SELECT id FROM results WHERE ?1 IS NULL OR session = ?1)",

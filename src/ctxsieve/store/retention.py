@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from collections.abc import Iterable
 
 from ctxsieve.core import database, files
 from ctxsieve.core.settings import Settings
@@ -50,7 +51,7 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
         if created >= oldest and (used <= room or not kept):
             kept.add(name)
     gone = {name for name, _, _ in rows} - kept
-    db.executemany("UPDATE entries SET expired = 1, label = '', origin = NULL WHERE name = ?", zip(gone))
+    expire(db, gone)
     db.execute("DELETE FROM entries WHERE expired AND created < ?", (oldest - TOMBSTONE_DAYS * DAY,))
     for table in _DATED_TABLES:
         db.execute(f"DELETE FROM {table} WHERE created < ?", (oldest,))
@@ -66,6 +67,11 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
             try_remove(file.path, older_than=oldest)
     if gone:
         drop_index(layout)
+
+
+def expire(db: sqlite3.Connection, names: Iterable[str]) -> None:
+    """Leave of these entries only enough to say that their handles were real."""
+    db.executemany("UPDATE entries SET expired = 1, label = '', origin = NULL WHERE name = ?", zip(names))
 
 
 def drop_index(layout: Layout) -> None:
