@@ -3,7 +3,7 @@ import socket
 import sys
 
 import pytest
-from support import posix_only
+from support import eventually, posix_only
 
 from ctxsieve.core.errors import CtxError
 
@@ -17,7 +17,7 @@ def test_writes_stay_in_the_project_and_a_private_folder(run, home, project, tem
     assert (done.text, done.exit_code) == ("wrote\n", 1)
     assert (project / "inside").exists()
     assert not {"outside", "linked"} & set(os.listdir(home))
-    assert not os.listdir(temp)
+    eventually(lambda: not os.listdir(temp))  # the sandbox's own first process may outlive the command by a moment
 
 
 def test_a_working_folder_outside_the_project_is_read_only(run, home):
