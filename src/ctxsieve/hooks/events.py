@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 START, COMPACTION, PROMPT, BEFORE_TOOL, AFTER_TOOL = "start", "compaction", "prompt", "before tool", "after tool"
+END = "end"  # of the conversation, not of a turn
 # FOREIGN is another MCP server or a web fetch. WRITE replaces a whole file.
 SHELL, READ, SEARCH, WRITE, EDIT, FOREIGN, OTHER = "shell", "read", "search", "write", "edit", "foreign", "other"
 

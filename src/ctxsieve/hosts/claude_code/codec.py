@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 TRAP_EVENT = "ShellExit"  # ours, not the host's
 _EVENTS = {
     "SessionStart": events.START,
+    "SessionEnd": events.END,
     "PreCompact": events.COMPACTION,
     "UserPromptSubmit": events.PROMPT,
     "PreToolUse": events.BEFORE_TOOL,
