@@ -19,7 +19,7 @@ import time
 from ctxsieve.hosts import launcher
 
 CTX = launcher.argv()
-WORDS = "order cart user cache queue ledger parcel refund coupon invoice stock depot route token batch index".split()  # noqa: SIM905
+WORDS = "order cart user cache queue ledger parcel refund coupon invoice stock depot route token batch index".split()
 FUNCTION = "def step_{0}(order):\n" + "    order.total = adjust(order.total, weight={0})\n" * 12 + "    return order\n"
 
 

@@ -136,7 +136,7 @@ def test_source_code_and_prose_are_known_by_their_content():
     source = "".join(f"def step_{n}(value):\n    if value > {n}:\n        return work(value)\n\n" for n in range(150))
     assert digest(source, "curl -s example.com/a") == source
     chance = random.Random(1)
-    words = "the quick brown fox jumps over lazy dogs while many wise owls watch".split()  # noqa: SIM905
+    words = "the quick brown fox jumps over lazy dogs while many wise owls watch".split()
     prose = "".join(" ".join(chance.sample(words, 10)) + ".\n" for _ in range(200))
     assert digest(prose, "cat NOTES") == prose
 

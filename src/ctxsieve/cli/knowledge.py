@@ -75,13 +75,16 @@ def fetch(urls: tuple[str, ...], source: str, ttl: int, force: bool) -> None:
 
 @click.command()
 @click.option("--session", metavar="ID", help="Only this conversation's data.")
+@click.option("--memory", metavar="ID", help="Only this memory, as `ctx recall QUERY` names it.")
 @_PROJECT
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-def purge(session: str | None, folder: str | None, yes: bool) -> None:
+def purge(session: str | None, memory: str | None, folder: str | None, yes: bool) -> None:
     """Delete for good all that ctx has stored for this project."""
     project = Project(folder or "")
+    if session and memory:
+        raise click.UsageError("give --session or --memory, not both")
     if not yes:
         if not sys.stdin.isatty():
             raise CtxError("there is no terminal to ask on; add --yes")
-        click.confirm(f"Delete what ctx has stored for {session or project.root}?", abort=True)
-    output.say(project.purge(session))
+        click.confirm(f"Delete what ctx has stored for {memory or session or project.root}?", abort=True)
+    output.say(project.forget(memory) if memory is not None else project.purge(session))

@@ -62,7 +62,9 @@ def search(
     project = Project(lookup.project_folder(where))
     with project.store() as store:
         rules, options = Project().read_rules(project), (kind, sort == "timeline", where == lookup.GLOBAL)
-        answers = lookup.look_up(store, project.root, rules, [" ".join(query)], source, limit, *options)
+        answers = lookup.look_up(
+            store, project.root, rules, [" ".join(query)], source, limit, *options, project.session
+        )
         output.warn(*store.notices)
         size = output.say_json(asdict(answers[0])) if as_json else output.say(searching.render(answers))
         _book(store, searching.handles(answers, source), size)

@@ -29,8 +29,13 @@ class Settings:
     fetch_strict: bool = False
     search_throttle: bool = False
     routing_mode: str = "sieve"
+    memory_enabled: bool = True
+    memory_keep_days: int = 14
     store_keep_days: int = 14
     store_quota_mb: int = 1024
+
+    def switch_off(self) -> None:
+        self.sieve_enabled = self.memory_enabled = False
 
     def skips(self, *names: str) -> bool:
         """Does `sieve.skip` cover a call, by one of these names or by the first word of one?"""
@@ -44,7 +49,7 @@ class Settings:
 
 # A project's file may tighten these, but only the user's file may loosen them.
 _STRICTER: dict[str, Any] = {
-    **dict.fromkeys(["store_keep_days", "store_quota_mb", "execute_network"], min),
+    **dict.fromkeys(["store_keep_days", "store_quota_mb", "memory_keep_days", "execute_network"], min),
     **dict.fromkeys(["execute_sandbox", "fetch_strict"], max),
 }
 _CHOICES = {"routing_mode": ("sieve", "enforce")}
@@ -71,7 +76,7 @@ def load(folder: str | None) -> Settings:
                 setattr(settings, name, _STRICTER[name](getattr(settings, name), value) if name in _STRICTER else value)
             break
     if switched_off():
-        settings.sieve_enabled = False
+        settings.switch_off()
     settings.fetch_strict |= _is_set("CTX_FETCH_STRICT")
     return settings
 
@@ -102,6 +107,6 @@ def _read(path: str) -> dict[str, Any]:
             values[name] = tuple(value) if strings else value
             if name in _CHOICES and value not in _CHOICES[name]:
                 raise CtxError(f"{path}: {table}.{key} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
-            if type(values[name]) is not kind or (kind is int and value < 1):
+            if type(values[name]) is not kind or (kind is int and value < (name != "memory_keep_days")):
                 raise CtxError(f"{path}: {table}.{key} must be {_KINDS[kind]}, not {value!r}")
     return values

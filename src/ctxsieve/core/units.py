@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 
 def byte_size(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode(errors="replace"))
@@ -23,6 +25,14 @@ def human_size(size: float) -> str:
         if abs(size) >= scale:
             return f"{size / scale:.1f} {unit}"
     return f"{size:.0f} B"
+
+
+def age(created: float) -> str:
+    minutes = int(max(0.0, time.time() - created) // 60)
+    for unit, length in (("d", 1440), ("h", 60), ("min", 1)):
+        if minutes >= length:
+            return f"{minutes // length} {unit} ago"
+    return "just now"
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import events, window
 from ctxsieve.hooks.events import Event, Reply
 from ctxsieve.hooks.window import Record, Window
@@ -11,7 +12,7 @@ from ctxsieve.store.project import Store
 
 
 def handle(event: Event, store: Store) -> Reply:
-    view, tool = Window(store, event), event.tool
+    view = Window(store, event)
     if event.kind == events.BEFORE_TOOL:
         from ctxsieve.hooks.guard import before_tool
 
@@ -21,13 +22,46 @@ def handle(event: Event, store: Store) -> Reply:
 
             reply.denial = (advice := redirection(event)) and f"[ctx] Not run (routing.mode is enforce). {advice}"
         return reply
-    if not store.settings.sieve_enabled:
-        return Reply()
+    try:
+        reply = _sieve(view) if store.settings.sieve_enabled else Reply()
+    finally:
+        context = remember(event, store)
+    reply.context += context
+    return reply
+
+
+def remember(event: Event, store: Store) -> str:
+    """Record the event, and give the working state if it is due. A fault here must not cost the reply."""
+    if not store.settings.memory_enabled:
+        return ""
+    from ctxsieve.hooks import memory
+
+    text = ""
+    try:
+        memory.record(event, store)
+        if event.restores and (text := memory.restore(event, store)):
+            accounts.book(store, event.session, accounts.INJECTED, 0, byte_size(text), event.time)
+        elif event.is_new and not store.settings.memory_keep_days:
+            from ctxsieve.memory.forgetting import forget_ended
+
+            forget_ended(store)
+    except Exception as error:
+        from ctxsieve.core import database, faults
+
+        if database.is_damage(error):
+            raise
+        faults.record("memory", error)
+    return text
+
+
+def _sieve(view: Window) -> Reply:
+    event, store, tool = view.event, view.store, view.event.tool
     if event.kind in (events.START, events.COMPACTION):
-        event.agent = ""
+        agent, event.agent = event.agent, ""
         view.save(Record(window.RESET))
         if event.inherits:
             view.save(Record(window.INHERITED))
+        event.agent = agent
         if event.is_new:
             accounts.book(store, event.session, accounts.INJECTED, 0, accounts.FIXED_BYTES, event.time)
     elif event.kind == events.PROMPT:

@@ -16,6 +16,9 @@ class Tool:
     def __init__(self, kind: str, call_id: str, label: str) -> None:
         self.kind, self.call_id = kind, call_id
         self.label = label  # for SHELL the command line; the same for two calls that ask for the same thing
+        self.name = ""  # as the host calls it
+        self.is_foreign = False  # it is, or if it had not failed would be, FOREIGN
+        self.url = ""  # of a web fetch
         self.is_web_fetch = False
         self.in_background = False
         self.path = ""  # the file that is read, changed or searched
@@ -30,20 +33,34 @@ class Tool:
         self.spill: str | None = None  # a file that holds the whole result, where `text` is not all of it
         self.exit_code: int | None = None
         self.failed = False
+        self.is_interrupted = False
+        self.rejection: str | None = None  # if the user turned the call down, the user's words on that
+        self.handle = ""  # once the result is stored
         self.is_replaceable = True
         self.room = 0  # the most bytes of a result that the host passes to the model uncut
         self.baseline = 0  # the bytes that the host would pass on without ctx
+
+        # What the host's planning tools tell of the work.
+        self.tasks: list[tuple[str, str, str]] = []  # id, text, status; an empty one is unchanged
+        self.is_whole_list = False
+        self.plan = self.skill = ""
+        self.answers: list[tuple[str, str]] = []  # questions, and what the user answered
+        self.errand = self.report = ""  # of a subagent
 
 
 class Event:
     def __init__(self, kind: str, session: str, agent: str, cwd: str, project: str) -> None:
         self.kind, self.session, self.cwd, self.project = kind, session, cwd, project
         self.agent = agent  # empty for the main conversation
+        self.host = ""
         self.time = time.time()
         self.can_fetch = True  # has this agent any way to use a handle?
         self.is_new = False  # a START with nothing before it
         self.inherits = False  # a START that goes on from an earlier conversation
+        self.restores = False  # a START after a compaction or a resume
         self.prompt = ""
+        self.own_words = ""  # the prompt without what the host put in it
+        self.rejected: list[tuple[float, Tool]] = []  # calls that no event has told of, and when they were made
         self.tool = Tool(OTHER, "", "")
 
 

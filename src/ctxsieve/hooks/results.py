@@ -27,6 +27,7 @@ def after_tool(view: Window, text: str) -> Reply:
         from ctxsieve.hooks.shorten import shorten
 
         shown = shorten(view, record, text)
+    tool.handle = record.handle or ""
     remember(view, record, text if shown is None else shown)
     return Reply(None if shown == text else shown)
 

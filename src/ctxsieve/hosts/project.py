@@ -99,10 +99,19 @@ class Project:
         except (sqlite3.Error, StoreError) as error:  # the commands have run, so their results must still arrive
             faults.record("accounts", str(error))
 
+    def forget(self, memory: str) -> str:
+        from ctxsieve.memory.forgetting import forget_one
+
+        with self.store() as store:
+            forget_one(store, memory)
+        return f"Deleted {memory}."
+
     def purge(self, session: str | None) -> str:
         from ctxsieve.hooks.window import HIDDEN
+        from ctxsieve.memory import recall
         from ctxsieve.store.purge import purge
 
         with self.store() as store:
+            session = session and recall.whole_id(store, session)
             count = purge(store, session, kept_marks=HIDDEN)
-        return f"Deleted {counted(count, 'stored text')} and the accounts of {session or self.root}."
+        return f"Deleted {counted(count, 'stored text')} and the memory and accounts of {session or self.root}."

@@ -2,11 +2,13 @@
 
 from typing import Literal
 
+from mcp.server.mcpserver import Context
+
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import byte_size
 from ctxsieve.hosts.project import Project
 from ctxsieve.server.throttle import Throttle
-from ctxsieve.server.tools import Text, Texts
+from ctxsieve.server.tools import Text, Texts, meta_of
 
 MAX_QUERIES = 20
 _throttle = Throttle()
@@ -26,6 +28,7 @@ def ctx_show(handle: Text, lines: Text = "", grep: Text = "") -> str:
 
 
 def ctx_search(
+    context: Context,
     queries: Texts,
     source: Text = "",
     limit: int = 3,
@@ -34,7 +37,8 @@ def ctx_search(
     project: Text = "",
 ) -> str:
     """Search stored output and indexed text by words, identifiers or parts of them, in any language. Put all
-    queries in one call. source: a handle or part of a label. limit: passages per query. project: "global" or a path."""
+    queries in one call. source: a handle, part of a label, or "session-events".
+    limit: passages per query. project: "global" or a path."""
     from ctxsieve.store import accounts, search
     from ctxsieve.workbench import lookup
 
@@ -43,7 +47,12 @@ def ctx_search(
     here, there = Project(), Project(lookup.project_folder(project))
     with there.store() as store:
         limit, hint = _throttle.admit(limit, store.settings.search_throttle)
-        options = (contentType, sort == "timeline", project == lookup.GLOBAL)
+        options = (
+            contentType,
+            sort == "timeline",
+            project == lookup.GLOBAL,
+            there.session_of_call(store, meta_of(context)),
+        )
         answers = lookup.look_up(store, there.root, here.read_rules(there), queries, source, limit, *options)
         text = search.render(answers)
         accounts.book_fetch(store, search.handles(answers, source), byte_size(text))

@@ -15,7 +15,7 @@ _PASSERS = frozenset(["cat", "nl", "cut", "tr", "tee", "sed", "less", "more", "e
 _SEARCHERS = frozenset(["grep", "egrep", "rg", "ag", "ack"])
 _WRITERS = frozenset(["mv", "cp", "rm", "patch", "touch", "ln", "chmod", "black", "rustfmt"])
 _WRITING_WORDS = frozenset(
-    "apply checkout restore reset revert stash merge rebase pull switch cherry-pick install uninstall add "  # noqa: SIM905
+    "apply checkout restore reset revert stash merge rebase pull switch cherry-pick install uninstall add "
     "fmt format generate --fix --write --in-place".split()
 )
 _SHELLS = frozenset(["sh", "bash", "zsh", "dash"])
@@ -37,8 +37,14 @@ class Intent:
 
     def is_exempt(self, settings: Settings) -> bool:
         """Has the user switched the sieve off for this call, or is its output ctx's own?"""
+        return not settings.sieve_enabled or self.kind == UNTOUCHED or self.is_switched_off(settings)
+
+    def is_switched_off(self, settings: Settings) -> bool:
+        """Has the user told ctx to leave this very call alone?"""
         names = [self._label, *(" ".join(command.words) for command in self.commands)]
-        return not settings.sieve_enabled or self.kind == UNTOUCHED or settings.skips(*names)
+        return settings.skips(*names) or any(
+            _switches_off(word) for command in self.commands for word in command.assignments + command.words[1:2]
+        )
 
     @property
     def searches(self) -> bool:

@@ -26,19 +26,9 @@ def lock(store: Store) -> Iterator[None]:
         yield
 
 
-def put(store: Store, chunks: Iterable[bytes], label: str, key: str | None, origin: str | None = None) -> Entry:
-    """Store text. With no `key` it replaces nothing, and counts as an output rather than a document."""
-    spool = entries.new_spool(store)
-    try:
-        for chunk in chunks:
-            spool.write(chunk)
-        spool.close()
-        handle = entries.commit(store, spool, label, origin, key=fingerprint(key) if key else None)
-    except BaseException:
-        spool.discard()
-        raise
-    entry = entries.get(store, handle)
-    for old in entries.live(store, f"key = {fingerprint(key)} AND id < {entry.id}") if key else ():
+def put(store: Store, chunks: Iterable[bytes], label: str, key: str, origin: str | None = None) -> Entry:
+    entry = entries.get(store, entries.put(store, chunks, label, origin, fingerprint(key)))
+    for old in entries.live(store, f"key = {fingerprint(key)} AND id < {entry.id}"):
         remove(store, old)
     return entry
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from collections.abc import Iterable
 
 from ctxsieve.core import database, files, paths
 from ctxsieve.core.errors import CtxError, ExpiredHandleError, StoreError, UnknownHandleError
@@ -51,6 +52,19 @@ def commit(store: Store, spool: Spool, label: str, origin: str | None = None, ke
         db.execute(INSERT_ENTRY, (*row, spool.size, spool.disk, spool.lines, spool.encoding, key))
         retention.tidy(db, store.layout, store.settings)
     return HANDLE_PREFIX + name
+
+
+def put(store: Store, chunks: Iterable[bytes], label: str, origin: str | None = None, key: int | None = None) -> str:
+    """Store text, and return its handle."""
+    spool = new_spool(store)
+    try:
+        for chunk in chunks:
+            spool.write(chunk)
+        spool.close()
+        return commit(store, spool, label, origin, key)
+    except BaseException:
+        spool.discard()
+        raise
 
 
 def safe_label(label: str) -> str:

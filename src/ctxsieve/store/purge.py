@@ -10,7 +10,10 @@ from ctxsieve.store import retention
 from ctxsieve.store.blob import TWIN_SUFFIX
 from ctxsieve.store.project import Store
 
-_OF_SESSION = "SELECT substr(handle, 5) FROM results WHERE session = ?"
+_OF_SESSION = (
+    "SELECT substr(handle, 5) FROM results WHERE session = ?1 "
+    "UNION SELECT substr(handle, 5) FROM events WHERE session = ?1"
+)
 
 
 def purge(store: Store, session: str | None, kept_marks: int) -> int:
@@ -18,13 +21,13 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
 
     Marks of the kind `kept_marks` stay: they are hashes of folded lines, which the write guard still needs.
     """
-    known = store.exists and store.db.execute("SELECT 1 FROM results WHERE session = ?", (session,)).fetchone()
+    known = store.exists and store.db.execute(_OF_SESSION, (session,)).fetchone()
     if session is not None and not known:
         raise CtxError(f"this project has no conversation {session!r}")
     if not store.exists:
         return 0
     with database.Transaction(store.db) as db:
-        mine = f"SELECT name FROM entries WHERE NOT expired AND (?1 IS NULL OR name IN ({_OF_SESSION}1))"
+        mine = f"SELECT name FROM entries WHERE NOT expired AND (?1 IS NULL OR name IN ({_OF_SESSION}))"
         names = {row["name"] for row in db.execute(mine, (session,))}
         retention.expire(db, names)
         db.execute(
@@ -36,11 +39,27 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
             "DELETE FROM results WHERE (?1 IS NULL OR session = ?1) AND id NOT IN (SELECT result FROM marks)",
             (session,),
         )
-        for table in ("accounts", "running_commands"):
+        for table in ("accounts", "running_commands", "events"):
             db.execute(f"DELETE FROM {table} WHERE ?1 IS NULL OR session = ?1", (session,))
         db.execute("DELETE FROM folders WHERE ?1 IS NULL", (session,))
+    _scrub(store, None if session is None else names)
+    return len(names)
+
+
+def forget(store: Store, where: str, *values: object) -> None:
+    """Delete the events that meet an SQL condition, and the stored texts behind them."""
+    with database.Transaction(store.db) as db:
+        names = {row[0] for row in db.execute(f"SELECT substr(handle, 5) FROM events WHERE {where}", values)}
+        retention.expire(db, names)
+        db.execute(f"DELETE FROM events WHERE {where}", values)
+    if names:
+        _scrub(store, names)
+
+
+def _scrub(store: Store, names: set[str] | None) -> None:
+    """Remove these outputs' files, or with None all, and whatever else may quote deleted text."""
     for file in store.layout.output_files():
-        if session is None or file.name.removesuffix(TWIN_SUFFIX) in names:
+        if names is None or file.name.removesuffix(TWIN_SUFFIX) in names:
             files.remove(file.path)
     retention.drop_index(store.layout)
     # The page, damaged databases and the fault log may all quote what was stored.
@@ -56,4 +75,3 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
     store.db.execute("VACUUM")
     if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         raise StoreError("the data is deleted, but another process kept the database's log in use; purge again")
-    return len(names)

@@ -13,8 +13,8 @@ from ctxsieve.store.index import Index
 
 MAX_TERMS = 40
 _PLENTY = 200  # a word that is in this many passages is not looked for inside longer ones
-_STOP_WORDS = frozenset(
-    "a an and are as at be by did do does for from had has have how i in is it its many much of on or that the "  # noqa: SIM905
+STOP_WORDS = frozenset(
+    "a an and are as at be by did do does for from had has have how i in is it its many much of on or that the "
     "their there this to was were what when where which who why will with".split()
 )
 _SYMBOL = re.compile(r"[^\w\s]")
@@ -54,7 +54,7 @@ def parse(query: str, index: Index) -> list[Term]:
             literals.append(bare.lower())
             parts = [part for part in parts if len(part) > 1]  # the "c" of "C++" would find "C#"
         plain += parts
-    plain = [token for token in plain if token not in _STOP_WORDS] or ([] if literals else plain)
+    plain = [token for token in plain if token not in STOP_WORDS] or ([] if literals else plain)
     terms = [_look_up(token, index) for token in list(dict.fromkeys(plain))[:MAX_TERMS]]
     terms += [Term(text, literal=True) for text in list(dict.fromkeys(literals))[:MAX_TERMS]]
     if not terms:

@@ -55,6 +55,11 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     db.execute("DELETE FROM entries WHERE expired AND created < ?", (oldest - TOMBSTONE_DAYS * DAY,))
     for table in _DATED_TABLES:
         db.execute(f"DELETE FROM {table} WHERE created < ?", (oldest,))
+    # A conversation that goes on keeps its oldest events too.
+    idle = time.time() - max(1, settings.memory_keep_days) * DAY
+    db.execute(
+        "DELETE FROM events WHERE session IN (SELECT session FROM events GROUP BY 1 HAVING max(created) < ?)", (idle,)
+    )
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     for file in layout.output_files():
         name = file.name.removesuffix(TWIN_SUFFIX)

@@ -74,6 +74,22 @@ MIGRATIONS = (
         created REAL NOT NULL
     )
     """,
+    """
+    CREATE TABLE events (               -- what was said and done, with secrets masked
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        host TEXT NOT NULL,
+        session TEXT NOT NULL,
+        agent TEXT NOT NULL,
+        created REAL NOT NULL,
+        kind TEXT NOT NULL,             -- memory/log.py says what the other columns hold for each
+        subject TEXT NOT NULL,
+        text TEXT NOT NULL,
+        status TEXT NOT NULL,
+        handle TEXT NOT NULL,
+        place TEXT NOT NULL
+    );
+    CREATE INDEX session_events ON events (session, created)
+    """,
 )
 
 INSERT_ENTRY = (

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import sqlite3
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -13,7 +12,7 @@ from typing import TypeVar
 
 from ctxsieve.core import database, files
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import byte_size, fit, shorten
+from ctxsieve.core.units import age, byte_size, fit, shorten
 from ctxsieve.policy.read_rules import ReadRules
 from ctxsieve.store import query as queries
 from ctxsieve.store import retention
@@ -210,11 +209,3 @@ def _varied(scored: list[tuple[float, Excerpt]], limit: int) -> list[Excerpt]:
         ranked.append((score * 0.8 ** seen[pattern], excerpt))
         seen[pattern] += 1
     return [excerpt for _, excerpt in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
-
-
-def age(created: float) -> str:
-    minutes = int(max(0.0, time.time() - created) // 60)
-    for unit, length in (("d", 1440), ("h", 60), ("min", 1)):
-        if minutes >= length:
-            return f"{minutes // length} {unit} ago"
-    return "just now"

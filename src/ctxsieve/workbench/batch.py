@@ -12,7 +12,7 @@ from ctxsieve.core.units import byte_size, human_size, shorten
 from ctxsieve.execute.job import Job
 from ctxsieve.policy.commands import CommandRules
 from ctxsieve.sieve.pipeline import MARK
-from ctxsieve.store import documents
+from ctxsieve.store import entries
 from ctxsieve.store.project import Store
 from ctxsieve.workbench import runs
 from ctxsieve.workbench.runs import Cancellation, Outcome
@@ -41,7 +41,7 @@ def run_all(
             outcome = runs.execute(replace(job, timeout=left), f"batch:{label}", store, cancellation)
             if outcome.output and store.settings.sieve_enabled:  # a small output is searched too
                 try:
-                    outcome.handle = documents.put(store, [outcome.output], f"batch:{label}", key=None).handle
+                    outcome.handle = entries.put(store, [outcome.output], f"batch:{label}")
                 except CtxError as error:
                     outcome.text += f"\n{MARK}It cannot be searched: {error}"
         return outcome

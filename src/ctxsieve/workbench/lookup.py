@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
+from ctxsieve.memory import history
 from ctxsieve.policy.read_rules import ReadRules
 from ctxsieve.store import documents, entries, search
 from ctxsieve.store.project import Store
@@ -14,6 +15,7 @@ from ctxsieve.store.search import Answer
 from ctxsieve.workbench.library import Library, is_fresh
 
 GLOBAL = "global"
+_WORTH_ADDING = 0.9  # an event that holds all the words, and is no routine one
 
 
 def look_up(
@@ -26,8 +28,12 @@ def look_up(
     kind: str | None,
     by_time: bool,
     everywhere: bool,
+    session: str | None = None,
 ) -> list[Answer]:
-    if source.startswith(entries.HANDLE_PREFIX) or not (store.exists or everywhere):
+    """`session` is the conversation that asks, or '' for a person. With None, history is left out."""
+    if source.strip() == history.SOURCE:
+        answers = [Answer(query, [], {}) for query in queries]
+    elif source.startswith(entries.HANDLE_PREFIX) or not (store.exists or everywhere):
         answers = search.search(store, rules, queries, source, limit, kind=kind)
     else:
         with documents.lock(store):
@@ -42,6 +48,13 @@ def look_up(
                 for answer, more in zip(answers, theirs, strict=True):
                     answer.hits = sorted(answer.hits + more.hits, key=lambda hit: -hit.score)[:limit]
                     answer.note = answer.note and more.note
+    if session is not None and source.strip() in ("", history.SOURCE) and kind != "code":
+        # Other conversations are searched only when history is what is asked for.
+        is_wanted = bool(source) or by_time
+        for answer in answers:
+            count = limit if is_wanted or not answer.hits else 1
+            found = history.find(store, answer.query, count, None if is_wanted or not session else session)
+            answer.hits += [hit for hit in found if is_wanted or not answer.hits or hit.score >= _WORTH_ADDING]
     for answer in answers if by_time else ():
         answer.hits.sort(key=lambda hit: (hit.created, hit.lines[0][0]))
     return answers

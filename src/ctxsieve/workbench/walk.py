@@ -13,7 +13,7 @@ from ctxsieve.core import paths
 from ctxsieve.core.decoding import decode
 from ctxsieve.core.errors import CtxError
 
-EXTENSIONS = [f".{name}" for name in "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()]  # noqa: SIM905
+EXTENSIONS = [f".{name}" for name in "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()]
 _SKIPPED = ["node_modules", ".git", "dist", "build", ".next", "coverage", ".venv", "__pycache__", ".DS_Store"]
 
 _Ignores = list[tuple[str, GitIgnoreSpec]]  # each with the folder that its patterns start from

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.core.units import counted, human_size, shorten
+from ctxsieve.core.units import age, counted, human_size, shorten
 from ctxsieve.sieve import condense, digest
-from ctxsieve.store import accounts, documents, search
+from ctxsieve.store import accounts, documents
 from ctxsieve.store.entries import Entry
 from ctxsieve.store.project import Store
 
@@ -61,9 +61,7 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
                     documents.relabel(store, entry, request.label)
                 if session:
                     accounts.book(store, session, accounts.CACHE_HITS, 0, 0)
-                out.append(
-                    f"{_heading(entry, url)} From the cache, {search.age(entry.created)}; force fetches it again."
-                )
+                out.append(f"{_heading(entry, url)} From the cache, {age(entry.created)}; force fetches it again.")
                 continue
             try:
                 page = downloads.pop(request).result()

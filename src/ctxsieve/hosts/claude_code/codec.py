@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from ctxsieve.core import files
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Reply
 from ctxsieve.hosts import folders
-from ctxsieve.hosts.claude_code import tools
+from ctxsieve.hosts.claude_code import tools, work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
+NAME = "claude-code"
 TRAP_EVENT = "ShellExit"  # ours, not the host's
 _EVENTS = {
     "SessionStart": events.START,
@@ -37,6 +39,10 @@ def decode(payload: Json) -> Event | None:
     event = Event(kind, str(payload.get("session_id") or ""), str(payload.get("agent_id") or ""), cwd, project)
     event.prompt, event.is_new = str(payload.get("prompt") or ""), payload.get("source") in ("startup", "clear", "fork")
     event.inherits = payload.get("source") in ("fork", "resume")
+    event.host, event.restores = NAME, kind == events.START and payload.get("source") in ("compact", "resume")
+    event.own_words = work.own_words(event.prompt)
+    if kind in (events.COMPACTION, events.END) and files.size_of(transcript := str(payload.get("transcript_path"))):
+        event.rejected = [(when, tools.decode(call)) for when, call in work.rejected_calls(transcript)]
     if "tool_name" in payload:
         event.tool = tools.decode(payload)
     if payload.get("agent_type") and event.tool.kind != events.OTHER:

@@ -43,28 +43,29 @@ def _handle(event: Event) -> Reply:
         if event.kind == events.START:
             reply.notice = f"ctx is off until this is fixed: {error}"
         chosen = settings.Settings()
-        chosen.sieve_enabled = False
+        chosen.switch_off()
     with Store.of_project(event.project, chosen, deadline.LOCK_WAIT) as store:
         if event.kind == events.BEFORE_TOOL:
             reply = _before_tool(event, store)
-        elif event.kind == events.START and chosen.sieve_enabled:
-            _start(event, store)
-        elif chosen.sieve_enabled:
+        elif event.kind == events.START:
+            reply.context = _start(event, store)
+        else:
             reply = _after(event, store)
         reply.notice = " ".join([reply.notice, *store.notices]).strip()
     return reply
 
 
-def _start(event: Event, store: Store) -> None:
+def _start(event: Event, store: Store) -> str:
     from ctxsieve.hosts.claude_code import trap
     from ctxsieve.store.housekeeping import sweep_all
 
     deadline.extend(10)  # the first start runs the trap's self-test
     store.wait = 8  # a compaction that went unrecorded would leave ctx believing in text that is gone
-    dispatch.handle(event, store)
-    if store.settings.sieve_exit_trap:
+    context = dispatch.handle(event, store).context
+    if store.settings.sieve_enabled and store.settings.sieve_exit_trap:
         trap.arm(event.session, event.project)
     sweep_all()
+    return context
 
 
 def _before_tool(event: Event, store: Store) -> Reply:
@@ -99,12 +100,13 @@ def _to_ctx_run(event: Event) -> Reply | None:
 
 def _after(event: Event, store: Store) -> Reply:
     tool = event.tool
-    handle = running.finish(store, event) if tool.kind == events.SHELL else None
+    handle = running.finish(store, event) if tool.kind == events.SHELL and store.settings.sieve_enabled else None
     if handle is None:
         if tool.spill:
             deadline.allow_for(os.path.getsize(tool.spill))
         return dispatch.handle(event, store)
-    reply = Reply()  # the trap has dealt with this result
+    reply, tool.handle = Reply(), handle  # the trap has dealt with this result
+    dispatch.remember(event, store)
     if tool.text is not None and handle not in tool.text:
         from ctxsieve.hosts.claude_code import trap
 

@@ -10,6 +10,7 @@ from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Tool
+from ctxsieve.hosts.claude_code import work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,12 +51,17 @@ def decode(payload: Json) -> Tool:
         asked = {} if kind in (events.WRITE, events.EDIT) else given
         label = f"{name} {json.dumps(asked, ensure_ascii=False, sort_keys=True)}"
     tool = Tool(kind, str(payload.get("tool_use_id") or ""), label)
-    tool.is_web_fetch = name == "WebFetch"
+    tool.name, tool.is_foreign, tool.is_web_fetch = name, kind == events.FOREIGN, name == "WebFetch"
+    tool.url = str(given.get("url", "")) * tool.is_web_fetch
     _read_input(tool, given)
     response = payload.get("tool_response")
     if payload["hook_event_name"] == "PostToolUseFailure":
         tool.failed, tool.text = True, str(payload.get("error", "")) if kind == events.SHELL else None
         tool.kind, tool.is_replaceable = kind if kind == events.SHELL else events.OTHER, False
+        tool.is_interrupted = bool(payload.get("is_interrupt"))
+        work.read_failure(tool, str(payload.get("error", "")))
+    elif name in work.READERS and payload["hook_event_name"] == "PostToolUse":
+        work.READERS[name](tool, given, response if isinstance(response, dict) else {})
     elif kind == events.FOREIGN and name != "WebFetch":
         _read_mcp(tool, response)
     elif isinstance(response, dict) and name in _READERS:
@@ -111,6 +117,7 @@ def _read_page(tool: Tool, response: Json) -> None:
 
 
 def _read_shell(tool: Tool, response: Json) -> None:
+    tool.is_interrupted = bool(response.get("interrupted") or response.get("backgroundTaskId"))
     if response.get("isImage") or response.get("backgroundTaskId") or not isinstance(response.get("stdout"), str):
         return
     tool.text = response["stdout"]

@@ -8,19 +8,20 @@ import shutil
 from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts import deadline, launcher
-from ctxsieve.hosts.claude_code import places, trap
+from ctxsieve.hosts.claude_code import places, trap, work
+from ctxsieve.hosts.claude_code.codec import NAME as NAME
 from ctxsieve.hosts.installer import Wiring
 from ctxsieve.hosts.json_edit import JsonText
 
-NAME = "claude-code"
 # Each event, and the tools that it is wanted for.
 _HOOKS = {
     "SessionStart": None,
+    "SessionEnd": None,
     "PreCompact": None,
     "UserPromptSubmit": None,
     "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|WebFetch|mcp__.*__ctx_.*",
-    "PostToolUse": "Bash|Read|Grep|Glob|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*",
-    "PostToolUseFailure": "Bash",
+    "PostToolUse": "|".join(["Bash|Read|Grep|Glob|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*", *work.READERS]),
+    "PostToolUseFailure": "Bash|mcp__.*",
 }
 # These only give back what the agent was already allowed to see.
 _ALLOWED = [f"mcp__{places.SERVER_NAME}__{tool}" for tool in ("ctx_show", "ctx_search", "ctx_stats")]

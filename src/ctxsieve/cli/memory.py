@@ -1,0 +1,38 @@
+"""`ctx recall`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.hosts.project import Project
+from ctxsieve.memory import history
+from ctxsieve.memory import recall as recalling
+from ctxsieve.store import search
+
+_STATE_BYTES = 8000
+
+
+@click.command()
+@click.argument("query", nargs=-1)
+@click.option("--session", default="", metavar="ID", help="This conversation; the first 8 characters will do.")
+@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="Events to show for a QUERY.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with nothing cut.")
+def recall(query: tuple[str, ...], session: str, limit: int, as_json: bool) -> None:
+    """Print the latest working state in this project, from any agent; or search its history for QUERY."""
+    project = Project()
+    with project.store() as store:
+        chosen = recalling.named(store, session) if session else None
+        if asked := " ".join(query).strip():
+            hits = sorted(history.find(store, asked, limit, chosen.id if chosen else None), key=lambda hit: hit.created)
+            answer = search.Answer(asked, hits, {})
+            output.say_json(asdict(answer)) if as_json else output.say(search.render([answer]))
+        else:
+            chosen = chosen or recalling.latest(store, project.session)
+            if as_json:
+                output.say_json({"conversation": asdict(chosen), "state": recalling.describe(store, chosen)})
+            else:
+                output.say(recalling.text(store, chosen, _STATE_BYTES))
+        output.warn(*store.notices)

@@ -1,0 +1,147 @@
+"""Recording each event in the conversation's log, and restoring the working state."""
+
+from __future__ import annotations
+
+import os
+
+from ctxsieve.core.patterns import lazy
+from ctxsieve.hooks import events
+from ctxsieve.hooks.events import Event, Tool
+from ctxsieve.memory import log
+from ctxsieve.memory.log import Note
+from ctxsieve.sieve import filetypes
+from ctxsieve.store.project import Store
+
+_COMMITTED = lazy(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,12})\] ")
+_MAX_KEPT_CHARACTERS = 5_000_000
+
+
+def record(event: Event, store: Store) -> None:
+    if not event.session:
+        return
+    if event.kind == events.PROMPT:
+        notes = [Note(log.PROMPT, text=event.own_words)] * bool(event.own_words)
+        if len(event.own_words) > log.MAX_TEXT:
+            notes[0].handle = _keep(store, event.own_words, "prompt")
+    elif event.kind == events.AFTER_TOOL:
+        notes = _of_tool(event, store)
+    elif event.kind == events.START:
+        names = os.listdir(event.project) if event.is_new and os.path.isdir(event.project) else []
+        notes = [Note(log.RULES, name) for name in sorted(names) if filetypes.is_instructions(name)]
+    else:
+        notes = [*_rejections(event, store), Note(log.END if event.kind == events.END else log.COMPACTION)]
+    if notes:
+        log.append(store, event.host, event.session, event.agent, event.time, notes)
+
+
+def restore(event: Event, store: Store) -> str:
+    from ctxsieve.memory import recall
+
+    root = os.path.realpath(event.project)
+    text, handle = recall.restore(store, root, event.session, event.agent) if event.session else ("", "")
+    if text:
+        log.append(store, event.host, event.session, event.agent, event.time, [Note(log.SNAPSHOT, handle=handle)])
+    return text
+
+
+def _rejections(event: Event, store: Store) -> list[Note]:
+    known = log.select(store, "session = ? AND kind = ?", event.session, log.REJECTION) if event.rejected else []
+    notes = []
+    for when, tool in event.rejected:
+        if not any(note.place == tool.call_id for note in known):
+            notes += _of_rejection(event, tool)
+            notes[-1].created = when
+    return notes
+
+
+def _of_rejection(event: Event, tool: Tool) -> list[Note]:
+    call = tool.label if tool.kind == events.SHELL else f"{tool.name} {tool.path and _name(event, tool.path)}"
+    note = Note(log.REJECTION, call.strip(), tool.rejection or "")
+    note.place = tool.call_id
+    return [note]
+
+
+def _of_tool(event: Event, store: Store) -> list[Note]:
+    tool = event.tool
+    if tool.rejection is not None:
+        return _of_rejection(event, tool)
+    if tool.kind == events.SHELL:
+        return _of_command(event, store)
+    if store.settings.skips(tool.label, f"{tool.name} {tool.path}"):
+        return []
+    if tool.kind == events.FOREIGN or tool.is_foreign:
+        if tool.url:
+            return [Note(log.REFERENCE, tool.url, handle=tool.handle)]
+        return [Note(log.MCP, tool.name, tool.label.partition(" ")[2][:600], "failed" * tool.failed, tool.handle)]
+    if tool.failed:
+        return []
+    if tool.kind in (events.READ, events.WRITE, events.EDIT) and tool.path:
+        kind = log.CHANGED if tool.kind != events.READ else log.READ
+        is_rules = kind == log.READ and filetypes.is_instructions(tool.path)
+        return [Note(log.RULES if is_rules else kind, _name(event, tool.path))]
+    if tool.kind == events.SEARCH:
+        return [Note(log.SEARCH, tool.pattern)]
+    notes = [Note(log.TASK_LIST)] * tool.is_whole_list + [Note(log.TASK, *task) for task in tool.tasks]
+    notes += [Note(log.ANSWER, *answer) for answer in tool.answers]
+    notes += [Note(log.SKILL, tool.skill)] * bool(tool.skill)
+    if tool.plan:
+        notes.append(Note(log.PLAN, "", tool.plan[:600], "approved", _keep(store, tool.plan, "plan")))
+    if tool.report:
+        handle = _keep(store, tool.report, f"subagent: {tool.errand}")
+        notes.append(Note(log.SUBAGENT, tool.errand, tool.report[:600], handle=handle))
+    return notes
+
+
+def _of_command(event: Event, store: Store) -> list[Note]:
+    from ctxsieve.memory import commands
+
+    tool, text = event.tool, event.tool.text or ""
+    if (store.settings.sieve_skip or "CTX_OFF" in tool.label) and _is_skipped(tool, store):
+        return []
+    folder = os.path.normpath(event.cwd)
+    status = f"exit {tool.exit_code}" if tool.exit_code else "failed" if tool.failed else ""
+    if not status and text and any(mark in tool.label for mark in "|;\n") and _hides_failure(tool, folder):
+        status = "failed, by its output"
+    if status and not tool.is_interrupted and commands.steps(tool.label, folder):
+        from ctxsieve.memory.errors import telling_line
+
+        handle = tool.handle or _keep(store, text or status, tool.label)
+        notes = [Note(log.ERROR, tool.label, telling_line(text), status, handle)]
+    elif status or tool.is_interrupted or tool.in_background:
+        return [Note(log.ATTEMPT, tool.label, status=status)]
+    else:
+        notes = [Note(log.COMMAND, tool.label, handle=tool.handle), *commands.effects(tool.label, folder)]
+    for note in notes:
+        note.place = folder
+        if note.kind in (log.CHANGED, log.DELETED, log.REVERTED):
+            note.subject = _name(event, note.subject)
+        elif note.status == "commit" and (committed := _COMMITTED.search(text)):
+            note.text = committed[1]
+    return notes
+
+
+def _is_skipped(tool: Tool, store: Store) -> bool:
+    from ctxsieve.sieve.intent import Intent
+
+    return Intent(tool.label).is_switched_off(store.settings)
+
+
+def _hides_failure(tool: Tool, folder: str) -> bool:
+    from ctxsieve.memory import commands, errors
+
+    return any(step.purpose for step in commands.steps(tool.label, folder)) and errors.shows_failure(tool.text or "")
+
+
+def _name(event: Event, path: str) -> str:
+    """One spelling for a path: from the project's folder if it is inside."""
+    path = os.path.normpath(os.path.join(event.cwd, path))
+    for project in (os.path.normpath(event.project), os.path.realpath(event.project)):
+        if path == project or path.startswith(os.path.join(project, "")):
+            return (path[len(project) + 1 :] or ".").replace(os.sep, "/")
+    return path.replace(os.sep, "/")
+
+
+def _keep(store: Store, text: str, label: str) -> str:
+    from ctxsieve.store import entries
+
+    return entries.put(store, [text[:_MAX_KEPT_CHARACTERS].encode(errors="replace")], label)

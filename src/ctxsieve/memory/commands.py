@@ -1,0 +1,192 @@
+"""What a command line did: which of its steps can be broken, and what it changed."""
+
+from __future__ import annotations
+
+import os
+
+from ctxsieve.memory import log
+from ctxsieve.memory.log import Note
+from ctxsieve.policy.shell import Command, pipelines
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# When one of these fails, that is an answer and not a fault.
+_PROBES = _words(
+    "ls cat head tail grep egrep rg ag find fd which type command test [ [[ diff cmp stat file wc echo printf true "
+    "false pwd cd sleep sed awk jq sort uniq cut tr tee xargs ps pgrep pkill kill lsof tree du df env export set "
+    "source . read exit for case date xxd od less more readlink realpath mkdir rm mv cp touch chmod ln pushd popd "
+    "ctx dir get-childitem get-content select-string"
+)
+_GIT_WORK = _words("commit push pull merge rebase cherry-pick revert am apply")
+_GIT_CHANGES = _GIT_WORK | _words("checkout switch restore reset stash tag worktree")
+_LAUNCHERS = (
+    *((name, "run") for name in ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx")),
+    *((name, "exec") for name in ("bundle", "pnpm", "npm", "yarn")),
+    *((name,) for name in ("npx", "bunx", "uvx")),
+    ("python", "-m"),
+)
+_INTERPRETERS = _words("python node ruby perl php bash sh zsh")
+_PURPOSES = {
+    "test": _words("test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox nox e2e spec"),
+    "lint": _words("lint ruff flake8 pylint eslint golangci-lint clippy rubocop vet shellcheck biome check verify"),
+    "types": _words("mypy pyright tsc typecheck"),
+    "build": _words("build compile package gcc g++ clang javac rustc cmake ninja"),
+}
+# These take no subcommand, so their first word is already a target.
+_BARE = _words(
+    "pytest unittest jest mocha rspec phpunit ctest flake8 pylint eslint rubocop shellcheck mypy pyright tsc"
+)
+_TWO_VERBS = _words("gh docker kubectl aws gcloud az")
+_TASK_RUNNERS = _words("make just mise task rake")
+_SCRIPT_RUNNERS = _words("npm pnpm yarn bun")
+_SCRIPTED = _words("jest vitest mocha eslint tsc biome")
+# Options that choose what is checked, and those whose value has no bearing on it.
+_FILTERS = _words("-k -run --run -t --testNamePattern --filter --tests --grep -p --package --lf --last-failed")
+_VARIANTS = _words("-tags --tags --features --all-features -race")
+_IDLE = _words("--tb -timeout --timeout --reporter --color -count -n -j --maxfail -o")
+_SETUP = {
+    **dict.fromkeys(("pip", "pip3", "gem", "brew", "apt", "apt-get", "conda", "composer"), ("install", "uninstall")),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "uv", "poetry", "cargo"), ("install", "i", "add", "remove")),
+    **dict.fromkeys(("nvm", "pyenv", "rbenv", "asdf", "mise", "rustup"), ("use", "local", "global", "default")),
+    "conda": ("install", "activate"),
+    "go": ("get", "install"),
+}
+
+
+class Step:
+    """A command whose failure leaves something broken."""
+
+    def __init__(self, words: list[str], folder: str) -> None:
+        self.program, self.folder = words[0], folder
+        self.targets: set[str] = set()  # none means everything
+        self.filters: set[str] = set()
+        self.variants: set[str] = set()
+        operands = self._read_options(words[1:])
+        if operands[:1] == ["run"] and self.program in _TASK_RUNNERS | _SCRIPT_RUNNERS | {"vitest"}:
+            del operands[0]
+        count = 0 if self.program in _BARE or self.program == "vitest" else 1 + (self.program in _TWO_VERBS)
+        self.name = (self.program, *operands[:count])
+        self.targets = {os.path.normpath(word.removesuffix("...")) for word in operands[count:]} - {"."}
+        parts = {part for word in self.name for part in (word, *os.path.basename(word).translate(_APART).split())}
+        self.purpose = next((purpose for purpose, names in _PURPOSES.items() if parts & names), "")
+
+    def _read_options(self, words: list[str]) -> list[str]:
+        operands, rest = [], iter(words)
+        for word in rest:
+            option, has_value, value = word.partition("=")
+            if not word.startswith("-"):
+                operands += [word] * (not word.isdigit())
+            elif option in _FILTERS | _VARIANTS | _IDLE:
+                if not (has_value or option in ("-race", "--all-features", "--lf", "--last-failed")):
+                    value = next(rest, "")
+                if option not in _IDLE and value[:3] != "no:":
+                    (self.filters if option in _FILTERS else self.variants).add(f"{option} {value}")
+        return operands
+
+    def is_like(self, other: Step) -> bool:
+        return self.name == other.name and (self.folder == other.folder or self.program in ("git", "gh"))
+
+    def stands_in_for(self, other: Step) -> bool:
+        return self.program == other.program or self.purpose == other.purpose != ""
+
+    def covers(self, other: Step) -> bool:
+        """Does this step's success show that `other` would now pass?"""
+        if not other.purpose:
+            return self.is_like(other)
+        whole = not (self.targets or self.filters)
+        if not self.is_like(other):
+            runs_it = (
+                self.program in _TASK_RUNNERS - {other.program}
+                or (self.program in _SCRIPT_RUNNERS and other.program in _SCRIPTED)
+                or (self.program == other.program and other.purpose == "build")
+                or self.name[-1].startswith(f"{other.name[-1]}:")  # test:all after test
+            )
+            serves = self.purpose == other.purpose or (self.purpose, other.purpose) == ("test", "build")
+            return whole and runs_it and serves and self.folder == other.folder
+        inside = other.targets and all(
+            any(target == mine or target.startswith((mine + os.sep, f"{mine}::")) for mine in self.targets)
+            for target in other.targets
+        )
+        return bool(inside or not self.targets) and self.filters <= other.filters and self.variants >= other.variants
+
+
+_APART = str.maketrans(":._-", "    ")
+
+
+def _placed(line: str, folder: str) -> list[tuple[Command, str, list[Command]]]:
+    """The first command of each pipeline, the folder that it ran in, and the pipeline."""
+    found = []
+    for pipeline in pipelines(line):
+        if pipeline[0].program == "cd" and pipeline[0].operands:
+            target = os.path.normpath(os.path.expanduser(pipeline[0].operands[0]))
+            # A host may report the folder that the command ended in.
+            folder = folder if folder.endswith(os.sep + target) else os.path.normpath(os.path.join(folder, target))
+        elif pipeline[0].words:
+            found.append((pipeline[0], folder, pipeline))
+    return found
+
+
+def _bare_words(command: Command) -> list[str]:
+    """Its words without a launcher, so that `uv run pytest` and `python3 -m pytest` are both `pytest`."""
+    words = [command.program, *command.words[1:]]
+    if words[:2] == ["ctx", "run"] and "--" in words[2:-1]:
+        words = words[words.index("--") + 1 :]
+    for _ in range(2):
+        words[0] = "python" if words[0].startswith("python") or words[0] == "py" else words[0]
+        launcher = next((each for each in _LAUNCHERS if tuple(words[: len(each)]) == each), ())
+        words = words[len(launcher) :] or words
+    return words
+
+
+def steps(line: str, folder: str) -> list[Step]:
+    found = []
+    for command, place, _ in _placed(line, folder):
+        words = _bare_words(command)
+        is_inline = words[0] in _INTERPRETERS and (len(words) == 1 or words[1] in ("-c", "-e", "-"))
+        is_question = not {"--help", "--version", "-h"}.isdisjoint(words)
+        if not (words[0] in _PROBES or is_inline or is_question):
+            step = Step(words, place)
+            if step.program != "git" or step.name[-1] in _GIT_WORK:
+                found.append(step)
+    return found
+
+
+def effects(line: str, folder: str) -> list[Note]:
+    """What a command line that succeeded plainly did to files, to the repository and to the environment."""
+    notes = []
+    for command, place, pipeline in _placed(line, folder):
+        words, operands = _bare_words(command), command.operands
+        verb = next((word for word in words[1:] if not word.startswith("-")), "")
+        for kind, paths in _files(command, pipeline):
+            plain = [path for path in paths if not set(path) & set("*?$`{") and not path.startswith("/dev/")]
+            notes += [Note(kind, os.path.normpath(os.path.join(place, os.path.expanduser(path)))) for path in plain]
+        if words[0] == "git" and verb in _GIT_CHANGES and "list" not in operands[:2]:
+            notes.append(Note(log.GIT, " ".join(words), status=verb))
+        elif words[0] == "export":  # its values may be secrets that no pattern knows
+            notes.append(Note(log.ENVIRONMENT, " ".join(word.partition("=")[0] for word in words)))
+        elif verb in _SETUP.get(words[0], ()) or (words[0] in ("source", ".") and verb):
+            notes.append(Note(log.ENVIRONMENT, " ".join(words)))
+    return notes
+
+
+def _files(command: Command, pipeline: list[Command]) -> list[tuple[str, list[str]]]:
+    program, operands, words = command.program, command.operands, command.words
+    if program == "git" and operands[:1] in (["rm"], ["mv"]) and "--cached" not in words:
+        program, operands = operands[0], operands[1:]
+    if program == "rm":
+        return [(log.DELETED, operands)]
+    if program in ("mv", "cp") and len(operands) == 2:
+        target = os.path.join(operands[1], os.path.basename(operands[0])) if operands[1][-1:] == "/" else operands[1]
+        return [(log.DELETED, operands[:1] * (program == "mv")), (log.CHANGED, [target])]
+    if program in ("sed", "perl") and any(word[:2] == "-i" or word in ("-pi", "--in-place") for word in words):
+        return [(log.CHANGED, [word for word in operands if word][1:])]
+    if program == "git" and operands[:1] == ["restore"] and not {"--staged", "-S", "--source"} & {*words}:
+        return [(log.REVERTED, operands[1:])]
+    if program == "git" and words[1:3] == ["checkout", "--"]:
+        return [(log.REVERTED, words[3:])]
+    if program in ("cat", "echo", "printf"):
+        return [(log.CHANGED, pipeline[-1].operands if pipeline[-1].program == "tee" else pipeline[-1].writes)]
+    return []

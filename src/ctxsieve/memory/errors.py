@@ -1,0 +1,86 @@
+"""Errors: the line that tells most about one, and which are still open."""
+
+from __future__ import annotations
+
+from ctxsieve.core.patterns import lazy
+from ctxsieve.memory import commands, log
+from ctxsieve.memory.commands import Step
+from ctxsieve.memory.log import Note
+
+_EDGE_LINES = 150
+# How checkers state that they failed, as opposed to an error that a passing test logs.
+_VERDICT = lazy(
+    r"(?m)^[ \t]{0,12}(?:(?:--- )?FAIL(?:ED)?\b|not ok |panic: |error(?:\[\w+\])?: |Traceback \(most|npm (?:ERR!|error)"
+    r"|make(?:\[\d+\])?: \*\*\*|\[[\w:-]+\] ERROR|BUILD FAIL"
+    r"|[^\s:(]{1,200}(?::\d+){1,2}: error|[^\s:]{1,200}\.go:\d+:\d+: )"
+    r"|\b[1-9]\d* (?:failed|failing|errors?|failures?)\b|\berror TS\d"
+)
+_NAMES_ITS_SUBJECT = lazy(
+    r"\s*(?:(?:--- )?FAIL(?:ED)?:? +\S|● \S|not ok \d|CONFLICT |[^\s:(]{1,200}\.\w{1,4}(?::\d+|\(\d+,\d+\))+:? \S"
+    r"|[\w.]{0,80}(?:Error|Exception): \S)"
+)
+# The command was wrong, not the project.
+_MISUSE = lazy(
+    r"(?i)unknown (?:command|option|flag|subcommand)|unrecognized (?:arg|option)|no task \S+ found|missing script"
+    r"|no rule to make target|command not found|no such (?:command|option)|^usage:"
+    r"|\bcd:.{0,200}no such file|no tests ran|file or directory not found"
+)
+_ONLY_A_HEADING = lazy(
+    r"\W*(?:Exit code \d+|FAILURES|ERRORS|FAIL|Traceback \(most recent call last\))\W*$|\[ctx\] |» |\[…"
+)
+
+
+def shows_failure(text: str) -> bool:
+    """For a checker whose exit status a pipe has hidden."""
+    return bool(_VERDICT.search(text[:20_000]) or _VERDICT.search(text[20_000:][-20_000:]))
+
+
+def telling_line(text: str) -> str:
+    from ctxsieve.core.terminal import clean
+    from ctxsieve.sieve import signals
+
+    lines = clean(text if len(text) < 60_000 else f"{text[:30_000]}\n{text[-30_000:]}").split("\n")
+    lines = [line for line in lines[:_EDGE_LINES] + lines[_EDGE_LINES:][-_EDGE_LINES:] if line.strip()]
+    lines = [line for line in lines if not _ONLY_A_HEADING.match(line)]
+
+    def worth(line: str) -> int:
+        level = signals.severity(line[:500])
+        is_named = _NAMES_ITS_SUBJECT.match(line) and level != signals.WARNING and not signals.passed(line)
+        return (
+            min(level, signals.ERROR)
+            + (3 if level else 2) * bool(is_named)
+            + (line.lstrip("- ")[:4] == "FAIL" and "\t" not in line)
+        )
+
+    best = max(lines, key=worth, default="")
+    return (best if worth(best) or not lines else lines[-1]).strip()
+
+
+class OpenError:
+    def __init__(self, note: Note, steps: list[Step], tries: int) -> None:
+        self.note, self.tries = note, tries
+        self.steps = steps  # those not yet seen to pass
+        self.partly_passed = self.edited_since = False
+
+
+def still_open(notes: list[Note]) -> list[OpenError]:
+    """The failures that no later run has put right, oldest first. A command that fails again counts once."""
+    errors: list[OpenError] = []
+    for note in notes:
+        if note.kind == log.CHANGED:
+            for error in errors:
+                error.edited_since = True
+        elif note.kind == log.ERROR and (steps := commands.steps(note.subject, note.place)):
+            # Whatever stood before a checker in the same line is there to prepare for it.
+            steps = [step for step in steps if step.purpose] or steps
+            same = [error for error in errors if all(any(new.covers(old) for new in steps) for old in error.steps)]
+            errors = [error for error in errors if error not in same]
+            errors.append(OpenError(note, steps, 1 + max((error.tries for error in same), default=0)))
+        elif note.kind == log.COMMAND and errors:
+            passed = commands.steps(note.subject, note.place)
+            for error in errors:
+                error.partly_passed |= any(new.is_like(old) for new in passed for old in error.steps)
+                puts_right = Step.stands_in_for if _MISUSE.search(error.note.text) else Step.covers
+                error.steps = [old for old in error.steps if not any(puts_right(new, old) for new in passed)]
+            errors = [error for error in errors if error.steps]
+    return errors

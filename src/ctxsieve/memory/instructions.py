@@ -1,0 +1,175 @@
+"""The user's instructions that still stand, and what the user says is blocked, in the user's own sentences."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from ctxsieve.core.patterns import lazy
+from ctxsieve.core.redaction import MASK
+from ctxsieve.memory import log, wording
+from ctxsieve.memory.log import Note
+
+# In falling order of how long one is likely to hold.
+PROHIBITION, REQUIREMENT, CHOICE, PERMISSION = range(4)
+
+_MAX_SENTENCE = 400
+_TYPED_BY_HAND = 2500  # the middle of a longer prompt is taken to be pasted
+_MAX_STANDING = 200
+_FENCED = lazy(r"(?s)```.*?(?:```|$)")
+_NOT_SPEECH = lazy(
+    r'\s*(?:[>|$#+@{}<]|//|/\*|\[…\]|at \S+[(:]|File "|[\w./-]+:\d+|[\d\[][\d:T. /-]{8}|E {3})'
+    r"|\s*\w*(?:Error|ERROR|[Ww]arning|WARN|error|Exception)\S*:| {4,}[^-*\d ]|\t"
+)
+_BULLET = lazy(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_SENTENCE_END = lazy(r"(?<=[.!?。])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)\s+")
+_QUOTATION = lazy(r'"[^"]* [^"]*"|“[^”]*”|`[^`]* [^`]*`')
+_TOPIC_WORD = lazy(r"[A-Za-z0-9_][A-Za-z0-9_.+#/-]*|[가-힣]+")
+
+
+class Instruction:
+    def __init__(self, note: Note, text: str, kind: int) -> None:
+        self.note, self.text, self.kind = note, text, kind
+        self.rejects = topic(" ".join(a or b for a, b in wording.REJECTED.findall(text)))
+        self.topic = topic(text) - self.rejects
+        self.is_for_one_turn = kind == PROHIBITION and bool(wording.JUST_LOOK.search(text))
+        self.waits = kind == PROHIBITION and bool(wording.NOT_YET.search(text))
+        self.purpose = topic(" ".join(a or b for a, b in wording.PURPOSE.findall(text)))
+
+
+def topic(text: str) -> set[str]:
+    words = set(_TOPIC_WORD.findall(text.lower())) - wording.EMPTY
+    stems = {word.rstrip("./-") if word.isascii() else wording.KO_ENDING.sub("", word) for word in words}
+    return stems - wording.EMPTY - {""}
+
+
+def sentences(prompt: str) -> list[str]:
+    """What the user said, as opposed to pasted."""
+    text = _FENCED.sub("\n", prompt.replace("’", "'"))
+    if len(text) > _TYPED_BY_HAND:
+        lines = text.split("\n")
+        paragraphs = text.strip().split("\n\n")
+        listed = [line for line in lines if _BULLET.match(line) and wording.FORBIDS.match(_BULLET.sub("", line, 1))]
+        text = "\n".join([paragraphs[0][:600], *listed, paragraphs[-1][-600:]])
+    spoken = [line[bullet.end() :] if (bullet := _BULLET.match(line)) else line for line in text.split("\n")]
+    return [
+        sentence.strip()
+        for line in spoken
+        if not _NOT_SPEECH.match(line)
+        for sentence in _split(line)
+        if 3 < len(sentence) <= _MAX_SENTENCE
+    ]
+
+
+def _split(line: str) -> list[str]:
+    """The sentences of a line. A quotation stays in one piece."""
+    masked = _QUOTATION.sub(lambda quotation: "x" * len(quotation[0]), line)
+    starts = [0, *(gap.end() for gap in _SENTENCE_END.finditer(masked)), len(line)]
+    return [line[start:end] for start, end in pairwise(starts)]
+
+
+def _kind(sentence: str) -> int | None:
+    bare = _QUOTATION.sub("it", sentence)
+    if wording.IS_QUESTION.search(bare) and not wording.ASKS_POLITELY.match(bare):
+        return None
+    if wording.FORBIDS.search(bare):
+        return PROHIBITION
+    if MASK in bare:  # it hands over a secret
+        return None
+    for kind, pattern in ((REQUIREMENT, wording.REQUIRES), (CHOICE, wording.CHOOSES), (PERMISSION, wording.PERMITS)):
+        if pattern.search(bare):
+            return kind
+    return None
+
+
+def standing(notes: list[Note]) -> list[Instruction]:
+    """Oldest first. Where it is not plain that a later one overrules an earlier one, both stay."""
+    kept: list[Instruction] = []
+    last_said: Note | None = None
+    for note in notes:
+        if note.kind == log.ANSWER:
+            kept = [old for old in kept if (old.note.kind, old.note.subject) != (log.ANSWER, note.subject)]
+            kept.append(Instruction(note, note.text, CHOICE))
+        elif note.kind == log.CHANGED:
+            kept = [old for old in kept if not old.is_for_one_turn or old.note is last_said]
+        elif note.kind in (log.PROMPT, log.REJECTION) and note.text:
+            changes_mind = False
+            for sentence in sentences(note.text):
+                kept = [old for old in kept if old.note is note or not _is_due(old, sentence)]
+                changes_mind |= bool(wording.CHANGES_MIND.search(sentence))
+                if wording.TAKES_BACK.match(sentence) and kept and kept[-1].note in (note, last_said):
+                    del kept[-1]
+                if (kind := _kind(sentence)) is not None:
+                    kept = _after(kept, Instruction(note, sentence, kind), changes_mind)
+            last_said = note
+        if len(kept) > _MAX_STANDING:
+            kept.remove(max(kept, key=lambda each: each.kind))
+    return kept
+
+
+def _is_due(old: Instruction, sentence: str) -> bool:
+    """Does `sentence` ask for what `old` said not to do yet?"""
+    return bool(old.waits and old.topic & topic(sentence) and not wording.FORBIDS.search(sentence))
+
+
+def _after(kept: list[Instruction], new: Instruction, changes_mind: bool) -> list[Instruction]:
+    if not new.topic and new.kind != PROHIBITION:  # such as "let's go with that"
+        return kept
+    overruled = [old for old in kept if _overrules(new, old, changes_mind)]
+    if new.kind == PERMISSION and (not overruled or wording.ONLY_IN_PART.search(new.text)):
+        return [*kept, new] if any(_is_exception(new, old) for old in kept) else kept
+    # One sentence may hold two orders, of which only one has been overruled.
+    return [old for old in kept if old not in overruled or _says_more(old, new)] + [new]
+
+
+def _is_exception(new: Instruction, old: Instruction) -> bool:
+    names = {part for word in new.topic for part in (word, *word.split("/"))}
+    return old.kind == PROHIBITION and len(old.topic & names) * 3 >= len(old.topic) > 0
+
+
+def _says_more(old: Instruction, new: Instruction) -> bool:
+    clauses = [topic(clause) for clause in old.text.replace(";", " and ").replace(" or ", " and ").split(" and ")]
+    touched = new.topic | new.rejects
+    touched |= {word for row in wording.RIVALS if row & touched for word in row}
+    return len(clauses) > 1 and old.kind <= REQUIREMENT and any(words and not words & touched for words in clauses)
+
+
+def _overrules(new: Instruction, old: Instruction, changes_mind: bool) -> bool:
+    shared = new.topic & old.topic
+    if new.text.lower() == old.text.lower():
+        return True
+    if new.kind == PERMISSION:
+        return old.kind != CHOICE and bool(shared) and len(shared) * 2 >= min(len(old.topic), len(new.topic) + 1)
+    if PROHIBITION in (new.kind, old.kind):
+        ban, other = (new, old) if new.kind == PROHIBITION else (old, new)
+        opposed = other.kind != PROHIBITION and (other is old or changes_mind or other.kind == CHOICE)
+        return (
+            opposed
+            and bool(ban.topic)
+            and (ban.topic <= other.topic or (changes_mind and other.kind == CHOICE and bool(shared)))
+        )
+    if new.rejects & (old.topic - old.purpose):
+        return not (new.purpose and old.purpose and new.purpose != old.purpose and not changes_mind)
+    if new.purpose and old.purpose and not new.purpose & old.purpose:
+        return False
+    rivals = any(row & new.topic and row & old.topic and not row & shared for row in wording.RIVALS)
+    if rivals:
+        return changes_mind or bool(new.purpose) == bool(old.purpose)
+    numbers = [{word for word in each.topic if word[0].isdigit()} for each in (new, old)]
+    if all(numbers) and numbers[0] != numbers[1] and shared:
+        return changes_mind or new.topic - numbers[0] == old.topic - numbers[1]
+    same_purpose = bool(new.purpose & old.purpose)
+    return old.kind == CHOICE and (same_purpose or (changes_mind and len(shared) * 2 >= len(new.topic)))
+
+
+def blockers(notes: list[Note]) -> list[str]:
+    found: list[str] = []
+    for note in notes:
+        for sentence in sentences(note.text) if note.kind == log.PROMPT else ():
+            if found and wording.UNBLOCKED.search(sentence) and not sentence.endswith("?"):
+                rest = [old for old in found if not topic(old) & topic(sentence)]
+                if rest != found or "block" in sentence.lower():
+                    found = rest if rest != found else found[:-1]
+                    continue
+            if wording.BLOCKED.search(sentence):
+                found.append(sentence)
+    return found

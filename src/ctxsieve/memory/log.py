@@ -1,0 +1,67 @@
+"""The log of each conversation. Events are only facts; what they mean now is worked out when it is asked for."""
+
+from __future__ import annotations
+
+from ctxsieve.core.database import Transaction
+from ctxsieve.core.redaction import redact_text
+from ctxsieve.store.project import Store
+
+# The text of these is the user's own. An ANSWER's subject is the question, and a REJECTION's the call.
+PROMPT, ANSWER, REJECTION = "prompt", "answer", "rejected call"
+# The subject of these is a path.
+READ, RULES, CHANGED, DELETED, REVERTED = "read", "project rules", "changed", "deleted", "reverted"
+# The subject of these is a command line. An ERROR's text is one line of its output.
+COMMAND, ERROR, GIT, ENVIRONMENT = "command", "error", "git", "environment"
+ATTEMPT = "attempt"  # a command that did not succeed, and left nothing known to be broken
+# A TASK's subject is its id. TASK_LIST starts the list afresh.
+TASK, TASK_LIST, PLAN = "task", "new task list", "plan"
+SEARCH, SUBAGENT, SKILL, MCP, REFERENCE = "search", "subagent", "skill", "MCP call", "reference"
+COMPACTION, SNAPSHOT, END = "compaction", "snapshot", "end"
+
+PREFIX = "memory:"  # before an event's id
+MAX_SUBJECT, MAX_TEXT = 1500, 8000
+
+
+class Note:
+    """One event."""
+
+    def __init__(self, kind: str, subject: str = "", text: str = "", status: str = "", handle: str = "") -> None:
+        self.kind, self.subject, self.text, self.status = kind, subject, text, status
+        self.handle = handle  # of the whole text, where that is stored
+        self.place = ""  # the folder that a command ran in; for a REJECTION, the id of the call
+        self.created = 0.0  # set only for an event that is learnt of late
+        self.id, self.session, self.agent, self.host = 0, "", "", ""
+
+
+def append(store: Store, host: str, session: str, agent: str, now: float, notes: list[Note]) -> None:
+    rows = [
+        (
+            *(host, session, agent, note.created or None, now, note.kind),
+            *(_safe(note.subject, MAX_SUBJECT), _safe(note.text, MAX_TEXT), note.status, note.handle, note.place),
+        )
+        for note in notes
+    ]
+    with Transaction(store.db) as db:
+        # A conversation's time never runs backwards, whatever the clock does.
+        db.executemany(
+            "INSERT INTO events (host, session, agent, created, kind, subject, text, status, handle, place) VALUES "
+            "(?1, ?2, ?3, coalesce(?4, max(?5, (SELECT coalesce(max(created), 0) FROM events WHERE session = ?2))), "
+            "?6, ?7, ?8, ?9, ?10, ?11)",
+            rows,
+        )
+
+
+def _safe(text: str, size: int) -> str:
+    """Masked first, since a secret that has been cut in two is no longer recognised."""
+    text = text and redact_text(text).replace("\0", "")
+    return text if len(text) <= size else f"{text[: size * 3 // 4]}\n[…]\n{text[-size // 4 :]}"
+
+
+def select(store: Store, where: str, *values: object) -> list[Note]:
+    """The events that meet an SQL condition, oldest first."""
+    notes = []
+    query = f"SELECT * FROM events WHERE {where} ORDER BY created, id"
+    for row in store.db.execute(query, values) if store.exists else ():
+        notes.append(note := Note(row["kind"]))
+        vars(note).update(row)
+    return notes
