@@ -246,3 +246,27 @@ def test_searches_are_regrouped_and_the_books_match_what_the_model_got(claude, p
     shutil.rmtree(claude.home / "requests")
     without = claude.play(*turns, allowed=FILE_TOOLS, env={"CTX_OFF": "1"})
     assert searches["baseline_bytes"] == pytest.approx(sum(len(text.encode()) for text in without.values()), rel=0.05)
+
+
+def test_the_working_state_is_in_the_next_request_after_a_compaction_and_after_continue(claude, project, data):
+    def injected():
+        return json.dumps([message for message in claude.requests()[-1]["messages"] if message["role"] == "system"])
+
+    claude.play(
+        call("write", "Write", file_path=str(project / "refund.py"), content="raise KeyError('amount')\n"),
+        call("task", "TaskCreate", subject="Document refunds", description="Later"),
+        shell("run", f"{sys.executable} refund.py") | {"tokens": 990_000},
+        prompt="Add refunds. Never touch tax.py.",
+        allowed=("Bash", "Write", "TaskCreate"),
+    )
+    assert "A summary." in json.dumps(claude.requests()[-1]["messages"])
+    for fact in ("Add refunds.", '- \\"Never touch tax.py.', "Changed: refund.py", "KeyError", "Document refunds"):
+        assert fact in injected()
+    claude.play(
+        call("more", "Write", file_path=str(project / "later.py"), content=""), flags=["--continue"], allowed=["Write"]
+    )
+    claude.play(flags=["--continue"])
+    assert "Changed: later.py, refund.py" in injected()
+    claude.play(prompt="Something else")
+    assert "refund" not in json.dumps(claude.requests()[-1]["messages"])
+    assert not (data / "faults.log").exists()

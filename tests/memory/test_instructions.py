@@ -1,0 +1,87 @@
+import pytest
+
+from ctxsieve.memory import instructions, log
+from ctxsieve.memory.log import Note
+
+
+def standing(*said):
+    notes = [each if isinstance(each, Note) else Note(log.PROMPT, text=each) for each in said]
+    return [each.text for each in instructions.standing(notes)]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "don't push to main",
+        "Fix the parser, but don’t change its signature",
+        "Leave the generated code alone.",
+        "from now on run the linter before you commit",
+        "can you please never add comments like that?",
+        "The public API must stay compatible.",
+        "We decided on cursor pagination.",
+        "테스트 파일은 수정하지 마세요",
+        "앞으로 커밋 메시지는 영어로 써줘",
+        "any 타입 사용 금지",
+        "DB는 sqlite로 가자",
+    ],
+)
+def test_an_instruction_is_kept_as_it_was_put(said):
+    assert standing(said) == [said.replace("’", "'")]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "thanks, that was quick",
+        "I don't know why it fails, it never returns",
+        "don't worry about it",
+        "Should we use Redis, or is that too much?",
+        "Add a button; put it on the left",
+        'The page says "Do not reload. Always log out first." on mobile',
+        "Look at this:\n```\n# Never edit this file\n```",
+        "> You must not use eval\nError: the value must be positive",
+        "이거 항상 실패해",
+        "왜 로그인이 안 돼?",
+    ],
+)
+def test_what_only_sounds_like_one_is_not(said):
+    assert standing(said) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Use tabs for indentation", "Use spaces for indentation"),
+        ("Let's go with Celery", "Use Dramatiq instead of Celery"),
+        ("Use yarn", "use pnpm"),
+        ("Don't touch config.py", "You can edit config.py now"),
+        ("Use lodash", "Don't use lodash"),
+        ("Set the timeout to 30s", "Actually, make the timeout 60s"),
+        ("config.py는 수정하지 마", "이제 config.py 수정해도 돼"),
+        ("캐시는 redis로 하자", "캐시는 그냥 메모리로 가자"),
+    ],
+)
+def test_a_reversal_leaves_only_the_final_form(first, second):
+    assert standing(first, "Add the login page", second) == [second]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Use Postgres for orders", "Use SQLite for tests"),
+        ("Never touch migrations/", "You can add one index in migrations, just this once"),
+        ("Don't touch a.py and don't rename b.py", "You can edit a.py now"),
+        ("Never push to main", "Actually, use pnpm instead"),
+    ],
+)
+def test_what_is_not_plainly_reversed_stays(first, second):
+    assert standing(first, second) == [first, second]
+
+
+def test_a_ban_for_the_moment_lapses():
+    edit = Note(log.CHANGED, "a.py")
+    assert standing("Don't change anything, just look", edit) == ["Don't change anything, just look"]
+    assert standing("Don't change anything, just look", "ok, fix it", edit) == []
+    assert standing("Don't change anything in lib/", "ok, fix it", edit) == ["Don't change anything in lib/"]
+    assert standing("Don't commit yet", "now commit") == []
+    assert standing("Use Redis", "scratch that") == []

@@ -1,0 +1,134 @@
+"""Whose memory is whose, how it is found, and how it goes."""
+
+import json
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from rig.client import serve
+from support import configure, event, files_under, open_store, read
+
+from ctxsieve.core.settings import Settings
+from ctxsieve.memory import log
+from ctxsieve.store import retention
+
+
+def test_conversations_never_mix(talks):
+    a, b = talks("a"), talks("b")
+    a.say("Rewrite the exporter")
+    b.say("Speed up the importer")
+    assert "importer" not in a.compact()
+    assert "exporter" not in b.compact()
+    assert [talks("c").start(source) for source in ("startup", "resume", "compact", "fork", "clear")] == [""] * 5
+    assert a.start("clear") == ""
+
+
+def test_a_subagents_work_is_not_its_parents(talks):
+    parent, child = talks(), talks(agent_id="child")
+    parent.say("Rewrite the exporter")
+    child.edit("scratch.py")
+    child.fail("pytest", "FAILED test_child")
+    child.use("TodoWrite", todos=[{"content": "Child task", "status": "pending"}])
+    assert parent.compact().split("\n")[2:] == ["Subagent results: they changed 1 other file"]
+    assert "exporter" not in child.compact()
+
+
+def test_projects_are_told_apart_by_their_whole_path(talks, home, ctx):
+    for folder in ("a/api/.git", "a/api/web", "b/api/.git", "a/api/trees/x"):
+        (home / folder).mkdir(parents=True)
+    (home / "a/api/trees/x/.git").write_text("gitdir: ../../.git/worktrees/x", encoding="utf-8")
+    talks("one", cwd=str(home / "a/api/web")).say("Work on the first")
+    talks("two", cwd=str(home / "b/api")).say("Work on the second")
+    talks("three", cwd=str(home / "a/api/trees/x")).say("Work on the third")
+    for folder, word in (("a/api", "first"), ("b/api", "second"), ("a/api/trees/x", "third")):
+        assert re.findall(r"Work on the (\w+)", ctx("recall", cwd=home / folder).text) == [word]
+
+
+def test_recall_hands_work_to_a_new_conversation(talks, ctx):
+    assert "no conversation" in ctx("recall", status=1).errors
+    old = talks("0123456789-old")
+    old.say("Rewrite the exporter")
+    old.edit("export.py")
+    talks("new").say("Go on with what the other agent was doing")
+    text = ctx("recall").text
+    assert text.startswith("[ctx] Working state of conversation 0123456789-old (claude-code, just now)")
+    assert "Changed: export.py" in text
+    assert "Go on with" in text.partition("Other conversations")[2]
+    assert json.loads(ctx("recall", "--json", "--session", "01234567").text)["state"]["Changed"] == ["export.py"]
+    assert "no conversation 'x'" in ctx("recall", "--session", "x", status=1).errors
+
+
+def test_history_is_searched_and_other_conversations_only_on_request(talks, ctx):
+    talks("old").say("토큰을 갱신하는 방식은 rotation으로 하자")
+    talk = talks("new")
+    talk.say("Look into the flaky uploads")
+    talk.run("git commit -m 'Retry uploading'")
+    with serve() as server:
+        assert "rotation" not in server.call("ctx_search", queries=["토큰 갱신"])
+        assert "flaky uploads" in server.call("ctx_search", queries=["flaky"])
+        found = server.call("ctx_search", queries=["토큰 갱신"], source="session-events")
+        assert re.search(r"memory:\d+ \(session-events, claude-code old; just now\)\n1: prompt: 토큰을", found)
+        timeline = server.call("ctx_search", queries=["uploads"], sort="timeline")
+        assert timeline.index("flaky") < timeline.index("Retry uploading")
+    assert "rotation" in ctx("recall", "갱신").text
+
+
+def test_one_memory_or_one_conversation_is_purged_from_every_file(talks, ctx, data):
+    a, b = talks("a"), talks("b")
+    a.say("Rewrite the exporter " * 200, "Never mention Zanzibar", "Never push")
+    b.fail("make", "error: Timbuktu")
+    assert "Uncut" in a.compact()
+    ctx("purge", "--yes", "--memory", re.search(r"memory:\d+", ctx("recall", "Zanzibar").text)[0])
+    ctx("purge", "--yes", "--session", "b")
+    assert not any(re.search(b"Zanzibar|Timbuktu", path.read_bytes()) for path in files_under(data))
+    assert "Never push" in a.compact()
+    for unknown in ("memory:999", ""):
+        assert "no memory" in ctx("purge", "--yes", "--memory", unknown, status=1).errors
+
+
+def test_a_conversation_expires_as_a_whole(talks):
+    with open_store() as store:
+        for session in ("idle", "going"):
+            log.append(store, "h", session, "", time.time() - 20 * 86_400, [log.Note(log.PROMPT, text="The old goal")])
+        talks("going").say("Carry on with it")
+        retention.sweep(store.db, store.layout, Settings())
+    assert talks("idle").start("resume") == ""
+    assert "The old goal" in talks("going").start("resume")
+
+
+def test_keeping_for_no_days_drops_only_what_has_ended(talks, project):
+    configure(project, "[memory]\nkeep_days = 0\n[sieve]\nexit_trap = false")
+    for name in ("ended", "running", "continued"):
+        talks(name).say("Rewrite the exporter")
+    for name in ("ended", "continued"):
+        talks(name).send(event("SessionEnd"))
+    talks("continued").start("resume")
+    talks("new").start("startup")
+    assert [bool(talks(name).start("resume")) for name in ("ended", "running", "continued")] == [False, True, True]
+
+
+def test_off_switches(talk, project, data):
+    talk.fail("CTX_OFF=1 make", "error: Timbuktu")
+    configure(project, "[memory]\nenabled = false\n[sieve]\nexit_trap = false")
+    talk.say("Go to Timbuktu")
+    assert talk.compact() == ""
+    assert not any(b"Timbuktu" in path.read_bytes() for path in files_under(data))
+    configure(project, "[sieve]\nenabled = false")
+    talk.say("Go to Timbuktu")
+    assert "Timbuktu" in talk.compact()
+
+
+def test_a_clock_that_runs_backwards_does_not_reopen_an_error(talk):
+    with open_store() as store:
+        note = log.Note(log.ERROR, "pytest", "FAILED")
+        note.place = str(store.layout.folder)
+        log.append(store, "h", "s1", "", time.time() + 9999, [note])
+        log.append(store, "h", "s1", "", time.time(), [log.Note(log.COMMAND, "pytest")])
+        assert [each.kind for each in log.select(store, "1")] == [log.ERROR, log.COMMAND]
+
+
+def test_sixteen_hooks_at_once_lose_no_event(ctx):
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(lambda n: ctx.hook(read(f"part_{n}.py", "x = 1")), range(16)))
+    state = json.loads(ctx("recall", "--json").text)["state"]
+    assert sorted(state["Only read"]) == sorted(f"part_{n}.py" for n in range(16))
