@@ -38,7 +38,7 @@ def test_a_failure_that_cannot_be_replaced_gets_no_second_copy(ctx):
     )
     assert ctx.hook(failure) == {}
     with open_store() as store:
-        assert entries.live(store) == []
+        assert [entry.label for entry in entries.live(store)] == ["make"]  # for the open error's handle
 
 
 def test_an_image_beside_mcp_text_stays(ctx):

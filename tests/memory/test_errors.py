@@ -10,12 +10,20 @@ from ctxsieve.memory.errors import telling_line
         ("go test ./store -run TestGet", "go test ./...", False),
         ("go build ./...", "go test ./...", False),
         ("npx jest src/a.test.ts", "npm run test", False),
-        ("cargo clippy && cargo test", "cargo clippy; cargo test", False),
+        ("cargo clippy && cargo test", "cargo clippy && cargo test --all", False),
         ("git push", "git push -u origin main", False),
         ("pytest", "pytest tests/test_a.py", True),
         ("pytest", "pytest -k cart", True),
         ("pytest", "pytest --version", True),
         ("pytest", "npm test", True),
+        ("pytest", "pytest --collect-only -q", True),
+        ("pytest", "pytest > out.log 2>&1; echo done", True),
+        ("cargo test", "cargo test --no-run", True),
+        ("cargo test", "cargo test 2>&1 | grep -c FAILED", True),
+        ("pnpm lint", "pnpm lint | head -3", True),
+        ("psql -h db -c 'select 1'", "ls", True),
+        ("npm test", "npx vitest run", False),
+        ("./gradlew test --tests OrderTest", "./gradlew clean build", False),
         ("npm run build", "npm run lint", True),
         ("go test -tags=integration ./...", "go test ./...", True),
         ("cd web && npm test", "cd api && npm test", True),
@@ -24,7 +32,7 @@ from ctxsieve.memory.errors import telling_line
 )
 def test_only_a_run_that_covers_an_error_closes_it(talk, failed, passed, is_open):
     talk.fail(failed, "error: it broke")
-    talk.run(passed)
+    talk.run(passed, "some output")
     assert bool(talk.section("Open errors")) is is_open
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from ctxsieve.core.redaction import MASK
 from ctxsieve.memory import instructions, log
 from ctxsieve.memory.log import Note
 
@@ -40,6 +41,9 @@ def test_an_instruction_is_kept_as_it_was_put(said):
         'The page says "Do not reload. Always log out first." on mobile',
         "Look at this:\n```\n# Never edit this file\n```",
         "> You must not use eval\nError: the value must be positive",
+        'got this:\nTraceback:\n  File "x.py", line 3\n    f()\nValueError: bad\nNever call commit() here\nany idea?',
+        "switch to the main branch and pull",
+        "걱정하지 마",
         "이거 항상 실패해",
         "왜 로그인이 안 돼?",
     ],
@@ -71,6 +75,8 @@ def test_a_reversal_leaves_only_the_final_form(first, second):
         ("Use Postgres for orders", "Use SQLite for tests"),
         ("Never touch migrations/", "You can add one index in migrations, just this once"),
         ("Don't touch a.py and don't rename b.py", "You can edit a.py now"),
+        ("백엔드 테스트는 pytest로 하자", "프론트 테스트는 jest 대신 vitest로 하자"),
+        ("main에 절대 푸시하지 마", "feature 브랜치에는 푸시해도 돼"),
         ("Never push to main", "Actually, use pnpm instead"),
     ],
 )
@@ -85,3 +91,20 @@ def test_a_ban_for_the_moment_lapses():
     assert standing("Don't change anything in lib/", "ok, fix it", edit) == ["Don't change anything in lib/"]
     assert standing("Don't commit yet", "now commit") == []
     assert standing("Use Redis", "scratch that") == []
+
+
+def test_a_list_of_rules_is_kept_whole():
+    assert standing("Rules:\n- no default exports\n- Node 18 compatible\n\nTo do:\n- add a page") == [
+        "no default exports",
+        "Node 18 compatible",
+    ]
+
+
+def test_a_rule_in_unknown_words_stays_while_there_is_room(talk):
+    talk.say("Build the invoice page", "amounts are in cents, not dollars", *(f"Add column {n}" for n in range(9)))
+    assert "amounts are in cents" in talk.compact()
+
+
+def test_a_password_in_a_sentence_is_not_stored(talk):
+    talk.say("the db password is Tr0ub4dor&3x, DB 비번은 Qwer1234!@ 이야. The token is expired, the key is utf8")
+    assert talk.compact().endswith(f'is {MASK}, DB 비번은 {MASK} 이야. The token is expired, the key is utf8"')

@@ -76,6 +76,24 @@ _REFERENCE = lazy(  # an attribute, a constant, a type, or a name such as my-tls
     rb"[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z]+)+$|(?:[A-Z][a-z]+\d*)+(?:String|Str|Type)$|(?:[a-z]+-){3,}\d*$"
 )
 _REST_OF_WORD = lazy(rb"[^\s\"']*(?=\r?$)", re.MULTILINE)
+_SPOKEN_NAMES = (
+    "password",
+    "passwd",
+    "passphrase",
+    "pw",
+    "secret",
+    "token",
+    "api key",
+    "비번",
+    "비밀번호",
+    "암호",
+    "토큰",
+    "키",
+)
+_SPOKEN = lazy(
+    rf"(?i)((?<![a-z])(?:{'|'.join(_SPOKEN_NAMES)})(?:(?: for \S+(?: \S+)?)? is:?| ?[:=]|[은는이가]) *[`'\"]?)"
+    r"([!#-&(-_a-~]{5,200}[!#-&(*+/-:<-_a-~])"
+)
 _HEX = b"0123456789abcdef"
 _DIGITS = frozenset(b"0123456789")
 
@@ -100,6 +118,19 @@ def redact(data: bytes) -> bytes:
 
 def redact_text(text: str) -> str:
     return redact(text.encode(errors="replace")).decode(errors="replace")
+
+
+def redact_speech(text: str) -> str:
+    """Also mask a secret that a person hands over in a sentence, as in "the password is Tr0ub4dor"."""
+    text = redact_text(text)
+    if any(word in text.lower() for word in _SPOKEN_NAMES):
+        return _SPOKEN.sub(lambda found: found[1] + MASK if _looks_random(found[2]) else found[0], text)
+    return text
+
+
+def _looks_random(word: str) -> bool:
+    is_code = any(mark in word for mark in ("(", "/", "[ctx", "::"))
+    return not is_code and any(map(str.isdigit, word)) and (not word.isdigit() or len(word) > 5)
 
 
 def open_key_start(data: bytes) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ctxsieve.core.patterns import lazy
+from ctxsieve.core.redaction import redact_speech
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Tool
 from ctxsieve.memory import log
@@ -20,9 +21,10 @@ def record(event: Event, store: Store) -> None:
     if not event.session:
         return
     if event.kind == events.PROMPT:
-        notes = [Note(log.PROMPT, text=event.own_words)] * bool(event.own_words)
-        if len(event.own_words) > log.MAX_TEXT:
-            notes[0].handle = _keep(store, event.own_words, "prompt")
+        said = redact_speech(event.own_words)
+        notes = [Note(log.PROMPT, text=said)] * bool(said)
+        if len(said) > log.MAX_TEXT:
+            notes[0].handle = _keep(store, said, "prompt")
     elif event.kind == events.AFTER_TOOL:
         notes = _of_tool(event, store)
     elif event.kind == events.START:
@@ -56,7 +58,7 @@ def _rejections(event: Event, store: Store) -> list[Note]:
 
 def _of_rejection(event: Event, tool: Tool) -> list[Note]:
     call = tool.label if tool.kind == events.SHELL else f"{tool.name} {tool.path and _name(event, tool.path)}"
-    note = Note(log.REJECTION, call.strip(), tool.rejection or "")
+    note = Note(log.REJECTION, call.strip(), redact_speech(tool.rejection or ""))
     note.place = tool.call_id
     return [note]
 
@@ -82,7 +84,7 @@ def _of_tool(event: Event, store: Store) -> list[Note]:
     if tool.kind == events.SEARCH:
         return [Note(log.SEARCH, tool.pattern)]
     notes = [Note(log.TASK_LIST)] * tool.is_whole_list + [Note(log.TASK, *task) for task in tool.tasks]
-    notes += [Note(log.ANSWER, *answer) for answer in tool.answers]
+    notes += [Note(log.ANSWER, question, redact_speech(answer)) for question, answer in tool.answers]
     notes += [Note(log.SKILL, tool.skill)] * bool(tool.skill)
     if tool.plan:
         notes.append(Note(log.PLAN, "", tool.plan[:600], "approved", _keep(store, tool.plan, "plan")))
@@ -100,17 +102,19 @@ def _of_command(event: Event, store: Store) -> list[Note]:
         return []
     folder = os.path.normpath(event.cwd)
     status = f"exit {tool.exit_code}" if tool.exit_code else "failed" if tool.failed else ""
-    if not status and text and any(mark in tool.label for mark in "|;\n") and _hides_failure(tool, folder):
-        status = "failed, by its output"
-    if status and not tool.is_interrupted and commands.steps(tool.label, folder):
+    if not status and any(mark in tool.label for mark in "|;\n"):
+        from ctxsieve.memory.errors import hidden_status
+
+        status = hidden_status(tool.label, text)
+    if status not in ("", log.UNSEEN) and not tool.is_interrupted and commands.steps(tool.label, folder):
         from ctxsieve.memory.errors import telling_line
 
         handle = tool.handle or _keep(store, text or status, tool.label)
         notes = [Note(log.ERROR, tool.label, telling_line(text), status, handle)]
-    elif status or tool.is_interrupted or tool.in_background:
+    elif status not in ("", log.UNSEEN) or tool.is_interrupted or tool.in_background:
         return [Note(log.ATTEMPT, tool.label, status=status)]
     else:
-        notes = [Note(log.COMMAND, tool.label, handle=tool.handle), *commands.effects(tool.label, folder)]
+        notes = [Note(log.COMMAND, tool.label, "", status, tool.handle), *commands.effects(tool.label, folder)]
     for note in notes:
         note.place = folder
         if note.kind in (log.CHANGED, log.DELETED, log.REVERTED):
@@ -124,12 +128,6 @@ def _is_skipped(tool: Tool, store: Store) -> bool:
     from ctxsieve.sieve.intent import Intent
 
     return Intent(tool.label).is_switched_off(store.settings)
-
-
-def _hides_failure(tool: Tool, folder: str) -> bool:
-    from ctxsieve.memory import commands, errors
-
-    return any(step.purpose for step in commands.steps(tool.label, folder)) and errors.shows_failure(tool.text or "")
 
 
 def _name(event: Event, path: str) -> str:

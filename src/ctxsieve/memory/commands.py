@@ -42,11 +42,20 @@ _BARE = _words(
 _TWO_VERBS = _words("gh docker kubectl aws gcloud az")
 _TASK_RUNNERS = _words("make just mise task rake")
 _SCRIPT_RUNNERS = _words("npm pnpm yarn bun")
+_BUILDS_THAT_TEST = {
+    **dict.fromkeys(("gradle", "gradlew"), ("build", "check")),
+    **dict.fromkeys(("mvn", "mvnw"), ("package", "verify", "install")),
+}
 _SCRIPTED = _words("jest vitest mocha eslint tsc biome")
 # Options that choose what is checked, and those whose value has no bearing on it.
-_FILTERS = _words("-k -run --run -t --testNamePattern --filter --tests --grep -p --package --lf --last-failed")
+_FILTERS = _words(
+    "-k -run --run -t --testNamePattern --filter --tests --grep -p --package --lf --last-failed --no-run "
+    "-DskipTests -Dtest"
+)
 _VARIANTS = _words("-tags --tags --features --all-features -race")
+_SWITCHES = _words("-race --all-features --lf --last-failed --no-run -DskipTests")  # those that take no value
 _IDLE = _words("--tb -timeout --timeout --reporter --color -count -n -j --maxfail -o")
+_RUNS_NOTHING = _words("--help --version --collect-only --co --dry-run --list -list --listTests")
 _SETUP = {
     **dict.fromkeys(("pip", "pip3", "gem", "brew", "apt", "apt-get", "conda", "composer"), ("install", "uninstall")),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "uv", "poetry", "cargo"), ("install", "i", "add", "remove")),
@@ -65,12 +74,15 @@ class Step:
         self.filters: set[str] = set()
         self.variants: set[str] = set()
         operands = self._read_options(words[1:])
+        if self.program in _BUILDS_THAT_TEST:
+            operands = [word for word in operands if word != "clean"]
         if operands[:1] == ["run"] and self.program in _TASK_RUNNERS | _SCRIPT_RUNNERS | {"vitest"}:
             del operands[0]
         count = 0 if self.program in _BARE or self.program == "vitest" else 1 + (self.program in _TWO_VERBS)
         self.name = (self.program, *operands[:count])
         self.targets = {os.path.normpath(word.removesuffix("...")) for word in operands[count:]} - {"."}
         parts = {part for word in self.name for part in (word, *os.path.basename(word).translate(_APART).split())}
+        parts |= {"test"} if any("Test" in word for word in self.name) else set()
         self.purpose = next((purpose for purpose, names in _PURPOSES.items() if parts & names), "")
 
     def _read_options(self, words: list[str]) -> list[str]:
@@ -80,7 +92,7 @@ class Step:
             if not word.startswith("-"):
                 operands += [word] * (not word.isdigit())
             elif option in _FILTERS | _VARIANTS | _IDLE:
-                if not (has_value or option in ("-race", "--all-features", "--lf", "--last-failed")):
+                if not (has_value or option in _SWITCHES):
                     value = next(rest, "")
                 if option not in _IDLE and value[:3] != "no:":
                     (self.filters if option in _FILTERS else self.variants).add(f"{option} {value}")
@@ -90,17 +102,21 @@ class Step:
         return self.name == other.name and (self.folder == other.folder or self.program in ("git", "gh"))
 
     def stands_in_for(self, other: Step) -> bool:
-        return self.program == other.program or self.purpose == other.purpose != ""
+        is_respelt = len(self.name) > 1 and self.name[1:] == other.name[1:]
+        return self.program == other.program or self.purpose == other.purpose != "" or is_respelt
 
     def covers(self, other: Step) -> bool:
         """Does this step's success show that `other` would now pass?"""
         if not other.purpose:
             return self.is_like(other)
         whole = not (self.targets or self.filters)
+        if self.program == other.program and self.name[-1] in _BUILDS_THAT_TEST.get(self.program, ()):
+            return whole and other.name[-1] in (self.name[-1], "test", "compile") and self.folder == other.folder
         if not self.is_like(other):
             runs_it = (
                 self.program in _TASK_RUNNERS - {other.program}
                 or (self.program in _SCRIPT_RUNNERS and other.program in _SCRIPTED)
+                or (self.program in _SCRIPTED and other.program in _SCRIPT_RUNNERS)
                 or (self.program == other.program and other.purpose == "build")
                 or self.name[-1].startswith(f"{other.name[-1]}:")  # test:all after test
             )
@@ -146,11 +162,24 @@ def steps(line: str, folder: str) -> list[Step]:
     for command, place, _ in _placed(line, folder):
         words = _bare_words(command)
         is_inline = words[0] in _INTERPRETERS and (len(words) == 1 or words[1] in ("-c", "-e", "-"))
-        is_question = not {"--help", "--version", "-h"}.isdisjoint(words)
+        is_question = words[-1] == "-h" or not _RUNS_NOTHING.isdisjoint(words)
         if not (words[0] in _PROBES or is_inline or is_question):
             step = Step(words, place)
             if step.program != "git" or step.name[-1] in _GIT_WORK:
                 found.append(step)
+    return found
+
+
+def between_check_and_status(line: str) -> set[str]:
+    """The programs that stand between a checker in `line` and the line's exit status."""
+    found: set[str] = set()
+    placed = _placed(line, "")
+    is_chained = not any(mark in line for mark in (";", "||", "\n"))
+    for at, (command, _, pipeline) in enumerate(placed):
+        if (words := _bare_words(command))[0] not in _PROBES and Step(words, "").purpose:
+            found |= {each.program for each in pipeline[1:]}
+            later = [] if is_chained else [each for each, _, _ in placed[at + 1 :]]
+            found |= {";" if each.program != "tail" else "tail" for each in later}
     return found
 
 

@@ -9,14 +9,20 @@ from ctxsieve.memory.log import Note
 
 _EDGE_LINES = 150
 # How checkers state that they failed, as opposed to an error that a passing test logs.
-_VERDICT = lazy(
+_FAILED = lazy(
     r"(?m)^[ \t]{0,12}(?:(?:--- )?FAIL(?:ED)?\b|not ok |panic: |error(?:\[\w+\])?: |Traceback \(most|npm (?:ERR!|error)"
     r"|make(?:\[\d+\])?: \*\*\*|\[[\w:-]+\] ERROR|BUILD FAIL"
     r"|[^\s:(]{1,200}(?::\d+){1,2}: error|[^\s:]{1,200}\.go:\d+:\d+: )"
-    r"|\b[1-9]\d* (?:failed|failing|errors?|failures?)\b|\berror TS\d"
+    r"|\b[1-9]\d* (?:failed|failing|errors?|failures?)\b|\berror TS\d|\b(?:exit|status|rc)(?: code)?[=:] ?[1-9]\d{0,2}$"
 )
+_PASSED = lazy(
+    r"(?m)^(?:ok\s|PASS$|OK$|BUILD SUCCESS|Success)|test result: ok|\b\d+ pass(?:ed|ing)\b"
+    r"|(?i:checks passed|\b(?:0|no) (?:issues|errors|problems)|(?:exit|status|rc)(?: code)?\W{1,2}0$)"
+)
+_SHOW_THE_END = frozenset(["tail", "tee", "cat"])
 _NAMES_ITS_SUBJECT = lazy(
-    r"\s*(?:(?:--- )?FAIL(?:ED)?:? +\S|● \S|not ok \d|CONFLICT |[^\s:(]{1,200}\.\w{1,4}(?::\d+|\(\d+,\d+\))+:? \S"
+    r"\s*(?:(?:--- )?FAIL(?:ED)?:? +\S|● \S|not ok \d|CONFLICT |\d+:\d+ +error |.{1,200} > .{1,200} FAILED"
+    r"|[^\s:(]{1,200}\.\w{1,4}(?::\d+|\(\d+,\d+\))+:? \S"
     r"|[\w.]{0,80}(?:Error|Exception): \S)"
 )
 # The command was wrong, not the project.
@@ -30,9 +36,14 @@ _ONLY_A_HEADING = lazy(
 )
 
 
-def shows_failure(text: str) -> bool:
-    """For a checker whose exit status a pipe has hidden."""
-    return bool(_VERDICT.search(text[:20_000]) or _VERDICT.search(text[20_000:][-20_000:]))
+def hidden_status(line: str, output: str) -> str:
+    """For a line that exited 0, where a pipe or a later command may hide a checker's status: '' if it passed."""
+    if not (filters := commands.between_check_and_status(line)):
+        return ""
+    ends = output if len(output) < 40_000 else f"{output[:20_000]}\n{output[-20_000:]}"
+    if _FAILED.search(ends):
+        return "failed, by its output"
+    return "" if filters <= _SHOW_THE_END or _PASSED.search(ends) else log.UNSEEN
 
 
 def telling_line(text: str) -> str:
@@ -76,7 +87,7 @@ def still_open(notes: list[Note]) -> list[OpenError]:
             same = [error for error in errors if all(any(new.covers(old) for new in steps) for old in error.steps)]
             errors = [error for error in errors if error not in same]
             errors.append(OpenError(note, steps, 1 + max((error.tries for error in same), default=0)))
-        elif note.kind == log.COMMAND and errors:
+        elif note.kind == log.COMMAND and errors and note.status != log.UNSEEN:
             passed = commands.steps(note.subject, note.place)
             for error in errors:
                 error.partly_passed |= any(new.is_like(old) for new in passed for old in error.steps)

@@ -50,6 +50,11 @@ def sentences(prompt: str) -> list[str]:
         paragraphs = text.strip().split("\n\n")
         listed = [line for line in lines if _BULLET.match(line) and wording.FORBIDS.match(_BULLET.sub("", line, 1))]
         text = "\n".join([paragraphs[0][:600], *listed, paragraphs[-1][-600:]])
+    lines = text.split("\n")
+    if len(pasted := [at for at, line in enumerate(lines) if _NOT_SPEECH.match(line)]) > 2:
+        # Pasted output has plain lines too, and runs on until a blank line or the prompt's last.
+        end = next((at for at in range(pasted[-1], len(lines)) if not lines[at].strip()), len(lines) - 1)
+        text = "\n".join(lines[: pasted[0]] + lines[end:]) if pasted[-1] - pasted[0] < 2 * len(pasted) else text
     spoken = [line[bullet.end() :] if (bullet := _BULLET.match(line)) else line for line in text.split("\n")]
     return [
         sentence.strip()
@@ -67,7 +72,18 @@ def _split(line: str) -> list[str]:
     return [line[start:end] for start, end in pairwise(starts)]
 
 
-def _kind(sentence: str) -> int | None:
+def _listed_rules(prompt: str) -> set[str]:
+    """The sentences of a list that is headed as one of rules."""
+    found, inside = set(), False
+    for line in prompt.replace("’", "'").split("\n"):
+        if bullet := _BULLET.match(line):
+            found |= {sentence.strip() for sentence in _split(line[bullet.end() :]) if inside}
+        elif line.strip():
+            inside = bool(wording.OPENS_RULES.search(line[-80:]))
+    return found
+
+
+def _kind(sentence: str, is_listed: bool) -> int | None:
     bare = _QUOTATION.sub("it", sentence)
     if wording.IS_QUESTION.search(bare) and not wording.ASKS_POLITELY.match(bare):
         return None
@@ -78,7 +94,7 @@ def _kind(sentence: str) -> int | None:
     for kind, pattern in ((REQUIREMENT, wording.REQUIRES), (CHOICE, wording.CHOOSES), (PERMISSION, wording.PERMITS)):
         if pattern.search(bare):
             return kind
-    return None
+    return REQUIREMENT if is_listed else None
 
 
 def standing(notes: list[Note]) -> list[Instruction]:
@@ -93,12 +109,13 @@ def standing(notes: list[Note]) -> list[Instruction]:
             kept = [old for old in kept if not old.is_for_one_turn or old.note is last_said]
         elif note.kind in (log.PROMPT, log.REJECTION) and note.text:
             changes_mind = False
+            listed = _listed_rules(note.text)
             for sentence in sentences(note.text):
                 kept = [old for old in kept if old.note is note or not _is_due(old, sentence)]
                 changes_mind |= bool(wording.CHANGES_MIND.search(sentence))
                 if wording.TAKES_BACK.match(sentence) and kept and kept[-1].note in (note, last_said):
                     del kept[-1]
-                if (kind := _kind(sentence)) is not None:
+                if (kind := _kind(sentence, sentence in listed)) is not None:
                     kept = _after(kept, Instruction(note, sentence, kind), changes_mind)
             last_said = note
         if len(kept) > _MAX_STANDING:
@@ -138,7 +155,9 @@ def _overrules(new: Instruction, old: Instruction, changes_mind: bool) -> bool:
     if new.text.lower() == old.text.lower():
         return True
     if new.kind == PERMISSION:
-        return old.kind != CHOICE and bool(shared) and len(shared) * 2 >= min(len(old.topic), len(new.topic) + 1)
+        # Each naming something that the other does not, as "main" and "a feature branch", is two subjects.
+        differ = old.topic - new.topic and new.topic - old.topic and not any(map(_is_a_name, shared))
+        return old.kind != CHOICE and bool(shared) and not differ
     if PROHIBITION in (new.kind, old.kind):
         ban, other = (new, old) if new.kind == PROHIBITION else (old, new)
         opposed = other.kind != PROHIBITION and (other is old or changes_mind or other.kind == CHOICE)
@@ -151,14 +170,28 @@ def _overrules(new: Instruction, old: Instruction, changes_mind: bool) -> bool:
         return not (new.purpose and old.purpose and new.purpose != old.purpose and not changes_mind)
     if new.purpose and old.purpose and not new.purpose & old.purpose:
         return False
+    if not changes_mind or new.rejects:  # else both are about the same thing, however they put it
+        known = {word for row in wording.RIVALS for word in row} & (new.topic | old.topic)
+        rest = [each.topic - known for each in (new, old)]
+        if rest[0] - rest[1] and rest[1] - rest[0] and not (new.purpose and new.purpose == old.purpose and not known):
+            return _differ_in_number(new, old)
     rivals = any(row & new.topic and row & old.topic and not row & shared for row in wording.RIVALS)
     if rivals:
         return changes_mind or bool(new.purpose) == bool(old.purpose)
-    numbers = [{word for word in each.topic if word[0].isdigit()} for each in (new, old)]
-    if all(numbers) and numbers[0] != numbers[1] and shared:
-        return changes_mind or new.topic - numbers[0] == old.topic - numbers[1]
+    if _differ_in_number(new, old):
+        return True
     same_purpose = bool(new.purpose & old.purpose)
     return old.kind == CHOICE and (same_purpose or (changes_mind and len(shared) * 2 >= len(new.topic)))
+
+
+def _differ_in_number(new: Instruction, old: Instruction) -> bool:
+    ours, theirs = ({word for word in each.topic if word[0].isdigit()} for each in (new, old))
+    subject, other = new.topic - ours, old.topic - theirs
+    return bool(ours and theirs and ours != theirs and subject & other) and (subject <= other or other <= subject)
+
+
+def _is_a_name(word: str) -> bool:
+    return not word.isalnum()
 
 
 def blockers(notes: list[Note]) -> list[str]:

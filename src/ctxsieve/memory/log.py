@@ -12,6 +12,7 @@ PROMPT, ANSWER, REJECTION = "prompt", "answer", "rejected call"
 READ, RULES, CHANGED, DELETED, REVERTED = "read", "project rules", "changed", "deleted", "reverted"
 # The subject of these is a command line. An ERROR's text is one line of its output.
 COMMAND, ERROR, GIT, ENVIRONMENT = "command", "error", "git", "environment"
+UNSEEN = "result not shown"  # the status of a COMMAND that may have failed
 ATTEMPT = "attempt"  # a command that did not succeed, and left nothing known to be broken
 # A TASK's subject is its id. TASK_LIST starts the list afresh.
 TASK, TASK_LIST, PLAN = "task", "new task list", "plan"

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass, field
 
 from ctxsieve.core.units import byte_size, counted, fit
-from ctxsieve.memory import log
+from ctxsieve.memory import log, wording
 from ctxsieve.memory.errors import OpenError
 from ctxsieve.memory.log import Note
 from ctxsieve.memory.state import State
@@ -66,17 +66,20 @@ def _requests(state: State) -> list[Section]:
     goal, last = state.goal, state.last_request
     title = "Goal" if state.goal_is_stated else "Goal, as first put"
     first = Section("Goal and last request" if goal is last else title, LINE)
-    earlier, final = Section("Requests before that, latest first", LIST), Section("Last request", LINE)
+    earlier, final = Section("Said before that, latest first", LIST), Section("Last request", LINE)
     if goal:
         _quote_request(first, goal, (_ESSENTIAL, 200), (_ESSENTIAL + 25, 330), (_USEFUL + 30, 600))
     if last and last is not goal:
         _quote_request(final, last, (_ESSENTIAL, 240), (_ESSENTIAL + 15, 420), (_USEFUL + 10, 700))
     ruled = {each.text for each in state.instructions}
     others = [note for note in state.requests if note not in (goal, last) and note.text.strip() not in ruled]
-    for place, note in enumerate(others[:3]):
+    # Instructions are told by their wording, which misses some. So older sayings fill the room that is left.
+    older = [note for note in others[3:] if len(note.text) < 200 and wording.MAY_INSTRUCT.search(note.text)]
+    older = [note for note in older if not wording.IS_QUESTION.search(note.text) and not state.is_quoted(note)]
+    for place, note in enumerate(others[:3] + older[:40]):
         # "Yes, do that" means nothing without the request before it.
         is_needed = place == 0 and last is not None and (last not in state.requests or len(last.text) < 40)
-        rank = _ESSENTIAL + 9 if is_needed else _USEFUL + 6 + 9 * place
+        rank = _ESSENTIAL + 9 if is_needed else _USEFUL + 6 + 4 * place
         if not state.is_overruled(note):
             _quote_request(earlier, note, (rank, 170), (_SPARE + place, 300))
     return [first, final, earlier]

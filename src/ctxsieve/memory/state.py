@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ctxsieve.core.patterns import lazy
+from ctxsieve.core.redaction import MASK
 from ctxsieve.core.tokens import words
 from ctxsieve.memory import errors, instructions, log, wording
 from ctxsieve.memory.log import Note
@@ -36,6 +37,9 @@ class State:
         linked = [found for note in said for found in _REFERENCE.findall(note.text[:1000])]
         self.references = [*dict.fromkeys(linked[::-1] + [note.subject for note in self.latest(log.REFERENCE)])]
 
+    def is_quoted(self, request: Note) -> bool:
+        return any(each.note is request for each in self.instructions)
+
     def is_overruled(self, request: Note) -> bool:
         """Does this request hold an instruction that no longer stands?"""
         standing = {each.text for each in self.instructions}
@@ -65,7 +69,12 @@ def _goal(requests: list[Note]) -> tuple[Note | None, bool]:
     for note in requests[:4]:
         is_question = wording.IS_QUESTION.search(note.text) and not wording.ASKS_POLITELY.match(note.text)
         is_only_rules = all(wording.FORBIDS.match(each) for each in instructions.sentences(note.text) or [""])
-        if not (is_question and len(note.text) < 200) and not is_only_rules and len(note.text.split()) > 2:
+        if (
+            MASK not in note.text[:80]
+            and not (is_question and len(note.text) < 200)
+            and not is_only_rules
+            and len(note.text.split()) > 2
+        ):
             return note, False
     return (requests[0] if requests else None), False
 

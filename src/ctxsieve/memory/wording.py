@@ -36,56 +36,81 @@ _A_REPORT = r"\w+(?:[^s]s|ed)\b"  # as in "never returns" and "always failed"
 # A Korean sentence that tells someone to do something, by its ending.
 _KO_MUST = r"야 ?(?:해요?|돼요?|한다|함|합니다|됩니다)"
 _KO_ORDER = (
-    rf"(?:줘요?|세요|십시오|[해써하쓰가두][라자]|시다|것|도록|{_KO_MUST}|(?<!실패)(?<!발생)해|[써둬려켜]|바람)\W*$"
+    rf"(?:줘요?|세요|십시오|[해써하쓰가두][라자]|시다|것|도록|{_KO_MUST}|(?<!실패)(?<!발생)해"
+    rf"|[써둬려켜봐뤄춰겨워꿔쳐]|바람)\W*$"
 )
 
 FORBIDS = _cues(
     _clause(
         rf"(?:do not|don'?t)(?: ever)? (?!{_NOT_AN_ORDER}\b)",
         rf"never,? (?!mind|{_A_REPORT})|(?:we|you) (?:never|don't|do not) {_DOING}\b",
-        r"avoid |stop \w+ing\b|no more |hands off|stay (?:out|away)|under no circ",
-        r"no (?:new|extra|other|additional|external|third|breaking|force)\b",
+        r"avoid |(?:stop|quit) \w+ing\b|no more |hands off|stay (?:out|away)|under no circ|refrain |hold off"
+        r"|steer clear",
+        r"no (?:new|extra|other|additional|external|third|breaking|force)\b|try not to|no (?:\S+ ){1,4}please",
         r"leave .{1,80}(?:alone|as is|as it is|as they are|untouched|unchanged)",
     ),
-    rf"\b(?:let'?s not|must ?(?:not|n't|never)|should ?(?:never|not|n't) (?:be \w+ed|{_DOING}))\b",
+    r"\b(?:let'?s not|(?:can|could|would) you (?:please )?not|must ?(?:not|n't|never)|rather (?:you|we) (?:not"
+    r"|didn't))\b",
+    rf"\bshould ?(?:never|not|n't) (?:be \w+ed|{_DOING})\b",
     rf"\b(?:we|you) (?:can't|cannot|may not|are not to) {_DOING}\b|\b(?:i|we) (?:don't|do not|never) want\b",
-    r"\b(?:off[- ]limits|(?:is|are) (?:not allowed|forbidden|banned|frozen))\b",
+    r"\b(?:off[- ]limits|(?:is|are) (?:not allowed|forbidden|banned|frozen|read-only|out of scope))\b",
     r"^(?!i |we |it |th).{0,200}\bwithout (?:touching|changing|modifying|breaking|adding|editing|using)\b",
-    r"지[는도]? ?(?:마(?:[라세십요]|\b)|말[고아것자라도 ])|금지|지 ?않도록|선 안",
+    r"(?<!걱정하)(?<!신경 쓰)(?<!신경쓰)지[는도]? ?(?:마(?:[라세십요]|\b)|말[고아것자라도 ])|금지(?![어된])"
+    r"|지 ?않(?:도록|게)|선 안",
     r"[으하리꾸쓰우치]면 ?안 ?(?:돼|됩|된다|됨)(?![서는])|그대로 ?(?:둬|두|놔)",
+    r"ㄴㄴ|삼가|지양|자제|그만 ?\S|피해 ?(?:줘|주)|안 \S+으면 (?:좋|해)|까지.{1,30}보류",
 )
 REQUIRES = _cues(
     _clause(
-        rf"(?:we |you )?(?:always (?!{_A_REPORT})|only {_DOING}\b)",
-        r"keep (?!going|\w+ing\b|it up)|stick (?:to|with) |(?:i |we )?prefer |follow ",
-        r"(?:make sure|ensure|be sure|remember) (?:to|that|you|we|all|every|it|the)\b|ask (?:me )?(?:before|first)",
+        rf"(?:we |you )?(?:always (?!{_A_REPORT}|fun|nice|good|the|a\b)|only {_DOING}\b)",
+        r"keep (?!going|\w+ing\b|it up)|stick (?:to|with) |(?:i |we )?(?:prefer |rather )|follow ",
+        r"(?:make sure|ensure|be sure) (?:to|that|you|we|all|every)\b|remember (?:to|that)\b",
+        r"(?:ask|check with) (?:me )?(?:before|first)",
         r"(?:answer|reply|respond|write)(?: \w+){0,3} in (?:english|korean|japanese|chinese|german|french|spanish)",
         r"(?:whenever|every time|each time|before) (?:you|\w+ing)\b.{1,80},",
         rf"{_DOING} .{{1,80}} (?:before|after) (?:every|each|you|committing|pushing)\b",
+        r"(?:all|every|any|each|new) (?:\S+ ){1,4}(?:should|needs?|ha(?:s|ve) to|gets?|go(?:es)? in)\b",
     ),
-    r"\b(?:from now on|going forward|at all times|should always|must (?!have \w+ed|be (?:a|the|some)\b)\w+)\b",
-    r"\b(?:has|have|needs?) to (?:stay|remain|keep)\b|^(?:rule|constraint|requirement|convention)s?:",
-    rf"(?:항상|언제나|반드시|꼭|무조건|앞으로|이제부터|지금부터|매번|때마다|절대|유지|전에는?|때는).{{0,120}}{_KO_ORDER}",
-    rf"(?:한국어|영어)로.{{0,40}}{_KO_ORDER}|{_KO_MUST}\W*$",
-    r"만 (?:사용|써|쓰|수정|고쳐)|필수|[할쓸킬] 것\W*$|^(?:규칙|제약|원칙) ?:",
+    r"\b(?:from now on|going forward|in (?:the )?future|at all times|should always|as a rule|by convention)\b",
+    r"\bmust (?!have \w+ed|be (?:a|the|some)\b)|\b(?:has|have|needs?) to (?:stay|remain|keep|support)\b",
+    r"\b(?:always|never|we)\b.{1,80}\bin this (?:codebase|repo|project)\b|^(?:rule|constraint|requirement"
+    r"|convention)s?: ",
+    rf"(?:항상|언제나|반드시|무조건|앞으로(?! 가)|이제부터|지금부터|매번|때마다|절대(?! ?[경값])|유지|전에는?"
+    rf"|때는).{{0,120}}{_KO_ORDER}",
+    rf"(?:한국어|영어)로.{{0,40}}{_KO_ORDER}|^(?!나 |저 |내가|제가).*{_KO_MUST}\W*$|선호|(?:에서"
+    rf"|안에서)만 .{{1,30}}{_KO_ORDER}",
+    r"만 (?:사용|써|쓰|수정|고쳐)|필수|[할쓸킬] 것\W*$|^(?:규칙|제약|원칙) ?: ",
 )
 CHOOSES = _cues(
     _clause(
-        r"(?:we'll |we will |we're going to |we |i want to |i want you to )?"
-        r"(?:use |go (?:back )?(?:with|for) |go back to |switch (?:back |over )?(?:from \S+ )?to |stay (?:with|on) )",
+        r"(?:we'll |we will |we're going to |i want to |i want you to )?(?:use (?!\S+ to (?:find|search|look"
+        r"|check|see))"
+        r"|go (?:back )?(?:with|for) |(?:go back|switch(?: back| over)?(?: from \S+)?) to (?!.*\b(?:branch|main"
+        r"|master)\b)"
+        r"|stay (?:with|on) )",
         r"(?:set|make|change) (?:the )?\S+(?: \S+)? (?:to |at )?\d|make (?:it|that) \d|(?:name|call) (?:it|them) ",
-        r"(?:store|put|return|write|do|keep|go)\b.{1,120}\b(?:instead|rather than)\b",
+        r"(?:store|put|return|write|do|keep|go)\b.{1,120}\b(?:instead|rather than)\b|we use \D|\S+ it is\W*$",
     ),
     r"\b(?:(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled)|(?:we're|we are|i'm) going with)\b|^decision:",
-    r"로 ?(?:하자|가자|합시다|갑시다|할게|갈게|간다|결정|정했|통일|바꾸자|변경하자)|기로 (?:했|하자|함|결정)",
-    rf"쓰자|사용하자|씁시다|사용합시다|쓸게|(?:대신|말고).{{1,80}}{_KO_ORDER}",
-    r"(?:써|사용해|사용하|쓰)(?: ?줘| ?주세요|세요|라)?\W*$",
+    r"^\w+,? not \w+\W*$|changed? my mind\W+\w",
+    r"로 ?(?:하자|가자|합시다|갑시다|할게|갈게|간다|결정|정했|통일|바꾸자|변경하자)|기로 (?:했|하자|함|결정)|는 걸로",
+    rf"쓰자|사용하자|씁시다|사용합시다|쓸게|(?<!그거 )(?<!이거 )(?:대신|말고).{{1,80}}{_KO_ORDER}"
+    rf"|\d\S*로 (?:바꿔|변경해)",
+    r"(?:(?<!나 )써|사용해|사용하|쓰)(?: ?줘| ?주세요|세요|라)?\W*$",
+)
+OPENS_RULES = _cues(
+    r"(?:\w+ ){0,3}(?:rules?|constraints?|conventions?|guidelines?|규칙|제약|원칙|주의 ?사항)[^:]{0,30}:\W*$"
+)
+# Too weak to call a sentence an instruction, but a reason to keep it while there is room.
+MAY_INSTRUCT = _cues(
+    r"\b(?:no|not|never|always|only|all|every|any|should|must|need|have to|prefer|rather|please|before|unless|until)\b",
+    r"n't\b|[은는] |안 |말|항상|꼭|만 |전에|좋겠|주세요",
 )
 PERMITS = _cues(
-    r"\b(?:you(?: can| may| are free to|'re free to)|feel free|go ahead and|no longer|any ?more)\b",
+    r"\b(?:you(?: can| may| are free to|'re free to)|feel free|go ahead and|no longer|any ?more|no need to)\b",
     r"\b(?:it's|it is|is|are)(?: now)? (?:ok|okay|fine|allowed)\b",
     r"\b(?:forget|ignore|drop|scratch|lift) (?:what i said|my|the rule|that rule|about)\b",
-    r"[해써어아쳐꿔려워]도 ?(?:돼|됩|된다|됨|괜찮|좋)|않아도|취소|무시해|해제",
+    r"[해써어아쳐꿔려워]도 ?(?:돼|됩|된다|됨|괜찮|좋)|않아도|취소|무시해|해제|잊어|알아서",
 )
 # Bans that last until the user moves on: of all change, or of one step.
 JUST_LOOK = _cues(
@@ -98,7 +123,7 @@ ONLY_IN_PART = _cues(r"\b(?:only|just|once|this time|except|one)\b", r"이번만
 CHANGES_MIND = _cues(
     r"\b(?:actually|instead|scratch that|changed? (?:my mind|of plans?)|on second thought|never ?mind|after all)\b",
     r"\b(?:forget (?:that|it)|go back to|switch|rather|correction|make (?:it|that))\b|^(?:no|nope|wait)\b",
-    r"아니[다야,. ]|역시|취소|다시 생각|생각이 바뀌|생각해 ?보니|그냥|대신|말고|바꾸자|변경하자",
+    r"아니[다야,. ]|역시|취소|다시 생각|생각이? 바뀌|생각해 ?보니|그냥|대신|말고|바꾸자|변경하자",
 )
 TAKES_BACK = _cues(
     r"\W*(?:(?:actually|no|wait|oh)\W+)*(?:scratch|forget|never ?mind|ignore|cancel) that\b", r".{0,8}방금.{0,12}취소"
@@ -149,6 +174,7 @@ EMPTY = SMALL_TALK | frozenset(
     "alone leave avoid stop switch set after mind second thought scratch stick prefer allowed re d ve decided "
     "절대 항상 반드시 앞으로 이제 이제부터 그냥 역시 말고 대신 파일 폴더 디렉터리 수정 변경 사용 "
     "건드리 건드려 쓰지 쓰자 하자 가자 마 마세요 돼 "
+    "바꿔 유지해 유지 초로 초 방식 아니다 keep 잊어줘 얘기 알아서 whenever like need asking ask without 묻지 않고 "
     "돼요 됩니다 써 써도 써줘 아까 취소".split()
 )
 KO_ENDING = _cues(r"(?:하지|해도|하자|해줘|하세요|해|으로|에서|에는|[은는이가을를로도만에지])$")
