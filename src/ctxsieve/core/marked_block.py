@@ -1,0 +1,47 @@
+"""A block that ctx keeps up to date inside somebody's markdown file. Every other byte stays as it is."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ctxsieve.core import decoding, files
+from ctxsieve.core.errors import CtxError
+
+
+def put(path: str, name: str, text: str) -> bool:
+    """Make `text` the block called `name`, which is added at the end if there is none. Did the file change?"""
+    is_new = not os.path.exists(path)
+    with open(path, "a+b" if is_new else "rb") as file:  # a new file gets the user's usual mode
+        before = file.read()
+    wide = decoding.wide_encoding(before)
+    codec, errors = (wide, "surrogatepass") if wide else ("utf-8", "surrogateescape")
+    try:
+        if not wide and not text.isascii():
+            before.decode()  # UTF-8 inside another encoding would spoil both
+        after = spliced(before.decode(codec, errors), name, text).encode(codec, errors)
+    except UnicodeError:
+        raise CtxError(f"{path} was left alone: it is not UTF-8. Save it as UTF-8 first.") from None
+    except CtxError as error:
+        raise CtxError(f"{path} was left alone: {error}") from None
+    if after != before:
+        files.replace_file(path, after)
+    return after != before
+
+
+def spliced(document: str, name: str, text: str) -> str:
+    begin, end = f"<!-- ctx {name}: begin -->", f"<!-- ctx {name}: end -->"
+    # Any line that starts like a marker counts, so that a mangled one is refused and not taken for the user's text.
+    marker = re.compile(rf"^[\ufeff \t]*(<!--[ \t]*ctx[ \t]+{re.escape(name)}\b[^\r\n]*)", re.MULTILINE | re.IGNORECASE)
+    if marker.search(text):
+        raise CtxError("the new text holds one of the block's own markers. Take it out of its source.")
+    newline = "\r\n" if document[: document.find("\n") + 1].endswith("\r\n") else "\n"
+    body = "\n".join([begin, text, end]).replace("\n", newline)
+    found = list(marker.finditer(document))
+    if not found:
+        gap = 0 if document in ("", "\ufeff") or document.endswith(newline * 2) else 2 - document.endswith("\n")
+        return document + newline * gap + body + newline
+    if [each[1].rstrip() for each in found] != [begin, end]:
+        lines = ", ".join(str(document.count("\n", 0, each.start()) + 1) for each in found)
+        raise CtxError(f"its markers are damaged (line {lines}). It needs one {begin} and then one {end}, or neither.")
+    return document[: found[0].start(1)] + body + document[found[1].start(1) + len(end) :]
