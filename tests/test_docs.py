@@ -1,11 +1,13 @@
 """The reference page names every command, option, tool and setting."""
 
+import json
+
 import anyio
 import click
 from support import ROOT
 
 from ctxsieve.cli.app import ctx
-from ctxsieve.core.settings import Settings
+from ctxsieve.core.settings import Settings, key_of
 from ctxsieve.server.app import build
 
 ROWS = (ROOT / "docs/reference.md").read_text(encoding="utf-8").split("\n")
@@ -31,5 +33,4 @@ def test_tools():
 
 def test_settings():
     for name in Settings.__annotations__:
-        default = str(getattr(Settings, name)).lower().replace("()", "[]")
-        assert f"`{default}`" in row(f"`{name.replace('_', '.', 1)}`").replace('"', "")
+        assert f"`{json.dumps(getattr(Settings, name))}`" in row(f"`{'.'.join(key_of(name))}`")

@@ -21,6 +21,10 @@ _COMMANDS = {
     "index": "knowledge",
     "fetch": "knowledge",
     "purge": "knowledge",
+    "build": "blueprint",
+    "append-ledger": "blueprint",
+    "ledger": "blueprint",
+    "init": "blueprint",
     "stats": "reports",
     "statusline": "reports",
     "insight": "reports",
@@ -39,7 +43,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"ctxsieve.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        module = importlib.import_module(f"ctxsieve.cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
     def invoke(self, ctx: click.Context) -> object:

@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+PROJECT_FILE = os.path.join(".context", "config.toml")
+
 
 class Settings:
     """An attribute `a_b` is the key `b` of the TOML table `[a]`. Its default gives its type."""
@@ -31,6 +33,14 @@ class Settings:
     routing_mode: str = "sieve"
     store_keep_days: int = 14
     store_quota_mb: int = 1024
+    project_docs_dir: str = "Docs/"
+    project_ledger_file: str = "Memory_Ledger.md"
+    project_phase_file: str = "Phase_file.md"
+    blueprint_files_files: tuple[str, ...] = (
+        *("PRD.md", "Rules.md", "Frontend_Brief.md", "Backend_Brief.md", "Architecture.md", "API_Spec.md"),
+    )
+    git_scope: str = "repo_root"
+    blueprint_hooks: bool = False
 
     def skips(self, *names: str) -> bool:
         """Does `sieve.skip` cover a call, by one of these names or by the first word of one?"""
@@ -47,8 +57,16 @@ _STRICTER: dict[str, Any] = {
     **dict.fromkeys(["store_keep_days", "store_quota_mb", "execute_network"], min),
     **dict.fromkeys(["execute_sandbox", "fetch_strict"], max),
 }
-_CHOICES = {"routing_mode": ("sieve", "enforce")}
-_KINDS = {bool: "true or false", int: "a whole number above 0", tuple: "a list of strings"}
+_CHOICES = {"routing_mode": ("sieve", "enforce"), "git_scope": ("repo_root", "docs_dir")}
+_KINDS = {bool: "true or false", int: "a whole number above 0", str: "a string", tuple: "a list of strings"}
+# These tables are ctx-manager's too, and it allows any key in them.
+_OPEN_TABLES = ("project", "blueprint_files", "git")
+
+
+def key_of(name: str) -> tuple[str, str]:
+    """The TOML table and key of an attribute of Settings."""
+    table = next((table for table in _OPEN_TABLES if name.startswith(f"{table}_")), name.partition("_")[0])
+    return table, name[len(table) + 1 :]
 
 
 def switched_off() -> bool:
@@ -60,18 +78,26 @@ def _is_set(variable: str) -> bool:
     return os.environ.get(variable, "").strip().lower() not in ("", "0", "false", "no")
 
 
+def configured_folder(folder: str) -> str | None:
+    """The nearest folder at or above `folder` that has a settings file."""
+    parents = paths.ancestors(os.path.abspath(folder))
+    return next((parent for parent in parents if os.path.isfile(os.path.join(parent, PROJECT_FILE))), None)
+
+
 def load(folder: str | None) -> Settings:
     """The settings in force in `folder`; with None, the user's alone. Raises CtxError for a bad file."""
+    parent = folder and configured_folder(folder)
+    return load_file(os.path.join(parent, PROJECT_FILE) if parent else None)
+
+
+def load_file(project_file: str | None) -> Settings:
     settings = Settings()
     if os.path.isfile(user_file := paths.user_config_file()):
         vars(settings).update(_read(user_file))
-    for parent in paths.ancestors(os.path.abspath(folder)) if folder else ():
-        if os.path.isfile(project_file := os.path.join(parent, ".context", "config.toml")):
-            for name, value in _read(project_file).items():
-                setattr(settings, name, _STRICTER[name](getattr(settings, name), value) if name in _STRICTER else value)
-            break
+    for name, value in _read(project_file).items() if project_file else ():
+        setattr(settings, name, _STRICTER[name](getattr(settings, name), value) if name in _STRICTER else value)
     if switched_off():
-        settings.sieve_enabled = False
+        settings.sieve_enabled = settings.blueprint_hooks = False
     settings.fetch_strict |= _is_set("CTX_FETCH_STRICT")
     return settings
 
@@ -86,16 +112,18 @@ def _read(path: str) -> dict[str, Any]:
             document = tomllib.loads(decode(file.read()))
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise CtxError(f"cannot read {path}: {error}") from error
-    known = Settings.__annotations__
+    known = [key_of(name) for name in Settings.__annotations__]
     values: dict[str, Any] = {}
     # Other tables are left alone: the file is shared with other tools.
-    for table in {name.partition("_")[0] for name in known} & document.keys():
+    for table in {table for table, _ in known} & document.keys():
         if not isinstance(document[table], dict):
             raise CtxError(f"{path}: {table} must be a table, written [{table}]")
         for key, value in document[table].items():
             name = f"{table}_{key}"
-            if name not in known:
-                keys = ", ".join(n.partition("_")[2] for n in known if n.startswith(f"{table}_"))
+            if (table, key) not in known:
+                if table in _OPEN_TABLES:
+                    continue
+                keys = ", ".join(other for its_table, other in known if its_table == table)
                 raise CtxError(f"{path}: [{table}] has no setting {key!r}; it has {keys}")
             kind = type(getattr(Settings, name))
             strings = isinstance(value, list) and all(isinstance(item, str) for item in value)

@@ -30,6 +30,7 @@ _KINDS = {
     **dict.fromkeys(["Grep", "Glob"], events.SEARCH),
     **dict.fromkeys(["Edit", "MultiEdit", "NotebookEdit"], events.EDIT),
 }
+_OWN_TOOLS = ("ctx_", "query_slice", "append_ledger_entry", "get_current_phase")
 _SPILL_NOTICE = lazy(r"Error: result \(.{0,80}\) exceeds maximum allowed tokens\. Output has been saved to (.+)\.\n")
 
 
@@ -43,7 +44,7 @@ def decode(payload: Json) -> Tool:
     if not isinstance(name, str) or not isinstance(given, dict):
         raise CtxError("the payload's tool_name or tool_input is not what Claude Code sends")
     kind = _KINDS.get(name, events.OTHER)
-    if name.startswith("mcp__") and not name.rpartition("__")[2].startswith("ctx_"):
+    if name.startswith("mcp__") and not name.rpartition("__")[2].startswith(_OWN_TOOLS):
         kind = events.FOREIGN
     label = str(given.get("command", ""))
     if kind != events.SHELL:

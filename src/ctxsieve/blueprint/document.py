@@ -1,0 +1,72 @@
+"""A markdown file as a tree of sections."""
+
+from __future__ import annotations
+
+import os
+
+from ctxsieve.blueprint.headings import Heading, headings
+from ctxsieve.core import decoding
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import some
+
+
+class Section:
+    """Its own text is the lines from index `body` up to `own_end`. Its subsections go on up to `end`."""
+
+    def __init__(self, heading: Heading, parent: Section | None, end: int) -> None:
+        self.level, self.title, self.start, self.body = heading.level, heading.title, heading.start, heading.body
+        self.parent = parent
+        self.own_end = self.end = end
+
+    @property
+    def path(self) -> str:
+        return f"{self.parent.path} > {self.title}" if self.parent else self.title
+
+    def holds(self, other: Section) -> bool:
+        return self.start < other.start < self.end
+
+
+class Document:
+    def __init__(self, name: str, lines: list[str]) -> None:
+        self.name, self.lines = name, lines
+        self.sections: list[Section] = []
+        parent = None
+        for heading in headings(lines):
+            if parent:
+                parent.own_end = heading.start
+            while parent and parent.level >= heading.level:
+                parent.end, parent = heading.start, parent.parent
+            parent = Section(heading, parent, len(lines))
+            self.sections.append(parent)
+
+    @classmethod
+    def read(cls, path: str, name: str) -> Document:
+        if not os.path.isfile(path):
+            folder = os.path.dirname(path)
+            beside = sorted(n for n in os.listdir(folder) if n.endswith(".md")) if os.path.isdir(folder) else []
+            hint = f"Its folder has {some(beside, 300)}." if beside else "`ctx init` creates the docs."
+            raise CtxError(f"there is no file {path}. {hint}")
+        return cls(name, read_lines(path))
+
+    def own_text(self, section: Section) -> str:
+        return self._block(section.body, section.own_end)
+
+    def whole_text(self, section: Section) -> str:
+        """The heading, its text and all subsections, with one blank line between them."""
+        parts = [section, *filter(section.holds, self.sections)]
+        blocks = (block for part in parts for block in (self._block(part.start, part.body), self.own_text(part)))
+        return "\n\n".join(filter(None, blocks))
+
+    def outline(self) -> str:
+        rows = [f"{s.start + 1}-{s.end} {'#' * s.level} {s.title}" for s in self.sections]
+        return "\n".join([self.name, *(rows or ["(no headings)"])])
+
+    def _block(self, start: int, end: int) -> str:
+        start = next((at for at in range(start, end) if self.lines[at].strip()), end)
+        return "\n".join(self.lines[start:end]).rstrip()
+
+
+def read_lines(path: str) -> list[str]:
+    with open(path, "rb") as file:
+        text = decoding.decode(file.read())
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")

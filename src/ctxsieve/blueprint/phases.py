@@ -1,0 +1,86 @@
+"""Which phase the ledger has completed, and the section of the next."""
+
+from __future__ import annotations
+
+import re
+
+from ctxsieve.blueprint import slices
+from ctxsieve.blueprint.document import Document, Section
+from ctxsieve.blueprint.entries import COMPLETED, Entry
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.patterns import lazy
+from ctxsieve.core.units import shorten
+
+# Not the 1 of 10, 1.2, 1-2, 1a or 1's.
+_PHASE = r"phase\s*([0-9]{1,6})(?![0-9a-z]|[.-][0-9]|['’]s)"
+_DONE = r"(?:completed?|finish(?:ed)?|done|implemented|shipped|delivered|built|closed|완료)"
+_NOT_DONE = r"(?:not|next|blocked|start(?:ed|s)|pending|planned|planning|part(?:ly|ial|ially)?|prep|in progress)\b"
+_TITLE = lazy(rf"[\W_]*{_PHASE}", re.IGNORECASE)
+_MENTION = lazy(r"phase\s*([0-9]{1,6})", re.IGNORECASE)
+# A summary that opens with the phase, or a clause that says that it is done.
+_CLAIM = lazy(
+    rf"^[\W_]*{_PHASE}(?!\W*(?:is\s)?{_NOT_DONE})"
+    rf"|(?:^|[.;,:(]|\sand\s)[\s*_]*(?:{_DONE}(?:\swith)?:?\s+{_PHASE}|{_PHASE}\s+(?:is\s)?{_DONE}\b)",
+    re.IGNORECASE,
+)
+
+
+def completed_by(summary: str) -> int | None:
+    return max((int(found[found.lastindex or 0]) for found in _CLAIM.finditer(summary)), default=None)
+
+
+def highest_completed(entries: list[Entry]) -> int | None:
+    # Highest mention first, so that a long ledger needs few of its summaries read closely.
+    highest = -1
+    for mentioned, entry in _mentions(entries):
+        if mentioned > highest and (number := completed_by(entry.summary)) is not None:
+            highest = max(highest, number)
+    return None if highest < 0 else highest
+
+
+def next_number(entries: list[Entry]) -> int:
+    highest = highest_completed(entries)
+    return 0 if highest is None else highest + 1
+
+
+def doubt(entries: list[Entry], number: int) -> str:
+    """A note if an entry may have been meant to complete phase `number` or a later one."""
+    for entry in reversed(entries):
+        found = entry.category == COMPLETED and _MENTION.search(entry.summary)
+        if found and int(found[1]) >= number and completed_by(entry.summary) is None:
+            return (
+                f'the entry "{shorten(entry.summary, 60)}" mentions phase {found[1]} but does not complete it; '
+                f'a summary that starts with "Phase {found[1]}:" does'
+            )
+    return ""
+
+
+def titled(document: Document, number: int) -> list[Section]:
+    return [s for s in document.sections if (found := _TITLE.match(s.title)) and int(found[1]) == number]
+
+
+def is_finished(document: Document, number: int) -> bool:
+    """Does the document have phases, and all of them before `number`?"""
+    numbers = [int(found[1]) for section in document.sections if (found := _TITLE.match(section.title))]
+    return bool(numbers) and max(numbers) < number
+
+
+def section_of(document: Document, number: int) -> Section:
+    found = titled(document, number)
+    found = [section for section in found if section.level == min(other.level for other in found)]
+    if len(found) > 1:
+        raise CtxError(f"{document.name} has {len(found)} headings for Phase {number}; keep one:{slices.listed(found)}")
+    if found:
+        return found[0]
+    if is_finished(document, number):
+        raise CtxError(f"every phase of {document.name} is completed; add a heading for Phase {number} to go on")
+    raise CtxError(
+        f"{document.name} has no heading for Phase {number}, which is next. Add one, or pass it over with "
+        f'`ctx append-ledger --category completed --summary "Phase {number}"`. '
+        + slices.nearest(document, f"Phase {number}")
+    )
+
+
+def _mentions(entries: list[Entry]) -> list[tuple[int, Entry]]:
+    found = ((_MENTION.findall(entry.summary), entry) for entry in entries if entry.category == COMPLETED)
+    return sorted(((max(map(int, numbers)), entry) for numbers, entry in found if numbers), key=lambda pair: -pair[0])

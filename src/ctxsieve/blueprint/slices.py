@@ -1,0 +1,91 @@
+"""From `Heading > Heading` to exactly one section, or to an error that lists the nearest."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable
+
+from ctxsieve.blueprint.document import Document, Section
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.patterns import lazy
+
+_AT_LINE = lazy(r"(.*\S) +@([0-9]{1,9})\s*$")
+_MARKUP = lazy(r"[*_`\\]|\s#+\s*$")
+_MOST_LISTED = 8
+
+
+def find(document: Document, path: str) -> Section:
+    found = _matches(document, path)
+    if not found and (pinned := _AT_LINE.match(path)):
+        found = [section for section in _matches(document, pinned[1]) if section.start + 1 == int(pinned[2])]
+    if not found:
+        raise CtxError(f'{document.name} has no heading "{path.strip()}". {nearest(document, path)}')
+    if len(found) > 1:
+        raise CtxError(
+            f'"{path.strip()}" fits {len(found)} headings of {document.name}. Give one of these:{listed(found)}'
+        )
+    return found[0]
+
+
+def text_of(document: Document, section: Section, recursive: bool) -> tuple[str, str]:
+    """The slice, which is never empty, and a note if it is not what was asked for."""
+    own, whole = document.own_text(section), document.whole_text(section)
+    if not own and section.own_end == section.end:
+        return whole, f'"{section.title}" in {document.name} is empty; this is its heading alone'
+    if not own and not recursive:
+        return whole, f'"{section.title}" in {document.name} has no text of its own; these are its subsections'
+    return whole if recursive else own, ""
+
+
+def nearest(document: Document, path: str) -> str:
+    from difflib import SequenceMatcher
+
+    wanted = _loose(path.rpartition(">")[2])
+
+    def likeness(section: Section) -> float:
+        title = _loose(section.title)
+        return (wanted in title) + SequenceMatcher(None, wanted, title).ratio()
+
+    ranked = sorted(document.sections, key=likeness, reverse=True)[:5]
+    return f"The nearest:{listed(ranked)}" if ranked else "It has no headings."
+
+
+def listed(sections: list[Section]) -> str:
+    rows = [f"\n  {section.path} @{section.start + 1}" for section in sections[:_MOST_LISTED]]
+    return "".join(rows) + f"\n  and {len(sections) - _MOST_LISTED} more" * (len(sections) > _MOST_LISTED)
+
+
+def _exact(title: str) -> str:
+    return unicodedata.normalize("NFC", title.strip()).casefold()
+
+
+def _loose(title: str) -> str:
+    return " ".join(_exact(_MARKUP.sub("", title)).split())
+
+
+def _matches(document: Document, path: str) -> list[Section]:
+    """A title as written beats one without its markup, and a child beats a deeper descendant."""
+    for key in (_exact, _loose):
+        by_title: dict[str, list[Section]] = {}
+        for section in document.sections:
+            by_title.setdefault(key(section.title), []).append(section)
+        for is_under in (lambda above, below: below.parent is above, Section.holds):
+            if found := _walk(path.split(">"), lambda title: by_title.get(key(title), []), is_under):  # noqa: B023
+                return found
+    return []
+
+
+def _walk(
+    parts: list[str], titled: Callable[[str], list[Section]], is_under: Callable[[Section, Section], bool]
+) -> list[Section]:
+    """Each `>` may be a step down or a part of a title, so both are tried."""
+    reached: list[list[Section]] = [[]]
+    for stop in range(1, len(parts) + 1):
+        fitting = {
+            section
+            for start in range(stop)
+            for section in titled(">".join(parts[start:stop]))
+            if not start or any(is_under(above, section) for above in reached[start])
+        }
+        reached.append(sorted(fitting, key=lambda section: section.start))
+    return reached[-1]

@@ -1,0 +1,158 @@
+"""`ctx build`, `ctx append-ledger`, `ctx ledger` and `ctx init`."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from ctxsieve.blueprint import entries, phases, slices
+from ctxsieve.blueprint.document import Document, Section
+from ctxsieve.blueprint.plan import Plan
+from ctxsieve.cli import output
+from ctxsieve.core import settings
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import counted
+
+_ROOT = click.option("--project-root", "root", metavar="DIR", help="Use this root, and do not search upward.")
+_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.command()
+@click.option("--slice", "address", metavar='"FILE > HEADING..."', help="The section to print.")
+@click.option("--auto-phase", is_flag=True, help="Print the next phase. Wins over --slice.")
+@click.option("--recursive", is_flag=True, help="With the heading and all subsections.")
+@click.option(
+    "--outline", is_flag=False, flag_value="", metavar="[FILE]", help="List the headings of a file, or of them all."
+)
+@click.option("--into", metavar="FILE", help="Put the text in a marked block of FILE, such as CLAUDE.md.")
+@_ROOT
+@_JSON
+def build(
+    address: str | None,
+    auto_phase: bool,
+    recursive: bool,
+    outline: str | None,
+    into: str | None,
+    root: str | None,
+    as_json: bool,
+) -> None:
+    """Print one section of a planning doc, the next phase, or an outline."""
+    if outline is not None and (address or auto_phase):
+        raise click.UsageError("--outline does not go with --slice or --auto-phase")
+    plan = _plan(root)
+    if outline is None:
+        document, section = _next_phase(plan) if auto_phase else _addressed(plan, address)
+        text, note = slices.text_of(document, section, recursive)
+        output.warn(*filter(None, [note]))
+        data: object = {"file": document.name, **_described(section), "text": text}
+    else:
+        documents = _outlined(plan, outline)
+        text = "\n\n".join(document.outline() for document in documents)
+        data = [{"file": each.name, "headings": [*map(_described, each.sections)]} for each in documents]
+    if into:
+        from ctxsieve.core import marked_block
+
+        changed = marked_block.put(into, "blueprint", text)
+        text = f"Updated {into}" if changed else f"{into} is up to date"
+    output.say_json(data) if as_json else output.say(text)
+
+
+@click.command("append-ledger")
+@click.option("--summary", required=True, metavar="TEXT", help='Start it with "Phase N" to complete that phase.')
+@click.option("--category", required=True, metavar="|".join(entries.CATEGORIES))
+@_ROOT
+@_JSON
+def append_ledger(summary: str, category: str, root: str | None, as_json: bool) -> None:
+    """Add an entry to the ledger, marked with the number of files that git shows as changed."""
+    from ctxsieve.blueprint.ledger import append
+
+    receipt = append(_plan(root), _typed(summary), category)
+    output.warn(*receipt.notes)
+    output.say_json(vars(receipt)) if as_json else output.say(str(receipt))
+
+
+@click.command()
+@click.option("--last", type=click.IntRange(1), metavar="N", help="List only the last N entries. All are checked.")
+@_ROOT
+@_JSON
+def ledger(last: int | None, root: str | None, as_json: bool) -> None:
+    """List the ledger's entries, and fail if one that was ever committed has been changed or removed."""
+    from ctxsieve.blueprint import history
+    from ctxsieve.blueprint.git import NoRepositoryError
+
+    plan = _plan(root)
+    present = entries.read(plan.ledger)
+    try:
+        checked, lost = history.check(plan, present)
+        verdict = f"{checked:,} checked against git history"
+    except NoRepositoryError as error:
+        checked, lost, verdict = 0, {}, f"none checked: {error}"
+    shown = present[-(last or 0) :]
+    if as_json:
+        rewritten = [{"text": text, "commit": commit} for text, commit in lost.items()]
+        found = {"entries": [*map(vars, shown)], "completed_phase": phases.highest_completed(present)}
+        output.say_json({"path": plan.ledger, **found, "checked": checked, "rewritten": rewritten})
+    else:
+        output.say("\n".join([*(entry.text for entry in shown), f"{plan.ledger}: {len(present):,} in all, {verdict}"]))
+    if lost:
+        rows = "".join(f"\n  {commit}: {text}" for text, commit in lost.items())
+        raise CtxError(f"the ledger has lost {counted(len(lost), 'committed line')}; put back as written:{rows}")
+
+
+@click.command()
+@_ROOT
+@_JSON
+def init(root: str | None, as_json: bool) -> None:
+    """Create the settings file, the planning docs and the ledger. Files that exist are left alone."""
+    from ctxsieve.blueprint import scaffold
+
+    made = scaffold.create(Plan.at(root) if root else Plan.around(os.getcwd()))
+    if as_json:
+        output.say_json([{"path": path, "created": is_new} for path, is_new in made.items()])
+    else:
+        output.say("\n".join(f"{'Created' if is_new else 'Kept'} {path}" for path, is_new in made.items()))
+
+
+def _plan(root: str | None) -> Plan:
+    if not (root := root or settings.configured_folder(os.getcwd())):
+        output.warn(f"no {settings.PROJECT_FILE} here or above, so this folder is the root; `ctx init` makes one")
+    return Plan.at(root or os.getcwd())
+
+
+def _typed(argument: str) -> str:
+    """An argument as UTF-8, where the locale could not decode it."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _addressed(plan: Plan, address: str | None) -> tuple[Document, Section]:
+    if address is None:
+        raise CtxError("give --slice, --auto-phase or --outline")
+    name, _, path = (part.strip() for part in address.partition(">"))
+    if not path:
+        raise CtxError(f'--slice needs "FILE > Heading"; `ctx build --outline {name}` lists the headings')
+    document = Document.read(plan.path(name), name)
+    return document, slices.find(document, _typed(path))
+
+
+def _next_phase(plan: Plan) -> tuple[Document, Section]:
+    present = entries.read(plan.ledger)
+    number = phases.next_number(present)
+    document = Document.read(plan.phase_file, plan.settings.project_phase_file)
+    section = phases.section_of(document, number)
+    click.echo(f"Auto-selected: {document.name} > Phase {number}".encode(), err=True)
+    output.warn(*filter(None, [phases.doubt(present, number)]))
+    return document, section
+
+
+def _outlined(plan: Plan, name: str) -> list[Document]:
+    if name:
+        return [Document.read(plan.path(name), name)]
+    if not (names := [name for name in plan.names if os.path.isfile(plan.own(name))]):
+        raise CtxError(f"{plan.docs} has none of {', '.join(plan.names)}; `ctx init` creates them")
+    return [Document.read(plan.own(name), name) for name in names]
+
+
+def _described(section: Section) -> dict[str, object]:
+    lines = {"first_line": section.start + 1, "last_line": section.end}
+    return {"path": section.path, "title": section.title, "level": section.level, **lines}
