@@ -12,6 +12,8 @@ from ctxsieve.store.project import Store
 
 def handle(event: Event, store: Store) -> Reply:
     view, tool = Window(store, event), event.tool
+    if store.settings.blueprint_hooks and (reply := _blueprint(view)):
+        return reply
     if event.kind == events.BEFORE_TOOL:
         from ctxsieve.hooks.guard import before_tool
 
@@ -21,7 +23,8 @@ def handle(event: Event, store: Store) -> Reply:
 
             reply.denial = (advice := redirection(event)) and f"[ctx] Not run (routing.mode is enforce). {advice}"
         return reply
-    if not store.settings.sieve_enabled:
+    # A folded blueprint file needs the notes on prompts and edits too.
+    if not (store.settings.sieve_enabled or (store.settings.blueprint_hooks and tool.text is None)):
         return Reply()
     if event.kind in (events.START, events.COMPACTION):
         event.agent = ""
@@ -30,6 +33,12 @@ def handle(event: Event, store: Store) -> Reply:
             view.save(Record(window.INHERITED))
         if event.is_new:
             accounts.book(store, event.session, accounts.INJECTED, 0, accounts.FIXED_BYTES, event.time)
+        if event.kind == events.START and store.settings.blueprint_hooks:
+            from ctxsieve.hooks.blueprint import at_start
+
+            reply = Reply()
+            reply.context = at_start(view)
+            return reply
     elif event.kind == events.PROMPT:
         _note_prompt(view, event.prompt[:50_000])
     elif tool.kind in (events.WRITE, events.EDIT):
@@ -43,6 +52,17 @@ def handle(event: Event, store: Store) -> Reply:
 
         return after_tool(view, tool.text)
     return Reply()
+
+
+def _blueprint(view: Window) -> Reply | None:
+    from ctxsieve.hooks import blueprint
+
+    kind, tool = view.event.kind, view.event.tool
+    if kind == events.BEFORE_TOOL:
+        return Reply(denial=denial) if (denial := blueprint.before_tool(view)) else None
+    if kind == events.END:
+        blueprint.at_end(view)
+    return blueprint.after_read(view, tool.text) if tool.kind == events.READ and tool.text is not None else None
 
 
 def _note_prompt(view: Window, prompt: str) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ctxsieve.hooks import known, window
 from ctxsieve.hooks.events import Reply
 from ctxsieve.hooks.window import Record, Window
@@ -14,8 +16,11 @@ _WORTH = 0.2
 _MANY_LINES = 350
 _OPENING_LINES, _OPENING_BYTES = 12, 700
 
+Folder = Callable[[list[str]], list[range]]
 
-def after_read(view: Window, text: str) -> Reply:
+
+def after_read(view: Window, text: str, folder: Folder | None = None) -> Reply:
+    """`folder` picks the lines to fold, in place of the rules for the file's type."""
     tool, settings = view.event.tool, view.store.settings
     if settings.skips(f"Read {tool.path}"):
         return Reply()
@@ -31,8 +36,9 @@ def after_read(view: Window, text: str) -> Reply:
     record.is_follow_up = again or (tool.is_ranged and known.fetches_fold(view, file, lines))
     if not (again or exempt):
         seen = known.seen_in_file(view, file, hashes, first, whole=not tool.is_ranged)
+        seen = seen if settings.sieve_enabled else bytearray(len(lines))
         if _may_summarise(view, text):
-            shown, hidden = _summarise(view, record, text, lines, seen)
+            shown, hidden = _summarise(view, record, text, lines, seen, folder)
         if record.how != window.DIGESTED:
             shown, cut = _leave_out(record, lines, first, hidden, seen)
     record.size = in_place.numbered_size(shown, first)
@@ -58,19 +64,20 @@ def _may_summarise(view: Window, text: str) -> bool:
 
 
 def _summarise(
-    view: Window, record: Record, text: str, lines: list[str], seen: bytearray
+    view: Window, record: Record, text: str, lines: list[str], seen: bytearray, folder: Folder | None
 ) -> tuple[list[str], list[range]]:
     """The lines to show in place of a data file's, and the runs that the model will not have seen."""
     from ctxsieve.sieve.folding.fold import folds
     from ctxsieve.sieve.folding.languages import language_of
 
     path = view.event.tool.path
-    if filetypes.is_machine_written(path, text):
+    if folder:
+        gaps = folder(lines)
+    elif filetypes.is_machine_written(path, text):
         return _digest(view, record, text, lines)
-    language = language_of(path)
-    gaps = (
-        [gap for gap in folds(lines, language, _focus(view)) if not all(seen[gap.start : gap.stop])] if language else []
-    )
+    else:
+        gaps = folds(lines, language, _focus(view)) if (language := language_of(path)) else []
+    gaps = [gap for gap in gaps if not all(seen[gap.start : gap.stop])]
     if sum(len(lines[index]) for gap in gaps for index in gap) < len(text) * _WORTH:
         return lines, []
     record.how = window.FOLDED

@@ -45,26 +45,29 @@ def _handle(event: Event) -> Reply:
         chosen = settings.Settings()
         chosen.sieve_enabled = False
     with Store.of_project(event.project, chosen, deadline.LOCK_WAIT) as store:
+        if chosen.blueprint_hooks and event.kind in (events.START, events.END):
+            deadline.extend(10)  # for git
         if event.kind == events.BEFORE_TOOL:
             reply = _before_tool(event, store)
         elif event.kind == events.START and chosen.sieve_enabled:
-            _start(event, store)
-        elif chosen.sieve_enabled:
+            reply = _start(event, store)
+        elif chosen.sieve_enabled or chosen.blueprint_hooks:
             reply = _after(event, store)
         reply.notice = " ".join([reply.notice, *store.notices]).strip()
     return reply
 
 
-def _start(event: Event, store: Store) -> None:
+def _start(event: Event, store: Store) -> Reply:
     from ctxsieve.hosts.claude_code import trap
     from ctxsieve.store.housekeeping import sweep_all
 
     deadline.extend(10)  # the first start runs the trap's self-test
     store.wait = 8  # a compaction that went unrecorded would leave ctx believing in text that is gone
-    dispatch.handle(event, store)
+    reply = dispatch.handle(event, store)
     if store.settings.sieve_exit_trap:
         trap.arm(event.session, event.project)
     sweep_all()
+    return reply
 
 
 def _before_tool(event: Event, store: Store) -> Reply:

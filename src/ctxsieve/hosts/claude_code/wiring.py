@@ -16,6 +16,7 @@ NAME = "claude-code"
 # Each event, and the tools that it is wanted for.
 _HOOKS = {
     "SessionStart": None,
+    "SessionEnd": None,
     "PreCompact": None,
     "UserPromptSubmit": None,
     "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|WebFetch|mcp__.*__ctx_.*",

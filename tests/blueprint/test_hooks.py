@@ -1,0 +1,221 @@
+"""The opt-in hooks."""
+
+import json
+
+import pytest
+from rig.claude import Claude, call, shell
+from rig.planned import entry
+from support import configure, event, read
+
+from ctxsieve.hosts.claude_code import hook as host
+
+ON = "[blueprint]\nhooks = true\n[sieve]\nexit_trap = false\n"
+LEDGER = "Docs/Memory_Ledger.md"
+BIG = "# Plan\n" + "".join(
+    f"## Phase {n}: part\n" + "".join(f"Requirement {k} of part {n} is spelt out at some length.\n" for k in range(40))
+    for n in range(12)
+)
+
+
+@pytest.fixture(autouse=True)
+def opted_in(plan):
+    configure(plan.root, ON)
+
+
+def hook(payload):
+    reply = json.loads(host.run([], json.dumps(payload).encode()) or "{}")
+    return {**reply, **reply.get("hookSpecificOutput", {})}
+
+
+def start(source="startup", **fields):
+    return hook(event("SessionStart", source=source, **fields))
+
+
+def end(**fields):
+    assert hook(event("SessionEnd", **fields)) == {}
+
+
+def denial(tool, session="s1", **given):
+    payload = event("PreToolUse", tool_name=tool, tool_input=given, tool_use_id="t", session_id=session)
+    return hook(payload).get("permissionDecisionReason", "")
+
+
+def shown(path, text, **given):
+    return hook(read(path, text, **given)).get("updatedToolOutput", {}).get("file", {}).get("content")
+
+
+def work(plan, name, text="1"):
+    assert not denial("Write", file_path=name, content=text)
+    plan.write(name, text)
+
+
+@pytest.mark.parametrize("sieve", ["true", "false"])
+def test_the_next_phase_is_injected_and_booked(plan, cli, sieve):
+    configure(plan.root, f"{ON}enabled = {sieve}")
+    plan.write(LEDGER, entry("Phase 0"))
+    text = start("compact")["additionalContext"]
+    assert text.endswith("\n## Phase 1: Cart\nAdd totals and coupons.")
+    assert json.loads(cli("stats", "--json").stdout)["conversation"]["sources"]["injected text"]["net_bytes"] == -len(
+        text
+    )
+    plan.write(LEDGER, entry("Phase 1"))
+    assert start() == {}
+
+
+def test_nothing_happens_without_the_opt_in_or_with_ctx_off(plan, ctx):
+    plan.write(LEDGER, entry("Phase 0"))
+    assert ctx.hook(event("SessionStart"), env={"CTX_OFF": "1"}) == {}
+    configure(plan.root, "[sieve]\nexit_trap = false")
+    assert start() == {}
+    assert not denial("Bash", command=f"rm {LEDGER}")
+    assert shown(plan.write("Docs/PRD.md", BIG), BIG) is None
+
+
+def test_a_long_phase_is_cut_with_the_way_to_the_rest(plan):
+    plan.write("Docs/Phase_file.md", "# Phase 0\n" + "".join(f"{n} 🙂🙂🙂 할 일\n" for n in range(2, 2001)))
+    text = start()["additionalContext"]
+    *_, last, gap = text.split("\n")
+    assert len(text.encode("utf-16-le")) // 2 <= 7000
+    assert gap == f"[ctx] lines {int(last.split()[0]) + 1}-2000 left out: read that range of Docs/Phase_file.md."
+
+
+def test_a_file_outside_the_project_is_never_injected(plan, home):
+    (home / "notes.md").write_bytes(b"# Phase 0\nprivate\n")
+    configure(plan.root, f'{ON}[project]\nphase_file = "../../notes.md"')
+    reply = start()
+    assert "private" not in json.dumps(reply)
+    assert "leads outside" in reply["systemMessage"]
+
+
+def test_work_is_noted_once_and_completes_nothing(plan):
+    plan.write("earlier.py", "1")
+    start()
+    work(plan, "Phase 0 done.py")
+    plan.commit()
+    start("compact")
+    work(plan, "b.py")
+    end()
+    end()
+    start("resume")
+    assert not denial("Bash", command="git commit -am more")
+    plan.commit()
+    end()
+    (line,) = plan.lines()
+    assert line.endswith("[Verified: 2 files changed] (in_progress) Changed in a conversation: Phase 0 done.py, b.py")
+    assert "## Phase 0" in start()["additionalContext"]
+
+
+def test_no_entry_for_talk_for_anothers_work_or_for_work_already_entered(plan, cli):
+    start()
+    assert not denial("Bash", command="make test")
+    end()
+    start()
+    start(session_id="idle")
+    work(plan, "a.py")
+    assert not denial("Bash", "idle", command="git status | head")
+    end(session_id="idle")
+    assert not plan.ledger.exists()
+    cli("append-ledger", "--summary", "Phase 0", "--category", "completed")
+    end()
+    assert len(plan.lines()) == 1
+
+
+@pytest.mark.parametrize("sieve", ["true", "false"])
+def test_a_big_doc_is_its_outline_and_the_current_section(plan, sieve):
+    configure(plan.root, f"{ON}enabled = {sieve}")
+    plan.write(LEDGER, entry("Phase 2"))
+    path, lines = plan.write("Docs/Phase_file.md", BIG), BIG.split("\n")
+    start()
+    rows = shown(path, BIG).split("\n")
+    assert all(row in ("", line) or row.startswith("[ctx] lines ") for row, line in zip(rows, lines, strict=False))
+    assert [row for row in rows if row[:1] in ("#", "R")] == [
+        line for line in lines if line[:1] == "#" or "of part 3 " in line
+    ]
+    assert "have not seen" in denial("Write", file_path=str(path), content="# Plan\n")
+    assert shown(path, BIG) is None
+    assert not denial("Write", file_path=str(path), content="# Plan\n")
+
+
+@pytest.mark.parametrize("sieve", ["true", "false"])
+def test_what_was_asked_for_is_not_folded(plan, sieve):
+    configure(plan.root, f"{ON}enabled = {sieve}")
+    start()
+    hook(event("UserPromptSubmit", prompt="review PRD.md"))
+    assert shown(plan.write("Docs/PRD.md", BIG), BIG) is None
+    assert shown(plan.write("Docs/API_Spec.md", BIG), BIG, limit=900) is None
+    assert shown(plan.write("Docs/Other.md", BIG), BIG) is None
+    assert shown(plan.write("Docs/Architecture.md", BIG), BIG)
+
+
+def test_the_ledger_takes_appends_only(plan):
+    first, last = entry("Phase 0"), entry("note", "qa")
+    plan.write(LEDGER, first + last)
+    for command in (
+        *[
+            "echo x > @",
+            ": >@",
+            "sed -i s/a/b/ @",
+            "sed -E -i.bak 1d @",
+            "perl -pi -e s/a/b/ @",
+            "rm -f @",
+            "rm -r Docs",
+        ],
+        *[
+            "mv @ x",
+            "mv x @",
+            "cp x @",
+            "cp /tmp/Memory_Ledger.md Docs/",
+            "truncate -s0 @",
+            "head @ | tee @",
+            "sort -o @ @",
+        ],
+        *[
+            "cd Docs && rm *.md",
+            "git checkout HEAD~ -- @",
+            "git rm @",
+            "dd if=x of=@",
+            "bash -c 'rm @'",
+            "sudo rm $PWD/@",
+        ],
+    ):
+        assert "append-only" in denial("Bash", command=command.replace("@", LEDGER)), command
+    for command in (
+        "echo x >> @",
+        "echo x | tee -a @",
+        "sed -n 1p @",
+        "cp @ x",
+        "cat @ > x",
+        "git add @",
+        "git restore --staged @",
+        "rm Docs/a.md",
+        "mv a.md Docs",
+        "echo 'rm @'",
+    ):
+        assert not denial("Bash", command=command.replace("@", LEDGER)), command
+    assert denial("Write", file_path=LEDGER, content=last)
+    assert denial("Edit", file_path=LEDGER, old_string="Phase 0", new_string="Phase 0 and 1")
+    assert denial("Edit", file_path=LEDGER, old_string="note", new_string="notes")
+    assert not denial("Write", file_path=LEDGER, content=first + last + "more\n")
+    assert not denial("Edit", file_path=LEDGER, old_string="note", new_string="note\nmore")
+
+
+def test_in_the_real_claude_code(plan, home, ctx, data):
+    claude = Claude(home)
+    ctx("install", "claude-code")
+    plan.write(LEDGER, entry("Phase 0"))
+    doc = plan.write("Docs/PRD.md", BIG)
+    seen = claude.play(
+        call("doc", "Read", file_path=str(doc)),
+        shell("wipe", f"echo > {LEDGER}"),
+        shell("work", "echo 1 > cart.py"),
+        allowed=["Bash", "Read", "Write"],
+    )
+    assert "Add totals and coupons." in json.dumps(claude.requests()[0])
+    assert "44\tRequirement 0 of part 1 " in seen["doc"]
+    assert "of part 2 " not in seen["doc"]
+    assert "append-only" in seen["wipe"]
+    assert [line.partition("] ")[2] for line in plan.lines()] == [
+        "(completed) Phase 0",
+        "(in_progress) Changed in a conversation: cart.py",
+    ]
+    assert not (data / "faults.log").exists()
