@@ -1,106 +1,86 @@
-"""Sending an event to the module that handles it, which is loaded only then."""
+"""Sending an event to each job that is switched on. A job's module is loaded only when it has something to do."""
 
 from __future__ import annotations
 
-from ctxsieve.core.units import byte_size
-from ctxsieve.hooks import events, window
+from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Reply
-from ctxsieve.hooks.window import Record, Window
-from ctxsieve.sieve import focus
-from ctxsieve.store import accounts
+from ctxsieve.hooks.window import Window
 from ctxsieve.store.project import Store
 
 
 def handle(event: Event, store: Store) -> Reply:
     view = Window(store, event)
     if event.kind == events.BEFORE_TOOL:
-        from ctxsieve.hooks.guard import before_tool
-
-        reply = before_tool(view)  # even with the sieve off, since a file may have been folded before
-        if store.settings.routing_mode == "enforce" and not reply.denial:
-            from ctxsieve.hooks.routing import redirection
-
-            reply.denial = (advice := redirection(event)) and f"[ctx] Not run (routing.mode is enforce). {advice}"
-        return reply
+        return Reply(denial=_objection(view))
     try:
-        reply = _sieve(view) if store.settings.sieve_enabled else Reply()
+        reply = _after(view)
     finally:
-        context = remember(event, store)
-    reply.context += context
+        state = remember(event, store)
+    reply.context = "\n\n".join(filter(None, [state, reply.context]))
     return reply
+
+
+def _objection(view: Window) -> str:
+    from ctxsieve.hooks import guard
+
+    settings = view.store.settings
+    if settings.blueprint_hooks:
+        from ctxsieve.hooks import blueprint
+
+        if denial := blueprint.before_tool(view):
+            return denial
+    denial = guard.before_tool(view)  # even with the sieve off, since a file may have been folded before
+    if settings.routing_mode == "enforce" and not denial:
+        from ctxsieve.hooks.routing import redirection
+
+        denial = (advice := redirection(view.event)) and f"[ctx] Not run (routing.mode is enforce). {advice}"
+    return denial
+
+
+def _after(view: Window) -> Reply:
+    settings, tool = view.store.settings, view.event.tool
+    if tool.text is None and (settings.sieve_enabled or settings.blueprint_hooks):
+        _note(view)
+    if settings.blueprint_hooks:
+        from ctxsieve.hooks import blueprint
+
+        if reply := blueprint.after(view):
+            return reply
+    if tool.text is None or not settings.sieve_enabled:
+        return Reply()
+    if tool.kind == events.READ:
+        from ctxsieve.hooks.reads import after_read
+
+        return after_read(view, tool.text)
+    from ctxsieve.hooks.results import after_tool
+
+    return after_tool(view, tool.text)
+
+
+def _note(view: Window) -> None:
+    from ctxsieve.hooks import notes
+
+    if view.event.kind in (events.START, events.COMPACTION):
+        notes.note_start(view)
+    elif view.event.kind == events.PROMPT:
+        notes.note_prompt(view, view.event.prompt[:50_000])
+    elif view.event.tool.kind in (events.WRITE, events.EDIT):
+        notes.note_edit(view)
 
 
 def remember(event: Event, store: Store) -> str:
     """Record the event, and give the working state if it is due. A fault here must not cost the reply."""
-    if not store.settings.memory_enabled:
+    if not (store.settings.memory_enabled and event.session):
         return ""
     from ctxsieve.hooks import memory
 
-    text = ""
     try:
         memory.record(event, store)
-        if event.restores and (text := memory.restore(event, store)):
-            accounts.book(store, event.session, accounts.INJECTED, 0, byte_size(text), event.time)
-        elif event.is_new and not store.settings.memory_keep_days:
-            from ctxsieve.memory.forgetting import forget_ended
-
-            forget_ended(store)
+        return memory.at_start(event, store) if event.kind == events.START else ""
     except Exception as error:
         from ctxsieve.core import database, faults
 
         if database.is_damage(error):
             raise
         faults.record("memory", error)
-    return text
-
-
-def _sieve(view: Window) -> Reply:
-    event, store, tool = view.event, view.store, view.event.tool
-    if event.kind in (events.START, events.COMPACTION):
-        agent, event.agent = event.agent, ""
-        view.save(Record(window.RESET))
-        if event.inherits:
-            view.save(Record(window.INHERITED))
-        event.agent = agent
-        if event.is_new:
-            accounts.book(store, event.session, accounts.INJECTED, 0, accounts.FIXED_BYTES, event.time)
-    elif event.kind == events.PROMPT:
-        _note_prompt(view, event.prompt[:50_000])
-    elif tool.kind in (events.WRITE, events.EDIT):
-        _note_edit(view)
-    elif tool.kind == events.READ and tool.text is not None:
-        from ctxsieve.hooks.reads import after_read
-
-        return after_read(view, tool.text)
-    elif tool.text is not None:
-        from ctxsieve.hooks.results import after_tool
-
-        return after_tool(view, tool.text)
-    return Reply()
-
-
-def _note_prompt(view: Window, prompt: str) -> None:
-    record = Record(window.PROMPT)
-    record.mark(window.WORDS, focus.words(prompt))
-    record.mark(window.NAMES, focus.identifiers(prompt))
-    record.mark(window.FILES, focus.named_paths(prompt))
-    record.mark(window.PLACES, focus.places(prompt))
-    view.save(record)
-
-
-def _note_edit(view: Window) -> None:
-    from ctxsieve.sieve.overlap import line_hashes, triples
-
-    tool = view.event.tool
-    record = Record(window.EDIT, len(tool.old_text) + len(tool.new_text))
-    record.edits = True
-    file = view.file_key(tool.path)
-    if tool.kind == events.WRITE:  # the model has seen what it wrote
-        for kind in (window.SHOWN, window.VERSION):
-            record.mark(kind, line_hashes(tool.new_text.split("\n")), file, first=1)
-    else:
-        record.mark(window.NAMES, focus.identifiers(tool.old_text) ^ focus.identifiers(tool.new_text))
-        for before, after in tool.hunks or [(tool.old_text.split("\n"), tool.new_text.split("\n"))]:
-            record.mark(window.REPLACED, {*triples(line_hashes(before))} - {*triples(line_hashes(after))}, file)
-            record.mark(window.SHOWN, line_hashes(after), file, first=1)
-    view.save(record)
+        return ""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from ctxsieve.hooks import events, window
-from ctxsieve.hooks.events import Reply
 from ctxsieve.hooks.window import Mark, Window
 from ctxsieve.store import accounts
 
@@ -14,7 +13,8 @@ _MAX_FILE_BYTES = 20_000_000
 _MAX_SPANS = 12
 
 
-def before_tool(view: Window) -> Reply:
+def before_tool(view: Window) -> str:
+    """Why the call must not run, or ''."""
     tool, reason = view.event.tool, ""
     if tool.kind in (events.WRITE, events.EDIT):
         reason = _objection(view, tool.path, tool.new_text, whole=tool.kind == events.WRITE)
@@ -31,7 +31,7 @@ def before_tool(view: Window) -> Reply:
             from ctxsieve.core import faults
 
             faults.record("accounts", error)
-    return Reply(denial=reason and f"[ctx] Not written: {reason}")
+    return reason and f"[ctx] Not written: {reason}"
 
 
 def _typed(command_line: str) -> list[tuple[str, bool]]:

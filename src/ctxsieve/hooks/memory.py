@@ -6,11 +6,13 @@ import os
 
 from ctxsieve.core.patterns import lazy
 from ctxsieve.core.redaction import redact_speech
+from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Tool
 from ctxsieve.memory import log
 from ctxsieve.memory.log import Note
 from ctxsieve.sieve import filetypes
+from ctxsieve.store import accounts
 from ctxsieve.store.project import Store
 
 _COMMITTED = lazy(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,12})\] ")
@@ -18,8 +20,6 @@ _MAX_KEPT_CHARACTERS = 5_000_000
 
 
 def record(event: Event, store: Store) -> None:
-    if not event.session:
-        return
     if event.kind == events.PROMPT:
         said = redact_speech(event.own_words)
         notes = [Note(log.PROMPT, text=said)] * bool(said)
@@ -36,13 +36,20 @@ def record(event: Event, store: Store) -> None:
         log.append(store, event.host, event.session, event.agent, event.time, notes)
 
 
-def restore(event: Event, store: Store) -> str:
+def at_start(event: Event, store: Store) -> str:
+    """The working state, if the conversation has one to go on from."""
+    if event.is_new and not store.settings.memory_keep_days:
+        from ctxsieve.memory.forgetting import forget_ended
+
+        forget_ended(store)
+    if not event.restores:
+        return ""
     from ctxsieve.memory import recall
 
-    root = os.path.realpath(event.project)
-    text, handle = recall.restore(store, root, event.session, event.agent) if event.session else ("", "")
+    text, handle = recall.restore(store, os.path.realpath(event.project), event.session, event.agent)
     if text:
         log.append(store, event.host, event.session, event.agent, event.time, [Note(log.SNAPSHOT, handle=handle)])
+        accounts.book(store, event.session, accounts.INJECTED, 0, byte_size(text), event.time)
     return text
 
 

@@ -45,6 +45,8 @@ def _handle(event: Event) -> Reply:
         chosen = settings.Settings()
         chosen.switch_off()
     with Store.of_project(event.project, chosen, deadline.LOCK_WAIT) as store:
+        if chosen.blueprint_hooks and event.kind == events.END:
+            deadline.extend(10)  # for git
         if event.kind == events.BEFORE_TOOL:
             reply = _before_tool(event, store)
         elif event.kind == events.START:
