@@ -45,7 +45,7 @@ def test_a_bad_file_names_its_fault(project, text, cause):
     [
         ("", "make docs", {"CTX_OFF": "1"}),
         ("", "CTX_OFF=1 make docs", {}),
-        ("[sieve]\nenabled = false", "make docs", {}),
+        ("[sieve]\nenabled = false\n[memory]\nenabled = false", "make docs", {}),
         ("[sieve]\nskip = ['make doc*']", "cd a && make docs", {}),
     ],
 )
