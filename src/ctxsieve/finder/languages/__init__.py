@@ -1,0 +1,1 @@
+"""Symbols, references and imports of source files, and the files that the imports name."""

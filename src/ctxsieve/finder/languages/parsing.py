@@ -1,0 +1,99 @@
+"""A source file's symbols, imports and references.
+
+Besides the captures that `symbols` reads, a query marks `@prose` (comments and the content of strings),
+`@import` (a node for the family's `read`) and `@package`.
+"""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ctxsieve.finder.languages.catalog import LANGUAGES, language_of
+from ctxsieve.finder.languages.model import Import, Parsed
+from ctxsieve.finder.languages.symbols import outline, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node, Query
+
+__all__ = ["language_of", "parse"]
+
+# A query's cost at each node grows with the matches that are open above it, so it looks no deeper than this.
+MAX_DEPTH = 120
+
+
+def parse(path: str, text: str) -> Parsed | None:
+    """What `text` defines, imports and uses, as far as it can be read. None if `path` has no language."""
+    name = language_of(path)
+    if not name:
+        return None
+    from tree_sitter import Parser, QueryCursor
+
+    grammar, query = _compiled(name)
+    source = text.removeprefix("\ufeff").encode("utf-8", "replace")
+    tree = Parser(grammar).parse(source)
+    cursor = QueryCursor(query)
+    cursor.set_max_start_depth(MAX_DEPTH)
+
+    code = bytearray(source)
+    statements: list[Node] = []
+    definitions = []
+    package = ""
+    for match in cursor.matches(tree.root_node):
+        captures = match[1]
+        if "prose" in captures:
+            start, end = captures["prose"][0].byte_range
+            code[start:end] = bytes(end - start)
+        elif "import" in captures:
+            statements.append(captures["import"][0])
+        elif "package" in captures:
+            package = package or text_of(captures["package"][0])
+        else:
+            definitions.append(match)
+
+    references, members = _words(code)
+    read = import_module(f"{__package__}.{LANGUAGES[name].family}").read
+    imports: dict[Import, None] = dict.fromkeys(found for node in _outermost(statements) for found in read(node))
+    listed = {alias: " ".join(sorted(members.get(alias, ()))) for alias in {found.alias for found in imports}}
+    return Parsed(outline(definitions), [i._replace(members=listed[i.alias]) for i in imports], references, package)
+
+
+@cache
+def _compiled(name: str) -> tuple[Language, Query]:
+    from tree_sitter import Language, Query
+
+    module, function = LANGUAGES[name].grammar.split(":")
+    grammar = Language(getattr(import_module(module), function)())
+    patterns = ""
+    for stem in LANGUAGES[name].queries.split():
+        with open(os.path.join(os.path.dirname(__file__), "queries", f"{stem}.scm"), encoding="utf-8") as file:
+            patterns += file.read()
+    return grammar, Query(grammar, patterns)
+
+
+def _outermost(nodes: list[Node]) -> list[Node]:
+    kept: list[Node] = []
+    for node in sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)):
+        if not kept or node.start_byte >= kept[-1].end_byte:
+            kept.append(node)
+    return kept
+
+
+@cache
+def _separators() -> bytes:
+    """A table that turns into a space each byte that is no part of a dotted name."""
+    return bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_." else 32 for byte in range(256))
+
+
+def _words(code: bytearray) -> tuple[set[str], dict[str, set[str]]]:
+    """The identifiers in `code`, and for each that starts a dotted name, those that come second."""
+    words: set[str] = set()
+    members: dict[str, set[str]] = {}
+    for dotted in set(code.translate(_separators()).decode("utf-8", "replace").split()):
+        parts = dotted.split(".")
+        words.update(parts)
+        if len(parts) > 1 and parts[0] and parts[1]:
+            members.setdefault(parts[0], set()).add(parts[1])
+    return {word for word in words if word.isidentifier()}, members
