@@ -18,6 +18,7 @@ _COMMANDS = {
     "digest": "sieve",
     "show": "stored",
     "search": "stored",
+    "find": "finder",
     "recall": "memory",
     "index": "knowledge",
     "fetch": "knowledge",

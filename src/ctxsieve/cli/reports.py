@@ -73,7 +73,7 @@ def audit(transcripts: tuple[Path, ...], last: int, as_json: bool) -> None:
 
     files = [file for path in transcripts for file in (sorted(path.rglob("*.jsonl")) if path.is_dir() else [path])]
     result, chosen = Audit(), settings.load(None)
-    chosen.blueprint_hooks = False  # a replay must not touch the projects that it is about
+    chosen.blueprint_hooks = chosen.finder_enabled = False  # a replay must not touch the projects that it is about
     chosen.sieve_enabled = True
     with click.progressbar(
         files if transcripts else transcript.find()[:last], file=sys.stderr, hidden=not sys.stderr.isatty()

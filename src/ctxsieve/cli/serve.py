@@ -10,8 +10,10 @@ from ctxsieve.hosts import hook_process
 @click.command()
 def mcp() -> None:
     """Serve ctx's tools over MCP, on standard input and output."""
+    from ctxsieve.server import finder
     from ctxsieve.server.app import build
 
+    finder.watch()
     build().run("stdio")
 
 

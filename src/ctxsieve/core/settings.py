@@ -31,6 +31,7 @@ class Settings:
     fetch_strict: bool = False
     search_throttle: bool = False
     routing_mode: str = "sieve"
+    finder_enabled: bool = True
     memory_enabled: bool = True
     memory_keep_days: int = 14
     store_keep_days: int = 14
@@ -45,7 +46,7 @@ class Settings:
     blueprint_hooks: bool = False
 
     def switch_off(self) -> None:
-        self.sieve_enabled = self.memory_enabled = self.blueprint_hooks = False
+        self.sieve_enabled = self.memory_enabled = self.finder_enabled = self.blueprint_hooks = False
 
     def skips(self, *names: str) -> bool:
         """Does `sieve.skip` cover a call, by one of these names or by the first word of one?"""

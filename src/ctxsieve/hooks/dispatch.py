@@ -16,6 +16,8 @@ def handle(event: Event, store: Store) -> Reply:
         reply = _after(view)
     finally:
         state = remember(event, store)
+    if store.settings.finder_enabled and _concerns_finder(event):
+        _find(view, reply)
     reply.context = "\n\n".join(filter(None, [state, reply.context]))
     return reply
 
@@ -39,7 +41,7 @@ def _objection(view: Window) -> str:
 
 def _after(view: Window) -> Reply:
     settings, tool = view.store.settings, view.event.tool
-    if tool.text is None and (settings.sieve_enabled or settings.blueprint_hooks):
+    if tool.text is None and (settings.sieve_enabled or settings.blueprint_hooks or settings.finder_enabled):
         _note(view)
     if settings.blueprint_hooks:
         from ctxsieve.hooks import blueprint
@@ -66,6 +68,21 @@ def _note(view: Window) -> None:
         notes.note_prompt(view, view.event.prompt[:50_000])
     elif view.event.tool.kind in (events.WRITE, events.EDIT):
         notes.note_edit(view)
+
+
+def _concerns_finder(event: Event) -> bool:
+    return event.kind in (events.START, events.PROMPT) or event.tool.may_have_edited
+
+
+def _find(view: Window, reply: Reply) -> None:
+    from ctxsieve.hooks import finder
+
+    try:
+        finder.after(view, reply)
+    except Exception as error:  # the reply may hold a digest
+        from ctxsieve.core import faults
+
+        faults.record("finder", error)
 
 
 def remember(event: Event, store: Store) -> str:

@@ -8,6 +8,10 @@ START, COMPACTION, PROMPT, BEFORE_TOOL, AFTER_TOOL = "start", "compaction", "pro
 END = "end"  # of the conversation, not of a turn
 # FOREIGN is another MCP server or a web fetch. WRITE replaces a whole file.
 SHELL, READ, SEARCH, WRITE, EDIT, FOREIGN, OTHER = "shell", "read", "search", "write", "edit", "foreign", "other"
+_EDITING = (
+    *(f"git {verb}" for verb in "checkout switch pull merge rebase reset restore stash commit apply revert".split()),
+    *("sed -i", "mv ", "rm ", "cat >", "patch "),
+)
 
 
 class Tool:
@@ -47,6 +51,11 @@ class Tool:
         self.answers: list[tuple[str, str]] = []  # questions, and what the user answered
         self.errand = self.report = ""  # of a subagent
 
+    @property
+    def may_have_edited(self) -> bool:
+        """By a glance at the call, which is all that every call can afford."""
+        return self.kind in (WRITE, EDIT) or (self.kind == SHELL and any(each in self.label for each in _EDITING))
+
 
 class Event:
     def __init__(self, kind: str, session: str, agent: str, cwd: str, project: str) -> None:
@@ -58,6 +67,7 @@ class Event:
         self.is_new = False  # a START with nothing before it
         self.inherits = False  # a START that goes on from an earlier conversation
         self.restores = False  # a START after a compaction or a resume
+        self.rule_files: list[tuple[str, str]] = []  # for a PROMPT, those with the user's permission rules
         self.prompt = ""
         self.own_words = ""  # the prompt without what the host put in it
         self.rejected: list[tuple[float, Tool]] = []  # calls that no event has told of, and when they were made
@@ -71,3 +81,4 @@ class Reply:
         self.may_ask = False  # unless the user agrees
         self.context = ""  # for the model; never foreign text
         self.notice = ""  # for the user
+        self.wants_index = False  # start a refresh of the code index

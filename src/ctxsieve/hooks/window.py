@@ -22,8 +22,9 @@ WHOLE, DIGESTED, FOLDED, REPEATS_CUT = range(4)
 SHOWN, HIDDEN, CUT, VERSION, REPLACED = range(5)
 # Or of words, identifiers or the names of files; or they are pairs of a file's name and a line.
 WORDS, NAMES, FILES, PLACES = range(5, 9)
+POINTED = 9  # the line of a file that a prompt was given a pointer to
 # Rows that are not results. INHERITED says that the conversation began with another's history.
-RESET, INHERITED, PROMPT, EDIT = "reset", "inherited", "prompt", "edit"
+RESET, INHERITED, PROMPT, EDIT, POINTERS = "reset", "inherited", "prompt", "edit", "pointers"
 
 # Hosts clear old results without telling, so only this much is taken to be still in view.
 REACH_BYTES, REACH_SECONDS = 200_000, 50 * 60
@@ -152,7 +153,7 @@ class Window:
                 accounts.book(
                     store, event.session, accounts.FOLLOW_UPS, 0, record.size + accounts.CALL_BYTES, event.time
                 )
-            elif record.source not in (RESET, INHERITED, PROMPT, EDIT):
+            elif record.source not in (RESET, INHERITED, PROMPT, EDIT, POINTERS):
                 accounts.book(store, event.session, record.source, record.baseline, record.size, event.time)
 
     def _prompts(self, count: int) -> list[sqlite3.Row]:

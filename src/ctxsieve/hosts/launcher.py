@@ -7,11 +7,12 @@ import sys
 
 # Starts a few milliseconds sooner than `-m ctxsieve`, which loads runpy.
 ENTRY = "from ctxsieve.__main__ import main; main()"
+# This interpreter, so that no PATH is needed; -E and -P keep PYTHONPATH and the project's modules out.
+PYTHON = (sys.executable, "-E", "-P")
 
 
 def argv(*arguments: str) -> list[str]:
-    """This interpreter, so that no PATH is needed; -E and -P keep PYTHONPATH and the project's modules out."""
-    return [sys.executable, "-E", "-P", "-c", ENTRY, *arguments]
+    return [*PYTHON, "-c", ENTRY, *arguments]
 
 
 def shell_line(*arguments: str) -> str:

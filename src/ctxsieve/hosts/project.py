@@ -9,13 +9,17 @@ import json
 import os
 from typing import TYPE_CHECKING
 
-from ctxsieve.core import faults, paths, settings
+from ctxsieve.core import faults, paths
 from ctxsieve.core.errors import StoreError
+from ctxsieve.core.settings import Settings, load
 from ctxsieve.core.units import byte_size, counted
 from ctxsieve.hosts import folders
 from ctxsieve.hosts.claude_code.places import permission_files
 
 if TYPE_CHECKING:
+    from ctxsieve.finder.building import Progress
+    from ctxsieve.finder.results import Answer
+    from ctxsieve.finder.site import Site
     from ctxsieve.policy.commands import CommandRules
     from ctxsieve.policy.read_rules import ReadRules
     from ctxsieve.sieve.pipeline import Call, Digest
@@ -42,7 +46,23 @@ class Project:
     def store(self) -> Store:
         from ctxsieve.store.project import Store
 
-        return Store.of_project(self.root, settings.load(self.folder))
+        return Store.of_project(self.root, self.settings())
+
+    def settings(self) -> Settings:
+        return load(self.folder)
+
+    def site(self) -> Site:
+        from ctxsieve.finder.site import Site
+
+        return Site(self.folder, permission_files(self.folder), self.settings())
+
+    def find(self, text: str, limit: int, session: str, insist: bool, progress: Progress) -> Answer:
+        from ctxsieve.finder import asked
+        from ctxsieve.memory.log import changed_files
+
+        with self.store() as store:
+            own_files = changed_files(store, session)
+        return asked.find(self.site(), text, limit, own_files, insist, progress)
 
     def read_rules(self, other: Project | None = None) -> ReadRules:
         """The rules here, and those of another project whose text is asked for."""

@@ -66,3 +66,8 @@ def select(store: Store, where: str, *values: object) -> list[Note]:
         notes.append(note := Note(row["kind"]))
         vars(note).update(row)
     return notes
+
+
+def changed_files(store: Store, session: str) -> list[str]:
+    """Latest first."""
+    return [*dict.fromkeys(note.subject for note in select(store, "session = ? AND kind = ?", session, CHANGED)[::-1])]

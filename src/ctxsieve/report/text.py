@@ -28,7 +28,11 @@ def table(totals: Totals) -> list[str]:
     for source, line in totals.ordered():
         sizes = (human_size(line.baseline), human_size(line.shown), signed(line.net))
         rows.append(row(source, f"{line.calls:,}", f"{line.shortened:,}", *sizes, f"{tokens(line.net):,}"))
-    return [*rows, f"  {'fetch-cache hits':<17}{totals.cache_hits:>7,}"]
+    rows.append(f"  {'fetch-cache hits':<17}{totals.cache_hits:>7,}")
+    if totals.pointers:
+        opened = f"{totals.pointers_opened:,} then opened ({totals.pointers_opened / totals.pointers:.0%})"
+        rows.append(f"  {'code pointers':<17}{totals.pointers:>7,}   {opened}")
+    return rows
 
 
 def stats(scopes: dict[str, Totals]) -> str:

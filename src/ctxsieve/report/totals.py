@@ -6,11 +6,21 @@ from dataclasses import dataclass, field
 
 from ctxsieve.core import faults, paths
 from ctxsieve.core.errors import CtxError
+from ctxsieve.hooks import window
 from ctxsieve.store import accounts
 from ctxsieve.store.project import Store
 
 BYTES_PER_TOKEN = 4
 COSTS = (accounts.FOLLOW_UPS, accounts.INJECTED)
+_POINTERS = f"""
+    SELECT count(*), total(EXISTS (
+        SELECT 1 FROM marks AS later JOIN results AS its ON its.id = later.result
+        WHERE later.file = marks.file AND later.kind != marks.kind AND its.id > results.id
+        AND its.session = results.session
+    ))
+    FROM results JOIN marks ON result = id
+    WHERE source = '{window.POINTERS}' AND (?1 IS NULL OR session = ?1)
+"""
 
 
 @dataclass
@@ -37,6 +47,8 @@ class Totals:
     sources: dict[str, Line] = field(default_factory=dict)
     days: dict[str, Line] = field(default_factory=dict)
     cache_hits: int = 0
+    pointers: int = 0  # given to prompts, as far back as outputs are kept
+    pointers_opened: int = 0
 
     def add(self, day: str, source: str, line: Line) -> None:
         if source == accounts.CACHE_HITS:
@@ -50,6 +62,8 @@ class Totals:
         query = "SELECT day, source, calls, shortened, baseline, shown FROM accounts WHERE ?1 IS NULL OR session = ?1"
         for day, source, *figures in store.db.execute(query, (session,)) if store.exists else ():
             self.add(day, source, Line(*figures))
+        for given, opened in store.db.execute(_POINTERS, (session,)) if store.exists else ():
+            self.pointers, self.pointers_opened = self.pointers + given, self.pointers_opened + int(opened)
         return self
 
     def ordered(self) -> list[tuple[str, Line]]:
@@ -63,7 +77,8 @@ class Totals:
             return {"calls": line.calls, "shortened": line.shortened, **sizes, "net_tokens": tokens(line.net)}
 
         sources = {source: figures(line) for source, line in self.ordered()}
-        return {**figures(self.total), "fetch_cache_hits": self.cache_hits, "sources": sources}
+        pointers = {"pointers": self.pointers, "pointers_opened": self.pointers_opened}
+        return {**figures(self.total), "fetch_cache_hits": self.cache_hits, **pointers, "sources": sources}
 
 
 def tokens(size: int) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ctxsieve import __version__
-from ctxsieve.server import blueprint, execution, knowledge, reports, stored
+from ctxsieve.server import blueprint, execution, finder, knowledge, reports, stored
 from ctxsieve.server.tools import Server, as_tool
 
 INSTRUCTIONS = (
@@ -13,7 +13,14 @@ INSTRUCTIONS = (
     "get any part with ctx_show or ctx_search, rather than running the call again. "
     "In a file read, a [ctx] line marks lines that are left blank: read that range to see them."
 )
-_READING = (stored.ctx_show, stored.ctx_search, reports.ctx_stats, blueprint.query_slice, blueprint.get_current_phase)
+_READING = (
+    stored.ctx_show,
+    stored.ctx_search,
+    finder.ctx_find,
+    reports.ctx_stats,
+    blueprint.query_slice,
+    blueprint.get_current_phase,
+)
 _ACTING = (
     execution.ctx_execute,
     execution.ctx_execute_file,

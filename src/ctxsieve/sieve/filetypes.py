@@ -49,10 +49,14 @@ def content_of(path: str) -> str:
 
 def is_machine_written(path: str, text: str) -> bool:
     """Is a big file data, a lock file, minified or generated, rather than something to be read?"""
+    return looks_generated(path, text) or content_of(path) in (LOG, DATA)
+
+
+def looks_generated(path: str, text: str) -> bool:
     head = text[:600].lower()
     generated = "@generated" in head or ("generated" in head and "do not edit" in head)
     minified = extension(path) in ("js", "css", "mjs") and len(text) > 500 * (text.count("\n") + 1)
-    return generated or minified or content_of(path) in (LOG, DATA)
+    return generated or minified
 
 
 def is_instructions(path: str) -> bool:

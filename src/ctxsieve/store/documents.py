@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 
-from ctxsieve.core import database, files
+from ctxsieve.core import database, files, locks
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.store import entries, retention
 from ctxsieve.store.blob import TWIN_SUFFIX
@@ -15,15 +14,9 @@ from ctxsieve.store.entries import Entry
 from ctxsieve.store.project import Store
 
 
-@contextmanager
-def lock(store: Store) -> Iterator[None]:
-    """Keep other threads and processes from replacing documents meanwhile. It is released if its holder dies."""
-    if not os.path.exists(store.layout.lock):  # closing the file would drop a lock that this process holds on it
-        files.open_private(store.layout.lock, "ab").close()
-    with closing(sqlite3.connect(store.layout.lock, timeout=600, isolation_level=None)) as db:
-        db.execute("PRAGMA journal_mode = OFF")
-        db.execute("BEGIN EXCLUSIVE")
-        yield
+def lock(store: Store) -> AbstractContextManager[None]:
+    """Keep other threads and processes from replacing documents meanwhile."""
+    return locks.lock(store.layout.lock, 600)
 
 
 def put(store: Store, chunks: Iterable[bytes], label: str, key: str, origin: str | None = None) -> Entry:

@@ -67,6 +67,7 @@ def _scrub(store: Store, names: set[str] | None) -> None:
         if (
             file.is_file()
             and file.stat().st_size
+            and (names is None or not file.name.startswith("code-"))  # which has only the project's own files
             and file.path not in [store.layout.database + suffix for suffix in database.SUFFIXES]
         ):
             files.remove(file.path)

@@ -41,6 +41,10 @@ def decode(payload: Json) -> Event | None:
     event.inherits = payload.get("source") in ("fork", "resume")
     event.host, event.restores = NAME, kind == events.START and payload.get("source") in ("compact", "resume")
     event.own_words = work.own_words(event.prompt)
+    if kind == events.PROMPT:
+        from ctxsieve.hosts.claude_code.places import permission_files
+
+        event.rule_files = permission_files(project)
     if kind in (events.COMPACTION, events.END) and files.size_of(transcript := str(payload.get("transcript_path"))):
         event.rejected = [(when, tools.decode(call)) for when, call in work.rejected_calls(transcript)]
     if "tool_name" in payload:

@@ -50,24 +50,28 @@ def _handle(event: Event) -> Reply:
         if event.kind == events.BEFORE_TOOL:
             reply = _before_tool(event, store)
         elif event.kind == events.START:
-            reply.context = _start(event, store)
+            reply = _start(event, store)
         else:
             reply = _after(event, store)
         reply.notice = " ".join([reply.notice, *store.notices]).strip()
+    if reply.wants_index:
+        from ctxsieve.hosts import indexer
+
+        indexer.start(event.project)
     return reply
 
 
-def _start(event: Event, store: Store) -> str:
+def _start(event: Event, store: Store) -> Reply:
     from ctxsieve.hosts.claude_code import trap
     from ctxsieve.store.housekeeping import sweep_all
 
     deadline.extend(10)  # the first start runs the trap's self-test
     store.wait = 8  # a compaction that went unrecorded would leave ctx believing in text that is gone
-    context = dispatch.handle(event, store).context
+    reply = dispatch.handle(event, store)
     if store.settings.sieve_enabled and store.settings.sieve_exit_trap:
         trap.arm(event.session, event.project)
     sweep_all()
-    return context
+    return reply
 
 
 def _before_tool(event: Event, store: Store) -> Reply:

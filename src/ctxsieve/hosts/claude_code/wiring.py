@@ -24,7 +24,7 @@ _HOOKS = {
     "PostToolUseFailure": "Bash|mcp__.*",
 }
 # These only give back what the agent was already allowed to see.
-_ALLOWED = [f"mcp__{places.SERVER_NAME}__{tool}" for tool in ("ctx_show", "ctx_search", "ctx_stats")]
+_ALLOWED = [f"mcp__{places.SERVER_NAME}__{tool}" for tool in ("ctx_show", "ctx_search", "ctx_find", "ctx_stats")]
 _SERVER = ["mcpServers", places.SERVER_NAME]
 
 

@@ -1,0 +1,35 @@
+"""`ctx find`."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.finder import asked
+from ctxsieve.hosts.project import Project
+
+_WORTH_TELLING = 300  # files
+
+
+@click.command()
+@click.argument("prompt", nargs=-1)
+@click.option("--limit", type=click.IntRange(1, asked.MAX_LIMIT), default=5, show_default=True, help="Files to show.")
+@click.option("--always", is_flag=True, help="Give the best matches even where the hook would stay silent.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> None:
+    """Show the code that PROMPT is about. The index is built or brought up to date first."""
+    project = Project()
+    answer = project.find(" ".join(prompt), limit, project.session, always, _progress)
+    if as_json:
+        output.say_json({"trigger": answer.trigger, "results": [pointer.as_json() for pointer in answer.pointers]})
+    else:
+        output.say(asked.render(answer))
+
+
+def _progress(done: int, total: int) -> None:
+    is_terminal = sys.stderr.isatty()
+    if total >= _WORTH_TELLING and (done in (1, total) or done % (50 if is_terminal else 2000) == 0):
+        end = "\r" if is_terminal and done < total else "\n"
+        print(f"ctx: indexing {done:,} of {total:,} files", end=end, file=sys.stderr, flush=True)

@@ -1,0 +1,28 @@
+"""The process that hooks and the server start to refresh a project's code index."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import sys
+import time
+
+from ctxsieve.core import faults
+from ctxsieve.finder import building
+from ctxsieve.hosts.project import Project
+
+_SETTLE_SECONDS = 0.2  # edits come in bursts
+_QUEUE_SECONDS = 55  # by then a later request starts another
+
+
+def main() -> None:
+    try:
+        if sys.platform != "win32":
+            os.setsid()
+            os.closerange(3, 256)
+            os.nice(10)
+        time.sleep(_SETTLE_SECONDS)
+        building.refresh(Project(sys.argv[1]).site(), wait=_QUEUE_SECONDS)
+    except Exception as error:
+        if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
+            faults.record("code index", error)

@@ -1,0 +1,42 @@
+"""A search that was asked for outright. Unlike a hook, it waits for the index to be up to date."""
+
+from __future__ import annotations
+
+import sqlite3
+from contextlib import closing
+
+from ctxsieve.core import database
+from ctxsieve.core.errors import CtxError
+from ctxsieve.finder import building, engine, roles
+from ctxsieve.finder.index import Index
+from ctxsieve.finder.results import Answer
+from ctxsieve.finder.site import Site
+
+MAX_LIMIT = 100
+
+
+def find(site: Site, text: str, limit: int, own_files: list[str], insist: bool, progress: building.Progress) -> Answer:
+    if not 0 < limit <= MAX_LIMIT:
+        raise CtxError(f"the limit must be from 1 to {MAX_LIMIT}")
+    if not text.strip():
+        raise CtxError("say what to find")
+    if roles.is_too_wide(site.root):
+        raise CtxError(f"{site.root} is not a project, so it is not indexed; run this in a project's folder")
+
+    def attempt() -> Answer:
+        building.refresh(site, progress)
+        with closing(Index(site.folder, 60)) as index:
+            return engine.find(site, index, text, limit, lambda: own_files, insist)
+
+    try:
+        return attempt()
+    except sqlite3.Error as error:
+        if not database.is_damage(error):
+            raise CtxError(f"the code index in {site.folder} failed: {error}") from error
+        site.drop_index()
+        return attempt()
+
+
+def render(answer: Answer) -> str:
+    more = [f"[ctx] and {answer.more} more; raise the limit to see them"] * bool(answer.more)
+    return "\n".join([*map(str, answer.pointers), *more]) or "[ctx] Nothing to point to."

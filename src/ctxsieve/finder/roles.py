@@ -1,0 +1,89 @@
+"""What a file is for, by its path; and which files and folders are not for indexing."""
+
+from __future__ import annotations
+
+import os
+
+from ctxsieve.core import paths
+from ctxsieve.sieve import filetypes
+
+SOURCE, TEST, DOC, OTHER = range(4)
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_CODE = _words(
+    "py pyi js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy c h cc cpp cxx hh hpp hxx "
+    "cs fs rb php swift m mm dart zig lua ex exs erl hs ml clj r jl pl pm sh bash sql proto graphql tf sol"
+)
+_PROSE = _words("md mdx markdown rst txt adoc org tex")
+_TEST_FOLDERS = _words("tests __tests__ spec specs testdata fixtures __mocks__ e2e js_tests cypress")
+_SIDE_FOLDERS = _words("examples example samples sample demo demos docs doc benchmarks benchmark benches sandbox")
+_VENDORED = _words(
+    "node_modules bower_components vendor vendored _vendor third_party thirdparty third-party site-packages .venv "
+    "venv __pycache__ .git .hg .svn .tox .next .nuxt .yarn dist pods __snapshots__ .ssh .aws .gnupg"
+)
+_BINARY = _words(
+    "png jpg jpeg gif ico webp bmp svg pdf zip gz tgz bz2 xz 7z tar jar war class so dll dylib exe o a pyc wasm mo "
+    "woff woff2 ttf otf eot mp3 mp4 wav mov db sqlite sqlite3 bin whl parquet pkl npy snap log"
+)
+_SECRET_KINDS = _words("pem key p12 pfx jks keystore kdbx ppk tfstate tfvars env")
+_SECRET_NAMES = _words(".env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials")
+_SECRET_STEMS = _words("credentials secrets secret id_rsa id_dsa id_ecdsa id_ed25519 service-account")
+# These can be found by name, but their words would only be noise.
+_NOT_READ = _words("po pot xlf xliff csv tsv jsonl ndjson geojson ipynb")
+_PERSONAL_FOLDERS = ("Desktop", "Documents", "Downloads")
+_MIN_ENTRIES = 3
+
+
+def role_of(path: str) -> int:
+    *folders, name = path.lower().split("/")
+    stem, kind = name.rpartition(".")[0], filetypes.extension(name)
+    is_named_test = (
+        stem.startswith("test_")
+        or stem.endswith(("_test", "_tests", ".test", ".spec", "_spec"))
+        or stem in ("tests", "conftest")
+        or path.rpartition(".")[0].endswith(("Test", "Tests"))
+    )
+    # A package named "test" deep in a library is code for its users.
+    in_tests = "test" in folders[:1] or "src/test/" in path or any(f.endswith((".tests", ".test")) for f in folders)
+    if is_named_test or in_tests or not _TEST_FOLDERS.isdisjoint(folders):
+        return TEST
+    if kind in _PROSE:
+        return DOC
+    is_aside = not _SIDE_FOLDERS.isdisjoint(folders[:2]) or name.endswith((".d.ts", ".d.cts", ".d.mts"))
+    return SOURCE if kind in _CODE and not is_aside else OTHER
+
+
+def is_skipped(path: str) -> bool:
+    """Is it a secret, or vendored, generated or binary?"""
+    *folders, name = path.lower().split("/")
+    kind = filetypes.extension(name)
+    is_secret = (
+        name in _SECRET_NAMES
+        or kind in _SECRET_KINDS
+        or (name.startswith(".env.") and kind not in ("example", "sample", "template"))
+        or (name.partition(".")[0] in _SECRET_STEMS and kind not in _CODE and kind != "md")
+    )
+    return is_secret or kind in _BINARY or not _VENDORED.isdisjoint(folders) or filetypes.is_generated(name)
+
+
+def is_read(path: str) -> bool:
+    return filetypes.extension(path) not in _NOT_READ
+
+
+def is_too_wide(root: str) -> bool:
+    """Is this the home folder or one above it?"""
+    return root in paths.ancestors(os.path.realpath(os.path.expanduser("~"))) or root == os.path.dirname(root)
+
+
+def is_indexed_unasked(root: str) -> bool:
+    if is_too_wide(root) or not os.path.isdir(root):
+        return False
+    home = os.path.realpath(os.path.expanduser("~"))
+    heaps = [os.path.join(home, name) for name in _PERSONAL_FOLDERS]
+    heaps += [os.path.realpath(os.environ.get(name) or "/tmp") for name in ("TMPDIR", "TEMP")]
+    names = [name for name in os.listdir(root) if not name.startswith(".")]
+    return root not in heaps and (len(names) >= _MIN_ENTRIES or any(os.path.isdir(f"{root}/{n}") for n in names))

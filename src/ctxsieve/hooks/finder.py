@@ -1,0 +1,85 @@
+"""Giving a prompt pointers to its code, and noticing when the code index has fallen behind."""
+
+from __future__ import annotations
+
+from ctxsieve.core import database
+from ctxsieve.core.units import byte_size
+from ctxsieve.finder import freshness, roles, tags
+from ctxsieve.finder.site import Site
+from ctxsieve.hooks import events, window
+from ctxsieve.hooks.events import Reply
+from ctxsieve.hooks.window import Record, Window
+from ctxsieve.store import accounts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.finder.results import Answer
+
+MAX_BYTES = 600
+_POINTERS = 5
+_MIN_FILES = 3
+_HEADING = "[ctx] Likely code for this prompt:"
+_WARNING = "It may be the faulty part, so do not imitate it."
+_TRUSTED_SECONDS = 120
+
+
+def after(view: Window, reply: Reply) -> None:
+    event = view.event
+    site = Site(event.project, event.rule_files, view.store.settings)
+    if not site.has_index:
+        is_wanted = event.kind in (events.START, events.PROMPT) and roles.is_indexed_unasked(site.root)
+    elif event.kind == events.PROMPT:
+        is_wanted = _point(view, site, reply) or freshness.is_due(site, _TRUSTED_SECONDS)
+    else:
+        is_wanted = True
+    reply.wants_index = is_wanted and freshness.ask(site)
+
+
+def _point(view: Window, site: Site, reply: Reply) -> bool:
+    """Put pointers in `reply`, and return whether the index was found to be behind."""
+    if not (question := tags.question(view.event.own_words)):
+        return False
+    import sqlite3
+
+    from ctxsieve.finder import engine
+    from ctxsieve.finder.index import Index
+    from ctxsieve.memory.log import changed_files
+
+    try:
+        index = Index(site.folder, 0.05)
+        try:
+            if index.size < _MIN_FILES:
+                return False
+            answer = engine.find(
+                site, index, question, _POINTERS, lambda: changed_files(view.store, view.event.session)
+            )
+        finally:
+            index.close()
+    except sqlite3.DatabaseError as error:
+        if database.is_damage(error):
+            site.drop_index()
+        return True
+    reply.context = _inject(view, site, answer)
+    return answer.is_stale
+
+
+def _inject(view: Window, site: Site, answer: Answer) -> str:
+    closing = [_WARNING] * tags.is_fix(view.event.own_words)
+    rows, record = [_HEADING], Record(window.POINTERS)
+    for pointer in answer.pointers:
+        file = view.file_key(f"{site.root}/{pointer.file.path}")
+        is_known = any(view.in_view(kind, file) for kind in (window.VERSION, window.SHOWN)) or any(
+            list(mark.numbers) == [pointer.start] for mark in view.in_view(window.POINTED, file)
+        )
+        if not is_known and byte_size("\n".join([*rows, str(pointer), *closing])) <= MAX_BYTES:
+            rows.append(str(pointer))
+            record.mark(window.POINTED, [pointer.start], file)
+    if not record.marks:
+        return ""
+    if answer.more:
+        closing += [f"ctx_find lists {answer.more} more."]
+    text = "\n".join(rows + closing)
+    text = text if byte_size(text) <= MAX_BYTES else text.rpartition("\n")[0]
+    view.save(record)
+    accounts.book(view.store, view.event.session, accounts.INJECTED, 0, byte_size(text), view.event.time)
+    return text

@@ -1,0 +1,55 @@
+"""The tool that finds code, and the watch that keeps the code index fresh between prompts."""
+
+import threading
+import time
+
+import anyio
+from mcp.server.mcpserver import Context
+
+from ctxsieve.core import faults
+from ctxsieve.core.errors import CtxError
+from ctxsieve.hosts.project import Project
+from ctxsieve.server.tools import Text, meta_of
+
+_LOOK_SECONDS = 2
+_IDLE_SECONDS = 1800  # with no call for this long, only git is watched
+_RESCAN_SECONDS = 60
+
+
+def ctx_find(context: Context, query: Text, limit: int = 8) -> str:
+    """Find this project's code by symbol, path, traceback or a description, in English or Korean; or what uses or
+    is imported by a symbol or file. Gives paths and line ranges."""
+    from ctxsieve.finder import asked
+    from ctxsieve.store import accounts
+
+    def progress(done: int, total: int) -> None:
+        if done % 200 == 0:
+            anyio.from_thread.run(context.report_progress, done, total)
+
+    project = Project()
+    with project.store() as store:
+        session = project.session_of_call(store, meta_of(context))
+        text = asked.render(project.find(query, limit, session, True, progress))
+        accounts.book(store, session, accounts.INJECTED, 0, len(text.encode()))
+    return text
+
+
+def watch() -> None:
+    threading.Thread(target=_watch, daemon=True).start()
+
+
+def _watch() -> None:
+    time.sleep(_LOOK_SECONDS)
+    from ctxsieve.finder import freshness, roles
+    from ctxsieve.hosts import indexer
+
+    try:
+        project = Project()
+        site = project.site()
+        while project.settings().finder_enabled and (site.has_index or roles.is_indexed_unasked(site.root)):
+            is_idle = freshness.idle_seconds(site) > _IDLE_SECONDS
+            if freshness.is_due(site, 1e9 if is_idle else _RESCAN_SECONDS) and freshness.ask(site):
+                indexer.start(project.folder)
+            time.sleep(_LOOK_SECONDS)
+    except (CtxError, OSError) as error:
+        faults.record("code index", error)
