@@ -113,13 +113,12 @@ def _sureness(index: Index, prompt: Prompt, mention: Mention, is_owned: bool) ->
     if mention.is_code:
         return 0.5 if "." in mention.text and not is_owned else 1.0
     word = mention.text
-    if stem(word.lower()) in vocabulary.ROUTINE and not word[0].isupper():
+    if stem(word.lower()) in vocabulary.ROUTINE and not (word[0].isupper() or prompt.is_korean):
         return 0.0
     begins_sentence = prompt.text[: mention.start].rstrip()[-1:] in ("", ".", "?", "!", ":")
     if prompt.is_korean or (word.istitle() and not begins_sentence):
         return 0.8
-    ideas = sum(not (idea.is_routine or idea.is_derived) for idea in prompt.ideas)
-    return 0.7 if ideas == 1 else 0.1
+    return 0.7 if sum(idea.is_subject for idea in prompt.ideas) == 1 else 0.1
 
 
 def _title(symbol: sqlite3.Row) -> str:

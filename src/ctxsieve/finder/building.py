@@ -91,8 +91,9 @@ def _put(db: sqlite3.Connection, number: int | None, path: str, stamp: str, read
     if number is not None:
         _remove(db, number)
     name, role = path.rpartition("/")[2].lower(), roles.role_of(path)
-    row = (number, path, name.rpartition(".")[0] or name, role, stamp, read.length, read.lines)
-    number = db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+    only_declares = bool(read.used) and not any(symbol.kind in ("function", "method") for symbol in read.symbols)
+    row = (number, path, name.rpartition(".")[0] or name, role, stamp, read.length, read.lines, only_declares)
+    number = db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
     if read.length < 0:
         return
     db.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", (number, read.names, read.chunks, read.postings))

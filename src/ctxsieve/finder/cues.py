@@ -10,19 +10,28 @@ USERS, USED, BOTH = "users", "used", "both"
 _VERB = (
     r"\b(?:us(?:e|es|ed|ing)|call(?:s|ed|ing)?|import(?:s|ed|ing)?|depend(?:s|ing|ent)?|rel(?:y|ies|ying)"
     r"|(?:requir|referenc|includ|consum|invok|instantiat|rais)(?:e|es|ed|ing)|(?:need|pull|extend|inherit|load)s?"
-    r"|(?:pull|load|extend|need)(?:ed|ing)|subclass(?:es|ed)?|implements|built on|lean(?:s)? on|touch(?:es)?)\b"
+    r"|(?:pull|load|extend|need)(?:ed|ing)|subclass(?:es|ed)?|implements|built on|lean(?:s)? on|mix(?:es"
+    r"|ed)? in|drags?|brings? in)\b"
 )
 _RELATES = lazy(_VERB)
 _ASKS = lazy(r"\?|\b(?:who|what|which|where|list|find|show|every\w*|any\w*|all|tell|give)\b")
 _OF_USERS = lazy(
     r"\b(?:callers?|call ?sites?|usages?|uses of|users of|consumers|dependents|importers|references|refs|impact\w*"
     r"|affect\w*|blast radius|(?:would|will|might|could|what) (?:\w+ )?breaks?|reverse dep\w*|unused|dead code|fallout"
+    r"|(?:files|places|else|what) .{0,30}\b(?:update|touch|change|fix)\W*$|who\b"
     r"|implementors|implementations of|subclasses|safe to (?:delete|remove|drop|rename))\b"
     r"|영향|사용처|호출처|호출부|참조처|깨지|깨질|깨져|쓰이|쓰여|사용되|호출되|불리|안 쓰"
 )
-_OF_USED = lazy(r"\b(?:dependencies|deps|imports (?:of|in|for|from|at)|'s imports|import list)\b|의존성|임포트 목록")
+_OF_USED = lazy(
+    r"\b(?:dependencies|deps|imports (?:of|in|for|from|at)|'s (?:\w+ )?imports|import list)\b|의존성|임포트 목록"
+)
 _KO_VERB = lazy(r"쓰는|쓰고|쓰나|써|쓰지|사용|호출|부르|불러|참조|의존|임포트|import|가져|끌어|상속|필요로")
 _KO_SUBJECT = lazy(r"[`'\")]*(?: ?(?:파일|모듈|함수|클래스))?(?:[이가은는]|에서)")
+_ITSELF = lazy(
+    r"\b(?:explain|walk|defin\w+|implement\w*|declared|source|open|read|look|review|bug|fix|add|write|refactor|clean"
+    r"|tests?|how|why|what is|what's|do\W*$|safe|mean|work|live)\b|정의|설명|뭐|버그|추가|수정|고쳐|구현|보여"
+    r"|봐|리팩|테스트|왜|어떻게"
+)
 _RECENT = lazy(
     r"\b(?:yesterday|recent(?:ly)?|lately|earlier|last (?:time|night|week|session|few|commit|change|edit)s?"
     r"|this morning|so far|left off|uncommitted|(?:we|i|you)(?:'ve| have| were| was| had)? (?:just |been "
@@ -42,10 +51,13 @@ _SEEKS_CODE = lazy(
 )
 _SEEKS_NO_CODE = lazy(
     r"\b(?:difference between|in general|generally|pros and cons|best (?:way|practice)|your (?:last|previous|answer"
-    r"|opinion|explanation)|you (?:said|mean|think|suggested)|what (?:is|are|'s) an? |git |commit|rebase|stash|push\b"
-    r"|pull request|\bpr\b|(?:re)?run (?:the |all |it|them)|like i'm|recommend|thank|sounds good|looks good"
-    r"|lgtm|go ahead)"
-    r"|차이|추천|커밋|푸시|리베이스|고마|감사|돌려|일반적|장단점|요약|번역"
+    r"|opinion|explanation)|you (?:said|mean|think|suggested)|what (?:is|are|'s) an? |git |rebase|stash"
+    r"|pull request|\bpr\b|(?:commit|push)(?: (?:it|this|that|these|them|and|to|with|the|every|all|what"
+    r"|message)|\W*$)|(?:re)?run (?:the |all |it|them)|like i'm|recommend|thank|sounds good|looks good"
+    r"|lgtm|go ahead"
+    r"|how (?:do|can|would|should) (?:i|you)\b|let me\b|mean\?)"
+    r"|차이|추천|커밋 ?(?:해|하|메시지|좀)|푸시 ?[해하]|위에|다시 (?:써|설명|말)|리베이스|고마|감사|돌려|일반적"
+    r"|장단점|요약|번역"
 )
 _ABOUT_TESTS, _ABOUT_DOCS = (
     lazy(r"\b(?:tests?|specs?) (?:for|of|that|cover)|\btested\b|테스트"),
@@ -66,16 +78,25 @@ def direction(prompt: Prompt, mention: Mention) -> str:
         if not _KO_VERB.search(around):
             return ""
         return USED if _KO_SUBJECT.match(after) and "어디" not in after[:12] else USERS
-    if not _ASKS.search(text):
+    # Beside an ordinary word, in a prompt that says much else, the verb is chance.
+    if mention.text.isalpha() and mention.text.islower() and sum(idea.is_subject for idea in prompt.ideas) > 3:
         return ""
     # "what X imports" and "imported by X" look down; "what imports X" and "X is imported" look up.
     verb = _RELATES.search(after)
     earlier = [*_RELATES.finditer(before)]
+    if not _ASKS.search(text):
+        return BOTH if verb else ""
     if earlier and before[earlier[-1].end() :].count(" ") <= 4 and not (verb and verb.start() < 3):
         return USED if earlier[-1][0].endswith("ed") and " by " in before[earlier[-1].end() :] else USERS
     if verb and after[: verb.start()].count(" ") <= 4:
         return USERS if verb[0].endswith("ed") else USED
     return BOTH if verb or earlier else ""
+
+
+def asks_about_the_thing_itself(prompt: Prompt) -> bool:
+    """As opposed to its surroundings."""
+    text = prompt.text.lower()
+    return bool(_ITSELF.search(text)) or not (_ASKS.search(text) or prompt.is_korean)
 
 
 def asks_about_recent_work(prompt: Prompt) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ctxsieve.finder import cues, results
+from ctxsieve.finder import cues, results, roles
 from ctxsieve.finder.anchors import Anchor, anchors
 from ctxsieve.finder.index import Index, stamp_at
 from ctxsieve.finder.prompt import Prompt
@@ -13,10 +13,12 @@ from ctxsieve.finder.ranking import Match, Ranker
 from ctxsieve.finder.results import Answer, Pointer
 from ctxsieve.finder.site import Site
 
+_SURROUNDING = 4
 _SURE = 0.6  # an anchor with this score is taken to be meant
-_ANCHOR, _NEIGHBOUR = 1.6, 0.08
+_ANCHOR, _USER, _NEIGHBOUR = 1.6, 0.3, 0.08
+_ENOUGH, _WEAK, _UNKNOWN, _CHORE, _SEEK = 1.4, 0.4, 0.25, 1.8, 0.8
 # What falls below this share of the best score is padding.
-_KEPT = {results.SYMBOL: 0.33, results.CONCEPT: 0.6, results.CONTEXT: 0.3, results.HISTORY: 0.5}
+_KEPT = {results.SYMBOL: 0.33, results.CONCEPT: 0.5, results.CONTEXT: 0.3, results.HISTORY: 0.5}
 
 
 def find(
@@ -32,11 +34,13 @@ def find(
     if not pointers and not sure and cues.asks_about_recent_work(prompt):
         trigger, pointers = results.HISTORY, _history(site, index, prompt, ranker, own_files())
     if not pointers:
-        has_subject = any(not (idea.is_routine or idea.is_derived) for idea in prompt.ideas) or prompt.is_korean
+        has_subject = any(not idea.is_routine for idea in prompt.ideas)
         matches = ranker.ranked() if has_subject or sure or insist else []
         if insist or _is_about_code(prompt, ranker, matches, sure):
             trigger = results.SYMBOL if sure else results.CONCEPT
             pointers = _blend(index, ranker, matches, named)
+            if len(sure) == 1 and not cues.asks_about_the_thing_itself(prompt):
+                pointers += _surroundings(index, sure[0], pointers)
     best: dict[str, Pointer] = {}
     for pointer in sorted(pointers, key=lambda pointer: (-round(pointer.score, 6), pointer.file.path)):
         best.setdefault(pointer.file.path, pointer)
@@ -58,6 +62,17 @@ def _context(index: Index, prompt: Prompt, named: list[Anchor]) -> list[Pointer]
     return []
 
 
+def _surroundings(index: Index, anchor: Anchor, pointers: list[Pointer]) -> list[Pointer]:
+    """A few neighbours, for a question about something named whose wording gives no direction."""
+    from ctxsieve.finder.graph import neighbours
+
+    top, by_words = max(each.score for each in pointers), {each.file.id: each.score for each in pointers}
+    near = [each for each in neighbours(index, anchor, cues.USERS if anchor.name else cues.BOTH) if each.score > _SURE]
+    for pointer in near:
+        pointer.score = top * (0.4 * pointer.score + 0.05) + 0.1 * by_words.get(pointer.file.id, 0)
+    return sorted(near, key=lambda each: (-each.score, each.file.path))[:_SURROUNDING]
+
+
 def _history(site: Site, index: Index, prompt: Prompt, ranker: Ranker, own_files: list[str]) -> list[Pointer]:
     from ctxsieve.finder import recent
 
@@ -68,16 +83,20 @@ def _history(site: Site, index: Index, prompt: Prompt, ranker: Ranker, own_files
 
 
 def _is_about_code(prompt: Prompt, ranker: Ranker, matches: list[Match], sure: list[Anchor]) -> bool:
-    if any(anchor.mention.is_code for anchor in sure):
-        return True
+    """Do enough of the words that matter meet in one place, given how the prompt is worded?"""
     leaning = cues.leaning(prompt)
-    if sure and leaning >= 0:
+    if any(anchor.mention.is_code or leaning >= 0 for anchor in sure):
         return True
-    subject = [idea for idea in prompt.ideas if not (idea.is_routine or idea.is_derived)]
-    known = sum(idea in ranker.weights for idea in subject)
-    met = max((sum(0.4 if idea.is_routine or idea.is_derived else 1 for idea in m.met) for m in matches[:5]), default=0)
-    strong = max((sum(not idea.is_routine for idea in m.met) for m in matches[:5]), default=0)
-    return bool(strong) and met - 0.5 * (len(subject) - known) + (1.0 if leaning > 0 else 2.0) * leaning >= 1.8
+    subject = [idea for idea in prompt.ideas if idea.is_subject]
+    unknown = sum(idea not in ranker.weights for idea in subject)
+    telling = [match for match in matches[:5] if any(not idea.is_routine for idea in match.met)]
+    met = max(
+        (sum(1 if idea.is_subject else _WEAK for idea in match.met) + _WEAK * match.is_named for match in telling),
+        default=0,
+    )
+    is_marked = any(mention.is_code for mention in prompt.mentions)
+    doubt = _UNKNOWN * unknown + _CHORE * (leaning < 0) - _SEEK * (leaning > 0 or is_marked)
+    return bool(telling) and met - doubt >= _ENOUGH
 
 
 def _blend(index: Index, ranker: Ranker, matches: list[Match], named: list[Anchor]) -> list[Pointer]:
@@ -94,6 +113,9 @@ def _blend(index: Index, ranker: Ranker, matches: list[Match], named: list[Ancho
         if best.score >= 0.3 or number not in found:
             found[number] = best
         found[number].score = score
+    for anchor in [anchor for anchor in named if anchor.pointers[0].score >= _SURE][:3]:
+        for number in found.keys() & index.importers(anchor.pointers[0].file.id):
+            found[number].score += _USER * (found[number].file.role == roles.SOURCE)
     for leader in sorted(found.values(), key=lambda pointer: (-pointer.score, pointer.file.path))[:3]:
         for number in found.keys() & index.imported(leader.file.id):
             found[number].score *= 1 + _NEIGHBOUR

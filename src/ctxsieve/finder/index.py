@@ -18,7 +18,8 @@ _SCHEMA = """
         role INTEGER NOT NULL,
         stamp TEXT NOT NULL,
         length INTEGER NOT NULL,        -- in terms; -1 for a file that turned out to be generated or binary
-        lines INTEGER NOT NULL
+        lines INTEGER NOT NULL,
+        only_declares INTEGER NOT NULL  -- it is code with types, constants or re-exports, but no function
     );
     CREATE INDEX file_stems ON files (stem);
     CREATE TABLE texts (
@@ -67,6 +68,7 @@ class File:
         self.stamp: str = row["stamp"]
         self.length: int = row["length"]
         self.lines: int = row["lines"]
+        self.only_declares = bool(row["only_declares"])
 
 
 class Index:

@@ -40,6 +40,10 @@ class Idea:
         self.is_routine = is_routine
         self.is_derived = False  # a part of a name, two words joined, or Korean as it stands
 
+    @property
+    def is_subject(self) -> bool:
+        return not (self.is_routine or self.is_derived)
+
 
 class Prompt:
     def __init__(self, text: str) -> None:

@@ -10,9 +10,9 @@ from ctxsieve.finder.terms import terms
 
 _CANDIDATES = 50
 _POSTINGS = 14_000  # time follows the rows matched, so the commonest terms do not help to pick candidates
-_K, _B = 1.6, 0.6
+_K, _B = 2.0, 0.6
 _NAMES, _PATH = 1.5, 3.0
-_CHUNK, _STEM, _IMPORTED = 0.8, 0.5, 0.03
+_CHUNK, _STEM, _IMPORTED, _DECLARES = 0.6, 0.5, 0.03, 0.7
 
 
 class Match:
@@ -21,6 +21,7 @@ class Match:
         self.start = self.end = 0
         self.symbol = ""
         self.met: list[Idea] = []  # those that its best chunk, or its path, has
+        self.is_named = False  # the file, or a symbol in it, is named for the prompt's subject
 
 
 class Ranker:
@@ -75,6 +76,7 @@ class Ranker:
             for mark, value in in_chunks.items():
                 chunks[mark] = chunks.get(mark, 0.0) + value
             whole, named, covered = whole + best, named + in_name, covered + bool(in_name)
+            match.is_named |= idea.is_subject and any(f" {term} " in names or term in own for term in weights)
             seen[idea] = "" if in_name else "".join(in_chunks) or " "
         mark = max(sorted(chunks), key=chunks.__getitem__, default="")
         match.met = [idea for idea, marks in seen.items() if not marks or (mark and mark in marks)]
@@ -82,5 +84,6 @@ class Ranker:
             start, end, match.symbol = text["chunks"].split("\n")[ord(mark) - FIRST_CHUNK].split(" ", 2)
             match.start, match.end = int(start), int(end)
         score = whole + _CHUNK * chunks.get(mark, 0.0) + _STEM * named * (1 + min(1.0, covered / max(1, len(parts))))
+        score *= _DECLARES if file.only_declares else 1
         match.score = score * self._priors[file.role] * (1 + _IMPORTED * log(1 + self._index.importer_count(file)))
         return match

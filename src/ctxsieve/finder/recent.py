@@ -27,7 +27,7 @@ def worked_on(index: Index, ranker: Ranker, own_files: list[str]) -> list[Pointe
             found[path] = Pointer(
                 file, 0.85 ** max(0, ago) + 0.1 * (ago < 0) - len(found) / 1000, why or f"{ago} commits ago"
             )
-            met = [idea for idea in ranker.match(file).met if not (idea.is_routine or idea.is_derived)]
+            met = [idea for idea in ranker.match(file).met if idea.is_subject]
             fits[path] = len(met) + 2 * len(topic.intersection(subject.split()))
     if best := max(fits.values(), default=0):
         for path, pointer in found.items():

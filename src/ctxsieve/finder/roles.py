@@ -34,6 +34,8 @@ _SECRET_NAMES = _words(".env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git
 _SECRET_STEMS = _words("credentials secrets secret id_rsa id_dsa id_ecdsa id_ed25519 service-account")
 # These can be found by name, but their words would only be noise.
 _NOT_READ = _words("po pot xlf xliff csv tsv jsonl ndjson geojson ipynb")
+_TRANSLATIONS = _words("locale locales i18n l10n translations")
+_LEGAL = _words("license license.txt license.md copying authors notice")
 _PERSONAL_FOLDERS = ("Desktop", "Documents", "Downloads")
 _MIN_ENTRIES = 3
 
@@ -71,7 +73,13 @@ def is_skipped(path: str) -> bool:
 
 
 def is_read(path: str) -> bool:
-    return filetypes.extension(path) not in _NOT_READ
+    kind, folders = filetypes.extension(path), path.lower().split("/")[:-1]
+    is_translation = (
+        kind not in _CODE
+        and not _TRANSLATIONS.isdisjoint(folders)
+        and not {"en", "en-us"} & {*folders, filetypes.name_of(path).partition(".")[0]}
+    )
+    return kind not in _NOT_READ and not is_translation and filetypes.name_of(path) not in _LEGAL
 
 
 def is_too_wide(root: str) -> bool:
