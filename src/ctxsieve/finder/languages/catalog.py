@@ -20,6 +20,15 @@ LANGUAGES = {
     ),
     "tsx": Language("tsx", "tree_sitter_typescript:language_tsx", "tsx typescript ecmascript", "ecmascript"),
     "go": Language("go", "tree_sitter_go:language", "go", "go"),
+    "rust": Language("rs", "tree_sitter_rust:language", "rust", "rust"),
+    "java": Language("java", "tree_sitter_java:language", "java", "jvm"),
+    "kotlin": Language("kt kts", "tree_sitter_kotlin:language", "kotlin", "jvm"),
+    "c": Language("c", "tree_sitter_c:language", "c", "c"),
+    # A .h file may be in either language, and the grammar of C++ reads nearly all of C.
+    "cpp": Language("cc cpp cxx h hh hpp hxx", "tree_sitter_cpp:language", "cpp c", "c"),
+    "csharp": Language("cs", "tree_sitter_c_sharp:language", "csharp", "csharp"),
+    "ruby": Language("rb rake gemspec", "tree_sitter_ruby:language", "ruby", "ruby"),
+    "php": Language("php", "tree_sitter_php:language_php", "php", "php"),
 }
 _BY_EXTENSION = {extension: name for name, language in LANGUAGES.items() for extension in language.extensions.split()}
 

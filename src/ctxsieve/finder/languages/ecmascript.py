@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import ModuleLinker, Project, folder_of
+from ctxsieve.finder.languages.linking import ModuleLinker
 from ctxsieve.finder.languages.model import Import
+from ctxsieve.finder.languages.project import Project, folder_of
 from ctxsieve.finder.languages.specifiers import Specifiers
 from ctxsieve.finder.languages.symbols import field, text_of
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import PackageLinker, folder_of, folders_above, join, nearest
+from ctxsieve.finder.languages.linking import PackageLinker
 from ctxsieve.finder.languages.model import DIRECT, Import
+from ctxsieve.finder.languages.project import folder_of, folders_above, join, nearest
 from ctxsieve.finder.languages.symbols import field
 
 if TYPE_CHECKING:
@@ -25,13 +26,14 @@ class Links(PackageLinker):
 
     def links(self, path: str) -> Iterator[tuple[str, int]]:
         folders = {folder_of(path)}
+        imports_own = False
         for imported in self.tree.imports(path):
             if (folder := self._folder(path, imported.module)) is not None:
                 folders.add(folder)
+                imports_own |= folder == folder_of(path)
                 if imported.alias == "_":
                     # Such an import is there to run the package's `init` functions.
                     yield from ((file, DIRECT) for file in self._initialisers(folder))
-        imports_own = any(self._folder(path, i.module) == folder_of(path) for i in self.tree.imports(path))
         own = self.tree.package(path)
         for file in self.used(path, folders):
             beside = folder_of(file) == folder_of(path)

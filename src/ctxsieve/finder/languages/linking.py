@@ -1,79 +1,18 @@
-"""What the families' resolvers share: look-ups in the project, and the walk through re-exports."""
+"""The three ways in which languages bind files together: modules, packages and includes."""
 
 from __future__ import annotations
 
-import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
-from typing import Any
+from collections.abc import Iterator, Set
+from functools import cache
 
 from ctxsieve.finder.languages.catalog import family_of
-from ctxsieve.finder.languages.model import DIRECT, INDIRECT, Import, Tree
+from ctxsieve.finder.languages.model import DIRECT, INDIRECT, Import
+from ctxsieve.finder.languages.project import Project, folder_of
 
 MAX_HOPS = 8
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """The folders that hold `path`, nearest first. The last is the project's, ""."""
-    while path:
-        path = folder_of(path)
-        yield path
-
-
-def join(*parts: str) -> str:
-    path = posixpath.normpath("/".join(filter(None, parts)))
-    return "" if path == "." else path
-
-
-def nearest(path: str, candidates: Iterable[str]) -> str:
-    """The candidate that shares the most folders with `path`, or ""."""
-    folders = path.split("/")
-
-    def remoteness(other: str) -> tuple[int, int, str]:
-        shared = posixpath.commonprefix([folders, other.split("/")])
-        return -len(shared), other.count("/"), other
-
-    return min(candidates, key=remoteness, default="")
-
-
-def setting(config: object, kind: type, *keys: str) -> Any:
-    """The value under `keys` in a parsed config file, or an empty `kind` if it is missing or of another type."""
-    for key in keys:
-        config = config.get(key) if isinstance(config, dict) else None
-    return config if isinstance(config, kind) else kind()
-
-
-class Project:
-    """A tree, with the look-ups that resolvers repeat."""
-
-    def __init__(self, tree: Tree) -> None:
-        self.tree = tree
-        self.definers = cache(lambda name: frozenset(tree.definers(name)))
-
-    def first(self, candidates: Iterable[str]) -> str:
-        """The first candidate that is a file, or ""."""
-        paths = self.tree.paths
-        return next((path for path in candidates if path in paths), "")
-
-    def named(self, name: str) -> list[str]:
-        """The files with this base name."""
-        return sorted(self._by_name.get(name, ()))
-
-    def ending(self, tail: str) -> list[str]:
-        """The files whose last path segments are `tail`."""
-        return [path for path in self.named(tail.rpartition("/")[2]) if f"/{path}".endswith(f"/{tail}")]
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in self.tree.paths:
-            found.setdefault(path.rpartition("/")[2], []).append(path)
-        return found
+MAX_INCLUDE_HOPS = 3
+MAX_SEGMENTS = 16
 
 
 class Linker(ABC):
@@ -92,7 +31,7 @@ class ModuleLinker(Linker):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self._origins = cache(self._find_origins)
-        self._bindings = cache(self._find_bindings)
+        self.bindings = cache(self._find_bindings)
 
     @abstractmethod
     def locate(self, path: str, imported: Import) -> tuple[str, str]:
@@ -115,16 +54,14 @@ class ModuleLinker(Linker):
         if not path or hops < 0 or (path, name) in seen:
             return []
         seen.add((path, name))
-        bindings = self._bindings(path)
-        found = []
+        bindings = self.bindings(path)
+        found = [path] if path in self.project.definers(name) else []
         for imported in bindings.get(name, ()):
             target, original = self.locate(path, imported)
             further = self._follow(target, original, seen, hops - 1) if original else []
             found += further or ([target] if target and target != path else [])
         if found:
             return found
-        if path in self.project.definers(name):
-            return [path]
         for imported in bindings.get("*", ()):
             found += self._follow(self.locate(path, imported)[0], name, seen, hops - 1)
         return found
@@ -150,13 +87,24 @@ class PackageLinker(Linker):
         """Whether `name` in `path` can mean a definition in `package`."""
         return True
 
-    def used(self, path: str, packages: set[str]) -> Iterator[str]:
-        """The files of `packages` that define a name which `path` references."""
-        for name in self.tree.references(path):
-            homes = self.homes(family_of(path), name)
+    def used(self, path: str, packages: Set[str], shadowed: Set[str] = frozenset()) -> Iterator[str]:
+        """The files of `packages` that define a name which `path` references, other than the `shadowed` names."""
+        family, folder = family_of(path), folder_of(path)
+        for name in self.tree.references(path) - shadowed:
+            homes = self.homes(family, name)
             for package in homes.keys() & packages:
-                if self.reaches(path, name, package) and path not in homes[package]:
-                    yield from homes[package]
+                if self.reaches(path, name, package):
+                    # A name of the file's own is shared only with its neighbours, as a partial class is.
+                    own = path in homes[package]
+                    yield from (file for file in homes[package] if not own or folder_of(file) == folder)
+
+    def qualified(self, path: str, dotted: str) -> list[str]:
+        """The files that define the outermost type or function in a dotted name that starts with a package."""
+        parts = dotted.split(".", MAX_SEGMENTS)
+        for index in range(1, len(parts)):
+            if files := self.homes(family_of(path), parts[index]).get(".".join(parts[:index])):
+                return files
+        return []
 
     def _find_homes(self, family: str, name: str) -> dict[str, list[str]]:
         """The files that define `name`, by package."""
@@ -165,3 +113,31 @@ class PackageLinker(Linker):
             if family_of(path) == family:
                 homes.setdefault(self.package_of(path), []).append(path)
         return homes
+
+
+class IncludeLinker(Linker):
+    """For languages in which a file takes in all of another, with all that the other has taken in."""
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self.included = cache(lambda path: {self.locate(path, i) for i in self.tree.imports(path)} - {""})
+
+    @abstractmethod
+    def locate(self, path: str, imported: Import) -> str:
+        """The file that an import of `path` names, or ""."""
+
+    def is_distinctive(self, name: str) -> bool:
+        """Whether a use of `name` is likely to mean a top-level definition."""
+        return True
+
+    def links(self, path: str) -> Iterator[tuple[str, int]]:
+        frontier: set[str] = self.included(path)
+        yield from ((file, DIRECT) for file in frontier)
+        reached = {path, *frontier}
+        for _ in range(MAX_INCLUDE_HOPS):
+            frontier = {further for file in frontier for further in self.included(file)} - reached
+            reached |= frontier
+        for name in filter(self.is_distinctive, self.tree.references(path)):
+            # A name that several files define is a namespace or a common word.
+            if len(files := self.project.definers(name) & reached) == 1:
+                yield from ((file, INDIRECT) for file in files)

@@ -40,7 +40,7 @@ def parse(path: str, text: str) -> Parsed | None:
     code = bytearray(source)
     statements: list[Node] = []
     definitions = []
-    package = ""
+    packages: list[Node] = []
     for match in cursor.matches(tree.root_node):
         captures = match[1]
         if "prose" in captures:
@@ -49,7 +49,7 @@ def parse(path: str, text: str) -> Parsed | None:
         elif "import" in captures:
             statements.append(captures["import"][0])
         elif "package" in captures:
-            package = package or text_of(captures["package"][0])
+            packages.append(captures["package"][0])
         else:
             definitions.append(match)
 
@@ -57,7 +57,8 @@ def parse(path: str, text: str) -> Parsed | None:
     read = import_module(f"{__package__}.{LANGUAGES[name].family}").read
     imports: dict[Import, None] = dict.fromkeys(found for node in _outermost(statements) for found in read(node))
     listed = {alias: " ".join(sorted(members.get(alias, ()))) for alias in {found.alias for found in imports}}
-    return Parsed(outline(definitions), [i._replace(members=listed[i.alias]) for i in imports], references, package)
+    completed = [found._replace(members=listed[found.alias]) for found in imports]
+    return Parsed(outline(definitions), completed, references, _package(packages))
 
 
 @cache
@@ -71,6 +72,18 @@ def _compiled(name: str) -> tuple[Language, Query]:
         with open(os.path.join(os.path.dirname(__file__), "queries", f"{stem}.scm"), encoding="utf-8") as file:
             patterns += file.read()
     return grammar, Query(grammar, patterns)
+
+
+def _package(names: list[Node]) -> str:
+    """The file's first package, continued by those that are declared inside it."""
+    parts: list[str] = []
+    end = 0
+    for name in names:
+        if parts and name.start_byte >= end:
+            break
+        parts.append(text_of(name))
+        end = (name.parent or name).end_byte
+    return ".".join(parts)
 
 
 def _outermost(nodes: list[Node]) -> list[Node]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from importlib import import_module
 
 from ctxsieve.finder.languages.catalog import family_of
-from ctxsieve.finder.languages.linking import Linker, Project
+from ctxsieve.finder.languages.linking import Linker
 from ctxsieve.finder.languages.model import Tree
+from ctxsieve.finder.languages.project import Project
 
 CONFIG_FILES: tuple[str, ...] = (
     "tsconfig*.json",
@@ -14,6 +15,7 @@ CONFIG_FILES: tuple[str, ...] = (
     "package.json",
     "go.mod",
     "Cargo.toml",
+    "*Usings.cs",
 )
 
 

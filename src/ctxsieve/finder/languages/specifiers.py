@@ -8,7 +8,8 @@ from functools import cache, cached_property
 from typing import Any
 
 from ctxsieve.core import jsonc
-from ctxsieve.finder.languages.linking import MAX_HOPS, Project, folder_of, folders_above, join, nearest, setting
+from ctxsieve.finder.languages.linking import MAX_HOPS
+from ctxsieve.finder.languages.project import Project, folder_of, folders_above, join, nearest, setting
 
 EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".json", ".vue", ".svelte")
 COMPILED_FROM = {".js": (".ts", ".tsx", ".d.ts"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}

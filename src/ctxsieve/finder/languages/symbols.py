@@ -115,7 +115,7 @@ def _unwrapped(node: Node) -> tuple[str, str]:
         if inner is None:
             return "", ""
         node = inner
-    return (text_of(node).strip("\"'") if node.end_byte - node.start_byte <= MAX_NAME else ""), qualifier
+    return (text_of(node).strip("\"':") if node.end_byte - node.start_byte <= MAX_NAME else ""), qualifier
 
 
 def _kind(kind: str, name: str, parent: str) -> str:

@@ -1,4 +1,4 @@
-[(comment) (string_start) (string_content)] @prose
+[(comment) (string_content)] @prose
 [(import_statement) (import_from_statement)] @import
 
 (class_definition name: (_) @name) @class

@@ -1,0 +1,37 @@
+"""Ruby's `require`, `require_relative`, `load` and `autoload`. A relative module starts with "./"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ctxsieve.finder.languages.linking import IncludeLinker
+from ctxsieve.finder.languages.model import Import
+from ctxsieve.finder.languages.project import folder_of, join, nearest
+from ctxsieve.finder.languages.symbols import field, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+LOAD_FOLDERS = ("lib", "test", "spec")
+
+
+def read(node: Node) -> Iterator[Import]:
+    arguments = node.child_by_field_name("arguments")
+    for argument in arguments.named_children if arguments else ():
+        if argument.type == "string":
+            name = text_of(argument)[1:-1]
+            relative = field(node, "method") == "require_relative" or name.startswith((".", "#{__dir__}/"))
+            yield Import("./" + name.removeprefix("#{__dir__}/") if relative else name)
+
+
+class Links(IncludeLinker):
+    def locate(self, path: str, imported: Import) -> str:
+        name = imported.module.removesuffix(".rb") + ".rb"
+        if name.startswith("./"):
+            return self.project.first([join(folder_of(path), name)])
+        files = self.project.ending(name)
+        return nearest(path, (file for file in files if folder_of(file[: -len(name)]).split("/")[-1] in LOAD_FOLDERS))
+
+    def is_distinctive(self, name: str) -> bool:
+        return name[0].isupper()
