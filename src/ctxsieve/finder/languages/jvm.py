@@ -35,5 +35,5 @@ class Links(PackageLinker):
         imports = self.tree.imports(path)
         packages = {self.tree.package(path), *(i.module for i in imports if i.name == "*")}
         files = [file for i in imports for file in self.qualified(path, f"{i.module}.{i.name}")]
-        for file in (*files, *self.used(path, packages, {i.alias for i in imports})):
+        for file in (*files, *self.used(path, packages, {name for i in imports for name in (i.name, i.alias)})):
             yield file, DIRECT

@@ -7,6 +7,7 @@ Besides the captures that `symbols` reads, a query marks `@prose` (comments and 
 from __future__ import annotations
 
 import os
+import re
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -22,6 +23,8 @@ __all__ = ["language_of", "parse"]
 
 # A query's cost at each node grows with the matches that are open above it, so it looks no deeper than this.
 MAX_DEPTH = 120
+# A query's cost in a stretch of broken code grows with the square of its tokens, so a longer one is taken apart.
+MAX_ERROR_WIDTH = 500
 
 
 def parse(path: str, text: str) -> Parsed | None:
@@ -32,6 +35,8 @@ def parse(path: str, text: str) -> Parsed | None:
     from tree_sitter import Parser, QueryCursor
 
     grammar, query = _compiled(name)
+    if rewrite := LANGUAGES[name].rewrite:
+        text = re.sub(*rewrite, text)
     source = text.removeprefix("\ufeff").encode("utf-8", "replace")
     tree = Parser(grammar).parse(source)
     cursor = QueryCursor(query)
@@ -41,7 +46,7 @@ def parse(path: str, text: str) -> Parsed | None:
     statements: list[Node] = []
     definitions = []
     packages: list[Node] = []
-    for match in cursor.matches(tree.root_node):
+    for match in (match for piece in _pieces(tree.root_node) for match in cursor.matches(piece)):
         captures = match[1]
         if "prose" in captures:
             start, end = captures["prose"][0].byte_range
@@ -72,6 +77,15 @@ def _compiled(name: str) -> tuple[Language, Query]:
         with open(os.path.join(os.path.dirname(__file__), "queries", f"{stem}.scm"), encoding="utf-8") as file:
             patterns += file.read()
     return grammar, Query(grammar, patterns)
+
+
+def _pieces(node: Node, depth: int = MAX_DEPTH) -> list[Node]:
+    """The subtrees to query: `node`, or if it holds a long stretch of broken code, those in and around that."""
+    if not node.has_error or not depth:
+        return [node]
+    children = node.named_children
+    pieces = [piece for child in children for piece in _pieces(child, depth - 1)]
+    return pieces if pieces != children or (node.is_error and node.child_count > MAX_ERROR_WIDTH) else [node]
 
 
 def _package(names: list[Node]) -> str:

@@ -6,8 +6,6 @@
 ((function_definition !type declarator: (function_declarator declarator: (identifier) @name)) @ignored
   (#match? @name "^[A-Z_]*TEST[A-Z_]*$"))
 
-; `class EXPORT Name { ... }` reads as a function whose type is `class EXPORT`.
-(function_definition type: [(class_specifier) (struct_specifier)] declarator: (identifier) @name) @class
 (class_specifier name: (_) @name body: (_)) @class
 (function_definition declarator: (reference_declarator) @name) @function
 (alias_declaration name: (_) @name) @type
