@@ -7,7 +7,7 @@ from contextlib import closing
 
 from ctxsieve.core import database
 from ctxsieve.core.errors import CtxError
-from ctxsieve.finder import building, engine, roles
+from ctxsieve.finder import building, engine, roles, tags
 from ctxsieve.finder.index import Index
 from ctxsieve.finder.results import Answer
 from ctxsieve.finder.site import Site
@@ -26,7 +26,7 @@ def find(site: Site, text: str, limit: int, own_files: list[str], insist: bool, 
     def attempt() -> Answer:
         building.refresh(site, progress)
         with closing(Index(site.folder, 60)) as index:
-            return engine.find(site, index, text, limit, lambda: own_files, insist)
+            return engine.find(site, index, text if insist else tags.question(text), limit, lambda: own_files, insist)
 
     try:
         return attempt()

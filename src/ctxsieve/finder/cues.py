@@ -1,120 +1,136 @@
-"""What a prompt's wording asks for. If a cue is missed or misread, what the prompt names still comes first."""
+"""What a prompt's wording asks for. If a cue is missed or misread, what the prompt names still comes first.
+
+Cues are plain phrases, since compiling them as patterns would take longer than the search.
+"""
 
 from __future__ import annotations
 
-from ctxsieve.core.patterns import lazy
+from ctxsieve.core import tokens
 from ctxsieve.finder.prompt import Mention, Prompt
+from ctxsieve.finder.terms import stem
 
 USERS, USED, BOTH = "users", "used", "both"
 
-_VERB = (
-    r"\b(?:us(?:e|es|ed|ing)|call(?:s|ed|ing)?|import(?:s|ed|ing)?|depend(?:s|ing|ent)?|rel(?:y|ies|ying)"
-    r"|(?:requir|referenc|includ|consum|invok|instantiat|rais)(?:e|es|ed|ing)|(?:need|pull|extend|inherit|load)s?"
-    r"|(?:pull|load|extend|need)(?:ed|ing)|subclass(?:es|ed)?|implements|built on|lean(?:s)? on|mix(?:es"
-    r"|ed)? in|drags?|brings? in)\b"
+
+def _phrases(text: str) -> list[str]:
+    """English ones match whole words, or with a * the start of one. Korean ones match anywhere."""
+    listed = (phrase.strip() for phrase in text.split(","))
+    return [f" {each} ".replace("* ", "") if each.isascii() else each for each in listed]
+
+
+_VERBS = frozenset(
+    "use used using call import depend dependent rely requir referenc includ consum invok instantiat rais need pull "
+    "extend inherit load subclass mix drag bring lean".split()
 )
-_RELATES = lazy(_VERB)
-_ASKS = lazy(r"\?|\b(?:who|what|which|where|list|find|show|every\w*|any\w*|all|tell|give)\b")
-_OF_USERS = lazy(
-    r"\b(?:callers?|call ?sites?|usages?|uses of|users of|consumers|dependents|importers|references|refs|impact\w*"
-    r"|affect\w*|blast radius|(?:would|will|might|could|what) (?:\w+ )?breaks?|reverse dep\w*|unused|dead code|fallout"
-    r"|(?:files|places|else|what) .{0,30}\b(?:update|touch|change|fix)\W*$|who\b"
-    r"|implementors|implementations of|subclasses|safe to (?:delete|remove|drop|rename))\b"
-    r"|영향|사용처|호출처|호출부|참조처|깨지|깨질|깨져|쓰이|쓰여|사용되|호출되|불리|안 쓰"
+_ASKS = _phrases("who*, what, which, where, list, find, show, every*, any*, all, tell, give, is, are, does")
+_OF_USERS = _phrases(
+    "caller*, call site*, callsite*, usage*, uses of, users of, consumers, dependents, importers, references, refs, "
+    "impact*, affect*, blast radius, would break, will break, might break, could break, what breaks, reverse dep*, "
+    "unused, dead code, fallout, who, whom, to touch, to update, rename, renaming, implementors, implementations of, "
+    "subclasses, safe to delete, safe to remove, "
+    "영향, 사용처, 호출처, 호출부, 참조처, 깨지, 깨질, 깨져, 쓰이, 쓰여, 사용되, 호출되, 불리, 안 쓰"
 )
-_OF_USED = lazy(
-    r"\b(?:dependencies|deps|imports (?:of|in|for|from|at)|'s (?:\w+ )?imports|import list)\b|의존성|임포트 목록"
+_OF_USED = _phrases(
+    "dependencies, deps, imports of, imports in, imports for, s imports, import list, 의존성, 임포트 목록"
 )
-_KO_VERB = lazy(r"쓰는|쓰고|쓰나|써|쓰지|사용|호출|부르|불러|참조|의존|임포트|import|가져|끌어|상속|필요로")
-_KO_SUBJECT = lazy(r"[`'\")]*(?: ?(?:파일|모듈|함수|클래스))?(?:[이가은는]|에서)")
-_ITSELF = lazy(
-    r"\b(?:explain|walk|defin\w+|implement\w*|declared|source|open|read|look|review|bug|fix|add|write|refactor|clean"
-    r"|tests?|how|why|what is|what's|do\W*$|safe|mean|work|live)\b|정의|설명|뭐|버그|추가|수정|고쳐|구현|보여"
-    r"|봐|리팩|테스트|왜|어떻게"
+_KO_VERBS = _phrases(
+    "쓰는, 쓰고, 쓰나, 써, 쓰지, 사용, 호출, 부르, 불러, 참조, 의존, 임포트, import*, 가져, 끌어, 상속, 필요로"
 )
-_RECENT = lazy(
-    r"\b(?:yesterday|recent(?:ly)?|lately|earlier|last (?:time|night|week|session|few|commit|change|edit)s?"
-    r"|this morning|so far|left off|uncommitted|(?:we|i|you)(?:'ve| have| were| was| had)? (?:just |been "
-    r"|last )+\w+(?:ed|ing)"
-    r"|(?:did|were|was|have) (?:we|i|you) (?:\w+ )?(?:chang|work|do|touch|edit|decid|cho|modif|agree)\w*)\b"
-    r"|어제|아까|방금|최근|지난번|저번|마지막으로|하던"
+_KO_NOUNS, _KO_SUBJECT = ("파일", "모듈", "함수", "클래스"), ("이", "가", "은", "는", "에서")
+_ITSELF = _phrases(
+    "explain, walk, defin*, implement*, declared, source, open, read, look, review, bug, fix, add, write, refactor, "
+    "clean, test*, how, why, what is, what s, what does, safe, mean, work, live*, "
+    "정의, 설명, 뭐, 버그, 추가, 수정, 고쳐, 구현, 보여, 봐, 리팩, 테스트, 왜, 어떻게"
 )
-_ABOUT_WORK = lazy(
-    r"\b(?:what|which|where|why|show|list|remind|continue|pick up|resume)\b|뭐|무엇|어디|어떤|왜|보여|이어|파일"
+_RECENT = _phrases(
+    "yesterday, recently, recent change*, recent work, recent commit*, lately, earlier, last time, last night, "
+    "last week, last session, last few commits, last commit*, last change*, this morning, so far, left off, leave off, "
+    "uncommitted, we just, i just, you just, were we, was i, we were working, i was working, we been, "
+    "did we, did i, did you change, have we changed, have i changed, we decided, "
+    "어제, 아까, 방금, 최근, 지난번, 저번, 마지막으로, 하던"
 )
-_DECISION = lazy(r"\b(?:decid|decision|cho[so]|agree|why|progress|left off|status)|결정|정했|왜|진행")
-_SEEKS_CODE = lazy(
-    r"\b(?:where|which (?:file|module|part|class|function|code|piece)|how (?:do we|does|is|are)|what (?:\w+s"
-    r"|part|code)\b"
-    r"|the (?:code|part|logic|place|bit)|codebase|in this (?:repo|project)|implement)"
-    r"|어디|부분|로직|코드|구현|파일|곳|어떻게"
+_ABOUT_WORK = _phrases(
+    "work*, chang*, edit*, modif*, touch*, file*, decid*, cho*, agree*, left, leave, doing, do, add*, wrote, fix*, "
+    "작업, 수정, 변경, 바꾼, 바뀐, 고친, 파일, 하던, 결정, 정했, 건드"
 )
-_SEEKS_NO_CODE = lazy(
-    r"\b(?:difference between|in general|generally|pros and cons|best (?:way|practice)|your (?:last|previous|answer"
-    r"|opinion|explanation)|you (?:said|mean|think|suggested)|what (?:is|are|'s) an? |git |rebase|stash"
-    r"|pull request|\bpr\b|(?:commit|push)(?: (?:it|this|that|these|them|and|to|with|the|every|all|what"
-    r"|message)|\W*$)|(?:re)?run (?:the |all |it|them)|like i'm|recommend|thank|sounds good|looks good"
-    r"|lgtm|go ahead"
-    r"|how (?:do|can|would|should) (?:i|you)\b|let me\b|mean\?)"
-    r"|차이|추천|커밋 ?(?:해|하|메시지|좀)|푸시 ?[해하]|위에|다시 (?:써|설명|말)|리베이스|고마|감사|돌려|일반적"
-    r"|장단점|요약|번역"
+_QUESTION = _phrases(
+    "what, which, where, why, show, list, remind, continue, pick up, resume, 뭐, 무엇, 어디, 어떤, 왜, 보여, 이어, 알려"
 )
-_ABOUT_TESTS, _ABOUT_DOCS = (
-    lazy(r"\b(?:tests?|specs?) (?:for|of|that|cover)|\btested\b|테스트"),
-    lazy(r"\b(?:docs|documentation|documented|readme|changelog|guide)\b|문서"),
+_DECISION = _phrases("decid*, decision*, cho*, agree*, why, progress, left off, leave off, 결정, 정했, 왜, 진행")
+_SEEKS_CODE = _phrases(
+    "where, which file*, which module*, which part*, which class, which function, which code, which piece, how do we, "
+    "how does, how is, how are, what part, what code, the code, the part, the logic, the place, codebase, "
+    "in this repo, in this project, implement*, 어디, 부분, 로직, 코드, 구현, 파일, 곳, 어떻게, 기능"
 )
+_SEEKS_NO_CODE = _phrases(
+    "difference between, in general, generally, pros and cons, best way, best practice*, your last, your previous, "
+    "your answer, your opinion, your explanation, you said, you mean, you think, you suggested, you were, you are, "
+    "you have, what is a, what is an, what s a, git, rebase, stash, pull request, pr, commit it, commit this, "
+    "commit that, commit these, commit and, commit the, commit everything, commit message, commit with, push it, "
+    "push this, push to, and push, run the, run all, run it, run them, rerun, like i m, recommend, thank*, "
+    "sounds good, looks good, lgtm, go ahead, how do i, how would i, how do you, let me, "
+    "차이, 추천, 커밋해, 커밋하, 커밋 해, 커밋 메시지, 커밋 좀, 푸시해, 푸시하, 리베이스, 고마, 감사, 돌려, "
+    "일반적, 장단점, 요약, 번역, "
+    "위에, 다시 써, 다시 설명"
+)
+_ABOUT_TESTS = _phrases("test for, tests for, tests of, tests that, tests cover, test covers, tested, spec for, 테스트")
+_ABOUT_DOCS = _phrases("docs, documentation, documented, readme, changelog, guide, 문서")
+
+
+def _has(words: list[str], phrases: list[str]) -> bool:
+    text = f" {' '.join(words)} "
+    return any(phrase in text for phrase in phrases)
 
 
 def direction(prompt: Prompt, mention: Mention) -> str:
     """Which way along the imports the prompt looks from `mention`; '' if it does not."""
-    text = prompt.text.lower()
-    before, after = text[max(0, mention.start - 80) : mention.start], text[mention.end : mention.end + 80]
-    around = f"{before} _ {after}"
-    if _OF_USERS.search(around):
+    before = tokens.words(prompt.text[max(0, mention.start - 80) : mention.start].lower())
+    after = tokens.words(prompt.text[mention.end : mention.end + 100].lower())
+    if _has([*before, "_", *after], _OF_USERS):
         return USERS
-    if _OF_USED.search(around):
+    if _has([*before, "_", *after], _OF_USED):
         return USED
     if prompt.is_korean:
-        if not _KO_VERB.search(around):
-            return ""
-        return USED if _KO_SUBJECT.match(after) and "어디" not in after[:12] else USERS
+        particle = (
+            next((after[0].removeprefix(noun) for noun in _KO_NOUNS if after[0].startswith(noun)), after[0])
+            if after
+            else ""
+        )
+        is_subject = particle in _KO_SUBJECT and "어디" not in "".join(after[:2])
+        return (USED if is_subject else USERS) * _has(before + after, _KO_VERBS)
     # Beside an ordinary word, in a prompt that says much else, the verb is chance.
     if mention.text.isalpha() and mention.text.islower() and sum(idea.is_subject for idea in prompt.ideas) > 3:
         return ""
+    ahead, behind = ([at for at, word in enumerate(words) if stem(word) in _VERBS] for words in (after, before[::-1]))
+    if not _has(prompt.words, _ASKS):
+        return BOTH * (ahead[:1] == [0])
     # "what X imports" and "imported by X" look down; "what imports X" and "X is imported" look up.
-    verb = _RELATES.search(after)
-    earlier = [*_RELATES.finditer(before)]
-    if not _ASKS.search(text):
-        return BOTH if verb else ""
-    if earlier and before[earlier[-1].end() :].count(" ") <= 4 and not (verb and verb.start() < 3):
-        return USED if earlier[-1][0].endswith("ed") and " by " in before[earlier[-1].end() :] else USERS
-    if verb and after[: verb.start()].count(" ") <= 4:
-        return USERS if verb[0].endswith("ed") else USED
-    return BOTH if verb or earlier else ""
+    if behind and behind[0] <= 3 and ahead[:1] != [0]:
+        return USED if before[-1 - behind[0]].endswith("ed") and "by" in before[-behind[0] :] else USERS
+    if ahead and (ahead[0] <= 3 or "it" in after[: ahead[0]]):
+        is_passive = after[ahead[0]].endswith("ed") and after[ahead[0]] != "need"
+        return USERS if is_passive else USED
+    return BOTH * bool(ahead or behind)
 
 
 def asks_about_the_thing_itself(prompt: Prompt) -> bool:
     """As opposed to its surroundings."""
-    text = prompt.text.lower()
-    return bool(_ITSELF.search(text)) or not (_ASKS.search(text) or prompt.is_korean)
+    return _has(prompt.words, _ITSELF) or not (_has(prompt.words, _ASKS) or prompt.is_korean)
 
 
 def asks_about_recent_work(prompt: Prompt) -> bool:
-    text = prompt.text.lower()
-    return bool(_RECENT.search(text) and _ABOUT_WORK.search(text))
+    return all(_has(prompt.words, phrases) for phrases in (_RECENT, _ABOUT_WORK, _QUESTION))
 
 
 def asks_about_decisions(prompt: Prompt) -> bool:
-    return bool(_DECISION.search(prompt.text.lower()))
+    return _has(prompt.words, _DECISION)
 
 
 def leaning(prompt: Prompt) -> int:
     """1 if it is worded as a search for code, -1 if as a chore or a general question, else 0."""
-    text = prompt.text.lower()
-    return bool(_SEEKS_CODE.search(text)) - bool(_SEEKS_NO_CODE.search(text))
+    return _has(prompt.words, _SEEKS_CODE) - _has(prompt.words, _SEEKS_NO_CODE)
 
 
 def priors(prompt: Prompt) -> tuple[float, ...]:
     """How likely each role of file is to be meant."""
-    text = prompt.text.lower()
-    return 1.0, 0.9 if _ABOUT_TESTS.search(text) else 0.4, 1.0 if _ABOUT_DOCS.search(text) else 0.45, 0.55
+    return 1.0, 0.9 if _has(prompt.words, _ABOUT_TESTS) else 0.4, 1 if _has(prompt.words, _ABOUT_DOCS) else 0.45, 0.55

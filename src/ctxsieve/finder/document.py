@@ -65,7 +65,7 @@ def _add_words(document: Document, lines: list[str]) -> None:
         found, mark = terms("\n".join(lines[start:end])), chr(FIRST_CHUNK + number)
         document.length += len(found)
         for term, count in Counter(found).items():
-            postings[term] = postings.get(term, "") + (mark if count == 1 else mark * min(count, 3))
+            postings[term] = postings.get(term, "") + mark * (count if count < 3 else 3)
     document.lines = len(lines)
     document.chunks = "\n".join(f"{start + 1} {end} {name}" for start, end, name in chunks)
     document.postings = "".join(f"\n{term} {marks}" for term, marks in postings.items()) + "\n"
@@ -92,4 +92,4 @@ def _chunks(lines: list[str], symbols: list[Symbol]) -> list[tuple[int, int, str
 def body(postings: str) -> str:
     """The text that stands for a file in full-text search. Deleting a row needs the very same again."""
     rows = (row.partition(" ") for row in postings.split("\n"))
-    return "".join(f"{term} " * min(len(marks), 6) for term, _, marks in rows)
+    return "".join([f"{term} " * (len(marks) if len(marks) < 6 else 6) for term, _, marks in rows])

@@ -15,12 +15,10 @@ _SYNONYM, _ROUTINE = 0.5, 0.55
 _URL = lazy(r"https?://\S+")
 _MENTION = lazy(r"(?a)[.@~/\\]{0,4}[A-Za-z_$][\w$]*(?:(?:::|->|[./\\-]|#(?!L\d))[/\\.]{0,4}[\w$]+)*")
 _LINE = lazy(r'(?a)(?:", line |:|\(| line |#L)(\d{1,6})')
-_HANGUL = lazy(r"[가-힣]+")
-_KINDS = frozenset(
+_KINDS = tuple(
     "function func method class struct type interface trait enum module hook component variable constant helper "
     "decorator macro 함수 메서드 메소드 클래스 구조체 타입 모듈 인터페이스".split()
 )
-_WORD_AFTER, _WORD_BEFORE = lazy(r"[`'\"]? ?([a-z]+|[가-힣]{2,5}?(?=[은는이가을를에의 ]|$))"), lazy(r"([a-z]+) $")
 
 
 class Mention:
@@ -54,7 +52,8 @@ class Prompt:
 
             text = unicodedata.normalize("NFC", text).replace("’", "'")
         self.text = _URL.sub(" ", text) if "://" in text else text
-        self.is_korean = not text.isascii() and bool(_HANGUL.search(text))
+        self._hangul = [] if text.isascii() else "".join(c if "가" <= c <= "힣" else " " for c in self.text).split()
+        self.is_korean = bool(self._hangul)
         self.words = [word.lower() for word in tokens.words(self.text)]
         self.mentions = self._mentions()
         self.ideas = self._ideas()
@@ -68,20 +67,24 @@ class Prompt:
                 mention.line = int(line[1])
             is_marked = text[start - 1 : start] == "`" or text[end : end + 1] == "("
             is_plain = name.replace("-", "").isalpha() and (name[1:].islower() or name.isupper() or len(name) == 1)
-            if is_plain and not is_marked and name.lower() in vocabulary.FILLER | _KINDS:
+            if is_plain and not is_marked and (name.lower() in vocabulary.FILLER or name.lower() in _KINDS):
                 continue
             mention.is_code = is_marked or not is_plain or self._is_called_code(start, end)
             found.append(mention)
         return sorted(found, key=lambda mention: not mention.is_code)[:_MAX_MENTIONS]
 
     def _is_called_code(self, start: int, end: int) -> bool:
-        after, before = _WORD_AFTER.match(self.text, end), _WORD_BEFORE.search(self.text[max(0, start - 12) : start])
-        return any(found and found[1] in _KINDS for found in (after, before))
+        after, before = self.text[end : end + 14].lstrip("`'\" ").split()[:1], self.text[:start][-14:].split()[-1:]
+        return any(
+            word.rstrip(".,?!") in _KINDS or (not word.isascii() and word.startswith(_KINDS)) for word in after + before
+        )
 
     def _ideas(self) -> list[Idea]:
         ideas: dict[str, Idea] = {}
         derived: dict[str, float] = {}
-        words = tokens.words(_HANGUL.sub(" ", self.text) if self.is_korean else self.text)
+        words = tokens.words(
+            "".join(" " if "가" <= c <= "힣" else c for c in self.text) if self.is_korean else self.text
+        )
         for word in words:
             if word.lower() not in vocabulary.FILLER and (terms := word_terms(word)):
                 others = vocabulary.synonyms(terms[0]) if len(terms) == 1 and len(ideas) < 12 else []
@@ -89,12 +92,12 @@ class Prompt:
                 ideas.setdefault(terms[0], Idea(weights, terms[0] in vocabulary.ROUTINE or word.isdigit()))
                 derived |= {part: 0.6 for part in terms[1:] if part not in vocabulary.FILLER}
         english = [word.lower() for word in words]
-        for run in _HANGUL.findall(self.text) if self.is_korean else ():
+        for run in self._hangul:
             for meanings in vocabulary.translations(run):
                 weights = {stem(word): 1 - 0.1 * place for place, word in reversed([*enumerate(meanings)])}
                 ideas.setdefault(stem(meanings[0]), Idea(weights, stem(meanings[0]) in vocabulary.ROUTINE))
                 english.append(meanings[0])
-            derived |= dict.fromkeys(word_terms(run)[:2], 0.6)  # for comments and docs in Korean
+            derived |= dict.fromkeys([run[:2], run[1:3]][: len(run) - 1], 0.6)  # for comments and docs in Korean
         for first, second in pairwise(english[:40]):
             if first not in vocabulary.FILLER and second not in ("a", "s"):
                 derived.setdefault(stem((first + second).replace("_", "")), 0.7)

@@ -6,14 +6,18 @@ _SHORTEST = 15
 _FIX_PREFIXES = ("fix:", "bug:", "refactor:", "replace:")
 
 
+def is_short(prompt: str) -> bool:
+    """Korean says as much in a third of the characters."""
+    text = prompt.strip()
+    return len(text) + 2 * sum("가" <= c <= "힣" for c in text[:_SHORTEST]) < _SHORTEST
+
+
 def question(prompt: str) -> str:
     """The prompt without its tags; '' if it is to get no pointers."""
     text = prompt.strip()
     first = text.split(None, 1)[0] if text else ""
     is_command = first.startswith("/") and first.count("/") == 1 and "." not in first
-    # Korean says as much in a third of the characters.
-    is_short = len(text) + 2 * sum("가" <= c <= "힣" for c in text[:_SHORTEST]) < _SHORTEST
-    if is_command or is_short or "[noctx]" in text.lower():
+    if is_command or "[noctx]" in text.lower():
         return ""
     return text.replace("[fix]", " ").replace("[FIX]", " ")
 

@@ -15,16 +15,18 @@ _ENDINGS = (
     *(("ator", "at", 4), ("ctor", "ct", 4), ("ier", "y", 4), ("ied", "y", 2), ("ing", "", 3), ("ed", "", 3)),
     *(("er", "", 4), ("ly", "", 5)),
 )
+_ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
 _UNINFLECTED = frozenset("string header thing embed speed order other number buffer filter member server".split())
 
 
+@lru_cache(maxsize=200_000)
 def stem(token: str) -> str:
     """Cruder than Porter's, but it joins the forms that code uses: parse, parser and parsing; validate, validator."""
     if len(token) < 4 or not (token.isascii() and token.isalpha()):
         return token
     if token.endswith("s") and not token.endswith(("ss", "us", "is")):
         token = token[:-3] + "y" if token.endswith("ies") and len(token) > 4 else token[:-1]
-    for ending, replacement, least in _ENDINGS:
+    for ending, replacement, least in _ENDINGS if token.endswith(_ANY_ENDING) else ():
         if token.endswith(ending) and len(token) - len(ending) >= least and token not in _UNINFLECTED:
             token = token[: -len(ending)] + replacement
             if not replacement and len(token) > 3 and token[-1] == token[-2] and token[-1] not in "lsfz":

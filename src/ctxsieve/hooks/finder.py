@@ -37,7 +37,7 @@ def after(view: Window, reply: Reply) -> None:
 
 def _point(view: Window, site: Site, reply: Reply) -> bool:
     """Put pointers in `reply`, and return whether the index was found to be behind."""
-    if not (question := tags.question(view.event.own_words)):
+    if tags.is_short(view.event.own_words) or not (question := tags.question(view.event.own_words)):
         return False
     import sqlite3
 

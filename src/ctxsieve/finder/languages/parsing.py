@@ -12,8 +12,9 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ctxsieve.core.patterns import lazy
 from ctxsieve.finder.languages.catalog import LANGUAGES, language_of
-from ctxsieve.finder.languages.model import Import, Parsed
+from ctxsieve.finder.languages.model import Import, Parsed, Symbol
 from ctxsieve.finder.languages.symbols import outline, text_of
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ __all__ = ["language_of", "parse"]
 
 # A query's cost at each node grows with the matches that are open above it, so it looks no deeper than this.
 MAX_DEPTH = 120
+_DEFINITION = lazy(r"(?m)^(?:[a-z]+ ){0,3}?(function|def|func|fn|fun|class|interface|struct) (\w+)")
 # A query's cost in a stretch of broken code grows with the square of its tokens, so a longer one is taken apart.
 MAX_ERROR_WIDTH = 500
 
@@ -63,7 +65,23 @@ def parse(path: str, text: str) -> Parsed | None:
     imports: dict[Import, None] = dict.fromkeys(found for node in _outermost(statements) for found in read(node))
     listed = {alias: " ".join(sorted(members.get(alias, ()))) for alias in {found.alias for found in imports}}
     completed = [found._replace(members=listed[found.alias]) for found in imports]
-    return Parsed(outline(definitions), completed, references, _package(packages))
+    symbols = outline(definitions)
+    if tree.root_node.has_error:
+        symbols += _salvaged(code.decode("utf-8", "replace"), source, {symbol.name for symbol in symbols})
+    return Parsed(symbols, completed, references, _package(packages))
+
+
+def _salvaged(code: str, source: bytes, known: set[str]) -> list[Symbol]:
+    """Plain top-level definitions that a grammar loses after something that it cannot read."""
+    lines, found = source.split(b"\n"), []
+    names = {match[2]: match[1] for match in _DEFINITION.finditer(code) if match[2] not in known}
+    for number, line in enumerate(lines if names else (), 1):
+        if (match := _DEFINITION.match(line.decode("utf-8", "replace"))) and names.pop(match[2], None):
+            rest = (at for at in range(number, len(lines)) if lines[at][:1] not in b" \t\r)")
+            end = next(rest, len(lines) - 1)
+            kind = "class" if match[1] in ("class", "interface", "struct") else "function"
+            found.append(Symbol(match[2], kind, number, max(number, end + lines[end].startswith(b"}")), ""))
+    return found
 
 
 @cache
