@@ -39,7 +39,7 @@ def test_install_keeps_what_is_there_is_idempotent_and_is_undone_to_the_byte(ctx
     assert load(settings)["이름"] == "값"
     assert load(settings)["hooks"]["PostToolUse"][0] == THEIRS
     assert all(
-        rule == "Bash(ls)" or rule.endswith(("show", "search", "stats"))
+        rule == "Bash(ls)" or rule.endswith(("show", "search", "find", "stats"))
         for rule in load(settings)["permissions"]["allow"]
     )
     assert "unchanged" in ctx("install", "claude-code").text

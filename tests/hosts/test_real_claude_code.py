@@ -270,3 +270,14 @@ def test_the_working_state_is_in_the_next_request_after_a_compaction_and_after_c
     claude.play(prompt="Something else")
     assert "refund" not in json.dumps(claude.requests()[-1]["messages"])
     assert not (data / "faults.log").exists()
+
+
+def test_a_prompt_arrives_with_pointers_and_no_code(claude, project, ctx):
+    shutil.copytree(ROOT / "examples/shop", project, dirs_exist_ok=True)
+    (project / "tax.py").write_text("def add_tax(net):\n    return net * 1.0825\n", encoding="utf-8")
+    ctx("find", "anything")
+    seen = claude.play(call("find", "mcp__ctx__ctx_find", query="bulk_discount"), prompt="Why is add_tax wrong?")
+    first = json.dumps(claude.requests()[0]["messages"])
+    assert "tax.py:1-2 add_tax (defined here)" in first
+    assert "1.0825" not in first
+    assert seen["find"].startswith("prices.py:")

@@ -34,7 +34,7 @@ def anchors(index: Index, prompt: Prompt) -> list[Anchor]:
     if len(frames) > 1:  # the innermost frame comes last in Python, and first elsewhere
         for depth, anchor in enumerate(frames[::-1] if '", line ' in prompt.text else frames):
             for pointer in anchor.pointers:
-                pointer.score *= 1.3 * 0.93**depth
+                pointer.score *= 0.9 + 1.5 * 0.5**depth
         for pointer in (pointer for anchor in found if anchor not in frames for pointer in anchor.pointers):
             pointer.score *= 0.5
     return found
@@ -93,7 +93,9 @@ def _symbol(index: Index, prompt: Prompt, mention: Mention) -> Anchor | None:
         name, rows, exact = parts[-2], outer, outer  # the member is inherited, or a field
     rows = owned or rows
     if not rows:
-        files = index.files("stem = ? AND role = ?", name.lower(), roles.SOURCE) if mention.is_code else []
+        files = (
+            index.files("stem = ? AND role = ?", name.lower(), roles.SOURCE) if mention.is_code and not owner else []
+        )
         return Anchor(mention, [Pointer(file, 0.8 / len(files) ** 0.5, "named") for file in files[:_AMBIGUOUS]])
     sure = _sureness(index, prompt, mention, bool(owned)) * (1 if exact else 0.8)
     firsts = {row["file"]: row for row in sorted(rows, key=lambda row: (not row["parent"], row["end"] - row["start"]))}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import sqlite3
@@ -71,11 +72,15 @@ def _refresh(site: Site, progress: Progress | None) -> None:
 
 def _read_all(root: str, paths: list[str]) -> Iterator[Document]:
     read, workers = partial(document.read, root), min(os.cpu_count() or 1, _MAX_WORKERS)
-    if len(paths) < _WORTH_WORKERS or workers == 1:
+    try:
+        # Forking is not safe in the server, which has threads. Workers make few cycles, so they collect seldom.
+        context, is_worth = multiprocessing.get_context("spawn"), len(paths) >= _WORTH_WORKERS and workers > 1
+        pool = ProcessPoolExecutor(workers, context, gc.set_threshold, (200_000,)) if is_worth else None
+    except OSError:  # a sandbox may have no semaphores
+        pool = None
+    if pool is None:
         yield from map(read, paths)
         return
-    # Forking is not safe in the server, which has threads.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
     try:
         # Else a worker would start with the project's own modules ahead of the standard library's.
         is_added = not sys.flags.safe_path and os.environ.setdefault("PYTHONSAFEPATH", "1")

@@ -22,7 +22,7 @@ _VERBS = frozenset(
     "use used using call import depend dependent rely requir referenc includ consum invok instantiat rais need pull "
     "extend inherit load subclass mix drag bring lean".split()
 )
-_ASKS = _phrases("who*, what, which, where, list, find, show, every*, any*, all, tell, give, is, are, does")
+_ASKS = _phrases("who*, what, which, where, list, find, show, every*, any*, all, tell, give")
 _OF_USERS = _phrases(
     "caller*, call site*, callsite*, usage*, uses of, users of, consumers, dependents, importers, references, refs, "
     "impact*, affect*, blast radius, would break, will break, might break, could break, what breaks, reverse dep*, "
@@ -73,6 +73,9 @@ _SEEKS_NO_CODE = _phrases(
     "일반적, 장단점, 요약, 번역, "
     "위에, 다시 써, 다시 설명"
 )
+_REPLIES = frozenset(
+    "yes yeah yep no nope ok okay oh ah but and so also right sure hmm 네 응 아 아니 그래 좋아 근데 그럼".split()
+)
 _ABOUT_TESTS = _phrases("test for, tests for, tests of, tests that, tests cover, test covers, tested, spec for, 테스트")
 _ABOUT_DOCS = _phrases("docs, documentation, documented, readme, changelog, guide, 문서")
 
@@ -80,6 +83,10 @@ _ABOUT_DOCS = _phrases("docs, documentation, documented, readme, changelog, guid
 def _has(words: list[str], phrases: list[str]) -> bool:
     text = f" {' '.join(words)} "
     return any(phrase in text for phrase in phrases)
+
+
+def _asks(prompt: Prompt) -> bool:
+    return "?" in prompt.text or _has(prompt.words, _ASKS) or _has(prompt.words[:1], [" is ", " are ", " does "])
 
 
 def direction(prompt: Prompt, mention: Mention) -> str:
@@ -102,7 +109,7 @@ def direction(prompt: Prompt, mention: Mention) -> str:
     if mention.text.isalpha() and mention.text.islower() and sum(idea.is_subject for idea in prompt.ideas) > 3:
         return ""
     ahead, behind = ([at for at, word in enumerate(words) if stem(word) in _VERBS] for words in (after, before[::-1]))
-    if not _has(prompt.words, _ASKS):
+    if not _asks(prompt):
         return BOTH * (ahead[:1] == [0])
     # "what X imports" and "imported by X" look down; "what imports X" and "X is imported" look up.
     if behind and behind[0] <= 3 and ahead[:1] != [0]:
@@ -115,7 +122,7 @@ def direction(prompt: Prompt, mention: Mention) -> str:
 
 def asks_about_the_thing_itself(prompt: Prompt) -> bool:
     """As opposed to its surroundings."""
-    return _has(prompt.words, _ITSELF) or not (_has(prompt.words, _ASKS) or prompt.is_korean)
+    return _has(prompt.words, _ITSELF) or not (_asks(prompt) or prompt.is_korean)
 
 
 def asks_about_recent_work(prompt: Prompt) -> bool:
@@ -129,6 +136,11 @@ def asks_about_decisions(prompt: Prompt) -> bool:
 def leaning(prompt: Prompt) -> int:
     """1 if it is worded as a search for code, -1 if as a chore or a general question, else 0."""
     return _has(prompt.words, _SEEKS_CODE) - _has(prompt.words, _SEEKS_NO_CODE)
+
+
+def is_a_reply(prompt: Prompt) -> bool:
+    """Does it open as an answer to what the agent has just said?"""
+    return bool(prompt.words) and (prompt.words[0] in _REPLIES or prompt.words[0].isdigit())
 
 
 def priors(prompt: Prompt) -> tuple[float, ...]:

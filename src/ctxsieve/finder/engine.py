@@ -14,9 +14,10 @@ from ctxsieve.finder.results import Answer, Pointer
 from ctxsieve.finder.site import Site
 
 _SURROUNDING = 4
+_CLOSE = 0.75
 _SURE = 0.6  # an anchor with this score is taken to be meant
 _ANCHOR, _USER, _NEIGHBOUR = 1.6, 0.3, 0.08
-_ENOUGH, _WEAK, _UNKNOWN, _CHORE, _SEEK = 1.4, 0.4, 0.25, 1.8, 0.8
+_ENOUGH, _WEAK, _UNKNOWN, _CHORE, _REPLY, _SEEK = 1.4, 0.4, 0.25, 1.8, 1.2, 0.8
 # What falls below this share of the best score is padding.
 _KEPT = {results.SYMBOL: 0.33, results.CONCEPT: 0.5, results.CONTEXT: 0.3, results.HISTORY: 0.5}
 
@@ -45,7 +46,10 @@ def find(
     for pointer in sorted(pointers, key=lambda pointer: (-round(pointer.score, 6), pointer.file.path)):
         best.setdefault(pointer.file.path, pointer)
     top = max((pointer.score for pointer in pointers), default=0.0)
-    return _checked(site, index, trigger, [each for each in best.values() if each.score >= top * _KEPT[trigger]], limit)
+    answer = _checked(site, index, trigger, [p for p in best.values() if p.score >= top * _KEPT[trigger]], limit)
+    rivals = sum(pointer.score > top * _CLOSE for pointer in best.values())
+    answer.is_guess = trigger == results.CONCEPT and cues.leaning(prompt) <= 0 and rivals > 1
+    return answer
 
 
 def _context(index: Index, prompt: Prompt, named: list[Anchor]) -> list[Pointer]:
@@ -91,11 +95,20 @@ def _is_about_code(prompt: Prompt, ranker: Ranker, matches: list[Match], sure: l
     unknown = sum(idea not in ranker.weights for idea in subject)
     telling = [match for match in matches[:5] if any(not idea.is_routine for idea in match.met)]
     met = max(
-        (sum(1 if idea.is_subject else _WEAK for idea in match.met) + _WEAK * match.is_named for match in telling),
+        (
+            sum(1 if idea.is_subject and not ranker.is_everywhere(idea) else _WEAK for idea in match.met)
+            + _WEAK * match.is_named
+            for match in telling
+        ),
         default=0,
     )
     is_marked = any(mention.is_code for mention in prompt.mentions)
-    doubt = _UNKNOWN * unknown + _CHORE * (leaning < 0) - _SEEK * (leaning > 0 or is_marked)
+    doubt = (
+        _UNKNOWN * unknown
+        + _CHORE * (leaning < 0)
+        + _REPLY * cues.is_a_reply(prompt)
+        - _SEEK * (leaning > 0 or is_marked)
+    )
     return bool(telling) and met - doubt >= _ENOUGH
 
 

@@ -43,5 +43,5 @@ def _walk(index: Index, origins: list[int], upward: bool, why: str) -> list[Poin
     sources = [pointer.file for pointer in found if pointer.file.role == roles.SOURCE]
     for via in sources if len(sources) <= _FEW else ():
         further = index.by_id(each for each, kind in step(via.id).items() if each not in near and not kind)
-        found += [Pointer(file, 0.3, f"{why}, through {via.path.rpartition('/')[2]}") for file in further]
+        found += [Pointer(file, 0.35, f"{why}, through {via.path.rpartition('/')[2]}") for file in further]
     return found

@@ -12,6 +12,7 @@ from ctxsieve.finder.index import stamp_of
 from ctxsieve.finder.terms import terms
 
 MAX_FILES = 200_000
+_BUILT = (os.path.join("target", "debug"), os.path.join("target", "release"))
 _COMMITS = 60
 _SWEEPING = 40  # a commit of more files than this says little about any of them
 
@@ -41,7 +42,7 @@ def _paths(root: str) -> list[str]:
 
     from ctxsieve.workbench.walk import Selection, walk
 
-    everything = walk(root, Selection(include=["*"], exclude=["target/debug", "target/release"], max_depth=40), bool)
+    everything = walk(root, Selection(include=["*"], max_depth=40), lambda path: not path.endswith(_BUILT))
     return [path[len(root) :].lstrip(os.sep).replace(os.sep, "/") for path in islice(everything, 2 * MAX_FILES)]
 
 

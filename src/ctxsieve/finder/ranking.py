@@ -8,8 +8,8 @@ from ctxsieve.finder.index import FIRST_CHUNK, File, Index
 from ctxsieve.finder.prompt import Idea
 from ctxsieve.finder.terms import terms
 
-_CANDIDATES = 36
-_POSTINGS = 7000  # time follows the rows matched, so the commonest terms do not help to pick candidates
+_CANDIDATES, _IDEAS, _TERMS = 30, 13, 14
+_POSTINGS = 4500  # time follows the rows matched, so the commonest terms do not help to pick candidates
 _K, _B = 2.0, 0.6
 _NAMES, _PATH = 1.5, 3.0
 _CHUNK, _STEM, _IMPORTED, _DECLARES = 0.6, 0.5, 0.03, 0.7
@@ -30,6 +30,8 @@ class Ranker:
         self._mean = float(index.facts.get("mean length", 1))
         weighted = ((idea, self._weigh(idea)) for idea in ideas)
         self.weights = {idea: weights for idea, weights in weighted if weights}
+        rarest = sorted(self.weights, key=lambda idea: -max(self.weights[idea].values()))[:_IDEAS]
+        self._telling = {idea: self.weights[idea] for idea in rarest}
 
     def _weigh(self, idea: Idea) -> dict[str, float]:
         counts = {term: count for term in idea.terms if (count := self._index.count(term))}
@@ -38,10 +40,15 @@ class Ranker:
         most = next((rarity[term] for term in counts if idea.terms[term] == max(idea.terms.values())), 99.0)
         return {term: idea.terms[term] * min(rarity[term], 1.2 * most) for term in counts}
 
+    def is_everywhere(self, idea: Idea) -> bool:
+        """Is it in so many files that it meets other words by chance?"""
+        own = max(self.weights[idea], key=idea.terms.__getitem__)
+        return self._index.count(own) > max(60, self._index.size / 5)
+
     def ranked(self) -> list[Match]:
-        weights = {term: weight for each in self.weights.values() for term, weight in each.items()}
+        weights = {term: weight for each in self._telling.values() for term, weight in each.items()}
         chosen, room = list[str](), _POSTINGS
-        for term in sorted(weights, key=lambda term: (-weights[term], term))[:24]:
+        for term in sorted(weights, key=lambda term: (-weights[term], term))[:_TERMS]:
             if (room := room - self._index.count(term)) >= 0 or not chosen:
                 chosen.append(term)
         files = self._index.best(chosen, self._priors, _CANDIDATES) if chosen else []
@@ -57,7 +64,7 @@ class Ranker:
         chunks: dict[str, float] = {}
         seen: dict[Idea, str] = {}
         whole = named = covered = 0.0
-        for idea, weights in self.weights.items():
+        for idea, weights in self._telling.items():
             best, in_chunks, in_name = 0.0, dict[str, float](), 0.0
             for term, weight in weights.items():
                 at = postings.find(f"\n{term} ") + len(term) + 2
@@ -65,6 +72,8 @@ class Ranker:
                 is_in_name = term in own or (
                     len(term) > 3 and (file.stem.startswith(term) or term in file.stem[-len(term) - 3 :])
                 )
+                if not (marks or is_in_name or term in in_path):
+                    continue
                 uses = len(marks) / norm + _PATH * (is_in_name or term in in_path)
                 uses += _NAMES * min(2, names.count(f" {term} ")) if marks else 0
                 best = max(best, weight * uses * (_K + 1) / (uses + _K))

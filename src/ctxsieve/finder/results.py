@@ -26,4 +26,5 @@ class Answer:
     def __init__(self, trigger: str, pointers: list[Pointer]) -> None:
         self.trigger, self.pointers = trigger if pointers else NONE, pointers
         self.more = 0  # further users or imports, past the limit
+        self.is_guess = False  # by words alone, with no clear winner, for a prompt that does not ask where code is
         self.is_stale = False  # the index is behind the files or the rules

@@ -41,7 +41,6 @@ ROUTINE = frozenset(
     )
 )
 _PARTICLES = ("", *"은 는 이 가 을 를 의 에 로 도 만 과 와 들 랑 으로 에서 이랑 에는 들을 들이 마다 별".split())
-_LONGEST_KEY = 10
 
 
 @cache
@@ -51,22 +50,26 @@ def _data(name: str) -> str:
 
 
 @cache
-def _glossary() -> dict[str, str]:
-    return dict(line.partition(" ")[::2] for line in _data("glossary.txt").split("\n"))
+def _entries(initial: str) -> dict[str, str]:
+    """The glossary's terms that begin with this syllable."""
+    text, found, at = _data("glossary.txt"), {}, 0
+    while at := text.find(f"\n{initial}", at) + 1:
+        key, _, words = text[at : text.find("\n", at)].partition(" ")
+        found[key] = words
+    return found
 
 
 def translations(word: str) -> list[list[str]]:
     """For each term in a run of Hangul, its English words. The longest term wins, so particles need no rule."""
     found: list[list[str]] = []
-    at, glossary = 0, _glossary()
+    at = 0
     while at < len(word):
-        keys = (word[at:end] for end in range(min(len(word), at + _LONGEST_KEY), at, -1))
-        key = next(
-            (key for key in keys if key in glossary and (len(key) > 1 or _stands_alone(word, at, bool(found)))), ""
-        )
-        found += [glossary[key].split()] if key else []
+        entries = _entries(word[at])
+        keys = [key for key in entries if word.startswith(key, at)]
+        key = max((key for key in keys if len(key) > 1 or _stands_alone(word, at, bool(found))), key=len, default="")
         if not key and at:  # the rest is an ending, in which a term would be chance
             break
+        found += [entries[key].split()] if key else []
         at += len(key) or 1
     return [words for words in found if words]
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ctxsieve.finder.results import Answer
 
 MAX_BYTES = 600
-_POINTERS = 5
+_POINTERS, _BY_WORDS = 5, 4
 _MIN_FILES = 3
 _HEADING = "[ctx] Likely code for this prompt:"
 _WARNING = "It may be the faulty part, so do not imitate it."
@@ -64,14 +64,19 @@ def _point(view: Window, site: Site, reply: Reply) -> bool:
 
 
 def _inject(view: Window, site: Site, answer: Answer) -> str:
+    from ctxsieve.finder.results import CONCEPT
+
+    # An agent that is in the middle of its work knows better than a guess.
+    if answer.is_guess and any(row["source"] in (accounts.READS, window.EDIT) for row in view.rows):
+        return ""
     closing = [_WARNING] * tags.is_fix(view.event.own_words)
     rows, record = [_HEADING], Record(window.POINTERS)
-    for pointer in answer.pointers:
+    for place, pointer in enumerate(answer.pointers[: _BY_WORDS if answer.trigger == CONCEPT else None]):
         file = view.file_key(f"{site.root}/{pointer.file.path}")
-        is_known = any(view.in_view(kind, file) for kind in (window.VERSION, window.SHOWN)) or any(
-            list(mark.numbers) == [pointer.start] for mark in view.in_view(window.POINTED, file)
-        )
-        if not is_known and byte_size("\n".join([*rows, str(pointer), *closing])) <= MAX_BYTES:
+        if _is_known(view, file, pointer.start):
+            if answer.trigger == CONCEPT and not place:
+                return ""  # the best is in view, and the rest are only runners-up
+        elif byte_size("\n".join([*rows, str(pointer), *closing])) <= MAX_BYTES:
             rows.append(str(pointer))
             record.mark(window.POINTED, [pointer.start], file)
     if not record.marks:
@@ -83,3 +88,8 @@ def _inject(view: Window, site: Site, answer: Answer) -> str:
     view.save(record)
     accounts.book(view.store, view.event.session, accounts.INJECTED, 0, byte_size(text), view.event.time)
     return text
+
+
+def _is_known(view: Window, file: int, line: int) -> bool:
+    pointed = [mark.numbers[0] for mark in view.in_view(window.POINTED, file)]
+    return line in pointed or any(view.in_view(kind, file) for kind in (window.VERSION, window.SHOWN))

@@ -37,7 +37,7 @@ class Selection:
 
 def walk(top: str, wanted: Selection, may_read: Callable[[str], bool]) -> Iterator[str]:
     """The selected files under `top`, in a fixed order and past `max_files`. Ignored folders are not entered."""
-    include, exclude = _spec(wanted.include), _spec([*_SKIPPED, *wanted.exclude])
+    include, exclude = _spec(wanted.include), _spec(wanted.exclude)
     endings = tuple(f".{name.lstrip('*.').lower()}" for name in wanted.extensions or EXTENSIONS * (not wanted.include))
     visited = {top}
 
@@ -53,12 +53,16 @@ def walk(top: str, wanted: Selection, may_read: Callable[[str], bool]) -> Iterat
             if not is_folder and not (item.is_file() and (not endings or item.name.lower().endswith(endings))):
                 continue
             name = item.path[len(top) :].lstrip(os.sep) + "/" * is_folder
-            if (item.is_symlink() and not wanted.follow_symlinks) or exclude.match_file(name):
+            if (
+                (item.is_symlink() and not wanted.follow_symlinks)
+                or item.name in _SKIPPED
+                or (wanted.exclude and exclude.match_file(name))
+            ):
                 continue
             if _is_ignored(item.path + "/" * is_folder, ignores) or not may_read(item.path):
                 continue
             if not is_folder:
-                yield from [item.path] * (not wanted.include or include.match_file(name))
+                yield from [item.path] * (wanted.include in ([], ["*"]) or include.match_file(name))
             elif depth < wanted.max_depth and (real := os.path.realpath(item.path)) not in visited:
                 visited.add(real)
                 yield from visit(item.path, depth + 1, ignores)
