@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from rig.claude import Claude, call, shell
+from rig.claude import Claude, shell
+from rig.host import call
 from rig.planned import entry
 from support import configure, event, read
 

@@ -7,7 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from rig.claude import RIG, Claude, call, shell
+from rig.claude import Claude, shell
+from rig.host import RIG, call
 from support import ROOT, configure, need, source
 
 NOISE = "seq -f 'step %g went well' 4000"

@@ -2,11 +2,13 @@
 
     model.py SCRIPT.json OUT_DIR COMMAND...
 
-It serves the Anthropic Messages API while COMMAND runs with ANTHROPIC_BASE_URL set, and keeps each request as
-OUT_DIR/NNN.json. The script has "turns", played in order: {"id", "tool", "input"} or {"text"}, with an optional
-"tokens" to report. "@HANDLE@" in a turn stands for the last handle that the model was shown, and "@PAGE@" for
-the address of a page served over TLS with the script's "certificate". A request that offers no tools, or asks
-for a summary, takes no turn and is answered with the script's "aside".
+While COMMAND runs it serves the APIs of `apis.py`, at the address that COMMAND gets as ANTHROPIC_BASE_URL, and in
+place of "@URL@" in its arguments, its environment and the script's "files". Each request is kept as OUT_DIR/NNN.json.
+
+The script has "turns", played in order: {"id", "tool", "input"} or {"text"}, with an optional "tokens" to report.
+"@HANDLE@" in a turn stands for the last handle that the model was shown, and "@PAGE@" for the address of a page
+served over TLS with the script's "certificate". A request that offers no tools, or whose last user message matches the
+script's "asks_for_summary", takes no turn and is answered with the script's "aside".
 """
 
 import json
@@ -19,24 +21,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-
-def events(turn, call_id, model):
-    usage = {"input_tokens": turn.get("tokens", 100), "output_tokens": 10}
-    if "tool" in turn:
-        block = {"type": "tool_use", "id": call_id, "name": turn["tool"], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
-    else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn["text"]}
-    message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": model, "content": []}
-    stop = "tool_use" if "tool" in turn else "end_turn"
-    return [
-        {"type": "message_start", "message": {**message, "stop_reason": None, "usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
-        {"type": "message_stop"},
-    ]
+import apis
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -60,22 +45,27 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
-        if "count_tokens" in self.path:
-            self.send("application/json", json.dumps({"input_tokens": len(raw) // 4}))
+        if "count_tokens" in self.path or "countTokens" in self.path:
+            self.send("application/json", json.dumps({"input_tokens": len(raw) // 4, "totalTokens": 100}))
+            return
+        if not (answer := apis.for_path(self.path)):
+            self.send_error(404)
             return
         body = json.loads(raw)
+        history = apis.history(body)
         with self.lock:
             number = len(list(self.out.glob("*.json")))
             (self.out / f"{number:03}.json").write_bytes(raw)
-            asked = json.dumps([message for message in body["messages"][-2:] if message["role"] == "user"][-1:])
-            if not body.get("tools") or "detailed summary" in asked:
-                turn = {"text": self.script.get("aside", "<summary>A summary.</summary>")}
+            asked = json.dumps([message for message in history[-2:] if message.get("role") == "user"][-1:])
+            if not apis.tools(body) or re.search(self.script.get("asks_for_summary", "detailed summary"), asked):
+                aside = self.script.get("aside", "<summary>A summary.</summary>")
+                turn = aside if isinstance(aside, dict) else {"text": aside}
             else:
                 turn = self.script["turns"].pop(0) if self.script["turns"] else {"text": "done"}
-        handle = ["", *re.findall(r"ctx:[0-9a-z]{7}", json.dumps(body["messages"]))][-1]
+        handle = ["", *re.findall(r"ctx:[0-9a-z]{7}", json.dumps(history))][-1]
         turn = json.loads(json.dumps(turn).replace("@HANDLE@", handle).replace("@PAGE@", self.page))
-        stream = events(turn, turn.get("id", f"call_{number}"), body["model"])
-        self.send("text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in stream))
+        is_streamed = bool(body.get("stream")) or "streamGenerateContent" in self.path
+        self.send(*answer(turn, turn.get("id", f"call_{number}"), is_streamed))
 
 
 def serve(certificate=None):
@@ -94,5 +84,10 @@ if __name__ == "__main__":
     Handler.out.mkdir(exist_ok=True)
     if "certificate" in Handler.script:
         Handler.page = serve(Handler.script["certificate"])
-    environment = {**os.environ, "ANTHROPIC_BASE_URL": serve()}
-    sys.exit(subprocess.call(sys.argv[3:], env=environment, timeout=150))
+    url = serve()
+    for path, text in Handler.script.get("files", {}).items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(text.replace("@URL@", url), encoding="utf-8")
+    environment = {name: value.replace("@URL@", url) for name, value in os.environ.items()}
+    command = [word.replace("@URL@", url) for word in sys.argv[3:]]
+    sys.exit(subprocess.call(command, env={**environment, "ANTHROPIC_BASE_URL": url}, timeout=300))

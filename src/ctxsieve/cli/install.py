@@ -14,6 +14,7 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts import installer
 from ctxsieve.hosts.installer import Change
 from ctxsieve.hosts.registry import HOSTS
+from ctxsieve.hosts.wiring import Wiring
 
 _Body = Callable[[tuple[str, ...], str, bool, bool], None]
 
@@ -31,29 +32,43 @@ def _command(body: _Body) -> click.Command:
 
 @_command
 def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> None:
-    """Wire ctx into each HOST, or into those found. Hosts: claude-code."""
-    project, names = _targets(hosts, scope)
-    changes = [installer.plan_install(wiring) for name in names for wiring in HOSTS[name].wirings(project)]
-    for change in _agreed(changes, dry_run, yes, named=bool(hosts)):
-        installer.keep_receipt(change, _apply(change, project))
+    """Wire ctx into each HOST, or into those found."""
+    project = paths.project_root(os.getcwd()) if scope == "project" else None
+    names = [*dict.fromkeys(hosts)] or [name for name, host in HOSTS.items() if host.is_present()]
+    if not names:
+        raise CtxError(f"found no host on this machine; name one: {', '.join(HOSTS)}")
+    for name in [name for name in names if not HOSTS[name].wirings(project)]:
+        if hosts:
+            raise CtxError(f"{HOSTS[name].title} has no {scope} scope; nothing was changed")
+        output.say(f"skipped    {HOSTS[name].title}, which has no {scope} scope")
+        names.remove(name)
+    _make(installer.plan_install(_wirings(names, project)), project, dry_run, yes, named=bool(hosts))
     for name in () if dry_run else names:
-        output.say("\n".join(HOSTS[name].advice(project)))
+        steps = HOSTS[name].steps(project) or ["Restart it to begin."]
+        output.say("\n  ".join([f"{HOSTS[name].title}:", *steps]))
 
 
 @_command
 def uninstall(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> None:
-    """Take ctx out of each HOST, or out of those found. Stored outputs stay."""
-    project, names = _targets(hosts, scope)
-    changes = [installer.plan_uninstall(wiring) for name in names for wiring in HOSTS[name].wirings(project)]
-    for change in _agreed(changes[::-1], dry_run, yes, named=bool(hosts)):
-        _apply(change, project)
-
-
-def _targets(hosts: tuple[str, ...], scope: str) -> tuple[str | None, list[str]]:
-    names = list(dict.fromkeys(hosts)) or [name for name, host in HOSTS.items() if host.is_present()]
+    """Take ctx out of each HOST, or out of all that have it. Stored outputs stay."""
+    project = paths.project_root(os.getcwd()) if scope == "project" else None
+    names = [*dict.fromkeys(hosts)] or [
+        n for n, host in HOSTS.items() if installer.is_installed(n, host.wirings(project))
+    ]
     if not names:
-        raise CtxError(f"found no host on this machine; name one: {', '.join(HOSTS)}")
-    return (paths.project_root(os.getcwd()) if scope == "project" else None), names
+        output.say(f"ctx is in no host's {scope} settings.")
+    others = _wirings([name for name in HOSTS if name not in names], project)
+    _make(installer.plan_uninstall(_wirings(names, project), others), project, dry_run, yes, named=bool(hosts))
+
+
+def _wirings(names: list[str], project: str | None) -> list[tuple[str, Wiring]]:
+    return [(name, wiring) for name in names for wiring in HOSTS[name].wirings(project)]
+
+
+def _make(changes: list[Change], project: str | None, dry_run: bool, yes: bool, named: bool) -> None:
+    agreed = _agreed(changes, dry_run, yes, named)
+    for change in () if dry_run else changes:
+        installer.keep_receipt(change, _apply(change, project) if change in agreed else None)
 
 
 def _agreed(changes: list[Change], dry_run: bool, yes: bool, named: bool) -> list[Change]:

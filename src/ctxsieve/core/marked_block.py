@@ -29,6 +29,16 @@ def put(path: str, name: str, text: str) -> bool:
     return after != before
 
 
+def without(document: str, name: str) -> str:
+    """`document` less the block, and the blank line that was put before it."""
+    if name not in document or (emptied := spliced(document, name, "\0")).startswith(document.rstrip()):
+        return document
+    start, end = emptied.rfind("<!--", 0, at := emptied.index("\0")), emptied.index("-->", at) + 3
+    before, after = emptied[:start], emptied[end:].removeprefix("\r").removeprefix("\n")
+    is_spaced = not after and before.endswith(("\n\n", "\n\r\n"))
+    return (before[:-1].removesuffix("\r") if is_spaced else before) + after
+
+
 def spliced(document: str, name: str, text: str) -> str:
     begin, end = f"<!-- ctx {name}: begin -->", f"<!-- ctx {name}: end -->"
     # Any line that starts like a marker counts, so that a mangled one is refused and not taken for the user's text.

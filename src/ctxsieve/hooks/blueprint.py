@@ -41,7 +41,7 @@ def _at_start(view: Window) -> str:
         return ""  # the user's own settings opt in for every project, also those with no plan
     try:
         conversations.begin(plan, view.event.session)
-        text = briefing.next_phase(plan)
+        text = briefing.next_phase(plan) if view.event.can_inject else ""
     except (CtxError, OSError) as error:
         view.store.notices.append(f"ctx gave the agent no phase: {error}")
     if text:

@@ -12,6 +12,12 @@ def handle(event: Event, store: Store) -> Reply:
     view = Window(store, event)
     if event.kind == events.BEFORE_TOOL:
         return Reply(denial=_objection(view))
+    if event.kind == events.SUBAGENT:
+        from ctxsieve.hooks.routing import briefing
+
+        reply = Reply()
+        reply.context = briefing(view) if store.settings.sieve_enabled and event.can_inject else ""
+        return reply
     try:
         reply = _after(view)
     finally:
@@ -93,7 +99,7 @@ def remember(event: Event, store: Store) -> str:
 
     try:
         memory.record(event, store)
-        return memory.at_start(event, store) if event.kind == events.START else ""
+        return memory.state_if_due(event, store)
     except Exception as error:
         from ctxsieve.core import database, faults
 

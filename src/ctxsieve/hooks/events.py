@@ -6,6 +6,7 @@ import time
 
 START, COMPACTION, PROMPT, BEFORE_TOOL, AFTER_TOOL = "start", "compaction", "prompt", "before tool", "after tool"
 END = "end"  # of the conversation, not of a turn
+SUBAGENT = "subagent start"
 # FOREIGN is another MCP server or a web fetch. WRITE replaces a whole file.
 SHELL, READ, SEARCH, WRITE, EDIT, FOREIGN, OTHER = "shell", "read", "search", "write", "edit", "foreign", "other"
 _EDITING = (
@@ -64,6 +65,12 @@ class Event:
         self.host = ""
         self.time = time.time()
         self.can_fetch = True  # has this agent any way to use a handle?
+        self.can_inject = True  # does a reply's context reach the model, from this event?
+        self.can_fold = True  # can a hook stop a write, and number a read's lines truly?
+        self.tells_of_compactions = True
+        self.restores_at_start = True  # if not, the state is given at the first event after a compaction that can
+        self.needs_hint = False  # on how to avoid big results, where they cannot be replaced
+        self.identity = ""  # the same for two deliveries of one event, and for nothing else
         self.is_new = False  # a START with nothing before it
         self.inherits = False  # a START that goes on from an earlier conversation
         self.restores = False  # a START after a compaction or a resume

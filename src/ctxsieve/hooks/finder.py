@@ -29,7 +29,7 @@ def after(view: Window, reply: Reply) -> None:
     if not site.has_index:
         is_wanted = event.kind in (events.START, events.PROMPT) and roles.is_indexed_unasked(site.root)
     elif event.kind == events.PROMPT:
-        is_wanted = _point(view, site, reply) or freshness.is_due(site, _TRUSTED_SECONDS)
+        is_wanted = (event.can_inject and _point(view, site, reply)) or freshness.is_due(site, _TRUSTED_SECONDS)
     else:
         is_wanted = True
     reply.wants_index = is_wanted and freshness.ask(site)

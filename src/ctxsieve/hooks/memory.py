@@ -30,27 +30,36 @@ def record(event: Event, store: Store) -> None:
     elif event.kind == events.START:
         names = os.listdir(event.project) if event.is_new and os.path.isdir(event.project) else []
         notes = [Note(log.RULES, name) for name in sorted(names) if filetypes.is_instructions(name)]
+        notes += [Note(log.COMPACTION)] * (event.restores and not event.can_inject)  # so that the state is owed
     else:
         notes = [*_rejections(event, store), Note(log.END if event.kind == events.END else log.COMPACTION)]
     if notes:
         log.append(store, event.host, event.session, event.agent, event.time, notes)
 
 
-def at_start(event: Event, store: Store) -> str:
+def state_if_due(event: Event, store: Store) -> str:
     """The working state, if the conversation has one to go on from."""
     if event.is_new and not store.settings.memory_keep_days:
         from ctxsieve.memory.forgetting import forget_ended
 
         forget_ended(store)
-    if not event.restores:
+    if not (event.can_inject and (event.restores or (not event.restores_at_start and _is_owed(event, store)))):
         return ""
     from ctxsieve.memory import recall
 
     text, handle = recall.restore(store, os.path.realpath(event.project), event.session, event.agent)
-    if text:
+    if text or not event.restores_at_start:
         log.append(store, event.host, event.session, event.agent, event.time, [Note(log.SNAPSHOT, handle=handle)])
+    if text:
         accounts.book(store, event.session, accounts.INJECTED, 0, byte_size(text), event.time)
     return text
+
+
+def _is_owed(event: Event, store: Store) -> bool:
+    """Has there been a compaction or a resume since the last snapshot?"""
+    query = "SELECT kind FROM events WHERE session = ? AND agent = ? AND kind IN (?, ?) ORDER BY id DESC LIMIT 1"
+    last = store.db.execute(query, (event.session, event.agent, log.COMPACTION, log.SNAPSHOT)).fetchone()
+    return bool(last) and last[0] == log.COMPACTION
 
 
 def _rejections(event: Event, store: Store) -> list[Note]:

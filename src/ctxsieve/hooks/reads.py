@@ -32,6 +32,7 @@ def after_read(view: Window, text: str, folder: Folder | None = None) -> Reply:
         return Reply()  # the host's "unchanged" is true: the model has the file
     shown, hidden, cut = lines, list[range](), list[range]()
     exempt = record.size <= settings.sieve_small_bytes or filetypes.is_instructions(tool.path)
+    exempt |= not (view.event.can_fold and tool.is_replaceable)
     again = again or (tool.is_ranged and known.was_just_cut(view, file, lines))
     record.is_follow_up = again or (tool.is_ranged and known.fetches_fold(view, file, lines))
     if not (again or exempt):

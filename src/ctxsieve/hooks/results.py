@@ -29,7 +29,12 @@ def after_tool(view: Window, text: str) -> Reply:
         shown = shorten(view, record, text)
     tool.handle = record.handle or ""
     remember(view, record, text if shown is None else shown)
-    return Reply(None if shown == text else shown)
+    reply = Reply(None if shown == text else shown)
+    if big and not tool.is_replaceable and view.event.needs_hint and view.event.can_inject:
+        from ctxsieve.hooks.routing import hint
+
+        reply.context = hint(view)
+    return reply
 
 
 def _is_switched_off(view: Window) -> bool:

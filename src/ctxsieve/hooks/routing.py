@@ -1,12 +1,38 @@
-"""`routing.mode = "enforce"`: sending downloads and long builds to ctx's own tools. Off by default."""
+"""Sending the agent to ctx's own tools: by a hint, or with `routing.mode = "enforce"` by refusing a call."""
 
 from __future__ import annotations
 
-from ctxsieve.hooks import events
+from ctxsieve.hooks import events, window
 from ctxsieve.hooks.events import Event
+from ctxsieve.hooks.window import Record, Window
 from ctxsieve.policy.shell import Command, pipelines
+from ctxsieve.store import accounts
 
 _BUILDERS = ("mvn", "mvnw", "gradle", "gradlew", "sbt")
+_HINT = "[ctx] That result was big. For output like it, use ctx_execute and print only what you need."
+_FOR_SUBAGENTS = (
+    "[ctx] Big results may reach you as digests with a ctx: handle. "
+    "Get any part of one with ctx_show or ctx_search, and locate code with ctx_find."
+)
+
+
+def hint(view: Window) -> str:
+    """Once in a window, for a big result that cannot be replaced."""
+    is_big = view.event.tool.baseline > 2 * view.store.settings.sieve_threshold_bytes
+    if not (is_big and view.event.can_fetch) or any(row["source"] == window.HINT for row in view.rows):
+        return ""
+    view.save(Record(window.HINT))
+    return _booked(view, _HINT)
+
+
+def briefing(view: Window) -> str:
+    """For a subagent, which inherits nothing that was injected."""
+    return _booked(view, _FOR_SUBAGENTS) if view.event.can_fetch else ""
+
+
+def _booked(view: Window, text: str) -> str:
+    accounts.book(view.store, view.event.session, accounts.INJECTED, 0, len(text), view.event.time)
+    return text
 
 
 def redirection(event: Event) -> str:

@@ -48,6 +48,12 @@ def finish(store: Store, event: Event) -> str | None:
     return row["handle"] if row else None
 
 
+def claim(store: Store, event: Event) -> bool:
+    """False if this very event has been delivered before, as it is where ctx is installed twice."""
+    row = (f"event {fingerprint(f'{event.session} {event.kind} {event.identity}')}", event.session, time.time())
+    return bool(store.db.execute("INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '')", row).rowcount)
+
+
 def session_of(store: Store, call_id: str) -> str:
     query = "SELECT session FROM running_commands WHERE call_id = ?"
     row = store.exists and store.db.execute(query, (call_id,)).fetchone()

@@ -24,7 +24,7 @@ SHOWN, HIDDEN, CUT, VERSION, REPLACED = range(5)
 WORDS, NAMES, FILES, PLACES = range(5, 9)
 POINTED = 9  # the line of a file that a prompt was given a pointer to
 # Rows that are not results. INHERITED says that the conversation began with another's history.
-RESET, INHERITED, PROMPT, EDIT, POINTERS = "reset", "inherited", "prompt", "edit", "pointers"
+RESET, INHERITED, PROMPT, EDIT, POINTERS, HINT = _NOTES = "reset", "inherited", "prompt", "edit", "pointers", "hint"
 
 # Hosts clear old results without telling, so only this much is taken to be still in view.
 REACH_BYTES, REACH_SECONDS = 200_000, 50 * 60
@@ -81,7 +81,8 @@ class Window:
     @cached_property
     def _rows_in_view(self) -> list[sqlite3.Row]:
         query = "SELECT 1 FROM results WHERE session = ? AND agent = '' AND source = ?"
-        reported = not self.event.agent and self.store.db.execute(query, (self.event.session, RESET)).fetchone()
+        is_told = self.event.tells_of_compactions and not self.event.agent
+        reported = is_told and self.store.db.execute(query, (self.event.session, RESET)).fetchone()
         room, count = REACH_BYTES if reported else SHORT_REACH_BYTES, 0
         for row in self.rows:
             if room < 0 or not 0 <= self.event.time - row["created"] + 60 <= REACH_SECONDS:
@@ -153,7 +154,7 @@ class Window:
                 accounts.book(
                     store, event.session, accounts.FOLLOW_UPS, 0, record.size + accounts.CALL_BYTES, event.time
                 )
-            elif record.source not in (RESET, INHERITED, PROMPT, EDIT, POINTERS):
+            elif record.source not in _NOTES:
                 accounts.book(store, event.session, record.source, record.baseline, record.size, event.time)
 
     def _prompts(self, count: int) -> list[sqlite3.Row]:

@@ -8,9 +8,23 @@ import sys
 
 from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
-from ctxsieve.hosts import deadline
+from ctxsieve.hosts import deadline, pulse
 
-_MODULES = {"claude-code": "ctxsieve.hosts.claude_code.hook"}
+CLAUDE_CODE = "claude-code"
+# Each other host that has hooks, and the codec of its protocol.
+CODECS = {
+    "codex": "codex",
+    "copilot-cli": "copilot",
+    "gemini-cli": "gemini",
+    "qwen-code": "qwen",
+    "kimi": "kimi",
+    **dict.fromkeys(["opencode", "kilo", "pi", "omp", "openclaw"], "shim"),
+    "cursor": "cursor",
+    "vscode-copilot": "vscode",
+    "antigravity-cli": "antigravity",
+    "kiro": "kiro",
+    "windsurf": "windsurf",
+}
 
 
 def main(arguments: list[str]) -> None:
@@ -20,17 +34,27 @@ def main(arguments: list[str]) -> None:
     try:
         deadline.start(where)
         given = sys.stdin.buffer.read()
-        if not arguments or arguments[0] not in _MODULES:
-            raise CtxError(f"unknown host; the hosts are {', '.join(_MODULES)}")
-        if not settings.switched_off():
-            deadline.allow_for(len(given))
-            __import__(_MODULES[arguments[0]])
-            reply = sys.modules[_MODULES[arguments[0]]].run(arguments[1:], given)
-            deadline.cancel()
-            sys.stdout.buffer.write(reply.encode())
-            sys.stdout.buffer.flush()
+        deadline.allow_for(len(given))
+        reply = pulse.ANSWER if given.strip() == pulse.PROBE else _run("".join(arguments[:1]), arguments[1:], given)
+        deadline.cancel()
+        sys.stdout.buffer.write(reply.encode(errors="replace"))
+        sys.stdout.buffer.flush()
     except Exception as error:
         from ctxsieve.core import faults
 
         faults.record(where, error)
     os._exit(0)  # tearing the interpreter down would add a tenth to a hook's time
+
+
+def _run(host: str, arguments: list[str], given: bytes) -> str:
+    if host != CLAUDE_CODE and host not in CODECS:
+        raise CtxError(f"unknown host; those with hooks are {', '.join([CLAUDE_CODE, *CODECS])}")
+    if settings.switched_off():
+        return ""
+    if host == CLAUDE_CODE:
+        from ctxsieve.hosts.claude_code import hook
+
+        return hook.run(arguments, given)
+    from ctxsieve.hosts import runner
+
+    return runner.run(host, CODECS[host], arguments, given)

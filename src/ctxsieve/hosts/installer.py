@@ -10,21 +10,11 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from ctxsieve.core import decoding, files, paths
 from ctxsieve.core.errors import CtxError
-from ctxsieve.hosts.json_edit import JsonText
-
-Editor = Callable[[JsonText], None]
-
-
-@dataclass(frozen=True)
-class Wiring:
-    """One settings file, and how to put ctx into it and take ctx out."""
-
-    file: str
-    add: Editor
-    remove: Editor
+from ctxsieve.hosts.wiring import Wiring
 
 
 @dataclass(frozen=True)
@@ -32,43 +22,63 @@ class Change:
     file: str
     before: bytes | None  # None: there is no such file
     after: bytes | None
+    hosts: tuple[str, ...] = ()  # those that the file serves afterwards
 
     def diff(self) -> str:
         old, new = (decoding.decode(data or b"").splitlines() for data in (self.before, self.after))
         return "\n".join(difflib.unified_diff(old, new, self.file, self.file, n=0, lineterm=""))
 
 
-def plan_install(wiring: Wiring) -> Change:
-    before = _read(wiring.file)
-    return Change(wiring.file, before, _edited(wiring.file, before, wiring.add))
+def plan_install(wirings: list[tuple[str, Wiring]]) -> list[Change]:
+    """One change for each file, however many of these hosts share it."""
+    changes = []
+    for file, parts in _by_file(wirings).items():
+        before = _read(file)
+        hosts = dict.fromkeys([*_receipt(file).get("hosts", ()), *(host for host, _ in parts)])
+        changes.append(Change(file, before, _edited(file, before, [each.add for _, each in parts]), (*hosts,)))
+    return changes
 
 
-def plan_uninstall(wiring: Wiring) -> Change:
-    """If nobody has touched the file since ctx did, it goes back to the very bytes that it had."""
-    before = _read(wiring.file)
-    if before is None:
-        return Change(wiring.file, None, None)
-    receipt = json.loads(_read(_receipt_file(wiring.file)) or "{}")
-    if receipt.get("written") == _hash(before):
-        original = _read(receipt["backup"]) if receipt["backup"] else None
-        if receipt["backup"] is None or original is not None:
-            return Change(wiring.file, before, original and _edited(wiring.file, original, wiring.remove))
-    return Change(wiring.file, before, _edited(wiring.file, before, wiring.remove))
+def plan_uninstall(wirings: list[tuple[str, Wiring]], others: list[tuple[str, Wiring]]) -> list[Change]:
+    """A file that nobody else has touched goes back to the very bytes that it had.
+
+    What `others` were installed with stays, where they share a file with these."""
+    changes = []
+    for file, parts in _by_file(wirings).items():
+        before, receipt = _read(file), _receipt(file)
+        staying = [pair for pair in _by_file(others).get(file, ()) if pair[0] in receipt.get("hosts", ())]
+        after, removers = before, [each.remove for _, each in parts]
+        if before is not None and not staying and receipt.get("written") == _hash(before):
+            original = _read(receipt["backup"]) if receipt["backup"] else None
+            after = original if receipt["backup"] is None or original is not None else before
+        if after is not None:
+            start, after = after, _edited(file, after, removers + [each.add for _, each in staying])
+            after = None if start and not after else after
+        changes.append(Change(file, before, after, tuple(host for host, _ in staying)))
+    return changes[::-1]
+
+
+def _by_file(wirings: list[tuple[str, Wiring]]) -> dict[str, list[tuple[str, Wiring]]]:
+    """Two names for one file, as where CLAUDE.md is a link to AGENTS.md, count as one."""
+    found: dict[str, list[tuple[str, Wiring]]] = {}
+    names: dict[str, str] = {}
+    for host, wiring in wirings:
+        found.setdefault(names.setdefault(os.path.realpath(wiring.file), wiring.file), []).append((host, wiring))
+    return found
 
 
 def apply(change: Change, in_project: bool) -> str | None:
-    """Make a planned change, and return the backup's path if there was a file to back up."""
+    """Make a planned change, and return the backup's path if the file held anything that has none yet."""
     if _read(change.file) != change.before:
         raise CtxError(f"{change.file} changed meanwhile and was left alone; run the command again")
     backup = None
     try:
-        if change.before is not None:
+        if change.before is not None and _receipt(change.file).get("written") != _hash(change.before):
             backup = _backup_name(change.file, in_project)
             files.replace_file(backup, change.before)
         if change.after is None:
             os.remove(os.path.realpath(change.file))
-            if not os.listdir(folder := os.path.dirname(change.file)) and os.path.basename(folder)[:1] == ".":
-                os.rmdir(folder)
+            _remove_empty_folders(os.path.dirname(change.file))
         else:
             files.replace_file(change.file, change.after)
     except OSError as error:
@@ -76,24 +86,59 @@ def apply(change: Change, in_project: bool) -> str | None:
     return backup
 
 
+def _remove_empty_folders(folder: str) -> None:
+    """Those that a host's hidden folder holds, and that folder itself."""
+    for each in paths.ancestors(folder)[:3]:
+        is_hidden = any(os.path.basename(above)[:1] == "." for above in paths.ancestors(each)[:3])
+        if not is_hidden or os.path.islink(each) or os.listdir(each):
+            break
+        os.rmdir(each)
+
+
 def keep_receipt(change: Change, backup: str | None) -> None:
-    """Remember what an install wrote, and where the file from before it is."""
-    receipt = {"written": _hash(change.after or b""), "backup": backup}
+    """Remember what ctx wrote, for whom, and where the file from before ctx first touched it is."""
+    old = _receipt(change.file)
+    if not change.hosts:
+        files.remove(_receipt_file(change.file))
+        return
+    if change.before is not None and old.get("written") == _hash(change.before):
+        backup = old["backup"]
+    is_restorable = change.before != change.after or backup == old.get("backup", "")
+    written = _hash(change.after or b"") if is_restorable else ""
+    receipt = {"file": change.file, "written": written, "backup": backup, "hosts": change.hosts}
     files.replace_file(_receipt_file(change.file), json.dumps(receipt).encode())
 
 
-def _edited(file: str, data: bytes | None, edit: Editor) -> bytes:
+def _receipt(file: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(_read(_receipt_file(file)) or "{}"))
+    except ValueError:
+        return {}
+
+
+def is_installed(host: str, wirings: list[Wiring]) -> bool:
+    """Is ctx in these files? A file that hosts share counts for those that it was installed for."""
+    return any(
+        (text := _read(each.file))
+        and host in _receipt(each.file).get("hosts", [host])
+        and _edited(each.file, text, [each.remove]) != text
+        for each in wirings
+    )
+
+
+def _edited(file: str, data: bytes | None, edits: list[Callable[[str], str]]) -> bytes:
     data = data or b""
     codec = decoding.wide_encoding(data) or "utf-8"
     mark = next((m for m in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) if data.startswith(m)), b"")
     try:
-        text = data[len(mark) :].decode(codec, "surrogateescape")
-        document = JsonText(text if text.strip() else "{}\n")
-        start = document.text
-        edit(document)
+        text = start = data[len(mark) :].decode(codec, "surrogateescape")
+        for edit in edits:
+            text = edit(text)
     except (ValueError, RecursionError) as error:
-        raise CtxError(f"{file} is not valid settings JSON ({error}); nothing was changed. Fix it first") from error
-    return data if document.text == start else mark + document.text.encode(codec, "surrogateescape")
+        raise CtxError(f"{file} is not valid ({error}); nothing was changed. Fix it first") from error
+    except CtxError as error:
+        raise CtxError(str(error) if file in str(error) else f"{file} was left alone: {error}") from error
+    return data if text == start else mark + text.encode(codec, "surrogateescape")
 
 
 def _read(file: str) -> bytes | None:
@@ -118,7 +163,7 @@ def _backup_name(file: str, in_project: bool) -> str:
 
 
 def _receipt_file(file: str) -> str:
-    return os.path.join(paths.data_home(), "installs", _hash(os.fsencode(os.path.abspath(file)))[:16] + ".json")
+    return os.path.join(paths.data_home(), "installs", _hash(os.fsencode(os.path.realpath(file)))[:16] + ".json")
 
 
 def _hash(data: bytes) -> str:

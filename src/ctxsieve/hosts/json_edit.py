@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ctxsieve.core import jsonc
+
 Path = Sequence[str | int]
 _SPACE = re.compile(r"[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
@@ -20,18 +22,19 @@ class _Item(NamedTuple):
 
 
 class JsonText:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, has_comments: bool = False) -> None:
         """Raises ValueError unless `text` is a JSON object."""
-        if not isinstance(json.loads(text), dict):
+        self._has_comments = has_comments
+        self._set(text)
+        if not isinstance(self._value, dict):
             raise ValueError("it is not a JSON object")
-        self.text = text
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        indented = re.search(r"\n([ \t]+)\S", text)
+        indented = re.search(r"\n([ \t]+)\S", self._plain)
         self._step = indented[1] if indented else "  "
 
     def get(self, path: Path, kind: type) -> Any:
         """The value at `path`, or an empty `kind` if there is none. Raises ValueError if it is another kind."""
-        value = json.loads(self.text)
+        value = self._value
         for depth, key in enumerate(path):
             if isinstance(key, str) and not isinstance(value, dict):
                 raise ValueError(f"{'.'.join(map(str, path[:depth]))} is not an object")
@@ -62,27 +65,47 @@ class JsonText:
         opening, closing = self._span(path[:-1])
         items = self._items(opening)
         at = max(index for index, item in enumerate(items) if item.key == path[-1])
-        if len(items) > 1:
+        around = self.text[opening : items[at].start] + self.text[items[at].end : closing]
+        if self._has_comments and (len(items) > 1 or jsonc.without_comments(around) != around):
+            self._cut_among_comments(items, at)
+        elif len(items) > 1:
             self._splice(*((items[at - 1].end, items[at].end) if at else (items[0].start, items[1].start)), "")
         elif len(path) > 1:
             self.remove(path[:-1])
         else:
             self._splice(opening + 1, closing - 1, "")
 
+    def _cut_among_comments(self, items: list[_Item], at: int) -> None:
+        """Take out an item, one comma and the item's own line, and nothing between them."""
+        item, bare = items[at], jsonc.without_comments(self.text)
+        comma = bare.find(",", item.end, self._skip(item.end) + 1)
+        if comma < 0 and at:
+            comma = bare.index(",", items[at - 1].end)
+        start = len(self.text[: item.start].rstrip(" \t"))
+        if self.text[start - 1] == "\n" and not self.text[item.end :].partition("\n")[0].strip(", \t\r"):
+            start -= 1 + (self.text[start - 2] == "\r")
+        text = self.text if comma < item.end else self.text[:comma] + self.text[comma + 1 :]
+        text = text[:start] + text[item.end :]
+        self._set(text[:comma] + text[comma + 1 :] if 0 <= comma < item.start else text)
+
     def _add(self, path: Path, lead: str, value: object) -> None:
         opening, closing = self._span(path)
         if items := self._items(opening):
             indent = self._indent_at(items[-1].start)
-            if "\n" in self.text[opening : items[0].start]:
-                addition = f",{self._newline}{indent}{lead}{self._format(value, indent)}"
-            else:
-                addition = f", {lead}{json.dumps(value, ensure_ascii=False)}"
-            self._splice(items[-1].end, items[-1].end, addition)
+            end = items[-1].end
+            if "\n" not in self.text[opening : items[0].start]:
+                self._splice(end, end, f", {lead}{json.dumps(value, ensure_ascii=False)}")
+                return
+            # The new item goes after the comments that follow the last, and takes over a trailing comma.
+            tail = self.text[end : closing - 1].rstrip()
+            commas = ("", ",") if "," in jsonc.without_comments(tail) else (",", "")
+            addition = f"{self._newline}{indent}{lead}{self._format(value, indent)}"
+            self._splice(end, end + len(tail), commas[0] + tail + addition + commas[1])
         else:
             outer = self._indent_at(opening)
             inner = outer + self._step
             body = f"{self._newline}{inner}{lead}{self._format(value, inner)}{self._newline}{outer}"
-            self._splice(opening + 1, closing - 1, body)
+            self._splice(opening + 1 + len(self.text[opening + 1 : closing - 1].rstrip()), closing - 1, body)
 
     def _format(self, value: object, indent: str) -> str:
         return json.dumps(value, indent=self._step, ensure_ascii=False).replace("\n", self._newline + indent)
@@ -92,13 +115,16 @@ class JsonText:
         return line[: len(line) - len(line.lstrip())]
 
     def _splice(self, start: int, end: int, new: str) -> None:
-        text = self.text[:start] + new + self.text[end:]
-        json.loads(text)  # never hand back a file that the host could not read
-        self.text = text
+        self._set(self.text[:start] + new + self.text[end:])
+
+    def _set(self, text: str) -> None:
+        plain = jsonc.blanked(text) if self._has_comments else text
+        self._value = json.loads(plain)  # never hand back a file that the host could not read
+        self.text, self._plain = text, plain
 
     def _span(self, path: Path) -> tuple[int, int]:
         item = self._find(path)
-        return (item.value_start, item.end) if item else (self._skip(0), len(self.text.rstrip()))
+        return (item.value_start, item.end) if item else (self._skip(0), len(self._plain.rstrip()))
 
     def _find(self, path: Path) -> _Item | None:
         found, at = None, self._skip(0)
@@ -113,17 +139,17 @@ class JsonText:
     def _items(self, opening: int) -> list[_Item]:
         items: list[_Item] = []
         at = self._skip(opening + 1)
-        while self.text[at] not in "]}":
+        while self._plain[at] not in "]}":
             start, key = at, len(items)
-            if self.text[opening] == "{":
-                key, at = _DECODER.raw_decode(self.text, at)
+            if self._plain[opening] == "{":
+                key, at = _DECODER.raw_decode(self._plain, at)
                 at = self._skip(self._skip(at) + 1)
-            end = _DECODER.raw_decode(self.text, at)[1]
+            end = _DECODER.raw_decode(self._plain, at)[1]
             items.append(_Item(key, start, at, end))
             at = self._skip(end)
-            at = self._skip(at + 1) if self.text[at] == "," else at
+            at = self._skip(at + 1) if self._plain[at] == "," else at
         return items
 
     def _skip(self, at: int) -> int:
-        space = _SPACE.match(self.text, at)
+        space = _SPACE.match(self._plain, at)
         return space.end() if space else at

@@ -9,6 +9,7 @@ import sys
 ENTRY = "from ctxsieve.__main__ import main; main()"
 # This interpreter, so that no PATH is needed; -E and -P keep PYTHONPATH and the project's modules out.
 PYTHON = (sys.executable, "-E", "-P")
+POSIX, CMD, POWERSHELL = "sh", "cmd", "powershell"
 
 
 def argv(*arguments: str) -> list[str]:
@@ -23,10 +24,27 @@ def shell_line(*arguments: str) -> str:
     return shlex.join([program.replace("\\", "/") if os.name == "nt" else program, *rest])
 
 
+def hook_line(host: str, event: str = "", on_windows: str = POSIX) -> str:
+    """A hook's command, for the shell that the host uses here. It succeeds in silence even if ctx has been deleted."""
+    return line_for(on_windows if os.name == "nt" else POSIX, argv("hook", host, *[event] * bool(event)))
+
+
+def line_for(shell: str, words: list[str]) -> str:
+    if shell == POWERSHELL:  # which takes curly quotes for quotes too
+        quoted = ("'" + "".join(c * (1 + (c in "'‘’")) for c in word) + "'" for word in words)
+        return f"try {{ & {' '.join(quoted)} }} catch {{}}; exit 0"
+    if shell == CMD:
+        return " ".join(word if word.replace("-", "").isalnum() else f'"{word}"' for word in words) + " 2>nul || exit 0"
+    import shlex
+
+    program = words[0].replace("\\", "/") if os.name == "nt" else words[0]
+    return f"{shlex.join([program, *words[1:]])} 2>/dev/null || true"
+
+
 def is_ours(command: object, host: str) -> bool:
     """Is this configured command ctx's hook for `host`, from whichever installation?"""
-    ending = f" hook {host}"
-    if not isinstance(command, str) or not command.endswith(ending):
+    if not isinstance(command, str):
         return False
-    program = command.removesuffix(ending).strip("'\"").replace("\\", "/")
-    return program.endswith((ENTRY, " -m ctxsieve")) or program.rpartition("/")[2] in ("ctx", "ctx.exe")
+    program, found, _ = (command.replace("'", "").replace('"', "") + " ").partition(f" hook {host} ")
+    name = program.replace("\\", "/").rpartition("/")[2]
+    return bool(found) and (program.endswith((ENTRY, " -m ctxsieve")) or name in ("ctx", "ctx.exe"))

@@ -14,7 +14,7 @@ from ctxsieve.core.errors import StoreError
 from ctxsieve.core.settings import Settings, load
 from ctxsieve.core.units import byte_size, counted
 from ctxsieve.hosts import folders
-from ctxsieve.hosts.claude_code.places import permission_files
+from ctxsieve.hosts.claude_files import permission_files
 
 if TYPE_CHECKING:
     from ctxsieve.finder.building import Progress

@@ -2,20 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import pkgutil
+from importlib import import_module
 
-from ctxsieve.hosts.claude_code import wiring as claude_code
-from ctxsieve.hosts.installer import Wiring
+from ctxsieve.hosts import records
+from ctxsieve.hosts.host import Host
 
-
-@dataclass(frozen=True)
-class Host:
-    """The callables that take a folder take the project's for project scope, and None for user scope."""
-
-    is_present: Callable[[], bool]
-    wirings: Callable[[str | None], list[Wiring]]
-    advice: Callable[[str | None], list[str]]
-
-
-HOSTS = {claude_code.NAME: Host(claude_code.is_present, claude_code.wirings, claude_code.advice)}
+_FAMILIES = (import_module(f"{records.__name__}.{module.name}") for module in pkgutil.iter_modules(records.__path__))
+HOSTS: dict[str, Host] = dict(sorted((host.name, host) for family in _FAMILIES for host in family.HOSTS))

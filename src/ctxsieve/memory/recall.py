@@ -52,10 +52,14 @@ def conversations(store: Store) -> list[Conversation]:
     query = (
         f"SELECT session, host, max(created), max(kind IN {_WORK}) OR sum(kind = ?1) > 1, "
         "(SELECT text FROM events AS e WHERE e.session = events.session AND kind = ?1 ORDER BY created LIMIT 1) "
-        "FROM events WHERE kind NOT IN (?2, ?3) GROUP BY session HAVING max(created) > ?4 ORDER BY 3 DESC"
+        "FROM events WHERE kind NOT IN (?2, ?3, ?5, ?6) GROUP BY session HAVING max(created) > ?4 ORDER BY 3 DESC"
     )
     oldest = time.time() - max(1, store.settings.memory_keep_days) * 86_400
-    rows = store.db.execute(query, (log.PROMPT, log.RULES, log.END, oldest)) if store.exists else ()
+    rows = (
+        store.db.execute(query, (log.PROMPT, log.RULES, log.END, oldest, log.SNAPSHOT, log.COMPACTION))
+        if store.exists
+        else ()
+    )
     return [Conversation(row[0], row[1], row[2], bool(row[3]), shorten(row[4] or "", 70)) for row in rows]
 
 

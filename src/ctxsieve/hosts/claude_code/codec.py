@@ -21,6 +21,7 @@ TRAP_EVENT = "ShellExit"  # ours, not the host's
 _EVENTS = {
     "SessionStart": events.START,
     "SessionEnd": events.END,
+    "SubagentStart": events.SUBAGENT,
     "PreCompact": events.COMPACTION,
     "UserPromptSubmit": events.PROMPT,
     "PreToolUse": events.BEFORE_TOOL,
@@ -32,7 +33,7 @@ _EVENTS = {
 def decode(payload: Json) -> Event | None:
     """The event, or None if it is one that ctx does not act on."""
     kind = _EVENTS.get(payload.get("hook_event_name", ""))
-    if kind is None:
+    if kind is None or _is_another_hosts(payload):
         return None
     cwd = str(payload.get("cwd") or os.getcwd())
     project = folders.project_folder(cwd)
@@ -41,19 +42,20 @@ def decode(payload: Json) -> Event | None:
     event.inherits = payload.get("source") in ("fork", "resume")
     event.host, event.restores = NAME, kind == events.START and payload.get("source") in ("compact", "resume")
     event.own_words = work.own_words(event.prompt)
-    if kind == events.PROMPT:
-        from ctxsieve.hosts.claude_code.places import permission_files
-
-        event.rule_files = permission_files(project)
     if kind in (events.COMPACTION, events.END) and files.size_of(transcript := str(payload.get("transcript_path"))):
         event.rejected = [(when, tools.decode(call)) for when, call in work.rejected_calls(transcript)]
     if "tool_name" in payload:
         event.tool = tools.decode(payload)
-    if payload.get("agent_type") and event.tool.kind != events.OTHER:
+    if payload.get("agent_type") and (event.tool.kind != events.OTHER or kind == events.SUBAGENT):
         from ctxsieve.hosts.claude_code.agents import has_ctx_tools
 
         event.can_fetch = has_ctx_tools(str(payload["agent_type"]), project)
     return event
+
+
+def _is_another_hosts(payload: Json) -> bool:
+    """Copilot CLI, VS Code and Cursor run Claude Code's hooks too. They have their own, and read other replies."""
+    return not {"cursor_version", "hookEventName", "sessionId", "timestamp"}.isdisjoint(payload)
 
 
 def encode(payload: Json, reply: Reply) -> Json:

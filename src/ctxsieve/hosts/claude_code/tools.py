@@ -142,7 +142,7 @@ def _read_mcp(tool: Tool, response: object) -> None:
         tool.text, tool.baseline = response, _PREVIEW * (len(response) > _MCP_CAP)
         if notice := _SPILL_NOTICE.match(response):
             # A server could forge the notice, so only a file in the host's own folder is believed.
-            from ctxsieve.hosts.claude_code.places import is_spill_file
+            from ctxsieve.hosts.claude_files import is_spill_file
 
             tool.spill = notice[1] if is_spill_file(notice[1]) else None
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ctxsieve.hooks.events import Event
-from ctxsieve.hosts.claude_code import codec, places
+from ctxsieve.hosts import claude_files
+from ctxsieve.hosts.claude_code import codec
 from ctxsieve.hosts.claude_code.tools import FAILURE_ROOM
 
 Json = dict[str, Any]
@@ -30,7 +31,9 @@ class Step:
 
 def find() -> list[Path]:
     """The user's transcripts, newest first."""
-    return sorted(Path(places.config_folder(), "projects").glob("*/*.jsonl"), key=lambda path: -path.stat().st_mtime)
+    return sorted(
+        Path(claude_files.config_folder(), "projects").glob("*/*.jsonl"), key=lambda path: -path.stat().st_mtime
+    )
 
 
 def steps(path: Path) -> Iterator[Step]:

@@ -1,12 +1,10 @@
-"""Where Claude Code keeps its files."""
+"""Where Claude Code keeps its files. The permission rules in them bind ctx in every host."""
 
 from __future__ import annotations
 
 import os
 
 from ctxsieve.core.paths import project_root
-
-SERVER_NAME = "ctx"
 
 
 def config_folder() -> str:

@@ -1,0 +1,1 @@
+"""What ctx knows of each host: a module for each family, with its `HOSTS`."""

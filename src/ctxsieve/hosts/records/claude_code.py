@@ -1,0 +1,66 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from ctxsieve.core import settings
+from ctxsieve.hosts import claude_files, deadline, launcher, wiring
+from ctxsieve.hosts.claude_code import trap, work
+from ctxsieve.hosts.claude_code.codec import NAME
+from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host
+from ctxsieve.hosts.json_edit import JsonText
+from ctxsieve.hosts.wiring import Wiring
+
+# Each event, and the tools that it is wanted for.
+HOOKS = {
+    **dict.fromkeys(["SessionStart", "SessionEnd", "PreCompact", "UserPromptSubmit", "SubagentStart"]),
+    "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|WebFetch|mcp__.*__ctx_.*",
+    "PostToolUse": "|".join(["Bash|Read|Grep|Glob|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*", *work.READERS]),
+    "PostToolUseFailure": "Bash|mcp__.*",
+}
+# These only give back what the agent was already allowed to see.
+_ALLOWED = [f"mcp__{SERVER_NAME}__{tool}" for tool in ("ctx_show", "ctx_search", "ctx_find", "ctx_stats")]
+_ALLOW = ["permissions", "allow"]
+
+
+def _wirings(project: str | None) -> list[Wiring]:
+    file = claude_files.settings_file(project)
+    hooks = wiring.hooks(file, NAME, wiring.hook_groups(launcher.hook_line(NAME), HOOKS, timeout=deadline.HOST_TIMEOUT))
+    rules = wiring.in_json(file, _allow, _disallow)
+
+    def remove(text: str) -> str:
+        return text if (rest := hooks.remove(text)) == text else rules.remove(rest)  # else the rules are the user's
+
+    # The server comes first, so that an install cut short never gives digests with no way back.
+    return [
+        wiring.server(
+            claude_files.servers_file(project), ["mcpServers", SERVER_NAME], wiring.server_entry(alwaysLoad=True)
+        ),
+        Wiring(file, lambda text: rules.add(hooks.add(text)), remove),
+    ]
+
+
+def _allow(document: JsonText) -> None:
+    for rule in _ALLOWED:
+        if rule not in document.get(_ALLOW, list):
+            document.append(_ALLOW, rule)
+
+
+def _disallow(document: JsonText) -> None:
+    for rule in _ALLOWED:
+        while rule in (allowed := document.get(_ALLOW, list)):
+            document.remove([*_ALLOW, allowed.index(rule)])
+
+
+def _steps(project: str | None) -> list[str]:
+    if not settings.load(project).sieve_exit_trap:
+        failing = "are left as they are (sieve.exit_trap is off)"
+    elif trap.works():
+        failing = "are digested too: the exit trap passed its self-test"
+    else:
+        failing = "are left as they are: the exit trap's self-test does not pass here"
+    approve = [f'Approve the project\'s MCP server "{SERVER_NAME}" when Claude Code asks.'] * bool(project)
+    return [f"Failing commands {failing}.", "Restart Claude Code to begin.", *approve]
+
+
+_CAN = Abilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
+HOSTS = (Host(NAME, "Claude Code", "2.1.358", ("claude",), claude_files.config_folder, _wirings, _CAN, _steps),)

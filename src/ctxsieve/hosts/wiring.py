@@ -1,0 +1,187 @@
+"""The ways that ctx goes into a host's files, and comes out again. Each works on a file's text."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ctxsieve.core import marked_block
+from ctxsieve.core.errors import CtxError
+from ctxsieve.hosts import launcher
+from ctxsieve.hosts.json_edit import JsonText
+
+Json = dict[str, Any]
+ROUTING = (
+    "Big tool output fills the context. For a command that may print a lot, or to count or filter many files, use "
+    "ctx's MCP tool `ctx_execute` and print only the answer; for a web page, `ctx_fetch_and_index`. `ctx_show` and "
+    "`ctx_search` get any part of stored output by its `ctx:` handle, and `ctx_find` locates code."
+)
+_BLOCK = "tools"
+_TOML_MARKS = ("# ctx: begin", "# ctx: end")
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """One file. The editors raise ValueError for text that they cannot read; '' stands for no file."""
+
+    file: str
+    add: Callable[[str], str]
+    remove: Callable[[str], str]
+
+
+def in_json(
+    file: str, add: Callable[[JsonText], None], remove: Callable[[JsonText], None], jsonc: bool = False
+) -> Wiring:
+    """`jsonc` says that the host accepts comments and trailing commas there."""
+
+    def editor(edit: Callable[[JsonText], None]) -> Callable[[str], str]:
+        def edited(text: str) -> str:
+            document = JsonText(start := text if text.strip() else "{}\n", jsonc)
+            edit(document)
+            return text if document.text == start else document.text
+
+        return edited
+
+    return Wiring(file, editor(add), editor(remove))
+
+
+def server_entry(**extra: object) -> Json:
+    program, *arguments = launcher.argv("mcp")
+    return {"command": program, "args": arguments, **extra}
+
+
+def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> Wiring:
+    """The MCP server, at `path`. Keys that the user has added to it stay."""
+
+    def add(document: JsonText) -> None:
+        present = document.get(path, dict)
+        if present and not _is_our_server(present):
+            raise CtxError(f'another MCP server in {file} is already named "{path[-1]}"; rename or remove it first')
+        for key, value in entry.items() if present else ():
+            if present.get(key) != value:
+                document.put([*path, key], value)
+        if not present:
+            document.put(path, entry)
+
+    def remove(document: JsonText) -> None:
+        if _is_our_server(document.get(path, dict)):
+            document.remove(path)
+
+    return in_json(file, add, remove, jsonc)
+
+
+def _is_our_server(entry: Json) -> bool:
+    command, arguments = entry.get("command"), entry.get("args")
+    words = [
+        *(command if isinstance(command, list) else [command]),
+        *(arguments if isinstance(arguments, list) else []),
+    ]
+    return words[-2:] == [launcher.ENTRY, "mcp"] or (
+        os.path.basename(str(words[0])) in ("ctx", "ctx.exe") and words[1:] == ["mcp"]
+    )
+
+
+def hooks(
+    file: str, host: str, entries: Mapping[str, Json], at: Sequence[str] = ("hooks",), jsonc: bool = False
+) -> Wiring:
+    """One entry in each event's list: a hook, or a group with its own list of "hooks"."""
+
+    def remove_from(document: JsonText, event: str) -> None:
+        while found := _ours(listed := document.get([*at, event], list), host):
+            place, inner = found[0]
+            is_alone = inner is None or len(listed[place]["hooks"]) == 1
+            document.remove([*at, event, place] if inner is None or is_alone else [*at, event, place, "hooks", inner])
+
+    def add(document: JsonText) -> None:
+        for event in [each for each in document.get(at, dict) if each not in entries and _has_list(document, at, each)]:
+            remove_from(document, event)  # left by another version
+        for event, entry in entries.items():
+            listed = document.get([*at, event], list)
+            if [listed[place] for place, _ in _ours(listed, host)] != [entry]:
+                remove_from(document, event)
+                document.append([*at, event], entry)
+
+    def remove(document: JsonText) -> None:
+        for event in [each for each in document.get(at, dict) if _has_list(document, at, each)]:
+            remove_from(document, event)
+
+    return in_json(file, add, remove, jsonc)
+
+
+def hook_groups(command: str, matchers: Mapping[str, str | None], **keys: object) -> dict[str, Json]:
+    """Entries for `hooks`, in the layout that Claude Code began."""
+    hook = {"type": "command", "command": command, **keys}
+    return {event: {**({"matcher": tools} if tools else {}), "hooks": [hook]} for event, tools in matchers.items()}
+
+
+def _has_list(document: JsonText, at: Sequence[str], event: str) -> bool:
+    return isinstance(document.get(at, dict)[event], list)
+
+
+def _ours(listed: list[object], host: str) -> list[tuple[int, int | None]]:
+    def is_ours(hook: object) -> bool:
+        return isinstance(hook, dict) and any(launcher.is_ours(value, host) for value in hook.values())
+
+    found: list[tuple[int, int | None]] = []
+    for place, entry in enumerate(listed):
+        inner = entry.get("hooks") if isinstance(entry, dict) else None
+        if isinstance(inner, list):
+            found += [(place, at) for at, hook in enumerate(inner) if is_ours(hook)]
+        elif is_ours(entry):
+            found.append((place, None))
+    return found
+
+
+def in_toml(file: str, tables: str) -> Wiring:
+    """Whole tables, between two comments. A host may write tables of its own there, and those stay."""
+
+    def split(text: str) -> tuple[str, str, str]:
+        begin, end = (text.find(mark) for mark in _TOML_MARKS)
+        if (begin < 0) != (end < 0) or begin > end:
+            raise ValueError(f'it needs a line "{_TOML_MARKS[0]}" and then a line "{_TOML_MARKS[1]}", or neither')
+        if begin < 0:
+            return text, "", ""
+        inside = text[begin + len(_TOML_MARKS[0]) : end].replace("\n[", "\n\0[").split("\0")
+        theirs = "".join(table for table in inside[1:] if launcher.ENTRY not in table)
+        return text[:begin], theirs, text[end + len(_TOML_MARKS[1]) :].removeprefix("\r").removeprefix("\n")
+
+    def add(text: str) -> str:
+        tomllib.loads(text)
+        before, theirs, after = split(text)
+        newline = "\r\n" if "\r\n" in text else "\n"
+        block = "\n".join([_TOML_MARKS[0], tables.strip(), _TOML_MARKS[1], ""]).replace("\n", newline)
+        if not theirs.count("\n") and block in text:
+            return text
+        edited = before + newline * (before[-1:] not in ("", "\n")) + block + theirs + after
+        try:
+            tomllib.loads(edited)
+        except ValueError as error:
+            raise CtxError(f"{file} already has settings where ctx's would go ({error}); remove them first") from None
+        return edited
+
+    def remove(text: str) -> str:
+        tomllib.loads(edited := "".join(split(text)))
+        return edited
+
+    return Wiring(file, add, remove)
+
+
+def in_rules(file: str, text: str = ROUTING) -> Wiring:
+    """A block of instructions in the host's own rules file."""
+    return Wiring(
+        file, lambda old: marked_block.spliced(old, _BLOCK, text), lambda old: marked_block.without(old, _BLOCK)
+    )
+
+
+def whole_file(file: str, text: str, mark: str = launcher.ENTRY) -> Wiring:
+    """A file that is all ctx's, known by the `mark` in it."""
+
+    def add(old: str) -> str:
+        if old.strip() and mark not in old:
+            raise CtxError(f"{file} is not ctx's; rename or remove it first")
+        return text
+
+    return Wiring(file, add, lambda old: "" if mark in old else old)

@@ -1,0 +1,128 @@
+"""The model APIs that hosts speak: reading a request, and answering it with one turn of a script."""
+
+import json
+
+
+def history(body):
+    return body.get("messages") or body.get("contents") or body.get("input") or []
+
+
+def tools(body):
+    """The names of the tools that a request offers."""
+    listed = [*(body.get("tools") or []), *(tool for item in history(body) for tool in item.get("tools") or [])]
+    inner = [each for tool in listed for each in tool.get("functionDeclarations") or tool.get("tools") or [tool]]
+    return [tool.get("function", tool).get("name") or tool.get("type") for tool in inner]
+
+
+def results(body):
+    """Each call's id, and its result as text."""
+    for item in history(body):
+        blocks = item.get("content") if isinstance(item.get("content"), list) else item.get("parts", [])
+        for part in [item, *blocks]:
+            if response := part.get("functionResponse"):
+                yield response.get("id"), "\n".join(map(str, response["response"].values()))
+            elif (
+                call_id := part.get("tool_use_id") or part.get("tool_call_id") or ("output" in part and part["call_id"])
+            ):
+                value = part.get("output", part.get("content")) or ""
+                yield call_id, value if isinstance(value, str) else "\n".join(block.get("text", "") for block in value)
+
+
+def for_path(path):
+    name = path.partition("?")[0].replace(":", "/").rpartition("/")[2]
+    answers = {"messages": _messages, "responses": _responses, "completions": _chat}
+    return _gemini if name.lower().endswith("generatecontent") else answers.get(name)
+
+
+def _named(events):
+    return "text/event-stream", "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events)
+
+
+def _unnamed(chunks, end=""):
+    return "text/event-stream", "".join(f"data: {json.dumps(each)}\n\n" for each in chunks) + end
+
+
+def _messages(turn, call_id, _):
+    usage = {"input_tokens": turn.get("tokens", 100), "output_tokens": 10}
+    if "tool" in turn:
+        block = {"type": "tool_use", "id": call_id, "name": turn["tool"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn["text"]}
+    message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    return _named(
+        [
+            {"type": "message_start", "message": {**message, "stop_reason": None, "usage": usage}},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {
+                "type": "message_delta",
+                "delta": {"stop_reason": "tool_use" if "tool" in turn else "end_turn"},
+                "usage": usage,
+            },
+            {"type": "message_stop"},
+        ]
+    )
+
+
+def _responses(turn, call_id, _):
+    """A turn whose "input" is a string makes a free-form call. It may have a "namespace"."""
+    if "text" in turn:
+        content = [{"type": "output_text", "text": turn["text"], "annotations": []}]
+        item = {"type": "message", "role": "assistant", "id": f"msg_{call_id}", "content": content}
+    elif isinstance(turn["input"], str):
+        item = {"type": "custom_tool_call", "call_id": call_id, "name": turn["tool"], "input": turn["input"]}
+    else:
+        item = {
+            "type": "function_call",
+            "call_id": call_id,
+            "name": turn["tool"],
+            "arguments": json.dumps(turn["input"]),
+        }
+    item |= {"namespace": turn["namespace"]} if "namespace" in turn else {}
+    tokens, response = turn.get("tokens", 100), {"id": f"resp_{call_id}", "model": "mock"}
+    usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
+    return _named(
+        [
+            {"type": "response.created", "response": response},
+            {"type": "response.output_item.done", "output_index": 0, "item": item},
+            {
+                "type": "response.completed",
+                "response": {**response, "status": "completed", "output": [item], "usage": usage},
+            },
+        ]
+    )
+
+
+def _chat(turn, call_id, is_streamed):
+    message = {"role": "assistant", "content": turn.get("text")}
+    if "tool" in turn:
+        function = {"name": turn["tool"], "arguments": json.dumps(turn["input"])}
+        message["tool_calls"] = [{"index": 0, "id": call_id, "type": "function", "function": function}]
+    tokens, finish = turn.get("tokens", 100), "tool_calls" if "tool" in turn else "stop"
+    usage = {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10}
+    head = {
+        "id": f"chat_{call_id}",
+        "object": "chat.completion" + ".chunk" * is_streamed,
+        "created": 1,
+        "model": "mock",
+    }
+    if not is_streamed:
+        choice = {"index": 0, "message": message, "finish_reason": finish}
+        return "application/json", json.dumps({**head, "choices": [choice], "usage": usage})
+    chunks = [
+        {**head, "choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+        {**head, "choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
+    ]
+    return _unnamed(chunks, "data: [DONE]\n\n")
+
+
+def _gemini(turn, call_id, is_streamed):
+    call = {"functionCall": {"id": call_id, "name": turn.get("tool"), "args": turn.get("input")}}
+    tokens, part = turn.get("tokens", 100), call if "tool" in turn else {"text": turn["text"]}
+    reply = {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": tokens, "candidatesTokenCount": 10, "totalTokenCount": tokens + 10},
+    }
+    return _unnamed([reply]) if is_streamed else ("application/json", json.dumps(reply))
