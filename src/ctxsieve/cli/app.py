@@ -33,6 +33,8 @@ _COMMANDS = {
     "audit": "reports",
     "install": "install",
     "uninstall": "install",
+    "doctor": "upkeep",
+    "upgrade": "upkeep",
     "mcp": "serve",
     "hook": "serve",
 }

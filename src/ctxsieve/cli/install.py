@@ -11,15 +11,13 @@ import click
 from ctxsieve.cli import output
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
-from ctxsieve.hosts import installer
+from ctxsieve.hosts import installer, launcher, registry
 from ctxsieve.hosts.installer import Change
 from ctxsieve.hosts.registry import HOSTS
-from ctxsieve.hosts.wiring import Wiring
-
-_Body = Callable[[tuple[str, ...], str, bool, bool], None]
+from ctxsieve.hosts.wiring import Wiring, status_line
 
 
-def _command(body: _Body) -> click.Command:
+def _options(body: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         click.option("--yes", "-y", is_flag=True, help="Do not ask."),
         click.option("--dry-run", is_flag=True, help="Print the changes and make none."),
@@ -27,12 +25,18 @@ def _command(body: _Body) -> click.Command:
         click.argument("hosts", nargs=-1, metavar="[HOST]...", type=click.Choice(list(HOSTS))),
     ):
         body = decorate(body)
-    return click.command()(body)
+    return body
 
 
-@_command
-def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> None:
+@click.command(epilog=f"Hosts: {', '.join(HOSTS)}.")
+@_options
+@click.option("--statusline", is_flag=True, help="Also show the saving in the host's status line, if you have none.")
+def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, statusline: bool) -> None:
     """Wire ctx into each HOST, or into those found."""
+    if launcher.is_temporary():
+        raise CtxError(
+            "this copy of ctx is temporary, so no host may be pointed at it; install it with pipx or uv tool"
+        )
     project = paths.project_root(os.getcwd()) if scope == "project" else None
     names = [*dict.fromkeys(hosts)] or [name for name, host in HOSTS.items() if host.is_present()]
     if not names:
@@ -42,27 +46,31 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> Non
             raise CtxError(f"{HOSTS[name].title} has no {scope} scope; nothing was changed")
         output.say(f"skipped    {HOSTS[name].title}, which has no {scope} scope")
         names.remove(name)
-    _make(installer.plan_install(_wirings(names, project)), project, dry_run, yes, named=bool(hosts))
+    _make(installer.plan_install(_wirings(names, project, statusline)), project, dry_run, yes, named=bool(hosts))
     for name in () if dry_run else names:
         steps = HOSTS[name].steps(project) or ["Restart it to begin."]
+        steps += ["--statusline would show the saving in its status line."] * bool(
+            HOSTS[name].status_line_file and not statusline
+        )
         output.say("\n  ".join([f"{HOSTS[name].title}:", *steps]))
 
 
-@_command
+@click.command()
+@_options
 def uninstall(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> None:
     """Take ctx out of each HOST, or out of all that have it. Stored outputs stay."""
     project = paths.project_root(os.getcwd()) if scope == "project" else None
-    names = [*dict.fromkeys(hosts)] or [
-        n for n, host in HOSTS.items() if installer.is_installed(n, host.wirings(project))
-    ]
+    names = [*dict.fromkeys(hosts)] or registry.installed(project)
     if not names:
         output.say(f"ctx is in no host's {scope} settings.")
     others = _wirings([name for name in HOSTS if name not in names], project)
     _make(installer.plan_uninstall(_wirings(names, project), others), project, dry_run, yes, named=bool(hosts))
 
 
-def _wirings(names: list[str], project: str | None) -> list[tuple[str, Wiring]]:
-    return [(name, wiring) for name in names for wiring in HOSTS[name].wirings(project)]
+def _wirings(names: list[str], project: str | None, statusline: bool = False) -> list[tuple[str, Wiring]]:
+    found = [(name, wiring) for name in names for wiring in HOSTS[name].wirings(project)]
+    files = {name: place(project) for name in names if (place := HOSTS[name].status_line_file)}
+    return found + [(name, status_line(file, statusline)) for name, file in files.items()]
 
 
 def _make(changes: list[Change], project: str | None, dry_run: bool, yes: bool, named: bool) -> None:

@@ -32,3 +32,16 @@ def record(where: str, fault: BaseException | str) -> None:
             file.write(entry.encode(errors="replace") + b"\n")
     except OSError:
         pass  # The disk is the fault, so there is nowhere left to say so.
+
+
+def entries() -> list[tuple[str, str, str]]:
+    """When, where and what, oldest first. Of a traceback, only the last line."""
+    found = []
+    for path in (log_file() + ".1", log_file()):
+        if files.size_of(path):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                for entry in file.read().replace("\n  ", "\0").splitlines():
+                    stamp, _, rest = entry.partition(" ")
+                    where, _, text = rest.partition(": ")
+                    found.append((stamp, where, text.rpartition("\0")[2]))
+    return found

@@ -57,6 +57,14 @@ def prepare(
     return [sys.executable, "-I", "-S", "-c", _BUILD_THEN_RUN, json.dumps([build, run])] if build else run, env
 
 
+def is_runnable(name: str) -> bool:
+    try:
+        _choose(name, [])
+    except CtxError:
+        return False
+    return True
+
+
 def _as_utf8(file: str, folder: str) -> str:
     """`file` itself, or a copy without its byte-order mark or other encoding."""
     with open(file, "rb") as stream:

@@ -35,6 +35,7 @@ class Host:
     wirings: Callable[[str | None], list[Wiring]]  # none, if it has no such scope
     can: Abilities
     steps: Callable[[str | None], list[str]] = lambda _: []  # what the user must still do
+    status_line_file: Callable[[str | None], str] | None = None
 
     def is_present(self) -> bool:
         return any(map(shutil.which, self.programs)) or os.path.isdir(self.folder())

@@ -24,8 +24,14 @@ class Change:
     after: bytes | None
     hosts: tuple[str, ...] = ()  # those that the file serves afterwards
 
+    def old_text(self) -> str:
+        return decoding.decode(self.before or b"")
+
+    def new_text(self) -> str:
+        return decoding.decode(self.after or b"")
+
     def diff(self) -> str:
-        old, new = (decoding.decode(data or b"").splitlines() for data in (self.before, self.after))
+        old, new = self.old_text().splitlines(), self.new_text().splitlines()
         return "\n".join(difflib.unified_diff(old, new, self.file, self.file, n=0, lineterm=""))
 
 
@@ -120,6 +126,7 @@ def is_installed(host: str, wirings: list[Wiring]) -> bool:
     """Is ctx in these files? A file that hosts share counts for those that it was installed for."""
     return any(
         (text := _read(each.file))
+        and "ctx" in decoding.decode(text)
         and host in _receipt(each.file).get("hosts", [host])
         and _edited(each.file, text, [each.remove]) != text
         for each in wirings

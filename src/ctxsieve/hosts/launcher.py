@@ -48,3 +48,19 @@ def is_ours(command: object, host: str) -> bool:
     program, found, _ = (command.replace("'", "").replace('"', "") + " ").partition(f" hook {host} ")
     name = program.replace("\\", "/").rpartition("/")[2]
     return bool(found) and (program.endswith((ENTRY, " -m ctxsieve")) or name in ("ctx", "ctx.exe"))
+
+
+def server_words(entry: dict[str, object]) -> tuple[str, ...]:
+    """The command of an MCP server's entry if it is ctx's, from whichever installation; else nothing."""
+    parts = (entry.get("command"), entry.get("args", []))
+    words = tuple(str(word) for part in parts for word in (part if isinstance(part, list) else [part]))
+    is_named = words[1:] == ("mcp",) and os.path.basename(words[0]) in ("ctx", "ctx.exe")
+    return words if is_named or words[-2:] == (ENTRY, "mcp") else ()
+
+
+def is_temporary() -> bool:
+    """Is this the throwaway environment of `uvx` or `pipx run`?"""
+    parts = sys.prefix.replace("\\", "/").lower().split("/")
+    return "".join(parts[-2:-1]).startswith("archive-v") or (
+        "pipx" in parts[-4:] and not {".cache", "cache", "caches"}.isdisjoint(parts[-4:])
+    )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -58,7 +57,7 @@ def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> 
 
     def add(document: JsonText) -> None:
         present = document.get(path, dict)
-        if present and not _is_our_server(present):
+        if present and not launcher.server_words(present):
             raise CtxError(f'another MCP server in {file} is already named "{path[-1]}"; rename or remove it first')
         for key, value in entry.items() if present else ():
             if present.get(key) != value:
@@ -67,21 +66,28 @@ def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> 
             document.put(path, entry)
 
     def remove(document: JsonText) -> None:
-        if _is_our_server(document.get(path, dict)):
+        if launcher.server_words(document.get(path, dict)):
             document.remove(path)
 
     return in_json(file, add, remove, jsonc)
 
 
-def _is_our_server(entry: Json) -> bool:
-    command, arguments = entry.get("command"), entry.get("args")
-    words = [
-        *(command if isinstance(command, list) else [command]),
-        *(arguments if isinstance(arguments, list) else []),
-    ]
-    return words[-2:] == [launcher.ENTRY, "mcp"] or (
-        os.path.basename(str(words[0])) in ("ctx", "ctx.exe") and words[1:] == ["mcp"]
-    )
+def status_line(file: str, is_wanted: bool) -> Wiring:
+    """Added only on request, and never in place of the user's own."""
+    command = launcher.line_for(launcher.POSIX, launcher.argv("statusline"))
+
+    def is_ours(document: JsonText) -> bool:
+        return launcher.ENTRY in str(document.get(["statusLine"], dict).get("command"))
+
+    def add(document: JsonText) -> None:
+        if is_ours(document):
+            document.put(["statusLine", "command"], command)
+        elif is_wanted and document.get(["statusLine"], dict):
+            raise CtxError(f"{file} has a status line of your own; call `ctx statusline` from it instead")
+        elif is_wanted:
+            document.put(["statusLine"], {"type": "command", "command": command})
+
+    return in_json(file, add, lambda document: document.remove(["statusLine"]) if is_ours(document) else None)
 
 
 def hooks(

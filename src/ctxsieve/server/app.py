@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ctxsieve import __version__
-from ctxsieve.server import blueprint, execution, finder, knowledge, reports, stored
+from ctxsieve.server import blueprint, execution, finder, knowledge, reports, stored, upkeep
 from ctxsieve.server.tools import Server, as_tool
 
 INSTRUCTIONS = (
@@ -29,6 +29,8 @@ _ACTING = (
     knowledge.ctx_fetch_and_index,
     knowledge.ctx_purge,
     reports.ctx_insight,
+    upkeep.ctx_doctor,
+    upkeep.ctx_upgrade,
     blueprint.append_ledger_entry,
 )
 

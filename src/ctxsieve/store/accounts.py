@@ -13,7 +13,7 @@ FOLLOW_UPS, INJECTED = "follow-ups", "injected text"
 # A page that came from the fetch cache saves a download but no context, so both of its sizes are 0.
 CACHE_HITS = "fetch-cache hits"
 # The MCP server's instructions and tool list, which are in every request. A test keeps this true.
-FIXED_BYTES = 6800
+FIXED_BYTES = 7100
 CALL_BYTES = 200  # what the model writes to ask for a follow-up
 
 

@@ -63,4 +63,16 @@ def _steps(project: str | None) -> list[str]:
 
 
 _CAN = Abilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
-HOSTS = (Host(NAME, "Claude Code", "2.1.358", ("claude",), claude_files.config_folder, _wirings, _CAN, _steps),)
+HOSTS = (
+    Host(
+        NAME,
+        "Claude Code",
+        "2.1.358",
+        ("claude",),
+        claude_files.config_folder,
+        _wirings,
+        _CAN,
+        _steps,
+        claude_files.settings_file,
+    ),
+)

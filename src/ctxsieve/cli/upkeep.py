@@ -1,0 +1,52 @@
+"""`ctx doctor` and `ctx upgrade`."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import asdict
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.core.errors import CtxError
+from ctxsieve.hosts import launcher, registry
+from ctxsieve.hosts.project import Project
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def doctor(as_json: bool) -> None:
+    """Check ctx, its store and each host, and give the fix for what is wrong. Exits 1 if a check fails."""
+    from ctxsieve.upkeep.doctor import examine
+    from ctxsieve.upkeep.findings import FAIL
+
+    findings = examine(Project())
+    if as_json:
+        output.say_json([asdict(finding) for finding in findings])
+    else:
+        output.say("\n".join(map(str, findings)))
+    sys.exit(any(finding.level == FAIL for finding in findings))
+
+
+@click.command()
+@click.option("--platform", type=click.Choice(list(registry.HOSTS)), metavar="HOST", help="Wire only this host again.")
+@click.option("--dry-run", is_flag=True, help="Print the commands and run none.")
+def upgrade(platform: str | None, dry_run: bool) -> None:
+    """Update ctx from where it was installed from, then wire its hosts again, for you and for this project."""
+    from ctxsieve.upkeep.source import update_commands
+
+    commands = update_commands()
+    if not commands:
+        output.say("ctx runs from a checkout, which is yours to update; only the hosts are wired again.")
+    for scope, project in (("user", None), ("project", Project().root)):
+        if names := [name for name in registry.installed(project) if platform in (None, name)]:
+            commands.append(launcher.argv("install", *names, "--scope", scope, "--yes"))  # by the new code
+    for command in commands:
+        output.say(f"$ {shlex.join(command)}")
+        if not (dry_run or shutil.which(command[0])):
+            raise CtxError(f"ctx was installed by {command[0]}, which is not on PATH")
+        if not dry_run and (status := subprocess.call(command)):
+            raise CtxError(f"that command failed with status {status}, so the upgrade stopped there")

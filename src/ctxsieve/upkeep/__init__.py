@@ -1,0 +1,1 @@
+"""Keeping an installation well: `ctx doctor` and `ctx upgrade`."""

@@ -1,0 +1,61 @@
+"""Checks of each host: is ctx wired in, do its commands run, and have its hooks fired?"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import age, shorten
+from ctxsieve.hosts import installer, pulse
+from ctxsieve.hosts.host import Host
+from ctxsieve.hosts.registry import HOSTS
+from ctxsieve.upkeep import configured, rivals
+from ctxsieve.upkeep.configured import Command
+from ctxsieve.upkeep.findings import FAIL, OK, WARN, Finding
+
+
+def check(root: str) -> Iterator[Finding]:
+    complaint = cache(lambda command: configured.complaint(command, root))
+    found = [finding for host in HOSTS.values() for finding in _host(host, root, complaint)]
+    yield from found or [Finding(WARN, "No host was found", "name one: `ctx install HOST`")]
+    yield from rivals.check(root)
+
+
+def _host(host: Host, root: str, complaint: Callable[[Command], str]) -> Iterator[Finding]:
+    has_hooks = is_installed = False
+    for project in (None, root):
+        title = f"{host.title} ({'project' if project else 'user'})"
+        install = f"ctx install {host.name}" + " --scope project" * bool(project)
+        try:
+            wirings = host.wirings(project)
+            if not installer.is_installed(host.name, wirings):
+                continue
+            changes = installer.plan_install([(host.name, wiring) for wiring in wirings])
+            present, wanted = (
+                [command for c in changes for command in configured.commands(c.file, text(c), host.name)]
+                for text in (installer.Change.old_text, installer.Change.new_text)
+            )
+        except (CtxError, ValueError) as error:
+            is_installed = True
+            yield Finding(FAIL, f"{title}: {error}", f"correct that file, then run `{install}`")
+            continue
+        is_installed = True
+        has_hooks |= not all(map(configured.is_server, present))
+        # A project's files may have come with a clone, so only what ctx itself would write is run from them.
+        runnable = [command for command in dict.fromkeys(present) if not project or command in wanted]
+        broken = [command for command in runnable if complaint(command)]
+        for command in {configured.is_server(each): each for each in broken}.values():  # one hook stands for all
+            line = shorten(command if isinstance(command, str) else " ".join(command), 160)
+            yield Finding(FAIL, f"{title}: `{line}` does not work: {complaint(command)}", f"run `{install}`")
+        if stale := [change.file for change in changes if change.before != change.after]:
+            yield Finding(WARN, f"{title}: not as this ctx would wire it: {', '.join(stale)}", f"run `{install}`")
+        elif not broken:
+            yield Finding(OK, f"{title}: wired, and its commands answer")
+    if fired := pulse.last_fired(host.name):
+        yield Finding(OK, f"{host.title} last fired: {', '.join(f'{kind} {age(at)}' for kind, at in fired.items())}")
+    elif has_hooks:
+        steps = " ".join(host.steps(None)) or "restart it and send a prompt"
+        yield Finding(WARN, f"{host.title}: no hook has fired yet", steps)
+    elif not is_installed and host.is_present():
+        yield Finding(WARN, f"{host.title} is here, without ctx", f"run `ctx install {host.name}`")

@@ -1,0 +1,137 @@
+"""What must hold for each host's record."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from support import ROOT, files_under, posix_only
+
+from ctxsieve.cli.app import ctx as command
+from ctxsieve.hosts import launcher, registry
+from ctxsieve.hosts.registry import HOSTS
+from ctxsieve.upkeep import configured
+
+THEIRS = {
+    ".json": '{\r\n\t"이름": "값"\r\n}',
+    ".jsonc": '{\n  // mine\n  "a": 1, /* too */\n}\n',
+    ".toml": '# mine\r\nmodel = "x"\r\n\r\n[other]  # too\r\na = 1',
+    ".md": "\ufeff# My rules\r\n\r\nBe kind.",
+}
+
+
+def run(*arguments):
+    done = CliRunner().invoke(command, arguments)
+    assert done.exit_code == 0, done.output
+    return done.output
+
+
+def tree(home):
+    own = home / "ctx-data"
+    return {p: p.read_bytes() for p in files_under(home) if own not in p.parents and ".ctx-backup-" not in p.name}
+
+
+def folder_of(scope, project):
+    return str(project) if scope == "project" else None
+
+
+def names_with(scope, project):
+    return [name for name, host in HOSTS.items() if host.wirings(folder_of(scope, project))]
+
+
+@pytest.fixture(autouse=True)
+def no_self_test(home, data):
+    data.mkdir()
+    (data / "config.toml").write_text("[sieve]\nexit_trap = false\n", encoding="utf-8")
+
+
+def test_there_are_twenty_and_the_manual_has_their_table():
+    assert len(HOSTS) == 20
+    assert runpy.run_path(str(ROOT / "scripts/host_table.py"))["table"]() in (ROOT / "docs/hosts.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+@pytest.mark.parametrize("has_files", [False, True])
+def test_each_is_idempotent_and_undone_to_the_byte(home, project, scope, has_files):
+    for name in names_with(scope, project):
+        for wiring in HOSTS[name].wirings(folder_of(scope, project)) if has_files else ():
+            is_ours = "ctx" in "".join(wiring.file.split(os.sep)[-2:])
+            if (text := THEIRS.get(os.path.splitext(wiring.file)[1])) and not is_ours:
+                os.makedirs(os.path.dirname(wiring.file), exist_ok=True)
+                with open(wiring.file, "wb") as file:
+                    file.write(text.encode())
+        before = tree(home)
+        run("install", name, "--scope", scope)
+        installed = tree(home)
+        assert name in registry.installed(folder_of(scope, project))
+        run("install", name, "--scope", scope)
+        assert before != installed == tree(home), name
+        run("uninstall", name, "--scope", scope)
+        assert tree(home) == before, name
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+def test_hosts_that_share_a_file_leave_each_other_whole(home, project, scope):
+    names = names_with(scope, project)
+    run("install", *names, "--scope", scope)
+    while names:
+        assert registry.installed(folder_of(scope, project)) == names
+        assert "changed " not in run("install", *names, "--scope", scope).replace("unchanged", ""), names
+        run("uninstall", names.pop(0), "--scope", scope)
+    assert tree(home) == {}
+
+
+@posix_only
+def test_the_commands_survive_an_odd_path_and_do_no_harm_once_ctx_is_gone(home, monkeypatch):
+    (python := home / "A B's 도구/python").parent.mkdir()
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n', encoding="utf-8")
+    python.chmod(0o755)
+    monkeypatch.setattr(launcher, "PYTHON", (str(python), *launcher.PYTHON[1:]))
+    run("install", *names_with("user", None))
+    hooks = {}
+    for name, host in HOSTS.items():
+        files = {w.file: open(w.file, encoding="utf-8").read() for w in host.wirings(None)}  # noqa: SIM115
+        found = [each for file, text in files.items() for each in configured.commands(file, text, name)]
+        assert [each[0] for each in found if configured.is_server(each)][:1] == [str(python)], name
+        hooks |= dict(zip([name], (each for each in found if not configured.is_server(each)), strict=False))
+        assert (name in hooks) == bool(host.can.capture or host.can.pointers or host.can.restore), name
+    monkeypatch.setenv("PATH", "/nowhere")
+    assert {configured.complaint(hook, str(home)) for hook in hooks.values()} == {""}
+    python.unlink()
+    for line in (hook for hook in hooks.values() if isinstance(hook, str)):
+        done = subprocess.run(["/bin/sh", "-c", line], input=b"{}", capture_output=True, check=False)
+        assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_the_lines_for_windows():
+    words = [r"C:\Users\O'Neil B\도구\python.exe", "-c", "a; b()", "hook", "kiro"]
+    assert (
+        launcher.line_for(launcher.CMD, words)
+        == r""""C:\Users\O'Neil B\도구\python.exe" -c "a; b()" hook kiro 2>nul || exit 0"""
+    )
+    assert launcher.line_for(launcher.POWERSHELL, words) == (
+        r"try { & 'C:\Users\O''Neil B\도구\python.exe' '-c' 'a; b()' 'hook' 'kiro' } catch {}; exit 0"
+    )
+    for shell in (launcher.POSIX, launcher.CMD, launcher.POWERSHELL):
+        assert launcher.is_ours(launcher.line_for(shell, launcher.argv("hook", "kiro")), "kiro")
+
+
+def test_the_status_line_is_offered_and_never_forced(home, ctx):
+    settings = home / ".claude/settings.json"
+    assert "--statusline" in run("install", "claude-code")
+    assert "statusLine" not in json.loads(settings.read_bytes())
+    run("install", "claude-code", "--statusline")
+    assert "statusline" in json.loads(settings.read_bytes())["statusLine"]["command"]
+    run("uninstall", "claude-code")
+    settings.parent.mkdir()
+    settings.write_text('{"statusLine": {"command": "mine"}}', encoding="utf-8")
+    assert "of your own" in ctx("install", "claude-code", "--statusline", status=1).errors
+    assert settings.read_text(encoding="utf-8") == '{"statusLine": {"command": "mine"}}'
+
+
+def test_a_throwaway_copy_is_not_installed(monkeypatch):
+    monkeypatch.setattr(sys, "prefix", "/home/a/.cache/uv/archive-v0/x1")
+    assert "temporary" in CliRunner().invoke(command, ["install", "claude-code"]).output

@@ -1,0 +1,42 @@
+import json
+import sys
+
+import pytest
+
+from ctxsieve.upkeep import source
+
+GIT = {"url": "https://example.com/ctxsieve.git", "vcs_info": {"vcs": "git", "requested_revision": "main"}}
+
+
+@pytest.mark.parametrize(
+    ("origin", "mark", "ending"),
+    [
+        (None, "", "pip install --upgrade ctxsieve"),
+        (GIT, "", "pip install --force-reinstall --no-deps ctxsieve @ git+https://example.com/ctxsieve.git@main"),
+        ({"url": "file:///src/ctxsieve", "dir_info": {}}, "", "--no-deps ctxsieve @ file:///src/ctxsieve"),
+        (None, "pipx_metadata.json", "pipx upgrade ctxsieve"),
+        (GIT, "uv-receipt.toml", "uv tool upgrade ctxsieve --reinstall-package ctxsieve"),
+    ],
+)
+def test_it_updates_from_where_it_came_from(home, monkeypatch, origin, mark, ending):
+    (info := home / "site/ctxsieve-1.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Name: ctxsieve\nVersion: 1\n", encoding="utf-8")
+    (info / "direct_url.json").write_text(json.dumps(origin) if origin else "", encoding="utf-8")
+    (home / (mark or "none")).touch()
+    monkeypatch.syspath_prepend(home / "site")
+    monkeypatch.setattr(sys, "prefix", str(home))
+    assert " ".join(source.update_commands()[0]).endswith(ending)
+
+
+def test_it_wires_again_only_where_ctx_was(ctx, home, project):
+    if source.update_commands():
+        pytest.skip("it would replace the installed package")
+    (home / ".claude").mkdir()
+    old = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "/old/bin/ctx hook claude-code"}]}]}}
+    (settings := home / ".claude/settings.json").write_text(json.dumps(old), encoding="utf-8")
+    assert "install claude-code --scope user" in ctx("upgrade", "--dry-run").text
+    assert json.loads(settings.read_bytes()) == old
+    ctx("upgrade")
+    assert "Stop" not in json.loads(settings.read_bytes())["hooks"]
+    assert "PostToolUse" in json.loads(settings.read_bytes())["hooks"]
+    assert [path.name for path in project.iterdir()] == [".git"]
