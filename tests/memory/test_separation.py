@@ -132,3 +132,27 @@ def test_sixteen_hooks_at_once_lose_no_event(ctx):
         list(pool.map(lambda n: ctx.hook(read(f"part_{n}.py", "x = 1")), range(16)))
     state = json.loads(ctx("recall", "--json").text)["state"]
     assert sorted(state["Only read"]) == sorted(f"part_{n}.py" for n in range(16))
+
+
+def test_commands_run_in_the_worktree_that_the_conversation_has_entered(talks, project, home, monkeypatch):
+    (tree := home / "tree").mkdir()
+    (tree / ".git").write_text(f"gitdir: {project}/.git/worktrees/tree", encoding="utf-8")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project))
+    for name, cwd in (("moved", tree), ("stayed", project)):
+        talks(name, cwd=str(cwd)).send(event("PreToolUse", tool_name="mcp__ctx__ctx_execute", tool_use_id=name))
+    with serve() as server:
+        moved, stayed = (server.shell("pwd", meta={"claudecode/toolUseId": name}) for name in ("moved", "stayed"))
+    assert moved.split("\n")[1:] in ([str(tree), f"[ctx] Ran in {tree}."], [str(tree), "", f"[ctx] Ran in {tree}."])
+    assert str(project) in stayed
+    assert str(tree) not in stayed
+
+
+def test_a_command_run_through_the_server_opens_and_closes_an_error(talk, project):
+    talk.start("startup")
+    (project / "check.sh").write_text("test -e fixed || { echo 'error: not fixed'; exit 1; }", encoding="utf-8")
+    with serve() as server:
+        server.shell("sh check.sh", fails=True)
+        assert "not fixed" in talk.section("Open errors")
+        (project / "fixed").touch()
+        server.shell("sh check.sh")
+    assert not talk.section("Open errors")

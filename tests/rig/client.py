@@ -12,9 +12,11 @@ class Session:
     def __init__(self, portal, client):
         self.portal, self.client = portal, client
 
-    def start(self, tool, progress=None, **given):
+    def start(self, tool, progress=None, meta=None, **given):
         """Begin a call, and return its future."""
-        return self.portal.start_task_soon(lambda: self.client.call_tool(tool, given, progress_callback=progress))
+        return self.portal.start_task_soon(
+            lambda: self.client.call_tool(tool, given, progress_callback=progress, meta=meta)
+        )
 
     def call(self, tool, *, fails=False, **given):
         result = self.start(tool, **given).result()

@@ -88,4 +88,4 @@ class Reply:
         self.may_ask = False  # unless the user agrees
         self.context = ""  # for the model; never foreign text
         self.notice = ""  # for the user
-        self.wants_index = False  # start a refresh of the code index
+        self.to_index = ""  # a folder whose code index is to be refreshed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ctxsieve.core import database
+from ctxsieve.core.git import worktree_of
 from ctxsieve.core.units import byte_size
 from ctxsieve.finder import freshness, roles, tags
 from ctxsieve.finder.site import Site
@@ -25,14 +26,14 @@ _TRUSTED_SECONDS = 120
 
 def after(view: Window, reply: Reply) -> None:
     event = view.event
-    site = Site(event.project, event.rule_files, view.store.settings)
+    site = Site(worktree_of(event.cwd) or event.project, event.rule_files, view.store.settings)
     if not site.has_index:
         is_wanted = event.kind in (events.START, events.PROMPT) and roles.is_indexed_unasked(site.root)
     elif event.kind == events.PROMPT:
         is_wanted = (event.can_inject and _point(view, site, reply)) or freshness.is_due(site, _TRUSTED_SECONDS)
     else:
         is_wanted = True
-    reply.wants_index = is_wanted and freshness.ask(site)
+    reply.to_index = site.root if is_wanted and freshness.ask(site) else ""
 
 
 def _point(view: Window, site: Site, reply: Reply) -> bool:

@@ -45,9 +45,12 @@ def state_if_due(event: Event, store: Store) -> str:
         forget_ended(store)
     if not (event.can_inject and (event.restores or (not event.restores_at_start and _is_owed(event, store)))):
         return ""
+    from ctxsieve.core.git import worktree_of
+    from ctxsieve.core.paths import project_root
     from ctxsieve.memory import recall
 
-    text, handle = recall.restore(store, os.path.realpath(event.project), event.session, event.agent)
+    root = worktree_of(event.cwd) or project_root(event.project)
+    text, handle = recall.restore(store, root, event.session, event.agent)
     if text or not event.restores_at_start:
         log.append(store, event.host, event.session, event.agent, event.time, [Note(log.SNAPSHOT, handle=handle)])
     if text:

@@ -20,8 +20,8 @@ _STALE_SECONDS = 3600
 def announce(store: Store, event: Event) -> None:
     tool = event.tool
     sieve = event.can_fetch and not tool.in_background
-    row = (tool.call_id, event.session, event.agent, fingerprint(tool.label), sieve, time.time())
-    store.db.execute("INSERT OR REPLACE INTO running_commands VALUES (?, ?, ?, ?, ?, ?, NULL)", row)
+    row = (tool.call_id, event.session, event.agent, fingerprint(tool.label), sieve, time.time(), event.cwd)
+    store.db.execute("INSERT OR REPLACE INTO running_commands VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", row)
 
 
 def find(store: Store, session: str, command: str) -> tuple[str, str] | None:
@@ -51,7 +51,15 @@ def finish(store: Store, event: Event) -> str | None:
 def claim(store: Store, event: Event) -> bool:
     """False if this very event has been delivered before, as it is where ctx is installed twice."""
     row = (f"event {fingerprint(f'{event.session} {event.kind} {event.identity}')}", event.session, time.time())
-    return bool(store.db.execute("INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '')", row).rowcount)
+    return bool(
+        store.db.execute("INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '', '')", row).rowcount
+    )
+
+
+def agent_and_folder(store: Store, call_id: str) -> tuple[str, str]:
+    query = "SELECT agent, cwd FROM running_commands WHERE call_id = ?"
+    row = store.exists and store.db.execute(query, (call_id,)).fetchone()
+    return (row["agent"], row["cwd"] or "") if row else ("", "")
 
 
 def session_of(store: Store, call_id: str) -> str:

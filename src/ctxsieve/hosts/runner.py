@@ -57,10 +57,10 @@ def respond(event: Event, handler: Callable[[Event, Store], Reply]) -> Reply:
         reply.notice = " ".join([complaint, reply.notice, *store.notices]).strip()
     if store.exists:
         pulse.note(event.host, event.kind)
-    if reply.wants_index:
+    if reply.to_index:
         from ctxsieve.hosts import indexer
 
-        indexer.start(event.project)
+        indexer.start(reply.to_index)
     return reply
 
 

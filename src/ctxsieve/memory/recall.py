@@ -44,13 +44,13 @@ class Conversation:
     first_request: str
 
     def __str__(self) -> str:
-        return f"{self.id} ({self.host}, {age(self.updated)})"
+        return f"{self.id} ({self.host or 'MCP'}, {age(self.updated)})"
 
 
 def conversations(store: Store) -> list[Conversation]:
     """Those in which something was said or done, latest first."""
     query = (
-        f"SELECT session, host, max(created), max(kind IN {_WORK}) OR sum(kind = ?1) > 1, "
+        f"SELECT session, max(host), max(created), max(kind IN {_WORK}) OR sum(kind = ?1) > 1, "
         "(SELECT text FROM events AS e WHERE e.session = events.session AND kind = ?1 ORDER BY created LIMIT 1) "
         "FROM events WHERE kind NOT IN (?2, ?3, ?5, ?6) GROUP BY session HAVING max(created) > ?4 ORDER BY 3 DESC"
     )

@@ -11,7 +11,8 @@ from pydantic import BaseModel, BeforeValidator
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import shorten
 from ctxsieve.hosts.project import Project
-from ctxsieve.server.tools import Concurrency, Text, Texts, as_objects, meta_of
+from ctxsieve.server.caller import Caller
+from ctxsieve.server.tools import Concurrency, Text, Texts, as_objects
 
 # What does the work is imported at the first call, so that the server starts at once.
 TYPE_CHECKING = False
@@ -76,12 +77,13 @@ async def ctx_batch_execute(
         project = Project()
         labels = [command.label or f"cmd_{number}" for number, command in enumerate(commands, 1)]
         with project.store() as store:
-            jobs = [_job(project, store, "shell", command.command, timeout, cwd) for command in commands]
+            caller = Caller(context, project, store)
+            jobs = [_job(caller.place, store, "shell", command.command, timeout, cwd) for command in commands]
             pairs = list(zip(labels, jobs, strict=True))
             outcomes = batch.run_all(pairs, concurrency, project.command_rules(), project.store, stop)
             handles = [outcome.handle for outcome in outcomes if outcome.handle]
             answers = _answers(project, store, queries, None if query_scope == "global" else handles)
-            return _reply(context, project, store, outcomes, batch.report(labels, outcomes) + answers)
+            return _reply(caller, store, [*zip(jobs, outcomes, strict=True)], batch.report(labels, outcomes) + answers)
 
     return await _cancellable(work)
 
@@ -116,16 +118,19 @@ def _one(
     from ctxsieve.workbench import runs
 
     project = Project()
-    file = None if path is None else project.readable_path(path)
-    if file and not os.path.isfile(file):
-        raise CtxError(f"there is no file {file}")
     with project.store() as store:
+        caller = Caller(context, project, store)
+        file = None if path is None else caller.place.readable_path(path)
+        if file and (rule := project.read_rules(caller.place).denial(file)):
+            raise CtxError(f"reading {path} is denied by the rule {rule}")
+        if file and not os.path.isfile(file):
+            raise CtxError(f"there is no file {file}")
         timeout = timeout or (5000 if background else 0)
-        job = replace(_job(project, store, language, code, timeout, cwd), background=background, file=file)
+        job = replace(_job(caller.place, store, language, code, timeout, cwd), background=background, file=file)
         runs.check(job, project.command_rules())
         outcome = runs.execute(job, label, store, stop)
         answers = _answers(project, store, [intent], [outcome.handle]) if outcome.handle else ""
-        return _reply(context, project, store, [outcome], outcome.text + answers)
+        return _reply(caller, store, [(job, outcome)], outcome.text + answers)
 
 
 def _job(project: Project, store: "Store", language: str, code: str, timeout_ms: float, cwd: str) -> "Job":
@@ -166,10 +171,12 @@ def _answers(project: Project, store: "Store", queries: list[str], handles: list
         return f"\n[ctx] The queries could not be answered: {error}"
 
 
-def _reply(context: Context, project: Project, store: "Store", outcomes: list["Outcome"], text: str) -> str:
-    results = [(outcome.size, outcome.failed, outcome.handle) for outcome in outcomes]
-    project.book_commands(store, project.session_of_call(store, meta_of(context)), results, text)
-    text = "\n".join([text, *store.notices])
-    if any(outcome.failed for outcome in outcomes):
+def _reply(caller: Caller, store: "Store", runs: list[tuple["Job", "Outcome"]], text: str) -> str:
+    results = [(outcome.size, outcome.failed, outcome.handle) for _, outcome in runs]
+    caller.place.book_commands(store, caller.session, results, text)
+    for job, outcome in runs:
+        caller.remember(job, outcome)
+    text = "\n".join([text, *[f"[ctx] Ran in {runs[0][0].cwd}."] * caller.has_moved, *store.notices])
+    if any(outcome.failed for _, outcome in runs):
         raise CtxError(text)
     return text

@@ -9,7 +9,8 @@ from mcp.server.mcpserver import Context
 from ctxsieve.core import faults
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts.project import Project
-from ctxsieve.server.tools import Text, meta_of
+from ctxsieve.server.caller import Caller
+from ctxsieve.server.tools import Text
 
 _LOOK_SECONDS = 2
 _IDLE_SECONDS = 1800  # with no call for this long, only git is watched
@@ -28,9 +29,9 @@ def ctx_find(context: Context, query: Text, limit: int = 8) -> str:
 
     project = Project()
     with project.store() as store:
-        session = project.session_of_call(store, meta_of(context))
-        text = asked.render(project.find(query, limit, session, True, progress))
-        accounts.book(store, session, accounts.INJECTED, 0, len(text.encode()))
+        caller = Caller(context, project, store)
+        text = asked.render(caller.place.find(query, limit, caller.session, True, progress))
+        accounts.book(store, caller.session, accounts.INJECTED, 0, len(text.encode()))
     return text
 
 
@@ -40,16 +41,18 @@ def watch() -> None:
 
 def _watch() -> None:
     time.sleep(_LOOK_SECONDS)
-    from ctxsieve.finder import freshness, roles
+    from ctxsieve.finder import freshness
     from ctxsieve.hosts import indexer
 
     try:
         project = Project()
         site = project.site()
-        while project.settings().finder_enabled and (site.has_index or roles.is_indexed_unasked(site.root)):
-            is_idle = freshness.idle_seconds(site) > _IDLE_SECONDS
-            if freshness.is_due(site, 1e9 if is_idle else _RESCAN_SECONDS) and freshness.ask(site):
+        while project.settings().finder_enabled:
+            seconds = 1e9 if freshness.idle_seconds(site) > _IDLE_SECONDS else _RESCAN_SECONDS
+            if site.has_index and freshness.is_due(site, seconds) and freshness.ask(site):
                 indexer.start(project.folder)
             time.sleep(_LOOK_SECONDS)
-    except (CtxError, OSError) as error:
+    except CtxError:
+        pass  # Bad settings, which the tools and the hooks report.
+    except OSError as error:
         faults.record("code index", error)

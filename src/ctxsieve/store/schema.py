@@ -88,7 +88,8 @@ MIGRATIONS = (
         handle TEXT NOT NULL,
         place TEXT NOT NULL
     );
-    CREATE INDEX session_events ON events (session, created)
+    CREATE INDEX session_events ON events (session, created);
+    ALTER TABLE running_commands ADD COLUMN cwd TEXT
     """,
 )
 
