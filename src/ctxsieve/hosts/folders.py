@@ -17,4 +17,5 @@ _HINTED = ("VSCODE_CWD", "CURSOR_CWD", "IDEA_INITIAL_DIRECTORY")
 
 def project_folder(cwd: str) -> str:
     nowhere = cwd in (os.path.expanduser("~"), os.path.dirname(cwd))
-    return next(filter(None, map(os.environ.get, _NAMED + _HINTED * nowhere)), cwd)
+    named = filter(None, map(os.environ.get, _NAMED + _HINTED * nowhere))
+    return next((folder for folder in named if not folder.startswith("${")), cwd)  # a host's variable, not filled in

@@ -61,8 +61,10 @@ def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> 
         if present and not _is_our_server(present):
             raise CtxError(f'another MCP server in {file} is already named "{path[-1]}"; rename or remove it first')
         for key, value in entry.items() if present else ():
-            if present.get(key) != value:
-                document.put([*path, key], value)
+            old = present.get(key)
+            new = old | value if isinstance(old, dict) and isinstance(value, dict) else value
+            if new != old:
+                document.put([*path, key], new)
         if not present:
             document.put(path, entry)
 
