@@ -35,6 +35,7 @@ def decode(host: str, _: str, payload: Json) -> Event | None:
     event.prompt = event.own_words = common.first(payload, "prompt")
     if event.kind == events.AFTER_TOOL:
         event.tool = _tool(payload)
+        cautious.set_folder(event, _object(payload.get("tool_input")))
         event.tool.is_replaceable &= (
             len(roots) == 1
         )  # else the server may look for the handle in another folder's store

@@ -39,6 +39,7 @@ def decode(host: str, _: str, payload: Json) -> Event | None:
         if not payload.get("tool_input"):  # as in early versions of the IDE
             return None
         event.tool = _tool(payload)
+        cautious.set_folder(event, payload["tool_input"])
     return event
 
 
