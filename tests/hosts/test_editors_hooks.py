@@ -242,6 +242,13 @@ def test_cursors_failures(send):
     assert [kind for kind, _ in noted()] == ["error", "attempt", "attempt", "command"]
 
 
+def test_a_command_is_recorded_in_its_own_folder(send, project):
+    send(cursor_tool("Shell", {"command": "pytest", "working_directory": str(project / "a")}, {"exitCode": 0}))
+    send(kiro_tool("execute_bash", {"command": "pytest", "cwd": "b"}, "Output:\n\nExit Code: 0"))
+    with open_store() as store:
+        assert [note.place for note in memory.select(store, "1")] == [str(project / "a"), str(project / "b")]
+
+
 def test_cursors_windows_paths():
     _, payload = cursor("sessionStart", workspace_roots=["/c:/Users/이름/shop"])
     assert cursor_codec.decode("cursor", "", payload).project == "c:/Users/이름/shop"
