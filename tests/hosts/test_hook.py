@@ -131,3 +131,8 @@ def test_broken_settings_are_told_at_the_start_and_turn_ctx_off(ctx, project):
     configure(project, "[sieve")
     assert "config.toml" in ctx.hook(event("SessionStart"))["systemMessage"]
     assert ctx.hook(bash("make", log())) == {}
+
+
+def test_no_payload_from_cursor_is_no_fault(ctx, data):
+    assert ctx("hook", "claude-code", env={"CURSOR_PROJECT_DIR": "."}).stdout == b""
+    assert not data.exists()

@@ -88,6 +88,10 @@ def _agreed(changes: list[Change], dry_run: bool, yes: bool, named: bool) -> lis
     asks = bool(changes) and not yes and sys.stdin.isatty()
     for change in changes if dry_run or asks else ():
         output.say(change.diff())
+    for change in changes:
+        folder, name = os.path.split(change.file)
+        if change.before is None and name == "AGENTS.md" and os.path.isfile(os.path.join(folder, "CLAUDE.md")):
+            output.warn("Zed, OpenCode and Pi read a new AGENTS.md in place of your CLAUDE.md; refer to that in it")
     if dry_run:
         return []
     if asks:

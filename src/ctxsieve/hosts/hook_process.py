@@ -49,7 +49,8 @@ def main(arguments: list[str]) -> None:
 def _run(host: str, arguments: list[str], given: bytes) -> str:
     if host != CLAUDE_CODE and host not in CODECS:
         raise CtxError(f"unknown host; those with hooks are {', '.join([CLAUDE_CODE, *CODECS])}")
-    if settings.switched_off():
+    # Cursor, running Claude Code's line, is reported to give the payload to the wrong half of `a || b`.
+    if settings.switched_off() or (not given and any(name.startswith("CURSOR_") for name in os.environ)):
         return ""
     if host == CLAUDE_CODE:
         from ctxsieve.hosts.claude_code import hook

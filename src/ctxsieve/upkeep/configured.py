@@ -35,9 +35,11 @@ def _within(value: object, host: str) -> Iterator[Command]:
     elif isinstance(value, dict) and (words := launcher.server_words(value)):
         yield words
     elif isinstance(value, (dict, list)):
-        unused = "bash" if os.name == "nt" else "powershell"  # a host may hold a line for each system
+        # A host may hold a line for each system.
+        has_own = isinstance(value, dict) and "powershell" in value
+        unused = ("bash", "command") * has_own if os.name == "nt" else ("powershell", "windows")
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _within(inner, host) if key != unused else ()
+            yield from _within(inner, host) if key not in unused else ()
 
 
 def is_server(command: Command) -> bool:
