@@ -44,7 +44,8 @@ def meta_of(context: Context) -> dict[str, object]:
 
 
 # Tools for which an argument that is misspelt, and so left out, would widen what they destroy.
-_EXACT = {"ctx_purge": {"confirm", "sessionId", "scope"}}
+# Gemini CLI adds `wait_for_previous` to every tool.
+_EXACT = {"ctx_purge": {"confirm", "sessionId", "scope", "wait_for_previous"}}
 
 
 class Server(MCPServer):
