@@ -70,3 +70,8 @@ def set_result(tool: Tool, text: str, room: int, baseline: int = 0) -> None:
     """`room` is the most bytes that the host passes on uncut, and `baseline` what it would pass on of this one."""
     if tool.kind in (events.SHELL, events.READ, events.SEARCH, events.FOREIGN):
         tool.text, tool.room, tool.baseline = text, room, baseline or byte_size(text)
+
+
+def before_escaping(context: str) -> str:
+    """For a host that escapes angle brackets in injected text, which would misquote code."""
+    return context + "\n[ctx] Above, &lt; and &gt; stand for angle brackets." * ("<" in context or ">" in context)
