@@ -133,3 +133,13 @@ def test_only_a_real_compaction_restores_the_state_and_only_once(hook):
 def test_an_event_delivered_twice_is_answered_once(hook):
     assert hook("AfterTool", **shell(log()), timestamp="t")
     assert not hook("AfterTool", **shell(log()), timestamp="t")
+
+
+def test_a_digest_that_cannot_be_delivered_is_not_booked(hook, ctx):
+    def diff(name, rows):
+        return f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n@@ -0,0 +1,{len(rows)} @@\n" + "".join(rows)
+
+    noise = diff("yarn.lock", [f"+package-{n}@1.0.{n}: resolved and checked\n" for n in range(3000)])
+    assert hook("AfterTool", **shell(noise + diff("a.py", [f"+x{n}\n" for n in range(2100)]))) == {}
+    assert json.loads(ctx("stats", "--json").text)["conversation"]["shortened"] == 0
+    assert digest_file(hook("AfterTool", **shell(noise + diff("a.py", ["+x\n"])), session_id="other")).exists()

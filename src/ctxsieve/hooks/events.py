@@ -43,6 +43,7 @@ class Tool:
         self.handle = ""  # once the result is stored
         self.is_replaceable = True
         self.room = 0  # the most bytes of a result that the host passes to the model uncut
+        self.most_lines = self.widest_line = 10**9  # that the host can deliver of a replacement
         self.baseline = 0  # the bytes that the host would pass on without ctx
 
         # What the host's planning tools tell of the work.

@@ -27,6 +27,9 @@ def after_tool(view: Window, text: str) -> Reply:
         from ctxsieve.hooks.shorten import shorten
 
         shown = shorten(view, record, text)
+        lines = (shown or "").split("\n")
+        if len(lines) > tool.most_lines or max(map(len, lines)) > tool.widest_line:
+            shown, record = None, Record(record.source, tool.baseline)
     tool.handle = record.handle or ""
     remember(view, record, text if shown is None else shown)
     reply = Reply(None if shown == text else shown)

@@ -9,7 +9,7 @@ from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Reply
 from ctxsieve.hosts import runner
 from ctxsieve.hosts.codecs import common, gemini_tools
-from ctxsieve.hosts.codecs.gemini_desk import Desk
+from ctxsieve.hosts.codecs.gemini_desk import READ_LIMIT, Desk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,6 +84,7 @@ def _read_call(event: Event, payload: Json, desk: Desk) -> None:
     # Of a call that ends in an error, the model gets the error alone.
     event.can_inject = event.kind == events.AFTER_TOOL and not gemini_tools.is_error(payload)
     event.can_fold = True
+    tool.most_lines, tool.widest_line = READ_LIMIT - 100, READ_LIMIT - 100  # with room for the framing
     tool.is_replaceable = tool.is_replaceable and desk.can_deliver(event.cwd)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _DIGEST, _REFUSED, _ERRAND = "digest-", "refused-", "errand-"
 _OFF, _SCANNED = "off", "scanned"
 # read_file cuts a file of more lines than this, and a line of more UTF-16 units.
-_READ_LIMIT = 2000
+READ_LIMIT = 2000
 # The answer that the host gives itself after a summary. In quoted text the quotes would be escaped.
 _COMPACTED = b'"text":"Got it. Thanks for the additional context!"'
 _STALE_SECONDS = 24 * 3600
@@ -61,8 +61,8 @@ class Desk:
     def put(self, text: str, handle: str) -> str:
         """The path of a new file with `text`, or '' if read_file would not give it back as it is."""
         lines = text.split("\n")
-        is_wide = any(len(line.encode("utf-16-le", "replace")) > 2 * _READ_LIMIT for line in lines)
-        if is_wide or len(lines) > _READ_LIMIT or "\0" in text:
+        is_wide = any(len(line.encode("utf-16-le", "replace")) > 2 * READ_LIMIT for line in lines)
+        if is_wide or len(lines) > READ_LIMIT or "\0" in text:
             return ""
         self._write(name := f"{_DIGEST}{os.urandom(4).hex()}-{handle.removeprefix('ctx:')}.txt", text)
         return self._path(name)
