@@ -31,6 +31,7 @@ class Tool:
         self.pattern = ""  # of a SEARCH
         self.old_text = self.new_text = ""  # of an EDIT or WRITE
         self.hunks: list[tuple[list[str], list[str]]] = []  # an EDIT's whole lines before and after, if known
+        self.parts: list[Tool] = []  # of a call that changes several files, each change as a call of its own
 
         self.text: str | None = None  # the result, if it is text
         self.first_line = 1  # of a READ
@@ -44,6 +45,8 @@ class Tool:
         self.is_replaceable = True
         self.room = 0  # the most bytes of a result that the host passes to the model uncut
         self.baseline = 0  # the bytes that the host would pass on without ctx
+        self.reply_room: int | None = None  # the most bytes of a replacement, if that is less than `room`
+        self.is_for_script = False  # a script got the result, so the model may have seen none of it
 
         # What the host's planning tools tell of the work.
         self.tasks: list[tuple[str, str, str]] = []  # id, text, status; an empty one is unchanged

@@ -27,6 +27,8 @@ def after_tool(view: Window, text: str) -> Reply:
         from ctxsieve.hooks.shorten import shorten
 
         shown = shorten(view, record, text)
+        if shown is not None and tool.reply_room is not None and byte_size(shown) > tool.reply_room:
+            shown, record.how, record.size = None, window.WHOLE, tool.baseline
     tool.handle = record.handle or ""
     remember(view, record, text if shown is None else shown)
     reply = Reply(None if shown == text else shown)
@@ -51,7 +53,8 @@ def remember(view: Window, record: Record, shown: str) -> None:
     tool = view.event.tool
     if tool.kind == events.SHELL:
         _note_command(view, record, shown)
-    if tool.kind != events.SEARCH and shown.count("\n") >= overlap.MIN_LINES and record.size >= len(shown):
+    is_seen = record.size >= len(shown) and not tool.is_for_script
+    if tool.kind != events.SEARCH and shown.count("\n") >= overlap.MIN_LINES and is_seen:
         record.mark(window.SHOWN, overlap.line_hashes(shown.split("\n")))
     sought = tool.pattern or (tool.label if any(word in tool.label for word in _SEARCHERS) else "")
     record.mark(window.WORDS, focus.words(sought))
@@ -70,7 +73,7 @@ def _note_command(view: Window, record: Record, shown: str) -> None:
 
     intent = Intent(view.event.tool.label)
     record.edits = intent.edits
-    if record.how == window.WHOLE and len(intent.files) == 1:
+    if record.how == window.WHOLE and len(intent.files) == 1 and not view.event.tool.is_for_script:
         file, lines = view.file_key(intent.files[0]), shown.split("\n")
         record.is_follow_up |= known.fetches_fold(view, file, lines)
         record.mark(window.SHOWN, overlap.line_hashes(lines), file, first=1)

@@ -65,6 +65,8 @@ def respond(event: Event, handler: Callable[[Event, Store], Reply]) -> Reply:
 
 
 def handle(event: Event, store: Store) -> Reply:
+    if event.tool.parts:
+        return _handle_parts(event, store)
     if event.kind == events.BEFORE_TOOL:
         line = event.tool.label.lower() if event.tool.kind == events.SHELL else ""
         return ("ctx" in line and "run" in line and _to_ctx_run(event)) or dispatch.handle(event, store)
@@ -79,6 +81,16 @@ def handle(event: Event, store: Store) -> Reply:
 
         sweep_all()
     return reply
+
+
+def _handle_parts(event: Event, store: Store) -> Reply:
+    whole = Reply()
+    for part in event.tool.parts:
+        event.tool = part
+        if (reply := handle(event, store)).denial:
+            return reply
+        whole.context, whole.wants_index = whole.context or reply.context, whole.wants_index or reply.wants_index
+    return whole
 
 
 def _to_ctx_run(event: Event) -> Reply | None:
