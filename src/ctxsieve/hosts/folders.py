@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from ctxsieve.hosts import copilot_files
+
 _NAMED = (
     "CONTEXT_MODE_PROJECT_DIR",
     "CLAUDE_PROJECT_DIR",
@@ -16,5 +18,7 @@ _HINTED = ("VSCODE_CWD", "CURSOR_CWD", "IDEA_INITIAL_DIRECTORY")
 
 
 def project_folder(cwd: str) -> str:
+    if os.path.isdir(os.path.join(cwd, ".claude-plugin")):  # where Copilot CLI starts a plugin's server
+        cwd = copilot_files.session_folder() or cwd
     nowhere = cwd in (os.path.expanduser("~"), os.path.dirname(cwd))
     return next(filter(None, map(os.environ.get, _NAMED + _HINTED * nowhere)), cwd)

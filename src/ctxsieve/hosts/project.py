@@ -13,7 +13,7 @@ from ctxsieve.core import faults, paths
 from ctxsieve.core.errors import StoreError
 from ctxsieve.core.settings import Settings, load
 from ctxsieve.core.units import byte_size, counted
-from ctxsieve.hosts import folders
+from ctxsieve.hosts import copilot_files, folders
 from ctxsieve.hosts.claude_files import permission_files
 
 if TYPE_CHECKING:
@@ -25,13 +25,21 @@ if TYPE_CHECKING:
     from ctxsieve.sieve.pipeline import Call, Digest
     from ctxsieve.store.project import Store
 
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_THREAD_ID", copilot_files.SESSION_VARIABLE)
+
+
+def needs_handshake() -> bool:
+    """Must the server speak only the MCP versions that begin with `initialize`? Copilot CLI offers a later one, and
+    falls back if the server is slow to start. By then the server would have accepted the offer, and would refuse."""
+    return copilot_files.SESSION_VARIABLE in os.environ
+
 
 class Project:
     def __init__(self, folder: str = "") -> None:
         self.folder = os.path.abspath(folder or folders.project_folder(os.getcwd()))
         self.root = paths.project_root(self.folder)
         # Right for a command that the agent runs. In the server it goes stale, hence `session_of_call`.
-        self.session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        self.session = next(filter(None, map(os.environ.get, _SESSION_VARIABLES)), "")
 
     @classmethod
     def of_status(cls, payload: bytes) -> tuple[Project, str]:
@@ -89,12 +97,14 @@ class Project:
 
     @staticmethod
     def session_of_call(store: Store, meta: dict[str, object]) -> str:
-        """The conversation that made an MCP call, if a hook announced the call; else the latest."""
+        """The conversation that made an MCP call, if a hook announced it or the host names it; else the latest."""
         from ctxsieve.hooks import running
         from ctxsieve.store import accounts
 
         announced = running.session_of(store, str(meta.get("claudecode/toolUseId", "")))
-        return announced or accounts.latest_session(store) or "mcp"
+        # Codex names it in each call. Copilot CLI starts a server for each conversation.
+        named = str(meta.get("sessionId") or os.environ.get(copilot_files.SESSION_VARIABLE, ""))
+        return announced or named or accounts.latest_session(store) or "mcp"
 
     def book_digest(self, store: Store, call: Call, digest: Digest) -> None:
         """Book what `ctx run` or `ctx digest` printed, if an agent ran them. A person saves no context."""
@@ -107,13 +117,12 @@ class Project:
 
         from ctxsieve.hooks.events import AFTER_TOOL, Event
         from ctxsieve.hooks.window import Record, Window
-        from ctxsieve.hosts.claude_code.tools import shell_baseline
         from ctxsieve.store import accounts
 
         window = Window(store, Event(AFTER_TOOL, session, "", self.folder, self.folder))
         try:
             for place, (size, failed, handle) in enumerate(results if store.settings.sieve_enabled else ()):
-                record = Record(accounts.SHELL, shell_baseline(size, failed))
+                record = Record(accounts.SHELL, _shell_baseline(store, session, size, failed))
                 record.size, record.handle = 0 if place else byte_size(reply), handle or None
                 window.save(record)
         except (sqlite3.Error, StoreError) as error:  # the commands have run, so their results must still arrive
@@ -135,3 +144,13 @@ class Project:
             session = session and recall.whole_id(store, session)
             count = purge(store, session, kept_marks=HIDDEN)
         return f"Deleted {counted(count, 'stored text')} and the memory and accounts of {session or self.root}."
+
+
+def _shell_baseline(store: Store, session: str, size: int, failed: bool) -> int:
+    """What the conversation's host would pass on of a command's output. An unknown host counts as Claude Code."""
+    from ctxsieve.hosts.claude_code import tools
+    from ctxsieve.hosts.codecs import codex, copilot
+
+    row = store.db.execute("SELECT host FROM events WHERE session = ? LIMIT 1", (session,)).fetchone()
+    known = {codex.NAME: codex.shell_baseline, copilot.NAME: copilot.shell_baseline}
+    return known[row["host"]](size) if row and row["host"] in known else tools.shell_baseline(size, failed)

@@ -1,0 +1,57 @@
+"""Where Codex keeps its files, and what its transcript says of a call. The format is internal, so all is optional."""
+
+from __future__ import annotations
+
+import json
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Room for a dozen parallel calls, each with the most output that is kept of one.
+_TAIL_BYTES = 2_000_000
+
+
+def config_folder(project: str | None = None) -> str:
+    if project:
+        return os.path.join(project, ".codex")
+    return os.environ.get("CODEX_HOME") or os.path.join(os.path.expanduser("~"), ".codex")
+
+
+def hooks_file(project: str | None) -> str:
+    return os.path.join(config_folder(project), "hooks.json")
+
+
+def recorded_call(transcript: str, call_id: str) -> tuple[bool, dict[str, Any]]:
+    """Whether the model itself made the call, rather than a script; and the record of its end, or {}."""
+    is_direct, item = False, {}
+    for line in _lines_with(transcript, json.dumps(call_id).encode()):
+        try:
+            record = json.loads(line)["payload"]
+            is_direct |= record["type"] == "function_call" and record["call_id"] == call_id
+            if record["type"] == "item_completed" and record["item"]["id"] == call_id:
+                item = record["item"]
+        except (ValueError, KeyError, TypeError):
+            continue  # cut by the start of the tail, or still being written
+    return is_direct, item
+
+
+def _lines_with(transcript: str, text: bytes) -> list[bytes]:
+    try:
+        with open(transcript, "rb") as file:
+            file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
+            return [line for line in file if text in line]
+    except OSError:
+        return []
+
+
+def folder_of(item: dict[str, Any]) -> str:
+    """Where a command ran, which the model may choose for each call; or ''."""
+    if not (url := str(item.get("cwd"))).startswith("file:///"):
+        return ""
+    if "%" in url:
+        from urllib.parse import unquote
+
+        url = unquote(url)
+    return os.path.normpath(url.removeprefix("file:///" if os.name == "nt" else "file://"))
