@@ -1,8 +1,8 @@
 """Somebody else's MCP server, with a tool whose result is as big as it is asked to be."""
 
-from mcp.server.mcpserver import MCPServer
+from ctxsieve.server.tools import Server
 
-server = MCPServer("other")
+server = Server("other")  # which knows how to meet a host that gave up waiting for its start
 
 
 @server.tool(structured_output=False)

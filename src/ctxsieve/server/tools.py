@@ -11,11 +11,14 @@ import anyio
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
+from mcp.server.runner import serve_loop
+from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator, Field, ValidationError
 
 from ctxsieve.core import faults
 from ctxsieve.core.errors import CtxError
+from ctxsieve.hosts.project import needs_handshake
 
 
 def _as_text(value: object) -> object:
@@ -48,6 +51,12 @@ _EXACT = {"ctx_purge": {"confirm", "sessionId", "scope"}}
 
 
 class Server(MCPServer):
+    async def run_stdio_async(self) -> None:
+        if not needs_handshake():
+            return await super().run_stdio_async()
+        async with stdio_server() as streams:
+            return await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
+
     async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:
         # Models send null for an argument that they mean to leave out.
         given = {key: value for key, value in arguments.items() if value is not None}
