@@ -1,0 +1,75 @@
+"""The plugin's files, and its hooks' choice of host."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from support import ROOT, event, posix_only
+
+from ctxsieve import __version__
+from ctxsieve.hosts import deadline
+from ctxsieve.hosts.codecs import codex, copilot
+from ctxsieve.hosts.host import SERVER_NAME
+from ctxsieve.hosts.records import claude_code, copilot_cli
+from ctxsieve.hosts.records import codex as codex_record
+
+ROOTS = {"PLUGIN_ROOT": "/plugin", "CLAUDE_PLUGIN_ROOT": "/plugin"}
+CALLERS = {
+    # Each as if it had been started from another's shell.
+    "claude-code": ({}, {"CLAUDE_PLUGIN_ROOT": "/plugin", "CODEX_THREAD_ID": "t", "COPILOT_CLI": "1"}),
+    "codex": ({}, ROOTS | {"CLAUDECODE": "1"}),
+    "copilot-cli": ({"timestamp": "now"}, ROOTS | {"COPILOT_CLI": "1", "COPILOT_PROJECT_DIR": "."}),
+}
+
+
+def read(path):
+    return json.loads((ROOT / path).read_bytes())
+
+
+def test_it_is_in_step_with_the_package_and_the_records():
+    manifest, (listed,) = read("plugin/.claude-plugin/plugin.json"), read(".claude-plugin/marketplace.json")["plugins"]
+    assert (manifest["name"], manifest["version"], listed["source"]) == (listed["name"], __version__, "./plugin")
+    server = {"command": "ctx", "args": ["mcp"], "alwaysLoad": True}
+    assert read("plugin/.mcp.json")["mcpServers"] == {
+        SERVER_NAME: server | codex_record.SERVER_KEYS | copilot_cli.SERVER_KEYS
+    }
+    hooks = read("plugin/hooks/hooks.json")["hooks"]
+    copilots = {name[0].upper() + name[1:].replace("Submitted", "Submit") for name in copilot.EVENTS}
+    assert {*hooks} == {*claude_code.HOOKS, *codex.EVENTS, *copilots}
+    for name, (group,) in hooks.items():
+        command = f"ctx hook plugin {name}; exit 0"
+        assert group["hooks"] == [{"type": "command", "command": command, "timeout": deadline.HOST_TIMEOUT}]
+        if "matcher" in group:
+            assert {*group["matcher"].split("|")} >= {*claude_code.HOOKS[name].split("|")}
+    commands = {path.stem for path in (ROOT / "plugin/commands").iterdir()}
+    assert commands == {"stats", "doctor", "search", "recall", "purge", "upgrade"}
+
+
+@posix_only
+def test_its_hooks_succeed_without_ctx(home):
+    for (group,) in read("plugin/hooks/hooks.json")["hooks"].values():
+        line = group["hooks"][0]["command"]
+        assert not subprocess.run(line, shell=True, env={"PATH": str(home)}, capture_output=True, check=True).stdout
+
+
+def fired(ctx, data, fields, env):
+    payload = event("UserPromptSubmit", prompt="Add refunds.", **fields)
+    ctx("hook", "plugin", "UserPromptSubmit", stdin=json.dumps(payload), env=env)
+    assert not (data / "faults.log").exists()
+    return [folder.name for folder in data.glob("fired/*")]
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+@pytest.mark.parametrize("host", CALLERS)
+def test_it_serves_its_caller_unless_that_has_hooks_of_its_own(ctx, data, host, scope):
+    ctx("install", host, "--scope", scope, "--yes")
+    assert fired(ctx, data, *CALLERS[host]) == []
+    ctx("uninstall", host, "--scope", scope, "--yes")
+    ctx("install", *CALLERS.keys() - {host}, "--scope", scope, "--yes")
+    assert fired(ctx, data, *CALLERS[host]) == [host]
+
+
+@pytest.mark.parametrize("fields", [{"timestamp": "now"}, {"cursor_version": "2"}])
+def test_it_does_nothing_in_editors(ctx, data, fields):
+    assert fired(ctx, data, fields, {"CLAUDE_PLUGIN_ROOT": os.getcwd()}) == []
