@@ -47,6 +47,11 @@ def main(arguments: list[str]) -> None:
 
 
 def _run(host: str, arguments: list[str], given: bytes) -> str:
+    if host == "plugin":
+        from ctxsieve.hosts import plugin
+
+        if not (host := plugin.host_to_serve(given)):
+            return ""
     if host != CLAUDE_CODE and host not in CODECS:
         raise CtxError(f"unknown host; those with hooks are {', '.join([CLAUDE_CODE, *CODECS])}")
     if settings.switched_off():
