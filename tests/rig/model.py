@@ -8,7 +8,8 @@ place of "@URL@" in its arguments, its environment and the script's "files". Eac
 The script has "turns", played in order: {"id", "tool", "input"} or {"text"}, with an optional "tokens" to report.
 "@HANDLE@" in a turn stands for the last handle that the model was shown, and "@PAGE@" for the address of a page
 served over TLS with the script's "certificate". A request that offers no tools, or whose last user message matches the
-script's "asks_for_summary", takes no turn and is answered with the script's "aside".
+script's "asks_for_summary", takes no turn and is answered with the script's "aside". Until a request offers
+all the script's "awaited_tools", it gets the turn "meanwhile".
 """
 
 import json
@@ -60,6 +61,8 @@ class Handler(BaseHTTPRequestHandler):
             if not apis.tools(body) or re.search(self.script.get("asks_for_summary", "detailed summary"), asked):
                 aside = self.script.get("aside", "<summary>A summary.</summary>")
                 turn = aside if isinstance(aside, dict) else {"text": aside}
+            elif not set(self.script.get("awaited_tools", ())) <= set(apis.tools(body)):
+                turn = self.script["meanwhile"]
             else:
                 turn = self.script["turns"].pop(0) if self.script["turns"] else {"text": "done"}
         handle = ["", *re.findall(r"ctx:[0-9a-z]{7}", json.dumps(history))][-1]
