@@ -1,0 +1,63 @@
+const IS_OMP = CTX.at(-1) === "omp";
+
+/** What Pi or OMP tells of a result beyond its text. */
+const detailsOf = ({ toolName, details, structuredContent: data, isError }, host) => {
+  if (!IS_OMP) {
+    const whole = Array.isArray(data?.content) ? textOf(data.content) : undefined;
+    return { exit: data?.exit_code, cut: details?.truncation?.truncated, spill: details?.fullOutputPath, whole };
+  }
+  const cut = details?.meta?.truncation;
+  const folder = host.sessionManager.getSessionFile()?.replace(/\.jsonl$/, "");
+  return {
+    exit: details?.exitCode ?? (isError || details?.async || details?.timedOut ? undefined : 0),
+    cut: Boolean(cut),
+    spill: folder && cut?.artifactId ? `${folder}/${cut.artifactId}.${toolName}.log` : undefined,
+  };
+};
+
+export default (pi) => {
+  const guard = guardFor("pi");
+  const on = (name, handler) => pi.on(name, guard(handler));
+  const note = (content) => ({ customType: "ctx", content, display: false });
+  const send = async (host, message) => {
+    const reply = await forward({ cwd: host.cwd, session: host.sessionManager.getSessionId(), ...message });
+    if (reply.notice && host.hasUI) host.ui.notify(reply.notice, "warning");
+    return reply;
+  };
+  const callOf = ({ toolCallId: id, toolName: tool, input }) => {
+    const fetches = pi.getActiveTools().some((name) => name.endsWith("ctx_show"));
+    return { id, tool, input, mcp: tool.startsWith("mcp__"), fetches };
+  };
+  let started;
+
+  on("before_agent_start", async ({ prompt }, host) => {
+    const replies = [];
+    if (started !== host.sessionManager.getSessionId()) {
+      started = host.sessionManager.getSessionId();
+      const isOld = host.sessionManager.getEntries().some((entry) => entry.message?.role === "assistant");
+      replies.push(await send(host, { event: "start", source: isOld ? "resume" : "new" }));
+    }
+    replies.push(await send(host, { event: "prompt", prompt }));
+    const context = replies.flatMap((reply) => reply.context ?? []).join("\n\n");
+    return context ? { message: note(context) } : undefined;
+  });
+  on("tool_call", async (call, host) => {
+    const { denial } = await send(host, { event: "before", ...callOf(call) });
+    return denial ? { block: true, reason: denial } : undefined;
+  });
+  on("tool_result", async (call, host) => {
+    // A call made by a script answers to the script, and the model never sees its text.
+    const text = call.parentToolCallId ? undefined : textOf(call.content);
+    const result = { text, failed: call.isError, ...detailsOf(call, host) };
+    const content = revised(call.content, await send(host, { event: "after", ...callOf(call), ...result }));
+    return content && { content };
+  });
+  on("session_compact", async (_, host) => {
+    // OMP would hold a message until the next prompt, so there the state is owed to the next result or prompt.
+    const { context } = await send(host, IS_OMP ? { event: "compaction" } : { event: "start", source: "compact" });
+    if (context) pi.sendMessage(note(context));
+  });
+  on("session_shutdown", async (_, host) => {
+    if (started) await send(host, { event: "end" });
+  });
+};

@@ -1,0 +1,74 @@
+"""The real Pi and OMP, from `ctx install` to what the model is sent."""
+
+import json
+
+from rig import apis, plugins
+from rig.host import RealHost, call, installed, recent_node
+from support import need
+
+OTHER = {"command": plugins.OTHER[0], "args": plugins.OTHER[1:]}
+MODELS = json.dumps({"providers": {"mock": plugins.PROVIDER}})  # which is also YAML
+# Pi's only deny rules are extensions.
+RULE = """export default (pi) => pi.on("tool_call", ({ input }) =>
+  input.command?.startsWith("touch") ? { block: true, reason: "not here" } : undefined);"""
+COMPACTING = [
+    call("denied", "bash", command="touch forbidden"),
+    {**call("full", "bash", command="echo full"), "tokens": 199_000},
+    call("last", "bash", command="echo last"),
+]
+
+
+def test_pi(home, project, data, ctx):
+    program = installed("pi", ".bin/pi").resolve()
+    command = [recent_node(), program, "--approve", "--model", "mock/mock", "-p"]
+    folder = home / ".pi/agent"
+    plugins.write_json(folder / "mcp.json", {"mcpServers": {"other": {**OTHER, "exposure": "direct"}}})
+    plugins.write_json(folder / "settings.json", {"compaction": {"keepRecentTokens": 500}})
+    plugins.prepare(project, ctx)
+    ctx("install", "pi")
+    ctx("install", "pi", "--scope", "project")
+    host, files = RealHost(home), {str(folder / "models.json"): MODELS, str(folder / "extensions/rule.js"): RULE}
+    turns = [*plugins.sieving("bash", "mcp__ctx__ctx_show", "mcp__other__rows"), *plugins.folding(project, "path")]
+    seen = host.run([*command, plugins.PROMPT], [*turns, *COMPACTING], {"PI_OFFLINE": "1"}, files=files)
+
+    assert "mcp__ctx__ctx_execute" in apis.tools(host.main_requests()[0])
+    plugins.assert_pointed(host)
+    plugins.assert_sieved(seen)
+    plugins.assert_folded(seen, project)
+    assert seen["read"].split("\n")[482] == "def step_40(value):"
+    assert seen["denied"] == "not here"
+    assert not (project / "forbidden").exists()
+    assert not plugins.states(host.main_requests()[0])
+    plugins.assert_restored(host.main_requests()[-2])
+
+    host.run([*command, "go on", "--continue"], [], {"PI_OFFLINE": "1"}, files=files)
+    assert len(plugins.states(host.main_requests()[-1])) == 2
+    plugins.assert_recorded_once(data)
+
+
+def test_omp(home, project, data, ctx):
+    program = installed("omp", ".bin/omp").resolve()
+    command = [need("bun"), program, "--model", "mock/mock", "-p"]
+    folder = home / ".omp/agent"
+    settings = {"compaction": {"methodOrder": ["soft"], "keepRecentTokens": 500}, "tools": {"xdev": False}}
+    plugins.write_json(folder / "mcp.json", {"mcpServers": {"other": OTHER}})
+    plugins.write_json(folder / "config.yml", settings)
+    plugins.prepare(project, ctx)
+    ctx("install", "omp")
+    ctx("install", "omp", "--scope", "project")
+    host, files = RealHost(home), {str(folder / "models.yml"): MODELS, str(folder / "extensions/rule.js"): RULE}
+    # OMP does not wait for a server that it has not seen before, so the first run only lets it learn the tools.
+    wait = f"until grep -rqa ctx_show {folder}/*.db* && grep -rqa mcp_tools:other {folder}/*.db*; do sleep 1; done"
+    host.run([*command, plugins.PROMPT], [call("wait", "bash", command=wait, timeout=60)], files=files)
+    plugins.assert_pointed(host)
+    resumed = len(host.main_requests())
+
+    turns = [*plugins.sieving("bash", "mcp__ctx_show", "mcp__other_rows"), *COMPACTING]
+    seen = host.run([*command, "go on", "--continue"], turns, files=files)
+    assert "mcp__ctx_execute" in apis.tools(host.main_requests()[resumed])
+    plugins.assert_restored(host.main_requests()[resumed])
+    plugins.assert_sieved(seen)
+    assert "not here" in seen["denied"]
+    assert not (project / "forbidden").exists()
+    assert "Never touch the vendor folder" in seen["last"].partition(plugins.OPENING)[2]
+    plugins.assert_recorded_once(data)
