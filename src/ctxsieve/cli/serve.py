@@ -14,7 +14,10 @@ def mcp() -> None:
     from ctxsieve.server.app import build
 
     finder.watch()
-    build().run("stdio")
+    try:
+        build().run("stdio")
+    except* ConnectionError:
+        pass  # the host has gone, as one may before the server has started
 
 
 @click.command()
