@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from rig import apis, plugins
 from rig.host import RealHost, call, installed, recent_node
 from support import need
@@ -48,9 +49,11 @@ def test_pi(home, project, data, ctx):
 
 def test_omp(home, project, data, ctx):
     program = installed("omp", ".bin/omp").resolve()
+    if plugins.version_of(need("bun")) < (1, 3, 14):
+        pytest.skip("OMP needs Bun 1.3.14 or later")
     command = [need("bun"), program, "--model", "mock/mock", "-p"]
     folder = home / ".omp/agent"
-    settings = {"compaction": {"methodOrder": ["soft"], "keepRecentTokens": 500}, "tools": {"xdev": False}}
+    settings = {"compaction": {"methodOrder": ["soft"], "keepRecentTokens": 500}}
     plugins.write_json(folder / "mcp.json", {"mcpServers": {"other": OTHER}})
     plugins.write_json(folder / "config.yml", settings)
     plugins.prepare(project, ctx)
@@ -63,7 +66,8 @@ def test_omp(home, project, data, ctx):
     plugins.assert_pointed(host)
     resumed = len(host.main_requests())
 
-    turns = [*plugins.sieving("bash", "mcp__ctx_show", "mcp__other_rows"), *COMPACTING]
+    other = call("other", "write", path="xd://mcp__other_rows", content='{"count": 1500}')
+    turns = [*plugins.sieving("bash", "mcp__ctx_show", "")[:-1], other, *COMPACTING]
     seen = host.run([*command, "go on", "--continue"], turns, files=files)
     assert "mcp__ctx_execute" in apis.tools(host.main_requests()[resumed])
     plugins.assert_restored(host.main_requests()[resumed])

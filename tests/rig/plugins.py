@@ -1,7 +1,9 @@
 """What the tests of the plugin hosts share: a project, calls to make in it, and what must come of them."""
 
 import json
+import re
 import shutil
+import subprocess
 import sys
 
 from rig import apis
@@ -27,6 +29,11 @@ def prepare(project, ctx):
     (project / "tax.py").write_text("def add_tax(net):\n    return net * 1.0825\n", encoding="utf-8")
     (project / "steps.py").write_text(source(), encoding="utf-8")
     ctx("find", "anything")
+
+
+def version_of(program):
+    printed = subprocess.run([program, "--version"], capture_output=True, check=True).stdout
+    return tuple(map(int, re.findall(rb"\d+", printed)[:3]))
 
 
 def write_json(path, document):

@@ -5,7 +5,7 @@ A message has `event`, `session` and `cwd`; for a subagent `agent`; and `fetches
     start          `source`: "new", "resume" or "compact"; absent where the host does not tell new from resumed
     prompt         `prompt`
     before, after  `id`, `tool`, `input`, and `mcp` for another server's tool
-    after          `text` as the host has it, absent if the model will not get it; `exit` and `failed`;
+    after          `text` as the host has it, if there is any; `exit` and `failed`;
                    `cut` if that is not all, and then the rest as `whole` or in the file `spill`
 
 A reply has any of `result`, `denial`, `context` and `notice`.
@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import os
 
+from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Reply, Tool
@@ -45,11 +46,15 @@ _KINDS = {
 _NUMBERING = {"opencode": ": ", "kilo": ": ", "pi": None}
 # The most of a result that reaches the model. OpenClaw's grows with the model's window, and this is the least.
 _CAP, _CAPS, _MARGIN = 51_200, {"openclaw": 16_000}, 1_000
+# The ids of calls that a script makes: in Pi, OpenCode 1 and Kilo; in OpenCode 2; in OMP; in OpenClaw.
+_INNER_CALL = lazy(r".+/\d+|call_msg_\w+_\d+|js-.+|tool_search_code:.+")
 
 
 def decode(host: str, name: str, payload: Json) -> Event | None:
     if (kind := _EVENTS.get(payload.get("event", ""))) is None:
         return None
+    if _INNER_CALL.fullmatch(common.first(payload, "id")):
+        payload = {**payload, "text": None}  # the script needs all of it, and the model sees none
     event = common.new_event(host, kind, payload.get("session"), payload.get("cwd"))
     event.agent, event.can_fetch = common.first(payload, "agent"), payload.get("fetches") is not False
     event.prompt = event.own_words = common.first(payload, "prompt")
@@ -70,6 +75,8 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
 def _call(payload: Json, event: Event) -> Tool:
     name, given = common.first(payload, "tool"), payload.get("input") or {}
     kind = _KINDS.get(name, events.FOREIGN if payload.get("mcp") else events.OTHER)
+    if isinstance(given, dict) and "://" in common.first(given, "path"):  # OMP reaches tools and pages that way
+        kind = events.OTHER if kind in (events.READ, events.WRITE, events.EDIT) else kind
     tool = common.new_tool(name, kind, given, payload.get("id"))
     if name == "webfetch":
         tool.is_web_fetch, tool.url = True, common.first(given, "url")

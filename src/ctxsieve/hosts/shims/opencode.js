@@ -81,11 +81,9 @@ const setup = async (host) => {
   };
   const before = ({ sessionID, id, tool, input }) => send(sessionID, { event: "before", id, tool, input });
   const after = async (call) => {
-    const { sessionID, messageID, id, tool, input, result } = call;
-    // A call made by a Code Mode script answers to the script, and the model never sees its text.
-    const isInner = id.startsWith(`call_${messageID}_`);
+    const { sessionID, id, tool, input, result } = call;
     const blocks = typeof result?.content === "string" ? [textBlock(result.content)] : (result?.content ?? []);
-    const text = result && !isInner ? textOf(blocks) : undefined;
+    const text = result && textOf(blocks);
     const { exit, truncated: cut } = result?.metadata ?? {};
     const spill = cut ? /full output saved to (.+)\]$/.exec(blocks[0]?.text)?.[1] : undefined;
     const told = { text, failed: !result, mcp: tool.includes("_"), exit, cut, spill };

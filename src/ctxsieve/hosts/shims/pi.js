@@ -15,6 +15,16 @@ const detailsOf = ({ toolName, details, structuredContent: data, isError }, host
   };
 };
 
+/** OMP puts MCP tools behind xd:// paths, except those that an extension switches on. */
+const reveal = async (pi) => {
+  const names = pi.getActiveTools();
+  const others = names.filter((name) => !name.startsWith("mcp__ctx_"));
+  if (others.length === names.length) return false;
+  await pi.setActiveTools(others);
+  await pi.setActiveTools(names);
+  return true;
+};
+
 export default (pi) => {
   const guard = guardFor("pi");
   const on = (name, handler) => pi.on(name, guard(handler));
@@ -29,6 +39,7 @@ export default (pi) => {
     return { id, tool, input, mcp: tool.startsWith("mcp__"), fetches };
   };
   let started;
+  let isRevealed = !IS_OMP;
 
   on("before_agent_start", async ({ prompt }, host) => {
     const replies = [];
@@ -38,6 +49,7 @@ export default (pi) => {
       replies.push(await send(host, { event: "start", source: isOld ? "resume" : "new" }));
     }
     replies.push(await send(host, { event: "prompt", prompt }));
+    isRevealed ||= await guard(reveal)(pi);
     const context = replies.flatMap((reply) => reply.context ?? []).join("\n\n");
     return context ? { message: note(context) } : undefined;
   });
@@ -46,9 +58,7 @@ export default (pi) => {
     return denial ? { block: true, reason: denial } : undefined;
   });
   on("tool_result", async (call, host) => {
-    // A call made by a script answers to the script, and the model never sees its text.
-    const text = call.parentToolCallId ? undefined : textOf(call.content);
-    const result = { text, failed: call.isError, ...detailsOf(call, host) };
+    const result = { text: textOf(call.content), failed: call.isError, ...detailsOf(call, host) };
     const content = revised(call.content, await send(host, { event: "after", ...callOf(call), ...result }));
     return content && { content };
   });

@@ -1,0 +1,131 @@
+"""The plugin hosts' wire format, and their shims under a stand-in for the host."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from rig.host import recent_node
+from support import log, source
+
+from ctxsieve.hosts import launcher
+
+
+@pytest.fixture
+def send(ctx, data):
+    def send(host, event, **fields):
+        message = {"event": event, "session": "s", "cwd": os.getcwd(), **fields}
+        reply = json.loads(ctx("hook", host, stdin=json.dumps(message)).text or "{}")
+        assert not (data / "faults.log").exists()
+        return reply
+
+    return send
+
+
+SHELL = {"tool": "bash", "input": {"command": "make"}, "text": log(900)}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        SHELL,
+        {**SHELL, "exit": 0, "cut": True},
+        {**SHELL, "exit": 0, "cut": True, "spill": "gone.log"},
+        {**SHELL, "exit": 0, "fetches": False},
+        {**SHELL, "exit": 0, "text": None},
+        {"tool": "other_rows", "mcp": True, "text": log(900), "failed": True},
+        {"tool": "ctx_ctx_show", "mcp": True, "text": log(900)},
+        {"tool": "read", "input": {"path": "a.py"}, "text": source(), "failed": True},
+    ],
+    ids=["no status", "cut", "file gone", "no way back", "no text", "failed call", "ctx's own", "failed read"],
+)
+def test_what_is_left_alone(send, fields):
+    assert "result" not in send("pi", "after", **fields)
+
+
+@pytest.mark.parametrize("call_id", ["call_7/2", "call_msg_2ad11c3c_0", "js-bash-0a1b", "tool_search_code:c:exec:1"])
+def test_a_script_gets_its_results_whole(send, call_id):
+    assert send("opencode", "after", **SHELL, exit=0, id=call_id) == {}
+    assert "result" in send("opencode", "after", **SHELL, exit=0, id="call_8")
+
+
+def test_a_result_that_the_host_cut_gets_one_hint(send):
+    assert "ctx_execute" in send("openclaw", "after", **SHELL, cut=True)["context"]
+    assert send("openclaw", "after", **SHELL, cut=True) == {}
+
+
+def test_a_fold_keeps_the_hosts_own_lines_and_a_patch_cannot_lose_it(send, project):
+    (project / "a.py").write_text(source(), encoding="utf-8")
+    numbered = "".join(f"{n}: {line}\n" for n, line in enumerate(source().split("\n")[:600], 1))
+    head, tail = "<path>a.py</path>\n<content>\n", "\n(Showing lines 1-600. Use offset=601 to continue.)\n</content>"
+    shown = send("opencode", "after", tool="read", input={"filePath": "a.py"}, text=head + numbered + tail)["result"]
+    assert shown.startswith(head + "1: import os\n")
+    assert shown.endswith(tail)
+    assert "part 3 of step 40" not in shown
+    edit = "*** Begin Patch\n*** Update File: a.py\n@@\n-import os\n+import sys\n"
+    assert send("opencode", "before", tool="apply_patch", input={"patchText": edit}) == {}
+    whole = edit + "*** Add File: a.py\n+import os\n*** End Patch"
+    assert "Not written" in send("opencode", "before", tool="apply_patch", input={"patchText": whole})["denial"]
+
+
+def test_pis_notice_of_more_lines_is_not_folded_away(send):
+    notice = "\n\n[Showing lines 1-600 of 722 (50.0KB limit). Use offset=601 to continue.]"
+    text = "\n".join(source().split("\n")[:600]) + notice
+    assert send("pi", "after", tool="read", input={"path": "a.py"}, text=text)["result"].endswith(notice)
+    assert send("omp", "after", tool="read", input={"path": "b.py"}, text=text) == {}
+
+
+# Each loads a shim, calls its handlers for a prompt and around a tool, and then calls them with nonsense.
+_LOADERS = {
+    "opencode": """
+        const client = { session: { get: async () => ({ data: {} }) } };
+        const on = await shim.server({ directory: ".", client });
+        const call = { sessionID: "s", tool: "bash", args: {} };
+        const calls = { "tool.execute.before": [call, { args: {} }], "tool.execute.after": [call, { output: "x" }] };""",
+    "pi": """
+        const on = {};
+        shim({ on: (name, handler) => (on[name] = handler), getActiveTools: () => [] });
+        const given = [{ toolName: "bash", content: [] }, { sessionManager: { getSessionId: () => "s" } }];
+        const calls = { tool_call: given, tool_result: given };""",
+    "openclaw": """
+        const on = {};
+        shim.register({ on: (name, handler) => (on[name] = handler), registerAgentToolResultMiddleware: (h) => (on.after = h) });
+        const given = [{ toolName: "exec", result: { content: [] } }, { sessionId: "s" }];
+        await on.before_prompt_build(...given);
+        const calls = { before_tool_call: given, after: given };""",
+}
+_CALLING = """
+    const before = JSON.stringify(calls), replies = [];
+    for (const [name, given] of Object.entries(calls)) replies.push(await on[name](...given));
+    for (const handler of Object.values(on)) replies.push(await handler(null, null));
+    console.log(replies.every((reply) => reply === undefined) && JSON.stringify(calls) === before);"""
+
+
+@pytest.mark.parametrize("host", _LOADERS)
+def test_a_shim_is_harmless_when_ctx_is_deleted_broken_or_stuck(host, home, ctx):
+    ctx("install", host)
+    (installed,) = home.rglob("*.js")
+    text = installed.read_text(encoding="utf-8")
+    line = re.search(r"(?m)^const CTX = (.*);$", text)
+    assert json.loads(line[1]) == launcher.argv("hook", host)
+    for command in (
+        [str(home / "gone")],
+        *([sys.executable, "-c", c] for c in ("print('{')", "import time; time.sleep(999)")),
+    ):
+        broken = text.replace(line[1], json.dumps(command)).replace("TIMEOUT_MS = 12000", "TIMEOUT_MS = 200")
+        (home / "shim.mjs").write_text(broken, encoding="utf-8")
+        (home / "host.mjs").write_text(f'import shim from "./shim.mjs";{_LOADERS[host]}{_CALLING}', encoding="utf-8")
+        done = subprocess.run([recent_node(), home / "host.mjs"], capture_output=True, timeout=120, check=False)
+        assert (done.returncode, done.stdout.strip()) == (0, b"true"), done.stderr
+
+
+def test_openclaw_keeps_the_users_choices(home, ctx):
+    settings = home / ".openclaw/openclaw.json"
+    settings.parent.mkdir()
+    settings.write_text('{"tools": {"toolSearch": true}}', encoding="utf-8")
+    ctx("install", "openclaw")
+    document = json.loads(settings.read_text(encoding="utf-8"))
+    assert document["tools"] == {"toolSearch": True}
+    assert "allow" not in document["plugins"]
