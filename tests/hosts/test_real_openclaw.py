@@ -24,7 +24,7 @@ def test_a_conversation_and_its_resumption(home, project, data, ctx):
     host, files = RealHost(home), {str(settings): settings.read_text(encoding="utf-8")}
     env = {"OPENCLAW_NO_RESPAWN": "1"}
     turns = [
-        *plugins.sieving("exec", "ctx__ctx_show", "other__rows"),
+        *plugins.sieving("exec", "ctx__ctx_show", call("other", "other__rows", count=1500)),
         call("denied", "write", path="forbidden", content="x"),
     ]
     seen = host.run([*command, plugins.PROMPT], turns, env, files=files)

@@ -45,7 +45,7 @@ def test_a_conversation_its_compaction_and_its_resumption(line, home, project, d
     env = {f"{name.upper()}_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
     errand = {"description": "Look", "prompt": "Count.", "agent" if is_second else "subagent_type": "general"}
     turns = [
-        *plugins.sieving(shell, "ctx_ctx_show", "other_rows"),
+        *plugins.sieving(shell, "ctx_ctx_show", call("other", "other_rows", count=1500)),
         *plugins.folding(project, path_key),
         call("denied", shell, command="touch forbidden"),
         call("errand", delegate, **errand),

@@ -29,7 +29,8 @@ def test_pi(home, project, data, ctx):
     ctx("install", "pi")
     ctx("install", "pi", "--scope", "project")
     host, files = RealHost(home), {str(folder / "models.json"): MODELS, str(folder / "extensions/rule.js"): RULE}
-    turns = [*plugins.sieving("bash", "mcp__ctx__ctx_show", "mcp__other__rows"), *plugins.folding(project, "path")]
+    other = call("other", "mcp__other__rows", count=1500)
+    turns = [*plugins.sieving("bash", "mcp__ctx__ctx_show", other), *plugins.folding(project, "path")]
     seen = host.run([*command, plugins.PROMPT], [*turns, *COMPACTING], {"PI_OFFLINE": "1"}, files=files)
 
     assert "mcp__ctx__ctx_execute" in apis.tools(host.main_requests()[0])
@@ -67,7 +68,7 @@ def test_omp(home, project, data, ctx):
     resumed = len(host.main_requests())
 
     other = call("other", "write", path="xd://mcp__other_rows", content='{"count": 1500}')
-    turns = [*plugins.sieving("bash", "mcp__ctx_show", "")[:-1], other, *COMPACTING]
+    turns = [*plugins.sieving("bash", "mcp__ctx_show", other), *COMPACTING]
     seen = host.run([*command, "go on", "--continue"], turns, files=files)
     assert "mcp__ctx_execute" in apis.tools(host.main_requests()[resumed])
     plugins.assert_restored(host.main_requests()[resumed])

@@ -42,13 +42,13 @@ def write_json(path, document):
 
 
 def sieving(shell, show, other):
-    """The long command prints more than any of these hosts but OpenClaw shows a plugin."""
+    """The long command prints more than any of these hosts but OpenClaw shows a plugin. `other` asks for 1,500 rows."""
     return [
         call("small", shell, command="echo hello"),
         call("long", shell, command="seq -f 'step %g went well' 4000"),
         call("back", show, handle="@HANDLE@", grep="step (7|2000) "),
         call("failing", shell, command="seq -f 'check %g passed' 900; echo 'ERROR: disk is full'; (exit 3)"),
-        call("other", other, count=1500),
+        other,
     ]
 
 

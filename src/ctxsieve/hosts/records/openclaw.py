@@ -21,6 +21,8 @@ _MANIFESTS = {
         "contracts": {"agentToolResultMiddleware": ["openclaw"]},
     },
 }
+# The variables that move ctx's own folders.
+_MOVERS = ("CTX_HOME", "CONTEXT_MODE_DIR", "CONTEXT_MODE_DATA_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
 _ENTRY, _PATHS, _ALLOW = ["plugins", "entries", _PLUGIN], ["plugins", "load", "paths"], ["plugins", "allow"]
 
 
@@ -34,6 +36,8 @@ def _wirings(project: str | None) -> list[Wiring]:
         return []
     file = os.path.expanduser(os.environ.get("OPENCLAW_CONFIG_PATH") or os.path.join(_folder(), "openclaw.json"))
     plugin = os.path.join(_folder(), _PLUGIN)
+    # The host gives a server next to none of its environment, and the plugin must use the same store.
+    env = {name: os.environ[name] for name in _MOVERS if os.environ.get(name)}
 
     def add(document: JsonText) -> None:
         if plugin not in document.get(_PATHS, list):
@@ -58,8 +62,8 @@ def _wirings(project: str | None) -> list[Wiring]:
             wiring.whole_file(os.path.join(plugin, name), json.dumps(manifest, indent=2) + "\n", _PLUGIN)
             for name, manifest in _MANIFESTS.items()
         ),
-        shim(os.path.join(plugin, "index.js"), NAME, NAME, None),
-        wiring.server(file, ["mcp", "servers", SERVER_NAME], wiring.server_entry(), jsonc=True),
+        shim(os.path.join(plugin, "index.js"), NAME, NAME, None, env),
+        wiring.server(file, ["mcp", "servers", SERVER_NAME], wiring.server_entry(env=env), jsonc=True),
         wiring.in_json(file, add, remove, jsonc=True),
     ]
 

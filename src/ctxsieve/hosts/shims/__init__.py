@@ -9,10 +9,11 @@ from ctxsieve.hosts import launcher, wiring
 from ctxsieve.hosts.wiring import Wiring
 
 
-def shim(file: str, part: str, host: str, project: str | None) -> Wiring:
+def shim(file: str, part: str, host: str, project: str | None, env: dict[str, str] | None = None) -> Wiring:
     head = [
         "// Written by `ctx install`, which overwrites any change. `ctx uninstall` removes it.",
         f"const CTX = {json.dumps(launcher.argv('hook', host))};",
+        f"const ENV = {json.dumps(env or {})};",
         f'const COPY = "{host}, {"project" if project else "user"} scope";',
     ]
     parts = (resources.files(__name__).joinpath(f"{name}.js").read_text(encoding="utf-8") for name in ("forward", part))

@@ -18,7 +18,8 @@ const forward = (message) =>
     try {
       const payload = JSON.stringify(message);
       const chunks = [];
-      child = spawn(CTX[0], CTX.slice(1), { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+      const env = { ...process.env, ...ENV };
+      child = spawn(CTX[0], CTX.slice(1), { env, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
       child.on("error", () => finish());
       child.on("close", () => {
         try {
