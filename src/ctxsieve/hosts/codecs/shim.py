@@ -19,8 +19,8 @@ from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Reply, Tool
-from ctxsieve.hosts.codecs import common
-from ctxsieve.hosts.codecs.shim_files import Listing, read_patch
+from ctxsieve.hosts.codecs import common, patches
+from ctxsieve.hosts.codecs.shim_files import Listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def _call(payload: Json, event: Event) -> Tool:
         tool.in_background = bool(given.get("background") or given.get("async"))
         event.cwd = os.path.normpath(os.path.join(event.cwd, common.first(given, "workdir", "cwd")))
     elif kind == events.EDIT and not tool.path:
-        read_patch(tool, common.first(given, "patchText", "input"), event.cwd)
+        return patches.decode(common.first(given, "patchText", "input"), tool.call_id, bool(payload.get("failed")))
     return tool
 
 

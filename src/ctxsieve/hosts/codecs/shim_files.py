@@ -1,15 +1,10 @@
-"""How the plugin hosts show a file, and how they patch one."""
+"""How the plugin hosts show a file."""
 
 from __future__ import annotations
 
-import os
-
 from ctxsieve.core.patterns import lazy
-from ctxsieve.hooks import events
-from ctxsieve.hooks.events import Tool
 
 _CONTINUATION = lazy(r"\[.* Use offset=\d+ to continue\.\]")
-_PATCHED = lazy(r"(?m)^\*\*\* (Add|Update) File: (.+)\n((?:[-+ @].*\n|\n)*)")
 
 
 class Listing:
@@ -35,14 +30,3 @@ class Listing:
         if self._separator is not None:
             lines = [f"{number}{self._separator}{line}" for number, line in enumerate(lines, self.first)]
         return "\n".join([*self._before, *lines, *self._after])
-
-
-def read_patch(tool: Tool, patch: str, cwd: str) -> None:
-    """A call is about one file: one that the patch would replace whole, or else its first."""
-    parts = [found.groups() for found in _PATCHED.finditer(patch.replace("\r\n", "\n") + "\n")]
-    replaced = [part for part in parts if part[0] == "Add" and os.path.isfile(os.path.join(cwd, part[1].strip()))]
-    for verb, path, body in (replaced or parts)[:1]:
-        tool.kind, tool.path = events.WRITE if verb == "Add" else events.EDIT, path.strip()
-        tool.old_text, tool.new_text = (
-            "\n".join(row[1:] for row in body.split("\n") if row.startswith((" ", sign))) for sign in "-+"
-        )

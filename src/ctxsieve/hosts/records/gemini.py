@@ -77,7 +77,7 @@ def _qwen_steps(project: str | None) -> list[str]:
 
 
 _GEMINI_CAN = Abilities("yes, except in subagents", "yes", "yes", "at next result or prompt", "yes")
-_QWEN_CAN = Abilities(sieve="hint only", capture="yes", restore="yes", pointers="yes")
+_QWEN_CAN = Abilities(capture="yes", restore="yes", pointers="yes")
 HOSTS = (
     Host(
         _GEMINI,
