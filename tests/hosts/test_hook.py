@@ -136,3 +136,15 @@ def test_broken_settings_are_told_at_the_start_and_turn_ctx_off(ctx, project):
 def test_no_payload_from_cursor_is_no_fault(ctx, data):
     assert ctx("hook", "claude-code", env={"CURSOR_PROJECT_DIR": "."}).stdout == b""
     assert not data.exists()
+
+
+def test_a_timestamp_marks_another_host_unless_claude_code_is_the_caller(ctx):
+    payload = bash("make", log(), timestamp="2026-01-01T00:00:00Z")
+    assert ctx.hook(payload) == {}
+    assert ctx.replaced(payload, env={"CLAUDE_CODE_ENTRYPOINT": "cli"})
+
+
+def test_only_a_subagent_that_has_the_tools_is_told_of_them(ctx):
+    told = ctx.hook(event("SubagentStart", agent_id="a", agent_type="Explore"))
+    assert "ctx_show" in told["hookSpecificOutput"]["additionalContext"]
+    assert ctx.hook(event("SubagentStart", agent_id="b", agent_type="unknown")) == {}

@@ -11,13 +11,15 @@ from ctxsieve.finder.index import Index, stamp_at
 from ctxsieve.finder.prompt import Prompt
 from ctxsieve.finder.ranking import Match, Ranker
 from ctxsieve.finder.results import Answer, Pointer
+from ctxsieve.finder.silence import is_about_code
 from ctxsieve.finder.site import Site
 
-_SURROUNDING = 4
-_CLOSE = 0.75
 _SURE = 0.6  # an anchor with this score is taken to be meant
-_ANCHOR, _USER, _NEIGHBOUR = 1.6, 0.3, 0.08
-_ENOUGH, _WEAK, _UNKNOWN, _CHORE, _REPLY, _SEEK = 1.4, 0.4, 0.25, 1.8, 1.2, 0.8
+_SURROUNDING = 4
+_CLOSE = 0.75  # of the best score, for a rival
+# The best match by words scores 1. To that is added for being named, and for importing what is named.
+_ANCHOR, _USER = 1.6, 0.3
+_NEIGHBOUR = 0.08  # the share gained by what a leading file imports
 # What falls below this share of the best score is padding.
 _KEPT = {results.SYMBOL: 0.33, results.CONCEPT: 0.5, results.CONTEXT: 0.3, results.HISTORY: 0.5}
 
@@ -37,7 +39,7 @@ def find(
     if not pointers:
         has_subject = any(not idea.is_routine for idea in prompt.ideas)
         matches = ranker.ranked() if has_subject or sure or insist else []
-        if insist or _is_about_code(prompt, ranker, matches, sure):
+        if insist or is_about_code(prompt, ranker, matches, sure):
             trigger = results.SYMBOL if sure else results.CONCEPT
             pointers = _blend(index, ranker, matches, named)
             if len(sure) == 1 and not cues.asks_about_the_thing_itself(prompt):
@@ -84,32 +86,6 @@ def _history(site: Site, index: Index, prompt: Prompt, ranker: Ranker, own_files
     return pointers + (
         recent.in_ledger(index, ranker, site.root, site.ledger) if cues.asks_about_decisions(prompt) else []
     )
-
-
-def _is_about_code(prompt: Prompt, ranker: Ranker, matches: list[Match], sure: list[Anchor]) -> bool:
-    """Do enough of the words that matter meet in one place, given how the prompt is worded?"""
-    leaning = cues.leaning(prompt)
-    if any(anchor.mention.is_code or leaning >= 0 for anchor in sure):
-        return True
-    subject = [idea for idea in prompt.ideas if idea.is_subject]
-    unknown = sum(idea not in ranker.weights for idea in subject)
-    telling = [match for match in matches[:5] if any(not idea.is_routine for idea in match.met)]
-    met = max(
-        (
-            sum(1 if idea.is_subject and not ranker.is_everywhere(idea) else _WEAK for idea in match.met)
-            + _WEAK * match.is_named
-            for match in telling
-        ),
-        default=0,
-    )
-    is_marked = any(mention.is_code for mention in prompt.mentions)
-    doubt = (
-        _UNKNOWN * unknown
-        + _CHORE * (leaning < 0)
-        + _REPLY * cues.is_a_reply(prompt)
-        - _SEEK * (leaning > 0 or is_marked)
-    )
-    return bool(telling) and met - doubt >= _ENOUGH
 
 
 def _blend(index: Index, ranker: Ranker, matches: list[Match], named: list[Anchor]) -> list[Pointer]:

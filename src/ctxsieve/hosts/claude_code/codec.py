@@ -55,7 +55,9 @@ def decode(payload: Json) -> Event | None:
 
 def _is_another_hosts(payload: Json) -> bool:
     """Copilot CLI, VS Code and Cursor run Claude Code's hooks too. They have their own, and read other replies."""
-    return not {"cursor_version", "hookEventName", "sessionId", "timestamp"}.isdisjoint(payload)
+    # Claude Code could come to send a timestamp too, and that must not switch ctx off.
+    is_copilot = "timestamp" in payload and ("COPILOT_CLI" in os.environ or "CLAUDE_CODE_ENTRYPOINT" not in os.environ)
+    return is_copilot or not {"cursor_version", "hookEventName", "sessionId"}.isdisjoint(payload)
 
 
 def encode(payload: Json, reply: Reply) -> Json:
