@@ -126,7 +126,7 @@ def test_the_status_line_is_offered_and_never_forced(home, ctx):
     run("install", "claude-code", "--statusline")
     assert "statusline" in json.loads(settings.read_bytes())["statusLine"]["command"]
     run("uninstall", "claude-code")
-    settings.parent.mkdir()
+    settings.parent.mkdir(exist_ok=True)
     settings.write_text('{"statusLine": {"command": "mine"}}', encoding="utf-8")
     assert "of your own" in ctx("install", "claude-code", "--statusline", status=1).errors
     assert settings.read_text(encoding="utf-8") == '{"statusLine": {"command": "mine"}}'
@@ -135,3 +135,20 @@ def test_the_status_line_is_offered_and_never_forced(home, ctx):
 def test_a_throwaway_copy_is_not_installed(monkeypatch):
     monkeypatch.setattr(sys, "prefix", "/home/a/.cache/uv/archive-v0/x1")
     assert "temporary" in CliRunner().invoke(command, ["install", "claude-code"]).output
+
+
+def test_only_folders_that_ctx_made_go_with_it(home):
+    (home / ".pi/agent").mkdir(parents=True)
+    run("install", "pi", "zed")
+    run("uninstall", "--yes")
+    assert [path.name for path in (home / ".pi").rglob("*")] == ["agent"]
+    assert not (home / ".config").exists()
+
+
+@posix_only
+def test_a_projects_new_files_get_the_usual_mode(project):
+    (project / "folder").mkdir()
+    (project / "file").touch()
+    run("install", "claude-code", "--scope", "project")
+    for ours, usual in ((".claude", "folder"), (".mcp.json", "file")):
+        assert (project / ours).stat().st_mode == (project / usual).stat().st_mode

@@ -86,19 +86,32 @@ def apply(change: Change, in_project: bool) -> str | None:
             os.remove(os.path.realpath(change.file))
             _remove_empty_folders(os.path.dirname(change.file))
         else:
+            if change.before is None:
+                _make_place(change.file, in_project)
             files.replace_file(change.file, change.after)
     except OSError as error:
         raise CtxError(f"cannot write {error.filename or change.file}: {error.strerror}") from error
     return backup
 
 
+def _make_place(file: str, in_project: bool) -> None:
+    """Note the folders that a new file needs. In a project, they and the file get the user's usual mode."""
+    folder = os.path.dirname(file)
+    for each in paths.ancestors(folder):
+        if not os.path.isdir(each):
+            files.open_private(_receipt_file(each), "wb").close()
+    if in_project:
+        os.makedirs(folder, exist_ok=True)
+        open(file, "ab").close()
+
+
 def _remove_empty_folders(folder: str) -> None:
-    """Those that a host's hidden folder holds, and that folder itself."""
-    for each in paths.ancestors(folder)[:3]:
-        is_hidden = any(os.path.basename(above)[:1] == "." for above in paths.ancestors(each)[:3])
-        if not is_hidden or os.path.islink(each) or os.listdir(each):
+    """Only those that ctx made."""
+    for each in paths.ancestors(folder):
+        if not os.path.exists(receipt := _receipt_file(each)) or os.listdir(each):
             break
         os.rmdir(each)
+        files.remove(receipt)
 
 
 def keep_receipt(change: Change, backup: str | None) -> None:

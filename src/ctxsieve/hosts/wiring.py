@@ -167,7 +167,9 @@ def in_toml(file: str, tables: str) -> Wiring:
         try:
             tomllib.loads(edited)
         except ValueError as error:
-            raise CtxError(f"{file} already has settings where ctx's would go ({error}); remove them first") from None
+            raise CtxError(
+                f"{file} has no room for ctx's tables ({error}); remove a namesake, or spell out an inline table"
+            ) from None
         return edited
 
     def remove(text: str) -> str:
