@@ -77,6 +77,8 @@ def test_a_reversal_leaves_only_the_final_form(first, second):
         ("Don't touch a.py and don't rename b.py", "You can edit a.py now"),
         ("백엔드 테스트는 pytest로 하자", "프론트 테스트는 jest 대신 vitest로 하자"),
         ("main에 절대 푸시하지 마", "feature 브랜치에는 푸시해도 돼"),
+        ("Do not touch tax.py", "Use tax.py as the model for refunds"),
+        ("Do not touch tax.py", "You can read tax.py"),
         ("Never push to main", "Actually, use pnpm instead"),
     ],
 )

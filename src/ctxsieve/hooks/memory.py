@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.core.redaction import redact_speech
+from ctxsieve.core.redaction import redact_speech, redact_text
 from ctxsieve.core.units import byte_size
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Tool
@@ -93,7 +93,7 @@ def _of_tool(event: Event, store: Store) -> list[Note]:
     if tool.kind == events.FOREIGN or tool.is_foreign:
         if tool.url:
             return [Note(log.REFERENCE, tool.url, handle=tool.handle)]
-        return [Note(log.MCP, tool.name, tool.label.partition(" ")[2][:600], "failed" * tool.failed, tool.handle)]
+        return [Note(log.MCP, tool.name, _opening(tool.label.partition(" ")[2]), "failed" * tool.failed, tool.handle)]
     if tool.failed:
         return []
     if tool.kind in (events.READ, events.WRITE, events.EDIT) and tool.path:
@@ -106,10 +106,10 @@ def _of_tool(event: Event, store: Store) -> list[Note]:
     notes += [Note(log.ANSWER, question, redact_speech(answer)) for question, answer in tool.answers]
     notes += [Note(log.SKILL, tool.skill)] * bool(tool.skill)
     if tool.plan:
-        notes.append(Note(log.PLAN, "", tool.plan[:600], "approved", _keep(store, tool.plan, "plan")))
+        notes.append(Note(log.PLAN, "", _opening(tool.plan), "approved", _keep(store, tool.plan, "plan")))
     if tool.report:
         handle = _keep(store, tool.report, f"subagent: {tool.errand}")
-        notes.append(Note(log.SUBAGENT, tool.errand, tool.report[:600], handle=handle))
+        notes.append(Note(log.SUBAGENT, tool.errand, _opening(tool.report), handle=handle))
     return notes
 
 
@@ -156,6 +156,11 @@ def _name(event: Event, path: str) -> str:
         if path == project or path.startswith(os.path.join(project, "")):
             return (path[len(project) + 1 :] or ".").replace(os.sep, "/")
     return path.replace(os.sep, "/")
+
+
+def _opening(text: str) -> str:
+    """Masked before it is cut, since half a secret is not recognised."""
+    return redact_text(text[: log.MAX_TEXT])[:600]
 
 
 def _keep(store: Store, text: str, label: str) -> str:

@@ -154,6 +154,8 @@ def _overrules(new: Instruction, old: Instruction, changes_mind: bool) -> bool:
     shared = new.topic & old.topic
     if new.text.lower() == old.text.lower():
         return True
+    if PROHIBITION in (new.kind, old.kind) and new.kind != old.kind and not _could_clash(new, old):
+        return False
     if new.kind == PERMISSION:
         # Each naming something that the other does not, as "main" and "a feature branch", is two subjects.
         differ = old.topic - new.topic and new.topic - old.topic and not any(map(_is_a_name, shared))
@@ -182,6 +184,14 @@ def _overrules(new: Instruction, old: Instruction, changes_mind: bool) -> bool:
         return True
     same_purpose = bool(new.purpose & old.purpose)
     return old.kind == CHOICE and (same_purpose or (changes_mind and len(shared) * 2 >= len(new.topic)))
+
+
+def _could_clash(new: Instruction, old: Instruction) -> bool:
+    """To read a file, or to use it as a model, is no breach of a ban on changing it."""
+    ban, other = (new, old) if new.kind == PROHIBITION else (old, new)
+    if other.kind == PERMISSION:
+        return bool(wording.ONLY_LOOKS.search(ban.text) or not wording.ONLY_LOOKS.search(other.text))
+    return other.kind != CHOICE or bool(wording.ABOUT_USING.search(ban.text))
 
 
 def _differ_in_number(new: Instruction, old: Instruction) -> bool:

@@ -112,6 +112,8 @@ PERMITS = _cues(
     r"\b(?:forget|ignore|drop|scratch|lift) (?:what i said|my|the rule|that rule|about)\b",
     r"[해써어아쳐꿔려워]도 ?(?:돼|됩|된다|됨|괜찮|좋)|않아도|취소|무시해|해제|잊어|알아서",
 )
+ONLY_LOOKS = _cues(r"\b(?:read|look|see|find|check|open|refer|reference|example|copy|call)\b|읽|봐도|보고|참고|참조")
+ABOUT_USING = _cues(r"\b(?:us(?:e|ing)|add|install|import|depend|switch|go with)\b|쓰지|쓰면|사용|추가|도입")
 # Bans that last until the user moves on: of all change, or of one step.
 JUST_LOOK = _cues(
     r"(?:don'?t|do not) \w+ (?:anything|any (?:code|changes|files))"
