@@ -152,3 +152,32 @@ def test_a_projects_new_files_get_the_usual_mode(project):
     run("install", "claude-code", "--scope", "project")
     for ours, usual in ((".claude", "folder"), (".mcp.json", "file")):
         assert (project / ours).stat().st_mode == (project / usual).stat().st_mode
+
+
+def test_edits_survive_a_second_install_and_an_uninstall(home):
+    run("install", "codex", "claude-code")
+    rules, config, settings = home / ".codex/AGENTS.md", home / ".codex/config.toml", home / ".claude/settings.json"
+    rules.write_text(rules.read_text(encoding="utf-8") + "Mine.\n", encoding="utf-8")
+    limited = config.read_text(encoding="utf-8").replace("command =", "enabled = false\ncommand =")
+    config.write_text(f"{limited}[profiles.mine]\n[mcp_servers.ctx.tools.x]\na = 1\n", encoding="utf-8")
+    settings.write_text(json.dumps(json.loads(settings.read_bytes()) | {"model": "mine"}), encoding="utf-8")
+    run("install", "codex", "claude-code")
+    assert "enabled = false" in config.read_text(encoding="utf-8")
+    run("uninstall", "--yes")
+    assert (rules.read_text(encoding="utf-8"), config.read_text(encoding="utf-8")) == ("Mine.\n", "[profiles.mine]\n")
+    assert json.loads(settings.read_bytes()) == {"model": "mine"}
+
+
+@posix_only
+def test_a_block_stays_while_a_host_reaches_it_by_another_name(project):
+    (project / "AGENTS.md").write_text("Mine.\n", encoding="utf-8")
+    (project / "QWEN.md").symlink_to("AGENTS.md")
+    run("install", "codex", "qwen-code", "--scope", "project")
+    run("uninstall", "codex", "--scope", "project")
+    assert "ctx_execute" in (project / "QWEN.md").read_text(encoding="utf-8")
+
+
+def test_the_home_folder_is_no_project(home, ctx):
+    run("install", "claude-code")
+    assert "no project" in ctx("uninstall", "--scope", "project", "--yes", cwd=home, status=1).errors
+    assert "--scope project" not in ctx("upgrade", "--dry-run", cwd=home).text

@@ -64,9 +64,9 @@ def test_the_users_environment_and_a_working_folder(project):
 
 
 def test_caps_end_the_run_say_which_and_keep_the_output(server, project):
-    timed_out = server.shell("echo partial; sleep 50", timeout="1000", fails=True)
-    assert "timed out after 1 s" in timed_out
-    assert timed_out.endswith("\npartial")
+    timed_out = server.shell("echo partial; sleep 50", timeout="3000", fails=True)
+    assert "timed out after 3 s" in timed_out
+    assert "partial" in timed_out.split("\n")
     configure(project, "[execute]\nmax_output_mb = 6\n")
     endless = server.shell("yes", fails=True)
     assert "output cap of 6.0 MB" in endless

@@ -37,7 +37,7 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, status
         raise CtxError(
             "this copy of ctx is temporary, so no host may be pointed at it; install it with pipx or uv tool"
         )
-    project = paths.project_root(os.getcwd()) if scope == "project" else None
+    project = _project(scope)
     names = [*dict.fromkeys(hosts)] or [name for name, host in HOSTS.items() if host.is_present()]
     if not names:
         raise CtxError(f"found no host on this machine; name one: {', '.join(HOSTS)}")
@@ -59,12 +59,19 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, status
 @_options
 def uninstall(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> None:
     """Take ctx out of each HOST, or out of all that have it. Stored outputs stay."""
-    project = paths.project_root(os.getcwd()) if scope == "project" else None
+    project = _project(scope)
     names = [*dict.fromkeys(hosts)] or registry.installed(project)
     if not names:
         output.say(f"ctx is in no host's {scope} settings.")
     others = _wirings([name for name in HOSTS if name not in names], project)
     _make(installer.plan_uninstall(_wirings(names, project), others), project, dry_run, yes, named=bool(hosts))
+
+
+def _project(scope: str) -> str | None:
+    root = paths.project_root(os.getcwd()) if scope == "project" else None
+    if root == os.path.realpath(os.path.expanduser("~")):
+        raise CtxError("the home folder is no project: its files are the user scope's")
+    return root
 
 
 def _wirings(names: list[str], project: str | None, statusline: bool = False) -> list[tuple[str, Wiring]]:

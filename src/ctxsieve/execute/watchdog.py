@@ -44,7 +44,8 @@ def end(session: int) -> None:
         deadline = time.monotonic() + GRACE_SECONDS
         told: set[int] = set()
         while (pids := members(session)) and time.monotonic() < deadline:
-            for pid in set(pids) - told:
+            # The leader first: a shell that outlives its child adds "Terminated" to the output.
+            for pid in sorted(set(pids) - told, key=lambda pid: (pid != session, pid)):
                 try:
                     os.kill(pid, number)
                 except OSError:

@@ -35,7 +35,7 @@ def stamps(root: str, denial: Callable[[str], object]) -> dict[str, str]:
 def _paths(root: str) -> list[str]:
     if listed := _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]:
         # A submodule, or a checkout inside this one, is listed as a folder.
-        inner = [path for path in listed if "." not in path[-6:] and os.path.isfile(f"{root}/{path}/.git")]
+        inner = [path for path in listed if "." not in path[-6:] and os.path.exists(f"{root}/{path}/.git")]
         inner = [path for path in inner if not path.endswith("/")]
         return listed + [f"{folder}/{path}" for folder in inner for path in _paths(os.path.join(root, folder))]
     from itertools import islice

@@ -52,7 +52,8 @@ def plan_uninstall(wirings: list[tuple[str, Wiring]], others: list[tuple[str, Wi
     changes = []
     for file, parts in _by_file(wirings).items():
         before, receipt = _read(file), _receipt(file)
-        staying = [pair for pair in _by_file(others).get(file, ()) if pair[0] in receipt.get("hosts", ())]
+        sharing = [pair for pair in others if os.path.realpath(pair[1].file) == os.path.realpath(file)]
+        staying = [pair for pair in sharing if pair[0] in receipt.get("hosts", ())]
         after, removers = before, [each.remove for _, each in parts]
         if before is not None and not staying and receipt.get("written") == _hash(before):
             original = _read(receipt["backup"]) if receipt["backup"] else None
@@ -120,10 +121,10 @@ def keep_receipt(change: Change, backup: str | None) -> None:
     if not change.hosts:
         files.remove(_receipt_file(change.file))
         return
-    if change.before is not None and old.get("written") == _hash(change.before):
-        backup = old["backup"]
-    is_restorable = change.before != change.after or backup == old.get("backup", "")
-    written = _hash(change.after or b"") if is_restorable else ""
+    is_untouched = change.before is not None and old.get("written") == _hash(change.before)
+    backup = old["backup"] if is_untouched else backup
+    # A file that someone else has edited, and of which no backup was just made, must never be put back whole.
+    written = _hash(change.after or b"") if is_untouched or change.before != change.after else ""
     receipt = {"file": change.file, "written": written, "backup": backup, "hosts": change.hosts}
     files.replace_file(_receipt_file(change.file), json.dumps(receipt).encode())
 

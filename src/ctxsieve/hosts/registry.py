@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pkgutil
 from importlib import import_module
 
@@ -14,4 +15,6 @@ HOSTS: dict[str, Host] = dict(sorted((host.name, host) for family in _FAMILIES f
 
 def installed(project: str | None) -> list[str]:
     """The hosts that have ctx in this project's files, or with None in the user's."""
+    if project == os.path.realpath(os.path.expanduser("~")):
+        return []
     return [name for name, host in HOSTS.items() if installer.is_installed(name, host.wirings(project))]

@@ -161,7 +161,9 @@ def in_toml(file: str, tables: str) -> Wiring:
         before, theirs, after = split(text)
         newline = "\r\n" if "\r\n" in text else "\n"
         block = "\n".join([_TOML_MARKS[0], tables.strip(), _TOML_MARKS[1], ""]).replace("\n", newline)
-        if not theirs.count("\n") and block in text:
+        # While the tables and their commands are right, the rest of the block is the user's to adjust.
+        vital = [row for row in tables.split("\n") if row.startswith(("[", "command", "args", "event", "matcher"))]
+        if _TOML_MARKS[0] in text and {*vital} <= {*text[len(before) : len(text) - len(after)].splitlines()}:
             return text
         edited = before + newline * (before[-1:] not in ("", "\n")) + block + theirs + after
         try:
@@ -173,7 +175,11 @@ def in_toml(file: str, tables: str) -> Wiring:
         return edited
 
     def remove(text: str) -> str:
-        tomllib.loads(edited := "".join(split(text)))
+        # A table under one of ours would be left as a server with no command.
+        under = tuple(f"{row[:-1]}." for row in tables.split("\n") if row.startswith("[") and row[1] != "[")
+        rest = "".join(split(text)).replace("\n[", "\n\0[").split("\0")
+        edited = "".join(table for table in rest if not (_TOML_MARKS[0] in text and table.startswith(under)))
+        tomllib.loads(edited)
         return edited
 
     return Wiring(file, add, remove)
