@@ -129,3 +129,11 @@ def test_openclaw_keeps_the_users_choices(home, ctx):
     document = json.loads(settings.read_text(encoding="utf-8"))
     assert document["tools"] == {"toolSearch": True}
     assert "allow" not in document["plugins"]
+
+
+def test_a_saved_output_that_lacks_its_end_is_not_digested(send, project):
+    lines = [f"step {n} went well\n" for n in range(4000)]
+    call = {"tool": "bash", "input": {"command": "make"}, "exit": 0, "cut": True, "text": "".join(lines[2000:])}
+    for count, is_digested in ((3900, False), (4000, True)):
+        (spill := project / "saved").write_text("".join(lines[:count]), encoding="utf-8")
+        assert ("result" in send("opencode", "after", spill=str(spill), **call)) is is_digested

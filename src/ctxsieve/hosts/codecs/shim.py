@@ -14,6 +14,7 @@ A reply has any of `result`, `denial`, `context` and `notice`.
 from __future__ import annotations
 
 import os
+import time
 
 from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import byte_size
@@ -105,8 +106,21 @@ def _read_result(tool: Tool, host: str, payload: Json) -> None:
         whole, spill = common.first(payload, "whole"), common.first(payload, "spill")
         common.set_result(tool, whole or text, cap - _MARGIN, min(byte_size(text), cap))
         if tool.text is not None and not whole and os.path.isfile(spill):
-            tool.spill = spill
+            tool.spill = spill if host not in ("opencode", "kilo") or _reaches_the_end(spill, text) else None
         tool.is_replaceable = bool(whole or tool.spill or not payload.get("cut")) and not tool.is_interrupted
+
+
+def _reaches_the_end(spill: str, text: str) -> bool:
+    """The host may still be writing the file. `text` has the output's end, and then a few words of the host's."""
+    last = [line.strip().encode(errors="replace") for line in text[-4000:].split("\n") if line.strip()][-4:]
+    for _ in range(20):
+        with open(spill, "rb") as file:
+            file.seek(max(0, os.path.getsize(spill) - 16_000))
+            end = file.read()
+        if any(line in end for line in last):
+            return True
+        time.sleep(0.05)
+    return False
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:
