@@ -25,9 +25,11 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX system")
 class Ctx:
     """Runs the command as a user or a host would."""
 
+    prefix, command = (), CTX
+
     def __call__(self, *arguments, stdin=b"", status=0, env=None, cwd=None):
         done = subprocess.run(
-            [*CTX, *map(str, arguments)],
+            [*self.prefix, *self.command, *map(str, arguments)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             capture_output=True,
             env={**os.environ, **(env or {})},
@@ -81,7 +83,7 @@ def after(tool, given, response, **fields):
 
 def bash(command, stdout, response=None, **fields):
     result = {"stdout": stdout, "stderr": "", "interrupted": False, "isImage": False, **(response or {})}
-    return after("Bash", {"command": command}, result, **fields)
+    return after("Bash", {"command": command}, result) | fields
 
 
 def read(path, content, first=1, **given):

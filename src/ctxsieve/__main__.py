@@ -4,6 +4,10 @@ import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        from ctxsieve.core.locales import restart_in_utf8
+
+        restart_in_utf8()
     # Hooks run on every tool call, so they start before the command-line library is loaded.
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
         from ctxsieve.hosts import hook_process

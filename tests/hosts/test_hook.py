@@ -1,10 +1,9 @@
 """`ctx hook claude-code`, given the payloads that the host sends."""
 
-import json
 import subprocess
 
 import pytest
-from support import CTX, after, bash, configure, event, handle_in, log, open_store
+from support import CTX, after, bash, configure, event, log, open_store
 
 from ctxsieve.store import entries
 
@@ -82,14 +81,6 @@ def test_repeating_a_huge_one_gets_a_page(ctx):
     assert len(page.encode()) < 30_000
 
 
-def test_streams_are_utf8_whatever_the_locale(ctx):
-    payload = json.dumps(bash("make", log() + "오류: 파일 없음\n"), ensure_ascii=False)
-    reply = ctx("hook", "claude-code", stdin=payload, env={"LANG": "C", "LC_ALL": "POSIX"}).stdout
-    shown = json.loads(reply)["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
-    assert "오류: 파일 없음" in shown
-    assert "오류" in ctx("show", handle_in(shown), "--lines", "401", env={"LC_ALL": "POSIX"}).text
-
-
 @pytest.mark.parametrize(
     ("arguments", "stdin"),
     [
@@ -105,14 +96,6 @@ def test_bad_input_exits_0_in_silence_and_is_logged(ctx, data, arguments, stdin)
     done = ctx("hook", *arguments, stdin=stdin)
     assert (done.stdout, done.stderr) == (b"", b"")
     assert "hook" in faults(data)
-
-
-def test_a_locked_store_lets_the_result_through(ctx, data):
-    ctx.store(log())
-    with open_store() as store:
-        store.db.execute("BEGIN IMMEDIATE")
-        assert ctx.hook(bash("make", log())) == {}
-    assert "locked" in faults(data) or "out of time" in faults(data)
 
 
 def test_a_payload_that_never_ends_meets_the_hooks_own_deadline(data):

@@ -17,7 +17,9 @@ def test_lines(ctx, wanted, numbers):
 
 
 def test_grep(ctx):
-    rows = ctx("show", ctx.store(log()), "--grep", r"request 3\d9 ", "--lines", "1-350").text.split("\n")[1:-1]
+    rows = ctx(
+        "show", ctx.store(log()), "--grep", r"(\d{2}:){2}\d{2} [(A-Z]{4} request 3\d9 ", "--lines", "1-350"
+    ).text.split("\n")[1:-1]
     assert rows == [f"{n + 1}: {LINES[n]}" for n in range(309, 350, 10)]
 
 
@@ -29,6 +31,12 @@ def test_grep(ctx):
         ("--lines", "900", "only 401 lines"),
         ("--grep", "(", "not a regular expression"),
         ("--grep", r"^(a|aa|a\w)+\1$", "gave up on the pattern"),
+        ("--grep", "(((a{100}){100}){100}){100}", "counted repeats"),
+        ("--grep", "a{1000000000,}", "counted repeats"),
+        ("--grep", "(?:(?R)|a)", "calls itself"),
+        pytest.param("--grep", "(" * 1500 + ")" * 1500, "nested too deeply", id="nested"),
+        pytest.param("--grep", "a" * 4001, "the limit is 4,000", id="long"),
+        pytest.param("--lines", "1," * 200 + "1", "at most 200", id="many"),
     ],
 )
 def test_bad_input_gets_a_clear_error(ctx, option, value, cause):

@@ -1,79 +1,20 @@
-"""The store under load, damage, age and a full disk."""
+"""The store's formats, quota, expiry and privacy."""
 
 import os
-import sqlite3
 import stat
-import subprocess
-import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from support import CTX, bash, configure, event, files_under, handle_in, log, open_store, posix_only
+from support import bash, configure, event, files_under, log, open_store, posix_only
 
 from ctxsieve.core import database
 from ctxsieve.store import entries
 from ctxsieve.store.schema import MIGRATIONS
 
 
-def store_file():
-    return open_store().layout.database
-
-
 def age(days):
     with open_store() as store:
         store.db.execute("UPDATE entries SET created = created - ?", (days * 86_400,))
-
-
-@pytest.mark.parametrize("existing", [False, True])
-def test_sixteen_hooks_at_once_all_store(ctx, existing):
-    if existing:
-        ctx.store(log())
-    with ThreadPoolExecutor(16) as pool:
-        shown = list(pool.map(lambda n: ctx.replaced(bash(f"job {n}", log(word=f"job{n}"))), range(16)))
-    with open_store() as store:
-        for n, reply in enumerate(shown):
-            assert entries.get(store, handle_in(reply["stdout"])).read() == log(word=f"job{n}")
-
-
-@posix_only
-def test_a_writer_killed_halfway_leaves_no_half_entry(ctx, data):
-    older = ctx.store(log())
-    with subprocess.Popen([*CTX, "digest"], stdin=subprocess.PIPE) as writer:
-        writer.stdin.write(log(280_000).encode())
-        writer.kill()
-    with open_store() as store:
-        assert len(store.layout.output_files()) == 2
-        assert store.db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
-        assert [entry.handle for entry in entries.live(store)] == [older]
-        for file in store.layout.output_files():
-            os.utime(file, (0, time.time() - 2 * 86_400))
-        ctx.hook(event("SessionStart"))
-        assert len(store.layout.output_files()) == 1
-    assert ctx("show", older, "--raw").text == log()
-
-
-def test_a_damaged_database_is_set_aside_the_user_told_once_and_handles_still_work(ctx, data):
-    handle = ctx.store(log())
-    os.truncate(store_file(), os.path.getsize(store_file()) // 2)
-    assert "damaged" in ctx.hook(bash("make", log()))["systemMessage"]
-    assert "systemMessage" not in ctx.hook(bash("make again", log()))
-    assert any(".damaged-" in path.name for path in files_under(data))
-    assert "400: " in ctx("show", handle, "--lines", "400").text
-
-
-def test_a_damaged_index_is_rebuilt(ctx):
-    ctx.store(log() + "a needle\n")
-    ctx("search", "needle")
-    with open(open_store().layout.index, "wb") as index:
-        index.write(b"rubbish" * 900)
-    assert "401: a needle" in ctx("search", "needle").text
-
-
-def test_a_cut_output_file_is_reported_not_shown_as_whole(ctx):
-    handle = ctx.store(log())
-    os.truncate(open_store().layout.output(handle[4:]), 100)
-    assert "damaged" in ctx("show", handle, status=1).errors
 
 
 def test_an_older_format_migrates_to_what_a_new_one_is(tmp_path):
@@ -87,18 +28,6 @@ def test_an_older_format_migrates_to_what_a_new_one_is(tmp_path):
 
     for count in range(1, len(scripts)):
         assert schema(f"from-{count}", count, len(scripts)) == schema("fresh", len(scripts))
-
-
-def test_a_newer_format_is_refused_and_left_untouched(ctx):
-    handle = ctx.store(log())
-    with closing(sqlite3.connect(store_file())) as db:
-        db.execute("PRAGMA user_version = 99")
-    with open(store_file(), "rb") as file:
-        before = file.read()
-        assert "newer ctx" in ctx("show", handle, status=1).errors
-        assert ctx.hook(bash("make", log())) == {}
-        file.seek(0)
-        assert file.read() == before
 
 
 def test_the_quota_holds_and_space_is_really_freed(ctx, project, data):

@@ -5,52 +5,81 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ctxsieve.core import files
-from ctxsieve.core.errors import StoreError
+from ctxsieve.core.errors import NewerFormatError
 
 SUFFIXES = ("", "-wal", "-shm")
+DAMAGED = ".damaged-"
+IN_MEMORY = ":memory:"
+# The log is kept small, since it counts towards the quota.
+LOG_BYTES = 256 * 1024
+_PAGE_BYTES = 4096
+
+Filler = Callable[[sqlite3.Connection], None]
+
+# Hosts cut text inside surrogate pairs, and a file's name may not be UTF-8. SQLite would refuse both.
+sqlite3.register_adapter(str, lambda text: text if text.isascii() else text.encode(errors="replace").decode())
 
 
-def connect(path: str, migrations: Sequence[str], wait: float) -> sqlite3.Connection:
+def connect(path: str, migrations: Sequence[str], wait: float, fill: Filler | None = None) -> sqlite3.Connection:
     """Open `path`, waiting up to `wait` seconds for other processes' locks.
 
-    `migrations` is an append-only list of SQL scripts; `user_version` counts those applied.
-    A file of a newer format raises StoreError and is left as it is.
+    `migrations` is an append-only list of SQL scripts; `user_version` counts those applied. `fill` is called for a new
+    file, in the transaction that makes its tables. A file of a newer format is left as it is.
     """
-    if not os.path.exists(path):
+    if path != IN_MEMORY and not os.path.exists(path):
         files.open_private(path, "ab").close()
     deadline = time.monotonic() + wait
     while True:
         db = sqlite3.connect(path, timeout=wait, isolation_level=None)
         try:
-            _migrate(db, path, migrations)
+            _migrate(db, path, migrations, fill)
         except BaseException as error:
             db.close()
             # Switching a new file to WAL does not wait for locks by itself.
-            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if not is_busy(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.005)
         else:
             return db
 
 
-def _migrate(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -> None:
-    version = db.execute("PRAGMA user_version").fetchone()[0]
+def connect_to_read(path: str) -> sqlite3.Connection:
+    """Open `path` with no write, not even of the file that a WAL database is shared through, if it has no log."""
+    from pathlib import Path
+
+    how = "mode=ro" if files.size_of(f"{path}-wal") else "immutable=1"
+    return sqlite3.connect(f"{Path(path).as_uri()}?{how}", uri=True, isolation_level=None)
+
+
+def check_format(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -> bool:
+    """Is the file up to date?"""
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(migrations):
-        raise StoreError(f"{path} was written by a newer ctx (format {version}); upgrade ctx to open it")
-    # The log is kept small, since it counts towards the quota while any process has the file open.
-    for pragma in ("synchronous = NORMAL", "wal_autocheckpoint = 32", "journal_size_limit = 131072"):
-        db.execute(f"PRAGMA {pragma}")
-    if version == len(migrations):
+        raise NewerFormatError(f"{path} was written by a newer ctx (format {version}); upgrade ctx to open it")
+    return version == len(migrations)
+
+
+def _migrate(db: sqlite3.Connection, path: str, migrations: Sequence[str], fill: Filler | None) -> None:
+    is_current = check_format(db, path, migrations)
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute(f"PRAGMA wal_autocheckpoint = {LOG_BYTES // _PAGE_BYTES}")
+    db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES // 2}")
+    if is_current:
         return
     db.execute("PRAGMA auto_vacuum = FULL")
     db.execute("PRAGMA journal_mode = WAL")
     with Transaction(db):
-        for script in migrations[db.execute("PRAGMA user_version").fetchone()[0] :]:
+        if check_format(db, path, migrations):  # another process has been quicker
+            return
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        for script in migrations[version:]:
             for statement in script.split(";\n"):
                 db.execute(statement)
+        if fill and not version:
+            fill(db)
         db.execute(f"PRAGMA user_version = {len(migrations)}")
 
 
@@ -61,13 +90,19 @@ class Transaction:
         self._db = db
 
     def __enter__(self) -> sqlite3.Connection:
-        self._db.execute("BEGIN IMMEDIATE")
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if is_busy(error):  # one wait in vain is enough for a connection
+                self._db.execute("PRAGMA busy_timeout = 0")
+            raise
         return self._db
 
     def __exit__(self, kind: object, error: object, trace: object) -> None:
-        if error is None:
-            self._db.execute("COMMIT")
-        else:
+        try:
+            if error is None:
+                self._db.execute("COMMIT")
+        finally:
             self._db.rollback()
 
 
@@ -80,9 +115,18 @@ def is_damage(error: BaseException) -> bool:
     return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+def is_busy(error: BaseException) -> bool:
+    return _code(error) == sqlite3.SQLITE_BUSY
+
+
+def is_unwritable(error: BaseException) -> bool:
+    """Does `error` say that the disk is full or read-only?"""
+    return _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+
+
 def set_aside(path: str) -> str:
     """Move a damaged database out of the way, and return its new name."""
-    target = f"{path}.damaged-{time.strftime('%Y%m%dT%H%M%S')}"
+    target = f"{path}{DAMAGED}{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}"
     for suffix in reversed(SUFFIXES):
         try:
             os.replace(path + suffix, target + suffix)

@@ -9,6 +9,10 @@ class StoreError(CtxError):
     """The store cannot take or give data just now."""
 
 
+class NewerFormatError(StoreError):
+    """A later release wrote this file, so this one leaves it alone."""
+
+
 class UnknownHandleError(CtxError):
     """No store has ever issued this handle."""
 

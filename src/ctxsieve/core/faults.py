@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import sqlite3
 import time
 
 from ctxsieve.core import files, paths
@@ -10,6 +12,7 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.core.redaction import redact_text
 
 MAX_LOG_BYTES = 64 * 1024
+_OLDER, _UNRECORDED = ".1", ".disk-full"
 
 
 def log_file() -> str:
@@ -19,29 +22,43 @@ def log_file() -> str:
 def record(where: str, fault: BaseException | str) -> None:
     """Add a line to the fault log, and a traceback if the fault is a bug. Never raises."""
     text = str(fault)
-    if isinstance(fault, BaseException) and not isinstance(fault, (CtxError, OSError)):
+    if isinstance(fault, BaseException) and not isinstance(fault, (CtxError, OSError, sqlite3.OperationalError)):
         import traceback
 
         text = "".join(traceback.format_exception(fault))
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    entry = redact_text(f"{stamp} {where}: {text.strip()}")[:4000].replace("\n", "\n  ")
+    entry = redact_text(f"{stamp_of(time.time())} {where}: {text.strip()}")[:4000].replace("\n", "\n  ")
     try:
         if files.size_of(log_file()) > MAX_LOG_BYTES:
-            os.replace(log_file(), log_file() + ".1")
+            os.replace(log_file(), log_file() + _OLDER)
         with files.open_private(log_file(), "ab") as file:
             file.write(entry.encode(errors="replace") + b"\n")
-    except OSError:
-        pass  # The disk is the fault, so there is nowhere left to say so.
+    except OSError as error:
+        try:  # a full disk mostly still has room for a name
+            if error.errno == errno.ENOSPC:
+                files.open_private(log_file() + _UNRECORDED, "wb").close()
+        except OSError:
+            pass
+
+
+def forget() -> None:
+    for suffix in ("", _OLDER, _UNRECORDED):
+        files.remove(log_file() + suffix)
+
+
+def stamp_of(when: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
 
 
 def entries() -> list[tuple[str, str, str]]:
     """When, where and what, oldest first. Of a traceback, only the last line."""
     found = []
-    for path in (log_file() + ".1", log_file()):
+    for path in (log_file() + _OLDER, log_file()):
         if files.size_of(path):
             with open(path, encoding="utf-8", errors="replace") as file:
                 for entry in file.read().replace("\n  ", "\0").splitlines():
                     stamp, _, rest = entry.partition(" ")
                     where, _, text = rest.partition(": ")
                     found.append((stamp, where, text.rpartition("\0")[2]))
+    if os.path.exists(mark := log_file() + _UNRECORDED):
+        found.append((stamp_of(os.path.getmtime(mark)), "disk", "it was full, so results went by unstored"))
     return found

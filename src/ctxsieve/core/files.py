@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import BinaryIO
 
+_PROBE_BYTES = 65_536
+
 
 def make_private_folder(folder: str) -> None:
     if not os.path.isdir(folder):
@@ -48,6 +50,28 @@ def remove(path: str) -> None:
         os.remove(path)
     except FileNotFoundError:
         pass
+
+
+def try_remove(path: str, older_than: float | None = None) -> None:
+    try:
+        if older_than is None or os.path.getmtime(path) < older_than:
+            os.remove(path)
+    except OSError:
+        pass  # Gone already, or open in another process on Windows; a later sweep gets it.
+
+
+def why_unwritable(folder: str) -> str:
+    """What keeps ctx from writing in `folder`, or ''."""
+    probe = os.path.join(folder, f"{os.urandom(4).hex()}.tmp")
+    try:
+        with open_private(probe, "xb") as file:
+            file.write(bytes(_PROBE_BYTES))
+    except OSError as error:
+        return str(error.strerror).lower()
+    finally:
+        try_remove(probe)
+    locked = [file.path for file in os.scandir(folder) if not os.access(file, os.W_OK) and os.path.exists(file)]
+    return f"{min(locked)} is read-only" if locked else ""
 
 
 def size_of(path: str) -> int:

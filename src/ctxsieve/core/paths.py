@@ -9,10 +9,14 @@ import zlib
 PROJECT_MARKS = (".git", ".context")
 
 
+def home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
 def data_home() -> str:
     """The folder that holds everything ctx writes."""
-    if home := os.environ.get("CTX_HOME", "").strip():
-        return os.path.abspath(os.path.expanduser(home))
+    if moved := os.environ.get("CTX_HOME", "").strip():
+        return os.path.abspath(os.path.expanduser(moved))
     for variable in ("CONTEXT_MODE_DIR", "CONTEXT_MODE_DATA_DIR"):
         if shared := os.environ.get(variable, "").strip():
             return os.path.join(os.path.abspath(os.path.expanduser(shared)), "ctxsieve")
@@ -50,10 +54,9 @@ def project_root(start: str) -> str:
 
     A home folder kept in git does not swallow the projects below it.
     """
-    start = os.path.realpath(start)
-    home = os.path.realpath(os.path.expanduser("~"))
+    start, users = os.path.realpath(start), home()
     for folder in ancestors(start):
-        if folder == home:
+        if folder == users:
             break
         if any(os.path.exists(os.path.join(folder, mark)) for mark in PROJECT_MARKS):
             return folder

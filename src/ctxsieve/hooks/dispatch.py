@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from ctxsieve.core import database
 from ctxsieve.hooks import events
 from ctxsieve.hooks.events import Event, Reply
 from ctxsieve.hooks.window import Window
 from ctxsieve.store.project import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    _T = TypeVar("_T")
 
 
 def handle(event: Event, store: Store) -> Reply:
@@ -18,12 +27,12 @@ def handle(event: Event, store: Store) -> Reply:
         reply = Reply()
         reply.context = briefing(view) if store.settings.sieve_enabled and event.can_inject else ""
         return reply
-    try:
-        reply = _after(view)
-    finally:
-        state = remember(event, store)
+    reply = _despite_faults(store, "sieve", lambda: _after(view)) or Reply()
+    state = remember(event, store)
     if store.settings.finder_enabled and _concerns_finder(event):
-        _find(view, reply)
+        from ctxsieve.hooks import finder
+
+        _despite_faults(store, "finder", lambda: finder.after(view, reply))
     reply.context = "\n\n".join(filter(None, [state, reply.context]))
     return reply
 
@@ -80,30 +89,24 @@ def _concerns_finder(event: Event) -> bool:
     return event.kind in (events.START, events.PROMPT) or event.tool.may_have_edited
 
 
-def _find(view: Window, reply: Reply) -> None:
-    from ctxsieve.hooks import finder
-
-    try:
-        finder.after(view, reply)
-    except Exception as error:  # the reply may hold a digest
-        from ctxsieve.core import faults
-
-        faults.record("finder", error)
-
-
 def remember(event: Event, store: Store) -> str:
-    """Record the event, and give the working state if it is due. A fault here must not cost the reply."""
+    """Record the event, and give the working state if it is due."""
     if not (store.settings.memory_enabled and event.session):
         return ""
     from ctxsieve.hooks import memory
 
-    try:
-        memory.record(event, store)
-        return memory.state_if_due(event, store)
-    except Exception as error:
-        from ctxsieve.core import database, faults
+    _despite_faults(store, "memory", lambda: memory.record(event, store))
+    return _despite_faults(store, "memory", lambda: memory.state_if_due(event, store)) or ""
 
+
+def _despite_faults(store: Store, job: str, work: Callable[[], _T]) -> _T | None:
+    """One job's fault must not cost the others their part of the reply."""
+    try:
+        return work()
+    except Exception as error:
+        store.note_fault(job, error)
         if database.is_damage(error):
-            raise
-        faults.record("memory", error)
-        return ""
+            store.set_aside_if_damaged()
+        elif database.is_busy(error) or database.is_unwritable(error):
+            store.note_gap()
+        return None

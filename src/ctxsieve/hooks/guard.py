@@ -25,12 +25,7 @@ def before_tool(view: Window) -> str:
     if reason:
         # The model pays for the write twice.
         wasted = len(reason) + len(tool.new_text or tool.label)
-        try:
-            accounts.book(view.store, view.event.session, accounts.FOLLOW_UPS, 0, wasted)
-        except Exception as error:  # the objection matters more than the books
-            from ctxsieve.core import faults
-
-            faults.record("accounts", error)
+        accounts.book(view.store, view.event.session, accounts.FOLLOW_UPS, 0, wasted)
     return reason and f"[ctx] Not written: {reason}"
 
 

@@ -166,4 +166,4 @@ def _opening(text: str) -> str:
 def _keep(store: Store, text: str, label: str) -> str:
     from ctxsieve.store import entries
 
-    return entries.put(store, [text[:_MAX_KEPT_CHARACTERS].encode(errors="replace")], label)
+    return entries.try_put(store, text[:_MAX_KEPT_CHARACTERS], label)

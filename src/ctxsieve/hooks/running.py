@@ -7,8 +7,10 @@ call of its own belongs to.
 
 from __future__ import annotations
 
+import sqlite3
 import time
 
+from ctxsieve.core.errors import StoreError
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hooks.events import Event
 from ctxsieve.store.project import Store
@@ -21,7 +23,7 @@ def announce(store: Store, event: Event) -> None:
     tool = event.tool
     sieve = event.can_fetch and not tool.in_background
     row = (tool.call_id, event.session, event.agent, fingerprint(tool.label), sieve, time.time(), event.cwd)
-    store.db.execute("INSERT OR REPLACE INTO running_commands VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", row)
+    store.try_write("hook", "INSERT OR REPLACE INTO running_commands VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", *row)
 
 
 def find(store: Store, session: str, command: str) -> tuple[str, str] | None:
@@ -40,29 +42,30 @@ def note_rewritten(store: Store, call_id: str, handle: str) -> None:
 
 def finish(store: Store, event: Event) -> str | None:
     """Forget a command that has reported back, and return the handle if its output was rewritten."""
-    if not store.exists or event.tool.in_background:
+    if event.tool.in_background or not (row := _row(store, event.tool.call_id)):
         return None
-    row = store.db.execute("SELECT handle FROM running_commands WHERE call_id = ?", (event.tool.call_id,)).fetchone()
-    if row:
-        store.db.execute("DELETE FROM running_commands WHERE call_id = ?", (event.tool.call_id,))
-    return row["handle"] if row else None
+    store.try_write("hook", "DELETE FROM running_commands WHERE call_id = ?", event.tool.call_id)
+    return str(row["handle"] or "") or None
 
 
 def claim(store: Store, event: Event) -> bool:
     """False if this very event has been delivered before, as it is where ctx is installed twice."""
     row = (f"event {fingerprint(f'{event.session} {event.kind} {event.identity}')}", event.session, time.time())
-    return bool(
-        store.db.execute("INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '', '')", row).rowcount
+    return (
+        store.try_write("hook", "INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '', '')", *row) != 0
     )
 
 
 def agent_and_folder(store: Store, call_id: str) -> tuple[str, str]:
-    query = "SELECT agent, cwd FROM running_commands WHERE call_id = ?"
-    row = store.exists and store.db.execute(query, (call_id,)).fetchone()
-    return (row["agent"], row["cwd"] or "") if row else ("", "")
+    return (row["agent"], row["cwd"] or "") if (row := _row(store, call_id)) else ("", "")
 
 
 def session_of(store: Store, call_id: str) -> str:
-    query = "SELECT session FROM running_commands WHERE call_id = ?"
-    row = store.exists and store.db.execute(query, (call_id,)).fetchone()
-    return row["session"] if row else ""
+    return row["session"] if (row := _row(store, call_id)) else ""
+
+
+def _row(store: Store, call_id: str) -> sqlite3.Row | None:
+    try:
+        return next(iter(store.rows("SELECT * FROM running_commands WHERE call_id = ?", call_id)), None)
+    except (sqlite3.OperationalError, StoreError):
+        return None  # Whatever needs the store next will report this.

@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Iterable
 from functools import cached_property
 
+from ctxsieve.core import files
 from ctxsieve.core.database import Transaction
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hooks.events import Event
@@ -67,6 +68,8 @@ class Window:
     @cached_property
     def rows(self) -> list[sqlite3.Row]:
         """This agent's latest rows, newest first, back to the last reset."""
+        if os.path.exists(self.store.layout.gap):
+            self._reset_all()
         return self.store.db.execute(
             "SELECT * FROM results WHERE session = ?1 AND agent = ?2 AND ?1 != '' AND id > "
             "(SELECT coalesce(max(id), 0) FROM results WHERE session = ?1 AND agent = '' AND source = ?3) "
@@ -126,7 +129,7 @@ class Window:
         return True
 
     def note_fetched(self, result: int) -> None:
-        self.store.db.execute("UPDATE results SET fetched = 1 WHERE id = ?", (result,))
+        accounts.note_fetched(self.store, result)
 
     def wariness(self, how: int) -> int:
         """1, or a factor by which to raise thresholds because results shortened this way keep being fetched back."""
@@ -156,6 +159,15 @@ class Window:
                 )
             elif record.source not in _NOTES:
                 accounts.book(store, event.session, record.source, record.baseline, record.size, event.time)
+
+    def _reset_all(self) -> None:
+        with Transaction(self.store.db) as db:
+            db.execute(
+                "INSERT INTO results (session, agent, created, source, call, baseline, size, how, edits) "
+                "SELECT DISTINCT session, '', ?, ?, 0, 0, 0, 0, 0 FROM results",
+                (self.event.time, RESET),
+            )
+        files.remove(self.store.layout.gap)
 
     def _prompts(self, count: int) -> list[sqlite3.Row]:
         # A prompt outlives a compaction, and binds the subagents that work on it.

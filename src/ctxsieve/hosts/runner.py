@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from ctxsieve.core import settings
+from ctxsieve.core import clock, settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hooks import dispatch, events, running
 from ctxsieve.hooks.events import Event, Reply
@@ -33,6 +33,8 @@ def payload_of(given: bytes) -> dict[str, Any]:
         payload = json.loads(given.decode("utf-8-sig", "replace"))
     except ValueError as error:
         raise CtxError(f"the payload is not JSON: {error}") from None
+    except RecursionError:
+        raise CtxError("the payload is nested too deeply") from None
     if not isinstance(payload, dict):
         raise CtxError("the payload is not a JSON object")
     return payload
@@ -51,10 +53,12 @@ def respond(event: Event, handler: Callable[[Event, Store], Reply]) -> Reply:
 
         event.rule_files = permission_files(event.project)
     with Store.of_project(event.project, chosen, deadline.LOCK_WAIT) as store:
+        store.ask_for_time, event.time = deadline.extend, clock.stamp()
         if event.identity and not running.claim(store, event):
             return Reply()
         reply = handler(event, store)
         reply.notice = " ".join([complaint, reply.notice, *store.notices]).strip()
+        store.leave_open()
     if store.exists:
         pulse.note(event.host, event.kind)
     if reply.to_index:
@@ -72,7 +76,6 @@ def handle(event: Event, store: Store) -> Reply:
         return ("ctx" in line and "run" in line and _to_ctx_run(event)) or dispatch.handle(event, store)
     if event.kind in (events.START, events.END):
         deadline.extend(10)  # for git, and for self-tests
-        store.wait = 8  # a compaction that went unrecorded would leave ctx believing in text that is gone
     if event.tool.spill:
         deadline.allow_for(os.path.getsize(event.tool.spill))
     reply = dispatch.handle(event, store)

@@ -10,7 +10,7 @@ from ctxsieve.core.units import shorten
 from ctxsieve.memory import log
 from ctxsieve.memory.log import Note
 from ctxsieve.store.project import Store
-from ctxsieve.store.query import MAX_TERMS, STOP_WORDS
+from ctxsieve.store.query import MAX_TERMS, STOP_WORDS, check
 from ctxsieve.store.search import Hit
 
 SOURCE = "session-events"
@@ -23,6 +23,7 @@ _WIDTH = 400
 
 def find(store: Store, query: str, limit: int, session: str | None) -> list[Hit]:
     """The best events for `query` in one conversation, or with None in all."""
+    check(query)
     asked = [token for token in dict.fromkeys(tokens(query)) if token not in STOP_WORDS] or query.lower().split()
     terms = [_root(token) for token in asked[:MAX_TERMS]]
     notes = log.select(store, f"(?1 IS NULL OR session = ?1) AND kind NOT IN {_UNSEARCHED}", session)

@@ -2,8 +2,17 @@
 
 from __future__ import annotations
 
-from ctxsieve.core.database import Transaction
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Sequence
+
+from ctxsieve.core import files
+from ctxsieve.core.database import Transaction, is_busy
+from ctxsieve.core.errors import StoreError
 from ctxsieve.core.redaction import redact_text
+from ctxsieve.store.layout import listed
 from ctxsieve.store.project import Store
 
 # The text of these is the user's own. An ANSWER's subject is the question, and a REJECTION's the call.
@@ -21,6 +30,12 @@ COMPACTION, SNAPSHOT, END = "compaction", "snapshot", "end"
 
 PREFIX = "memory:"  # before an event's id
 MAX_SUBJECT, MAX_TEXT = 1500, 8000
+# A conversation's time never runs backwards, whatever the clock does.
+_INSERT = (
+    "INSERT INTO events (host, session, agent, created, kind, subject, text, status, handle, place) VALUES "
+    "(?1, ?2, ?3, coalesce(?4, max(?5, (SELECT coalesce(max(created), 0) FROM events WHERE session = ?2))), "
+    "?6, ?7, ?8, ?9, ?10, ?11)"
+)
 
 
 class Note:
@@ -42,14 +57,37 @@ def append(store: Store, host: str, session: str, agent: str, now: float, notes:
         )
         for note in notes
     ]
-    with Transaction(store.db) as db:
-        # A conversation's time never runs backwards, whatever the clock does.
-        db.executemany(
-            "INSERT INTO events (host, session, agent, created, kind, subject, text, status, handle, place) VALUES "
-            "(?1, ?2, ?3, coalesce(?4, max(?5, (SELECT coalesce(max(created), 0) FROM events WHERE session = ?2))), "
-            "?6, ?7, ?8, ?9, ?10, ?11)",
-            rows,
-        )
+    _write(store, rows)
+
+
+def catch_up(store: Store) -> None:
+    """Take in the events that came while the database could not be written."""
+    if listed(store.layout.backlog):
+        _write(store, [])
+
+
+def _write(store: Store, rows: Sequence[Sequence[object]]) -> None:
+    try:
+        with Transaction(store.db) as db:
+            waiting = sorted(file.path for file in listed(store.layout.backlog) if file.name.endswith(".json"))
+            for path in waiting:
+                db.executemany(_INSERT, _backlog(path))
+            db.executemany(_INSERT, rows)
+            for path in waiting:  # while the lock is held, so that no other process enters them again
+                files.remove(path)
+    except (sqlite3.OperationalError, StoreError) as error:
+        store.note_fault("memory", error)
+        if rows and is_busy(error):
+            name = f"{time.time_ns():020}-{os.getpid()}.json"
+            files.replace_file(os.path.join(store.layout.backlog, name), json.dumps(rows).encode())
+
+
+def _backlog(path: str) -> list[list[object]]:
+    try:
+        with open(path, "rb") as file:
+            return list(json.load(file))
+    except (FileNotFoundError, ValueError):  # purged, or cut short
+        return []
 
 
 def _safe(text: str, size: int) -> str:
@@ -60,9 +98,10 @@ def _safe(text: str, size: int) -> str:
 
 def select(store: Store, where: str, *values: object) -> list[Note]:
     """The events that meet an SQL condition, oldest first."""
+    catch_up(store)
     notes = []
     query = f"SELECT * FROM events WHERE {where} ORDER BY created, id"
-    for row in store.db.execute(query, values) if store.exists else ():
+    for row in store.rows(query, *values):
         notes.append(note := Note(row["kind"]))
         vars(note).update(row)
     return notes

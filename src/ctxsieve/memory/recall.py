@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass
 
+from ctxsieve.core import clock
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.git import branch_of
 from ctxsieve.core.units import age, byte_size, shorten
@@ -30,8 +30,8 @@ def restore(store: Store, root: str, session: str, agent: str) -> tuple[str, str
     heading, whole = f"{_OPENING} {_HISTORY}\n", snapshot.whole(parts)
     if byte_size(heading + whole) <= snapshot.MAX_BYTES:
         return heading + whole, ""
-    handle = entries.put(store, [whole.encode()], "working state")
-    heading = f"{_OPENING} Uncut: ctx_show {handle}. {_HISTORY}\n"
+    handle = entries.try_put(store, whole, "working state")
+    heading = f"{_OPENING} Uncut: ctx_show {handle}. {_HISTORY}\n" if handle else heading
     return heading + snapshot.cut(parts, snapshot.MAX_BYTES - len(heading)), handle
 
 
@@ -54,12 +54,9 @@ def conversations(store: Store) -> list[Conversation]:
         "(SELECT text FROM events AS e WHERE e.session = events.session AND kind = ?1 ORDER BY created LIMIT 1) "
         "FROM events WHERE kind NOT IN (?2, ?3, ?5, ?6) GROUP BY session HAVING max(created) > ?4 ORDER BY 3 DESC"
     )
-    oldest = time.time() - max(1, store.settings.memory_keep_days) * 86_400
-    rows = (
-        store.db.execute(query, (log.PROMPT, log.RULES, log.END, oldest, log.SNAPSHOT, log.COMPACTION))
-        if store.exists
-        else ()
-    )
+    oldest = clock.present() - max(1, store.settings.memory_keep_days) * clock.DAY
+    log.catch_up(store)
+    rows = store.rows(query, log.PROMPT, log.RULES, log.END, oldest, log.SNAPSHOT, log.COMPACTION)
     return [Conversation(row[0], row[1], row[2], bool(row[3]), shorten(row[4] or "", 70)) for row in rows]
 
 

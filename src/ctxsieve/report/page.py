@@ -50,7 +50,7 @@ def _largest(store: Store) -> list[tuple[str, Line]]:
         "SELECT label, baseline, results.size FROM results JOIN entries ON name = substr(handle, 5) "
         "WHERE NOT expired ORDER BY baseline - results.size DESC LIMIT 10"
     )
-    return [(label, Line(1, 1, *sizes)) for label, *sizes in (store.db.execute(query) if store.exists else ())]
+    return [(label, Line(1, 1, *sizes)) for label, *sizes in store.rows(query)]
 
 
 def _chart(title: str, rows: list[tuple[str, Line]]) -> str:

@@ -60,9 +60,9 @@ class Totals:
     def take(self, store: Store, session: str | None = None) -> Totals:
         """Add a store's books: one conversation's, or with None all."""
         query = "SELECT day, source, calls, shortened, baseline, shown FROM accounts WHERE ?1 IS NULL OR session = ?1"
-        for day, source, *figures in store.db.execute(query, (session,)) if store.exists else ():
+        for day, source, *figures in store.rows(query, session):
             self.add(day, source, Line(*figures))
-        for given, opened in store.db.execute(_POINTERS, (session,)) if store.exists else ():
+        for given, opened in store.rows(_POINTERS, session):
             self.pointers, self.pointers_opened = self.pointers + given, self.pointers_opened + int(opened)
         return self
 

@@ -28,7 +28,7 @@ def put(store: Store, chunks: Iterable[bytes], label: str, key: str, origin: str
 
 def find(store: Store, key: str) -> Entry | None:
     query = "SELECT * FROM entries WHERE key = ? AND NOT expired AND created >= ? ORDER BY id DESC"
-    row = store.db.execute(query, (fingerprint(key), retention.cutoff(store.settings))).fetchone()
+    row = next(iter(store.rows(query, fingerprint(key), retention.cutoff(store.settings))), None)
     return Entry(store.layout, row) if row and files.size_of(store.layout.output(row["name"])) == row["size"] else None
 
 
@@ -39,7 +39,7 @@ def relabel(store: Store, entry: Entry, label: str) -> None:
 def remove(store: Store, entry: Entry) -> None:
     retention.expire(store.db, [os.path.basename(entry.file)])
     for path in (entry.file, entry.file + TWIN_SUFFIX):
-        retention.try_remove(path)
+        files.try_remove(path)
 
 
 def shed_dead_words(store: Store) -> None:

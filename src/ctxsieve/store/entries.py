@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 import sqlite3
-import time
 from collections.abc import Iterable
 
-from ctxsieve.core import database, files, paths
+from ctxsieve.core import clock, database, files, paths
 from ctxsieve.core.errors import CtxError, ExpiredHandleError, StoreError, UnknownHandleError
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.units import shorten
@@ -41,16 +40,18 @@ class Entry(Blob):
 def new_spool(store: Store) -> Spool:
     """Start a new output. Finish with `commit`, or with the spool's `discard`."""
     name = "".join(_ALPHABET[byte % 32] for byte in os.urandom(_NAME_LENGTH))
-    return Spool(store.layout.output(name), retention.output_quota(store.settings))
+    return Spool(os.path.join(store.layout.incoming, name), retention.output_quota(store.settings))
 
 
 def commit(store: Store, spool: Spool, label: str, origin: str | None = None, key: int | None = None) -> str:
     """Make a closed spool an entry, make room for it, and return its handle."""
     name = os.path.basename(spool.file)
-    row = (name, safe_label(label), origin and redact_text(origin), time.time())
+    row = (name, safe_label(label), origin and redact_text(origin), clock.stamp())
     with database.Transaction(store.db) as db:
         db.execute(INSERT_ENTRY, (*row, spool.size, spool.disk, spool.lines, spool.encoding, key))
+        spool.move_to(store.layout.output(name))
         retention.tidy(db, store.layout, store.settings)
+    spool.release()
     return HANDLE_PREFIX + name
 
 
@@ -67,6 +68,15 @@ def put(store: Store, chunks: Iterable[bytes], label: str, origin: str | None = 
         raise
 
 
+def try_put(store: Store, text: str, label: str) -> str:
+    """The handle of `text`, or '' if the store cannot take it."""
+    try:
+        return put(store, [text.encode(errors="replace")], label)
+    except (sqlite3.OperationalError, StoreError, OSError) as error:
+        store.note_fault("store", error)
+        return ""
+
+
 def safe_label(label: str) -> str:
     return shorten(redact_text(label), 200)
 
@@ -74,13 +84,14 @@ def safe_label(label: str) -> str:
 def get(store: Store, handle: str) -> Entry:
     """The entry for `handle`, from this project or, since agents change folders, from any other."""
     name, settings = handle.strip().lower().removeprefix(HANDLE_PREFIX), store.settings
-    if not (name.isascii() and name.isalnum()):
+    if not (name.isascii() and name.isalnum() and len(name) < 40):
         raise CtxError(f"{shorten(handle, 40)!r} is not a handle; one looks like ctx:4f7k2qa")
     row = _row(store, name)
     for folder in () if row else paths.project_folders():
         if os.path.exists(Layout(folder).output(name)):
             with Store(folder, settings, store.wait) as other:
                 if _row(other, name):
+                    store.notices += other.notices
                     return get(other, name)
     if row is None:
         raise UnknownHandleError(f"unknown handle ctx:{name}: nothing was stored under it; check its spelling")
@@ -98,9 +109,16 @@ def get(store: Store, handle: str) -> Entry:
 def live(store: Store, where: str = "1") -> list[Entry]:
     """The entries that have not expired and meet an SQL condition, newest first."""
     query = f"SELECT * FROM entries WHERE NOT expired AND created >= ? AND {where} ORDER BY id DESC"
-    rows = store.db.execute(query, (retention.cutoff(store.settings),)) if store.exists else ()
-    return [Entry(store.layout, row) for row in rows]
+    return [Entry(store.layout, row) for row in store.rows(query, retention.cutoff(store.settings))]
 
 
 def _row(store: Store, name: str) -> sqlite3.Row | None:
-    return store.db.execute("SELECT * FROM entries WHERE name = ?", (name,)).fetchone() if store.exists else None
+    query, path = "SELECT * FROM entries WHERE name = ?", store.layout.output(name)
+    if not (rows := store.rows(query, name)) and files.size_of(path):  # the database has lost its latest writes
+        from ctxsieve.store.recovery import adopt
+
+        with database.Transaction(store.db) as db:
+            if not store.rows(query, name):
+                adopt(db, path)
+        rows = store.rows(query, name)
+    return rows[0] if rows else None

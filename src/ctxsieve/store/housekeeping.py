@@ -5,23 +5,31 @@ from __future__ import annotations
 import os
 import time
 
-from ctxsieve.core import faults, files, paths, settings
+from ctxsieve.core import clock, faults, files, paths, settings
 from ctxsieve.core.database import Transaction
 from ctxsieve.core.errors import CtxError
 from ctxsieve.store import retention
 from ctxsieve.store.project import Store
 
+_WAIT = 0.5  # a busy project is left for the next day
+
 
 def sweep_all() -> None:
     stamp = os.path.join(paths.data_home(), "last-sweep")
     folders = paths.project_folders()
-    if not folders or (os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < retention.DAY):
+    if not folders:
         return
-    files.open_private(stamp, "wb").close()
-    limits = settings.load(None)  # a project can only lower them, so these never delete too much
+    clock.settled()
+    if os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < clock.DAY:
+        return
+    try:
+        files.open_private(stamp, "wb").close()
+        limits = settings.load(None)  # a project can only lower them, so these never delete too much
+    except (CtxError, OSError):
+        return  # Both are reported where they matter.
     for folder in folders:
         try:
-            with Store(folder, limits) as store:
+            with Store(folder, limits, _WAIT) as store:
                 if store.exists:
                     with Transaction(store.db):
                         retention.sweep(store.db, store.layout, limits)

@@ -46,7 +46,7 @@ class Index:
 
     def __init__(self, path: str, scope: Sequence[Entry], quota: int, is_code: bool | None = None) -> None:
         self._path, self._quota = path, quota
-        self._db = database.connect(path, _MIGRATIONS, wait=30.0)
+        self._db = database.connect(path, _MIGRATIONS, wait=10.0)
         self.scope = {entry.id: entry for entry in scope}
         self.is_code = is_code  # None: passages of either kind
         self._known: set[str] = set()  # the vocabulary, while feeding

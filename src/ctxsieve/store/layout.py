@@ -12,10 +12,21 @@ class Layout:
         # Its own file: it can be rebuilt, and a long indexing run must not hold up a hook.
         self.index = os.path.join(folder, "index.db")
         self.lock = os.path.join(folder, "documents.lock")
-        self._outputs = os.path.join(folder, "outputs")
+        self.repair_lock = os.path.join(folder, "repair.lock")
+        self.outputs = os.path.join(folder, "outputs")
+        self.incoming = os.path.join(folder, "incoming")  # outputs that are not yet whole
+        self.backlog = os.path.join(folder, "backlog")  # events that came while the database was locked
+        self.gap = os.path.join(folder, "gap")  # is there if the record of what agents were shown has a gap
 
     def output(self, name: str) -> str:
-        return os.path.join(self._outputs, name)
+        return os.path.join(self.outputs, name)
 
     def output_files(self) -> list[os.DirEntry[str]]:
-        return list(os.scandir(self._outputs)) if os.path.isdir(self._outputs) else []
+        return listed(self.outputs)
+
+
+def listed(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []

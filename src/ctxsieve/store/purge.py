@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from ctxsieve.core import database, faults, files
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.store import retention
 from ctxsieve.store.blob import TWIN_SUFFIX
+from ctxsieve.store.layout import listed
 from ctxsieve.store.project import Store
+from ctxsieve.store.spool import remove_abandoned
 
 _OF_SESSION = (
     "SELECT substr(handle, 5) FROM results WHERE session = ?1 "
@@ -21,14 +21,15 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
 
     Marks of the kind `kept_marks` stay: they are hashes of folded lines, which the write guard still needs.
     """
-    known = store.exists and store.db.execute(_OF_SESSION, (session,)).fetchone()
-    if session is not None and not known:
+    if session is not None and not store.rows(_OF_SESSION, session):
         raise CtxError(f"this project has no conversation {session!r}")
     if not store.exists:
         return 0
+    mine = f"SELECT name FROM entries WHERE NOT expired AND (?1 IS NULL OR name IN ({_OF_SESSION}))"
+    names = {row["name"] for row in store.rows(mine, session)}
+    _remove_files(store, names, everything=session is None)  # first, since a full disk takes no transaction
+    store.close()
     with database.Transaction(store.db) as db:
-        mine = f"SELECT name FROM entries WHERE NOT expired AND (?1 IS NULL OR name IN ({_OF_SESSION}))"
-        names = {row["name"] for row in db.execute(mine, (session,))}
         retention.expire(db, names)
         db.execute(
             "DELETE FROM marks WHERE kind != ?2 "
@@ -42,7 +43,7 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
         for table in ("accounts", "running_commands", "events"):
             db.execute(f"DELETE FROM {table} WHERE ?1 IS NULL OR session = ?1", (session,))
         db.execute("DELETE FROM folders WHERE ?1 IS NULL", (session,))
-    _scrub(store, None if session is None else names)
+    _scrub(store)
     return len(names)
 
 
@@ -53,26 +54,33 @@ def forget(store: Store, where: str, *values: object) -> None:
         retention.expire(db, names)
         db.execute(f"DELETE FROM events WHERE {where}", values)
     if names:
-        _scrub(store, names)
+        _remove_files(store, names, everything=False)
+        _scrub(store)
 
 
-def _scrub(store: Store, names: set[str] | None) -> None:
-    """Remove these outputs' files, or with None all, and whatever else may quote deleted text."""
-    for file in store.layout.output_files():
-        if names is None or file.name.removesuffix(TWIN_SUFFIX) in names:
+def _remove_files(store: Store, names: set[str], everything: bool) -> None:
+    """Remove these outputs' files, and whatever else may quote them: the page, damaged databases, the fault log."""
+    layout = store.layout
+    for file in layout.output_files():
+        if file.name.removesuffix(TWIN_SUFFIX) in names:
             files.remove(file.path)
+    remove_abandoned(layout.incoming)
+    kept = [layout.database + suffix for suffix in database.SUFFIXES]
+    for file in listed(layout.folder) + listed(layout.backlog):
+        is_code = file.name.startswith("code-")  # which has only the project's own files
+        if file.is_file() and files.size_of(file.path) and file.path not in kept and (everything or not is_code):
+            files.remove(file.path)
+    faults.forget()
+
+
+def _scrub(store: Store) -> None:
+    """Leave no trace of deleted rows, and no output that has none."""
+    with database.Transaction(store.db) as db:  # so that no output arrives meanwhile
+        live = {name for (name,) in db.execute("SELECT name FROM entries WHERE NOT expired")}
+        for file in store.layout.output_files():
+            if file.name.removesuffix(TWIN_SUFFIX) not in live:
+                files.remove(file.path)
     retention.drop_index(store.layout)
-    # The page, damaged databases and the fault log may all quote what was stored.
-    for file in os.scandir(store.layout.folder):
-        if (
-            file.is_file()
-            and file.stat().st_size
-            and (names is None or not file.name.startswith("code-"))  # which has only the project's own files
-            and file.path not in [store.layout.database + suffix for suffix in database.SUFFIXES]
-        ):
-            files.remove(file.path)
-    for log in (faults.log_file(), faults.log_file() + ".1"):
-        files.remove(log)
     store.db.execute("VACUUM")
     if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         raise StoreError("the data is deleted, but another process kept the database's log in use; purge again")

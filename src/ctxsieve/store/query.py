@@ -12,6 +12,7 @@ from ctxsieve.core.tokens import is_cjk, tokens
 from ctxsieve.store.index import Index
 
 MAX_TERMS = 40
+MAX_CHARACTERS = 10_000
 _PLENTY = 200  # a word that is in this many passages is not looked for inside longer ones
 STOP_WORDS = frozenset(
     "a an and are as at be by did do does for from had has have how i in is it its many much of on or that the "
@@ -41,6 +42,13 @@ class Term:
         if token == self.correction:
             return 0.7
         return 0.5 * ((len(self.text) > 2 or is_cjk(self.text)) and self.text in token)
+
+
+def check(query: str) -> None:
+    if len(query) > MAX_CHARACTERS:
+        raise CtxError(
+            f"the query has {len(query):,} characters, and the limit is {MAX_CHARACTERS:,}; use its key words"
+        )
 
 
 def parse(query: str, index: Index) -> list[Term]:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
-import time
 from collections.abc import Iterable
 
-from ctxsieve.core import database, files
+from ctxsieve.core import clock, database, files
+from ctxsieve.core.clock import DAY
 from ctxsieve.core.settings import Settings
 from ctxsieve.store.blob import TWIN_SUFFIX
-from ctxsieve.store.layout import Layout
+from ctxsieve.store.layout import Layout, listed
+from ctxsieve.store.spool import remove_abandoned
 
-DAY = 86_400
 # An expired handle is remembered this long, so that it is not reported as unknown.
 TOMBSTONE_DAYS = 90
 _DATED_TABLES = ("results", "running_commands", "folders")
@@ -28,24 +27,29 @@ def index_quota(settings: Settings) -> int:
 
 
 def cutoff(settings: Settings) -> float:
-    return time.time() - settings.store_keep_days * DAY
+    """An output from before this time has expired, whether or not it has been deleted yet."""
+    return clock.present() - settings.store_keep_days * DAY
 
 
 def tidy(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     """Sweep, if the store is over its quota or a day behind with expiry. Cheap when it is neither."""
+    remove_abandoned(layout.incoming)
     used, oldest = db.execute("SELECT total(disk), min(created) FROM entries WHERE NOT expired").fetchone()
-    if used > output_quota(settings) or (oldest and oldest < cutoff(settings) - DAY):
+    if oldest < clock.settled() - (settings.store_keep_days + 1) * DAY or used > output_quota(settings):
         sweep(db, layout, settings)
 
 
 def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     """Delete expired outputs, the oldest ones beyond the quota, and what killed writers left behind."""
+    now = clock.settled()
+    oldest = now - settings.store_keep_days * DAY
+    _bring_back_from_the_future(db)
     rows = db.execute("SELECT name, created, disk FROM entries WHERE NOT expired ORDER BY id DESC").fetchall()
     room = output_quota(settings)
     if sum(disk for _, _, disk in rows) > room:
         room = room * 4 // 5  # so that the next output does not start another sweep
     kept: set[str] = set()
-    used, oldest = 0, cutoff(settings)
+    used = 0
     for name, created, disk in rows:
         used += disk
         if created >= oldest and (used <= room or not kept):
@@ -56,22 +60,28 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     for table in _DATED_TABLES:
         db.execute(f"DELETE FROM {table} WHERE created < ?", (oldest,))
     # A conversation that goes on keeps its oldest events too.
-    idle = time.time() - max(1, settings.memory_keep_days) * DAY
+    idle = now - max(1, settings.memory_keep_days) * DAY
     db.execute(
         "DELETE FROM events WHERE session IN (SELECT session FROM events GROUP BY 1 HAVING max(created) < ?)", (idle,)
     )
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
-    for file in layout.output_files():
-        name = file.name.removesuffix(TWIN_SUFFIX)
-        if name in gone:
-            try_remove(file.path)
-        elif name not in kept:
-            try_remove(file.path, older_than=time.time() - DAY)
-    for file in os.scandir(layout.folder):
-        if ".damaged-" in file.name:
-            try_remove(file.path, older_than=oldest)
+    remove_abandoned(layout.incoming)
+    for file in layout.output_files() + listed(layout.incoming):
+        if (name := file.name.removesuffix(TWIN_SUFFIX)) not in kept:
+            files.try_remove(file.path, older_than=None if name in gone else now - DAY)
+    for file in listed(layout.folder):
+        if database.DAMAGED in file.name:
+            files.try_remove(file.path, older_than=oldest)
     if gone:
         drop_index(layout)
+
+
+def _bring_back_from_the_future(db: sqlite3.Connection) -> None:
+    """What was stored while the clock was ahead would never expire, and would always count as the latest."""
+    now = clock.stamp()
+    for table in ("entries", "events", "accounts", *_DATED_TABLES):
+        column = "updated" if table == "accounts" else "created"
+        db.execute(f"UPDATE {table} SET {column} = ? WHERE {column} > ?", (now, now + clock.LEEWAY))
 
 
 def expire(db: sqlite3.Connection, names: Iterable[str]) -> None:
@@ -82,12 +92,4 @@ def expire(db: sqlite3.Connection, names: Iterable[str]) -> None:
 def drop_index(layout: Layout) -> None:
     """Delete the search index, and with it the words of deleted outputs. The next search rebuilds it."""
     for suffix in database.SUFFIXES:
-        try_remove(layout.index + suffix)
-
-
-def try_remove(path: str, older_than: float | None = None) -> None:
-    try:
-        if older_than is None or os.path.getmtime(path) < older_than:
-            files.remove(path)
-    except OSError:
-        pass  # Gone already, or open in another process on Windows; a later sweep gets it.
+        files.try_remove(layout.index + suffix)

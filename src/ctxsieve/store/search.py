@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ctxsieve.core import database, files
-from ctxsieve.core.errors import CtxError
+from ctxsieve.core.errors import CtxError, NewerFormatError
 from ctxsieve.core.units import age, byte_size, fit, shorten
 from ctxsieve.policy.read_rules import ReadRules
 from ctxsieve.store import query as queries
@@ -66,6 +67,8 @@ def search(
     """
     if limit < 1:
         raise CtxError("the limit must be at least 1")
+    for query in asked:
+        queries.check(query)
     scope = list(filter(keep, _scope(store, rules, source.strip())))
     if not scope:
         recent = "; ".join(shorten(entry.label, 40) for entry in live(store)[:5]) or "none"
@@ -76,7 +79,12 @@ def search(
         index.refresh()
         return [_answer(index, query, min(limit, MAX_LIMIT)) for query in asked]
 
-    return _with_index(store, scope, kind, answer)
+    try:
+        return _with_index(store, scope, kind, answer)
+    except FileNotFoundError:  # another process has cleaned up meanwhile
+        if all(os.path.exists(entry.file) for entry in scope):
+            raise
+        return search(store, rules, asked, source, limit, kind=kind, keep=keep)
 
 
 def prepare(store: Store, scope: list[Entry], progress: Callable[[int, int], None] | None) -> None:
@@ -119,18 +127,22 @@ def _scope(store: Store, rules: ReadRules, source: str) -> list[Entry]:
 
 
 def _with_index(store: Store, scope: list[Entry], kind: str | None, work: Callable[[Index], _T]) -> _T:
-    def attempt() -> _T:
+    def attempt(path: str) -> _T:
         is_code = None if kind is None else kind == "code"
-        with closing(Index(scope[0].layout.index, scope, retention.index_quota(store.settings), is_code)) as index:
+        with closing(Index(path, scope, retention.index_quota(store.settings), is_code)) as index:
             return work(index)
 
     try:
-        return attempt()
-    except sqlite3.DatabaseError as error:
-        if not database.is_damage(error):
-            raise
-        retention.drop_index(scope[0].layout)
-        return attempt()
+        return attempt(scope[0].layout.index)
+    except FileNotFoundError:
+        raise
+    except (sqlite3.DatabaseError, NewerFormatError, OSError) as error:
+        # The index is only a cache, and one for this search alone will do.
+        if database.is_damage(error) or isinstance(error, NewerFormatError):
+            retention.drop_index(scope[0].layout)
+        else:
+            store.note_fault("search index", error)
+        return attempt(database.IN_MEMORY)
 
 
 def _answer(index: Index, query: str, limit: int) -> Answer:

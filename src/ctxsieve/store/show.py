@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 import unicodedata
 from collections.abc import Iterator
 
@@ -15,7 +14,7 @@ from ctxsieve.store.entries import Entry
 from ctxsieve.store.project import Store
 
 PAGE_BYTES = 24_000
-GREP_SECONDS = 20.0
+MAX_RANGES = 200
 _WHOLE_LINE = 600  # a longer matching line is shown as windows round its matches
 _WINDOW = 150
 _RANGE = re.compile(r"L?(\d+)(?:@(\d+))?(?:\s*([-–:]|\.\.)\s*L?(\d*))?")
@@ -39,6 +38,8 @@ def readable(store: Store, handle: str, rules: ReadRules) -> Entry:
 def parse_lines(text: str, entry: Entry) -> list[Span]:
     """Read `12`, `12-40`, `12-`, `1@5000` or several of these with commas. Empty means all."""
     spans = []
+    if text.count(",") >= MAX_RANGES:
+        raise CtxError(f"give at most {MAX_RANGES} line ranges at a time")
     for part in (text.strip(" []…") or "1-").split(","):
         found = _RANGE.fullmatch(part.strip())
         if not found or len(part) > 40:
@@ -109,27 +110,14 @@ def _selected(entry: Entry, spans: list[Span]) -> Iterator[_Row]:
 
 
 def _matching(rows: Iterator[_Row], pattern: str) -> Iterator[_Row]:
-    import regex  # unlike `re`, it can be stopped when a pattern backtracks without end
+    from ctxsieve.store.grep import Grep
 
-    try:
-        compiled = regex.compile(unicodedata.normalize("NFC", pattern))
-    except regex.error as error:
-        raise CtxError(f"{shorten(pattern, 60)!r} is not a regular expression: {error}") from error
-    deadline = time.monotonic() + GREP_SECONDS
+    grep = Grep(pattern)
     for index, number, column, stored, _ in rows:
         at, text = 0, unicodedata.normalize("NFC", stored)  # macOS writes Korean file names decomposed
-        while at <= len(text):
-            try:
-                found = compiled.search(text, at, timeout=max(0.0, min(2.0, deadline - time.monotonic())))
-            except TimeoutError:
-                raise CtxError(f"gave up on the pattern at line {number}; simplify it, or give lines") from None
-            if not found:
-                break
+        while at <= len(text) and (found := grep.search(text, at, number)):
             if len(text) <= _WHOLE_LINE:
                 yield index, number, column, stored, True
                 break
-            start, at = (
-                max(at, found.start() - _WINDOW),
-                min(found.end(), found.start() + _WHOLE_LINE) + _WINDOW,
-            )
+            start, at = max(at, found[0] - _WINDOW), min(found[1], found[0] + _WHOLE_LINE) + _WINDOW
             yield index, number, column + start, text[start:at], False

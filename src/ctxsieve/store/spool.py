@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import codecs
 import os
+import sys
 from collections.abc import Iterator
 
 from ctxsieve.core import decoding, files, redaction
 from ctxsieve.core.errors import StoreError
 from ctxsieve.store.blob import BLOCK_BYTES, TWIN_SUFFIX, Blob, cut_point
+from ctxsieve.store.layout import listed
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import BinaryIO
+_FLAGS = os.O_RDWR | getattr(os, "O_BINARY", 0)
 
 
 class Spool(Blob):
@@ -26,7 +26,7 @@ class Spool(Blob):
         self._limit = limit
         self._held = bytearray()  # given to us, but not yet on disk
         self._wide: str | None = None
-        self._streams: dict[str, BinaryIO] = {}
+        self._open: dict[str, int] = {}  # the descriptor of each file, by its suffix
         self._ends_line = True
 
     def write(self, data: bytes) -> None:
@@ -38,21 +38,33 @@ class Spool(Blob):
     def close(self) -> None:
         self._flush(last=True)
         self.lines += not self._ends_line
-        self._close_streams()
+
+    def move_to(self, file: str) -> None:
+        files.make_private_folder(os.path.dirname(file))
+        if sys.platform == "win32":
+            self.release()
+        for suffix in [TWIN_SUFFIX] * bool(self._wide) + [""]:
+            os.replace(self.file + suffix, file + suffix)
+        self.file = file
 
     def unwind(self) -> Iterator[bytes]:
         """Give back all that was written, with secrets masked as far as it reached the disk."""
-        self._close_streams()
-        left = self.size
-        for data in self.raw() if left else ():
-            yield data[:left]
-            left = max(0, left - len(data))
+        if left := self.size:  # through the descriptor, since a purge may have taken the name
+            descriptor = self._open[""] = self._open.get("") or os.open(self.file, _FLAGS)
+            os.lseek(descriptor, 0, os.SEEK_SET)
+            while data := os.read(descriptor, min(left, BLOCK_BYTES)):
+                left -= len(data)
+                yield data
         yield bytes(self._held)
 
+    def release(self) -> None:
+        while self._open:
+            os.close(self._open.popitem()[1])
+
     def discard(self) -> None:
-        self._close_streams()
-        for path in self._streams:
-            files.remove(path)
+        self.release()
+        for suffix in ("", TWIN_SUFFIX):
+            files.try_remove(self.file + suffix)
 
     def _flush(self, last: bool) -> None:
         taken = bytes(self._held[:BLOCK_BYTES])
@@ -71,9 +83,9 @@ class Spool(Blob):
             narrow = narrow[: cut_point(narrow, 0, key if key > 0 else len(narrow))]
         used, safe = len(self._widen(narrow)), redaction.redact(narrow)
         stored = self._widen(safe) + (taken[used:] if last else b"")  # half a UTF-16 character may be left
-        self._append(self.file, stored)
+        self._append("", stored)
         if self._wide:
-            self._append(self.file + TWIN_SUFFIX, safe)
+            self._append(TWIN_SUFFIX, safe)
         del self._held[: len(taken) if last else used]
         self.size += len(stored)
         self.masked |= safe != narrow
@@ -90,21 +102,41 @@ class Spool(Blob):
         except UnicodeDecodeError:  # a mask ended inside a character
             return narrow.decode(errors="replace").encode(self._wide)
 
-    def _append(self, path: str, data: bytes) -> None:
+    def _append(self, suffix: str, data: bytes) -> None:
         if self.disk + len(data) > self._limit:
             raise StoreError("the output is bigger than the store's quota allows (store.quota_mb)")
+        folder, rest = os.path.dirname(self.file), memoryview(data)
         try:
-            if path not in self._streams:
-                self._streams[path] = files.open_private(path, "xb")
-            self._streams[path].write(data)
-            self._streams[path].flush()
+            if suffix not in self._open:
+                files.make_private_folder(folder)
+                self._open[suffix] = os.open(self.file + suffix, _FLAGS | os.O_CREAT | os.O_EXCL, 0o600)
+                _claim(self._open[suffix])
+            while rest:
+                rest = rest[os.write(self._open[suffix], rest) :]
         except OSError as error:
-            raise StoreError(f"cannot write to {os.path.dirname(path)}: {error.strerror}") from error
+            raise StoreError(f"cannot write to {folder}: {error.strerror}") from error
         self.disk += len(data)
 
-    def _close_streams(self) -> None:
-        for stream in self._streams.values():
-            try:
-                stream.close()
-            except OSError:
-                pass  # Each write was flushed, so `_append` has already reported this.
+
+def remove_abandoned(folder: str) -> None:
+    """Delete the spools of writers that were killed. An empty one may not have been claimed yet."""
+    for file in listed(folder):
+        try:
+            with open(file, "rb") as stream:
+                is_abandoned = stream.read(1) and _claim(stream.fileno())
+        except OSError:
+            continue
+        if is_abandoned:
+            files.try_remove(file.path)
+
+
+def _claim(descriptor: int) -> bool:
+    """Lock a file for as long as it is open. Windows needs none, since an open file cannot be deleted there."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True

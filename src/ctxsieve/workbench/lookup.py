@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ctxsieve.core import paths
-from ctxsieve.core.errors import CtxError
+from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.memory import history
 from ctxsieve.policy.read_rules import ReadRules
 from ctxsieve.store import documents, entries, search
@@ -36,13 +38,12 @@ def look_up(
     elif source.startswith(entries.HANDLE_PREFIX) or not (store.exists or everywhere):
         answers = search.search(store, rules, queries, source, limit, kind=kind)
     else:
-        with documents.lock(store):
-            if store.db.execute("SELECT 1 FROM folders").fetchone():
-                Library(store, root, rules).refresh()
-            answers = search.search(store, rules, queries, source, limit, kind=kind)
+        answers = _of_fresh_files(
+            store, root, rules, partial(search.search, store, rules, queries, source, limit, kind=kind)
+        )
         for folder in paths.project_folders() if everywhere else ():
             if folder != store.layout.folder:
-                with Store(folder, store.settings) as other, documents.lock(other):
+                with Store(folder, store.settings) as other:
                     # Another project's files are not read again from here, so those that have changed are left out.
                     theirs = search.search(other, rules, queries, source, limit, kind=kind, keep=is_fresh)
                 for answer, more in zip(answers, theirs, strict=True):
@@ -58,6 +59,20 @@ def look_up(
     for answer in answers if by_time else ():
         answer.hits.sort(key=lambda hit: (hit.created, hit.lines[0][0]))
     return answers
+
+
+def _of_fresh_files(store: Store, root: str, rules: ReadRules, ask: Callable[..., list[Answer]]) -> list[Answer]:
+    """Indexed files that have changed are read again; or, if the store cannot take them, left out."""
+    if not store.rows("SELECT 1 FROM folders LIMIT 1"):
+        return ask()
+    try:
+        with documents.lock(store):
+            Library(store, root, rules).refresh()
+            return ask()
+    except (sqlite3.OperationalError, StoreError, OSError) as error:
+        store.note_fault("search", error)
+        store.notices.append("The store cannot be written, so files that have changed are left out; see `ctx doctor`.")
+        return ask(keep=is_fresh)
 
 
 def project_folder(project: str) -> str:

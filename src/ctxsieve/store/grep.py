@@ -1,0 +1,56 @@
+"""A regular expression from a user or a model, kept from taking the machine's time or memory."""
+
+from __future__ import annotations
+
+import re
+import time
+import unicodedata
+
+import regex  # unlike `re`, it can be stopped when a pattern backtracks without end
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.units import shorten
+
+MAX_CHARACTERS = 4000
+MAX_UNROLLED = 100_000  # the engine writes a counted repeat out in full
+LINE_SECONDS, SECONDS = 2.0, 20.0
+_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{\s*(\d+)[\d\s,]*\}|(\(\?(?:R|[+-]?\d|&|P[>&]))|.", re.DOTALL)
+
+
+class Grep:
+    def __init__(self, pattern: str) -> None:
+        if len(pattern) > MAX_CHARACTERS:
+            raise CtxError(f"the pattern has {len(pattern):,} characters, and the limit is {MAX_CHARACTERS:,}")
+        if _unrolled(pattern) > MAX_UNROLLED:
+            raise CtxError(f"the pattern's counted repeats come to over {MAX_UNROLLED:,}; use + or * for them")
+        try:
+            self._compiled = regex.compile(unicodedata.normalize("NFC", pattern))
+        except (regex.error, RecursionError, ValueError, KeyError) as error:
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            raise CtxError(f"{shorten(pattern, 60)!r} is not a regular expression: {cause}") from error
+        self._deadline = time.monotonic() + SECONDS
+
+    def search(self, text: str, start: int, line: int) -> tuple[int, int] | None:
+        left = self._deadline - time.monotonic()
+        try:
+            found = self._compiled.search(text, start, timeout=max(0.0, min(LINE_SECONDS, left)))
+        except TimeoutError:
+            raise CtxError(f"gave up on the pattern at line {line}; simplify it, or give lines") from None
+        return found.span() if found else None
+
+
+def _unrolled(pattern: str) -> int:
+    """About how many items the pattern has once its counted repeats are written out."""
+    groups, last = [0], 0
+    for part in _PART.finditer(pattern):
+        if part[2]:
+            raise CtxError("a pattern that calls itself or one of its groups is not supported")
+        if part[1]:
+            groups[-1] += last * max(0, int(part[1]) - 1)
+            last *= max(1, int(part[1]))
+        elif part[0] == "(":
+            groups.append(0)
+        else:
+            last = groups.pop() if part[0] == ")" and len(groups) > 1 else 1
+            groups[-1] += last
+    return sum(groups)
