@@ -54,6 +54,13 @@ class Ctx:
         return self.hook(payload, **options).get("hookSpecificOutput", {}).get("updatedToolOutput")
 
 
+def clock_moved(seconds):
+    """The command, on a clock that is this far ahead."""
+    moved = Ctx()
+    moved.command = [*CTX[:-1], f"import time; real = time.time; time.time = lambda: real() + {seconds}; {CTX[-1]}"]
+    return moved
+
+
 def need(program):
     """Skip the test if `program` is missing; in CI, fail it."""
     if not (found := shutil.which(str(program))):

@@ -1,16 +1,11 @@
 """A clock that jumps, and one that only moves on."""
 
 import pytest
-from support import CTX, Ctx, bash, event, files_under, handle_in, log
+from support import bash, clock_moved, event, files_under, handle_in, log
 
 
 def after_days(days):
-    shifted = Ctx()
-    shifted.command = [
-        *CTX[:-1],
-        f"import time; real = time.time; time.time = lambda: real() + {days} * 86400; {CTX[-1]}",
-    ]
-    return shifted
+    return clock_moved(days * 86_400)
 
 
 def work(ctx, word):

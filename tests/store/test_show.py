@@ -57,9 +57,15 @@ def test_pages_add_up_to_the_whole(ctx, original):
     assert "\n".join(lines.values()) + "\n" == original
 
 
+@pytest.mark.parametrize("pattern", ["^needle$", r"\Aneedle", r"needle(?!\s)", r"needle\s*+$", "(?i)NEEDLE"])
+def test_grep_finds_a_line_wherever_it_stands_among_the_blocks(ctx, pattern):
+    handle = ctx.store(log(30_000) + "needle\n" + log(30_000))
+    assert ctx("show", handle, "--grep", pattern).text.split("\n")[1:] == ["30001: needle", ""]
+
+
 def test_grep_in_a_huge_line_gives_the_place(ctx):
-    page = ctx("show", ctx.store("word " * 50_000 + "needle " + "word " * 50_000), "--grep", "needle").text
-    assert re.search(r"\n1@\d+: ….* needle .*…\n$", page)
+    page = ctx("show", ctx.store("word " * 500_000 + "needle " + "word " * 50_000), "--grep", "needle").text
+    assert re.search(r"\n1@2499851: ….* needle .*…\n$", page)
     assert len(page) < 600
 
 

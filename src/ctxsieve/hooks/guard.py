@@ -11,6 +11,7 @@ from ctxsieve.store import accounts
 _TYPISTS = ("cat", "echo", "printf", "tee")
 _MAX_FILE_BYTES = 20_000_000
 _MAX_SPANS = 12
+_COMPARING_SECONDS = 20
 
 
 def before_tool(view: Window) -> str:
@@ -95,6 +96,7 @@ def _unseen(view: Window, file: int, lines: list[str], new: list[str], fold: int
 
     from ctxsieve.sieve.overlap import line_hashes
 
+    view.store.ask_for_time(_COMPARING_SECONDS)  # running out of it would let the write through
     hashes = line_hashes(lines)
     at_risk = {at for at, line in enumerate(lines) if any(map(str.isalnum, line))}
     rows = view.store.db.execute(

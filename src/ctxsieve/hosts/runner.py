@@ -30,7 +30,7 @@ def run(host: str, codec_name: str, arguments: list[str], given: bytes) -> str:
 
 def payload_of(given: bytes) -> dict[str, Any]:
     try:
-        payload = json.loads(given.decode("utf-8-sig", "replace"))
+        payload = json.loads(given.decode(errors="replace").removeprefix("\ufeff"))
     except ValueError as error:
         raise CtxError(f"the payload is not JSON: {error}") from None
     except RecursionError:

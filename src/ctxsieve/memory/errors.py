@@ -7,6 +7,7 @@ from ctxsieve.memory import commands, log
 from ctxsieve.memory.commands import Step
 from ctxsieve.memory.log import Note
 
+MAX_OPEN = 100
 _EDGE_LINES = 150
 # How checkers state that they failed, as opposed to an error that a passing test logs.
 _FAILED = lazy(
@@ -72,6 +73,7 @@ class OpenError:
         self.note, self.tries = note, tries
         self.steps = steps  # those not yet seen to pass
         self.partly_passed = self.edited_since = False
+        self.puts_right = Step.stands_in_for if _MISUSE.search(note.text) else Step.covers
 
 
 def still_open(notes: list[Note]) -> list[OpenError]:
@@ -87,11 +89,11 @@ def still_open(notes: list[Note]) -> list[OpenError]:
             same = [error for error in errors if all(any(new.covers(old) for new in steps) for old in error.steps)]
             errors = [error for error in errors if error not in same]
             errors.append(OpenError(note, steps, 1 + max((error.tries for error in same), default=0)))
+            del errors[:-MAX_OPEN]
         elif note.kind == log.COMMAND and errors and note.status != log.UNSEEN:
             passed = commands.steps(note.subject, note.place)
             for error in errors:
                 error.partly_passed |= any(new.is_like(old) for new in passed for old in error.steps)
-                puts_right = Step.stands_in_for if _MISUSE.search(error.note.text) else Step.covers
-                error.steps = [old for old in error.steps if not any(puts_right(new, old) for new in passed)]
+                error.steps = [old for old in error.steps if not any(error.puts_right(new, old) for new in passed)]
             errors = [error for error in errors if error.steps]
     return errors

@@ -7,7 +7,7 @@ can find line ends in the bytes.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ctxsieve.core.decoding import decode_lines
 from ctxsieve.core.terminal import clean
@@ -65,14 +65,23 @@ class Blob:
             file.seek(start)
             return self.text(file.read(-1 if end is None else end - start))
 
-    def numbered_lines(self, first: int = 1) -> Iterator[tuple[int, int, str]]:
-        """(line number, column, text) from line `first` on. A huge line comes in several pieces."""
+    def numbered_lines(
+        self, first: int = 1, is_wanted: Callable[[str], bool] | None = None
+    ) -> Iterator[tuple[int, int, str]]:
+        """(line number, column, text) from line `first` on. A huge line comes in several pieces.
+
+        `is_wanted` may turn down a whole block of lines.
+        """
         number, column = 1, 0
         for block in self.blocks():
             if number + (ends := block.count(b"\n")) < first:
                 number += ends
                 continue
-            *whole, rest = self.text(block).split("\n")
+            text = self.text(block)
+            if is_wanted and not is_wanted(text):
+                number, column = number + ends, (0 if ends else column) + len(text.rpartition("\n")[2])
+                continue
+            *whole, rest = text.split("\n")
             for line in whole:
                 if number >= first:
                     yield number, column, line

@@ -14,6 +14,9 @@ from ctxsieve.core.units import shorten
 MAX_CHARACTERS = 4000
 MAX_UNROLLED = 100_000  # the engine writes a counted repeat out in full
 LINE_SECONDS, SECONDS = 2.0, 20.0
+_BLOCK_SECONDS = 0.3
+# With one of these, a line that matches alone may not match among others.
+_SEES_LINE_ENDS = re.compile(r"\\[AZzGXR]|\((?:\?(?!:|i\))|\*)|[*+?}]\+")
 _PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{\s*(\d+)[\d\s,]*\}|(\(\?(?:R|[+-]?\d|&|P[>&]))|.", re.DOTALL)
 
 
@@ -24,11 +27,21 @@ class Grep:
         if _unrolled(pattern) > MAX_UNROLLED:
             raise CtxError(f"the pattern's counted repeats come to over {MAX_UNROLLED:,}; use + or * for them")
         try:
-            self._compiled = regex.compile(unicodedata.normalize("NFC", pattern))
+            self._compiled = regex.compile(unicodedata.normalize("NFC", pattern), regex.MULTILINE)
         except (regex.error, RecursionError, ValueError, KeyError) as error:
             cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
             raise CtxError(f"{shorten(pattern, 60)!r} is not a regular expression: {cause}") from error
         self._deadline = time.monotonic() + SECONDS
+        self._works_on_blocks = not _SEES_LINE_ENDS.search(pattern)
+
+    def may_match(self, lines: str) -> bool:
+        """False if none of these lines matches, which is far quicker to learn than line by line."""
+        if self._works_on_blocks:
+            try:
+                return bool(self._compiled.search(unicodedata.normalize("NFC", lines), timeout=_BLOCK_SECONDS))
+            except TimeoutError:
+                self._works_on_blocks = False
+        return True
 
     def search(self, text: str, start: int, line: int) -> tuple[int, int] | None:
         left = self._deadline - time.monotonic()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import byte_size, counted, fit, shorten
@@ -57,11 +57,11 @@ def parse_lines(text: str, entry: Entry) -> list[Span]:
 def page(entry: Entry, lines: str = "", grep: str = "") -> str:
     """Numbered lines under a heading. If there are more, the last line says how to ask for them."""
     spans = parse_lines(lines, entry)
-    rows = _selected(entry, spans)
+    rows = _matching(entry, spans, grep) if grep else _selected(entry, spans)
     heading = f"[ctx] {entry.handle} ({shorten(entry.label, 60)}), {counted(entry.lines, 'line')}"
     out = [heading + (f"; those matching {shorten(grep, 60)!r}:" if grep else ":")]
     room = PAGE_BYTES
-    for index, number, column, text, whole in _matching(rows, grep) if grep else rows:
+    for index, number, column, text, whole in rows:
         place = f"{number}@{column + 1}" if column else str(number)
         row = f"{place}: {text}" if whole else f"{place}: …{text}…"
         if byte_size(row) >= room:
@@ -99,9 +99,9 @@ def raw(entry: Entry, lines: str = "") -> Iterator[bytes]:
 _Row = tuple[int, int, int, str, bool]  # which span, line number, column, text, is it more than a window?
 
 
-def _selected(entry: Entry, spans: list[Span]) -> Iterator[_Row]:
+def _selected(entry: Entry, spans: list[Span], is_wanted: Callable[[str], bool] | None = None) -> Iterator[_Row]:
     for index, span in enumerate(spans):
-        for number, column, text in entry.numbered_lines(span.first):
+        for number, column, text in entry.numbered_lines(span.first, is_wanted):
             if number > span.last:
                 break
             skip = max(0, span.column - column) if number == span.first else 0
@@ -109,11 +109,11 @@ def _selected(entry: Entry, spans: list[Span]) -> Iterator[_Row]:
                 yield index, number, column + skip, text[skip:], True
 
 
-def _matching(rows: Iterator[_Row], pattern: str) -> Iterator[_Row]:
+def _matching(entry: Entry, spans: list[Span], pattern: str) -> Iterator[_Row]:
     from ctxsieve.store.grep import Grep
 
     grep = Grep(pattern)
-    for index, number, column, stored, _ in rows:
+    for index, number, column, stored, _ in _selected(entry, spans, grep.may_match):
         at, text = 0, unicodedata.normalize("NFC", stored)  # macOS writes Korean file names decomposed
         while at <= len(text) and (found := grep.search(text, at, number)):
             if len(text) <= _WHOLE_LINE:
