@@ -1,6 +1,7 @@
-"""The reference page names every command, option, tool and setting."""
+"""The manual and the code name the same commands, options, tools, settings and variables, and its links hold."""
 
 import json
+import re
 
 import anyio
 import click
@@ -10,27 +11,61 @@ from ctxsieve.cli.app import ctx
 from ctxsieve.core.settings import Settings, key_of
 from ctxsieve.server.app import build
 
-ROWS = (ROOT / "docs/reference.md").read_text(encoding="utf-8").split("\n")
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")])
 
 
-def row(start):
-    return next((row for row in ROWS if row.startswith("|") and start in row.split(" | ")[0]), "")
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def table(page, heading):
+    """The rows of the table under a heading, as lists of cells."""
+    section = text_of(ROOT / "docs" / page).partition(f"# {heading}\n")[2].partition("\n## ")[0]
+    return [re.split(r" ?(?<!\\)\| ?", row)[1:-1] for row in section.split("\n") if row.startswith("| `")]
 
 
 def test_commands():
     context = click.Context(ctx)
-    for name in ctx.list_commands(context):
-        options = [max(p.opts, key=len) for p in ctx.get_command(context, name).params if isinstance(p, click.Option)]
-        assert row(f"`ctx {name}")
-        assert [option for option in options if option not in row(f"`ctx {name}")] == []
+    commands = {name: ctx.get_command(context, name).params for name in ctx.list_commands(context)}
+    assert {
+        usage.split()[1].strip("`"): {*re.findall(r"--[a-z-]+", options)}
+        for usage, options in table("reference.md", "Commands")
+    } == {
+        name: {max(each.opts, key=len) for each in given if isinstance(each, click.Option)}
+        for name, given in commands.items()
+    }
 
 
 def test_tools():
-    for tool in anyio.run(build().list_tools):
-        assert row(f"`{tool.name}`")
-        assert [name for name in tool.input_schema["properties"] if f"`{name}`" not in row(f"`{tool.name}`")] == []
+    listed = {
+        name: {*re.findall(r"`(\w+)`", re.sub(r"\(.*\)", "", given))}
+        for names, given in table("reference.md", "MCP tools")
+        for name in re.findall(r"\w+", names)
+    }
+    assert listed == {tool.name: {*tool.input_schema["properties"]} for tool in anyio.run(build().list_tools)}
 
 
 def test_settings():
-    for name in Settings.__annotations__:
-        assert f"`{json.dumps(getattr(Settings, name))}`" in row(f"`{'.'.join(key_of(name))}`")
+    assert {name: default for name, default, _ in table("settings.md", "Settings")} == {
+        f"`{'.'.join(key_of(name))}`": f"`{json.dumps(getattr(Settings, name))}`" for name in Settings.__annotations__
+    }
+
+
+def test_variables():
+    code = "".join(map(text_of, ROOT.glob("src/**/*.py")))
+    listed = {name for names, _ in table("settings.md", "Environment") for name in re.findall(r"`(\w+)", names)}
+    assert {name for name in listed if f'"{name}"' not in code} == set()
+    assert {*re.findall(r'"((?:CTX|CONTEXT_MODE)_[A-Z_]+)"', code)} - listed == set()
+
+
+def test_links():
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", text_of(page)):
+            assert (target := page.parent / (path or page.name)).exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", text_of(target))
+                assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
+                    page.name,
+                    path,
+                    anchor,
+                )

@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from rig.client import serve
 from support import bash, event, handle_in, log, open_store, read, source
 
 RULE = "Never touch the migrations folder."
@@ -34,6 +35,12 @@ class Stored:
     def assert_results_pass(self):
         assert self.ctx.replaced(bash("make next", log(word="later"))) is None
         assert self.ctx("digest", stdin=log(40_000)).text == log(40_000)
+
+    def assert_the_server_answers(self):
+        with serve([*self.ctx.prefix, *self.ctx.command]) as server:
+            assert log() in server.call("ctx_execute", language="python", code=f"print({log()!r}, 'end')")
+            batch = [{"label": "one", "command": "echo the first answer"}]
+            assert "the first answer" in server.call("ctx_batch_execute", commands=batch, queries=["answer"])
 
     def assert_sound(self):
         with closing(sqlite3.connect(open_store().layout.database)) as db:

@@ -52,6 +52,7 @@ def test_a_locked_database_passes_results_gives_text_back_and_keeps_what_was_sai
         assert "migrations folder" in state
         with ThreadPoolExecutor() as pool:
             shown, doctor = pool.submit(ctx, "show", stored.handle), pool.submit(ctx, "doctor", status=1)
+            stored.assert_the_server_answers()
             assert "earlier 399" in shown.result().text
             assert "[FAIL] Store" in doctor.result().text
     assert "Always use tabs" in ctx("recall").text

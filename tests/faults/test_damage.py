@@ -110,6 +110,7 @@ def test_a_newer_format_is_refused_and_left_untouched(ctx, stored, project):
         db.execute("PRAGMA user_version = 99")
     before = {path: path.read_bytes() for path in files_under(database().parent) if path.stat().st_size}
     stored.assert_results_pass()
+    stored.assert_the_server_answers()
     for command in (["show", stored.handle], ["purge", "--project", project, "--yes"]):
         assert "newer ctx" in ctx(*command, status=1).errors
     assert "ctx upgrade" in ctx("doctor", status=1).text

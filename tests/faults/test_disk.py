@@ -30,6 +30,8 @@ def test_a_full_disk(ctx, disk, store_things, log_is_open):
         ctx.hook(bash("ls", "a"))
     fill(disk)
     stored.assert_results_pass()
+    if not log_is_open:
+        stored.assert_the_server_answers()
     stored.assert_whole()
     assert "migrations folder" in str(ctx.hook(event("SessionStart", source="compact")))
     assert "no space left" in ctx("doctor", status=1).text

@@ -88,6 +88,7 @@ def test_repeating_a_huge_one_gets_a_page(ctx):
         (["claude-code"], '{"hook_event_name": "PostTo'),
         (["claude-code"], "[1]"),
         (["claude-code"], '{"hook_event_name": "PostToolUse", "tool_name": 5}'),
+        pytest.param(["claude-code"], "[" * 200_000, id="deep"),
         (["--unknown-flag"], "{}"),
         ([], "{}"),
     ],
@@ -96,6 +97,11 @@ def test_bad_input_exits_0_in_silence_and_is_logged(ctx, data, arguments, stdin)
     done = ctx("hook", *arguments, stdin=stdin)
     assert (done.stdout, done.stderr) == (b"", b"")
     assert "hook" in faults(data)
+
+
+def test_a_payload_past_the_limit_is_left_alone(ctx, data):
+    assert ctx.hook(bash("make", "x" * 64_000_000)) == {}
+    assert "over 64 MB" in faults(data) or "out of time" in faults(data)
 
 
 def test_a_payload_that_never_ends_meets_the_hooks_own_deadline(data):

@@ -106,6 +106,13 @@ def test_nine_searches_in_a_row_are_all_answered_within_their_size(haystack, fin
         assert len(render([answer]).encode()) < sum(SNIPPET_BYTES) + 250
 
 
+def test_a_query_past_the_limit_is_refused(ctx):
+    ctx.store(log())
+    assert "served" in ctx("search", "served " * 1400).text
+    for command in ("search", "recall"):
+        assert "the limit is 10,000" in ctx(command, "served " * 1500, status=1).errors
+
+
 def test_source_and_limit(ctx):
     tests, build = ctx.store(log(), "pytest -q"), ctx.store(log(), "make all")
 

@@ -10,7 +10,6 @@ from __future__ import annotations
 import sqlite3
 import time
 
-from ctxsieve.core.errors import StoreError
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hooks.events import Event
 from ctxsieve.store.project import Store
@@ -65,7 +64,4 @@ def session_of(store: Store, call_id: str) -> str:
 
 
 def _row(store: Store, call_id: str) -> sqlite3.Row | None:
-    try:
-        return next(iter(store.rows("SELECT * FROM running_commands WHERE call_id = ?", call_id)), None)
-    except (sqlite3.OperationalError, StoreError):
-        return None  # Whatever needs the store next will report this.
+    return next(iter(store.try_rows("SELECT * FROM running_commands WHERE call_id = ?", call_id)), None)

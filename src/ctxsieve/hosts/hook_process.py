@@ -10,6 +10,7 @@ from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts import deadline, pulse
 
+MAX_PAYLOAD = 64_000_000
 CLAUDE_CODE = "claude-code"
 # Each other host that has hooks, and the codec of its protocol.
 CODECS = {
@@ -33,7 +34,7 @@ def main(arguments: list[str]) -> None:
     gc.disable()  # the process is too short-lived to gain from it
     try:
         deadline.start(where)
-        given = sys.stdin.buffer.read()
+        given = _payload()
         deadline.allow_for(len(given))
         reply = pulse.ANSWER if given.strip() == pulse.PROBE else _run("".join(arguments[:1]), arguments[1:], given)
         deadline.cancel()
@@ -44,6 +45,15 @@ def main(arguments: list[str]) -> None:
 
         faults.record(where, error)
     os._exit(0)  # tearing the interpreter down would add a tenth to a hook's time
+
+
+def _payload() -> bytes:
+    given = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+    if len(given) > MAX_PAYLOAD:
+        while sys.stdin.buffer.read(1 << 20):  # or the host would meet a closed pipe
+            pass
+        raise CtxError(f"the payload is over {MAX_PAYLOAD // 10**6} MB; the result was left alone")
+    return given
 
 
 def _run(host: str, arguments: list[str], given: bytes) -> str:

@@ -63,6 +63,7 @@ _SETUP = {
     "conda": ("install", "activate"),
     "go": ("get", "install"),
 }
+_HAVE_EFFECTS = (*_SETUP, *"rm mv cp sed perl git cat echo printf export source".split(), ". ")
 
 
 class Step:
@@ -185,7 +186,9 @@ def between_check_and_status(line: str) -> set[str]:
 
 def effects(line: str, folder: str) -> list[Note]:
     """What a command line that succeeded plainly did to files, to the repository and to the environment."""
-    notes = []
+    notes: list[Note] = []
+    if not any(map(line.lower().__contains__, _HAVE_EFFECTS)):
+        return notes  # known without parsing the line
     for command, place, pipeline in _placed(line, folder):
         words, operands = _bare_words(command), command.operands
         verb = next((word for word in words[1:] if not word.startswith("-")), "")

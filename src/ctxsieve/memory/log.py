@@ -109,4 +109,5 @@ def select(store: Store, where: str, *values: object) -> list[Note]:
 
 def changed_files(store: Store, session: str) -> list[str]:
     """Latest first."""
-    return [*dict.fromkeys(note.subject for note in select(store, "session = ? AND kind = ?", session, CHANGED)[::-1])]
+    query = "SELECT subject FROM events WHERE session = ? AND kind = ? GROUP BY 1 ORDER BY max(id) DESC"
+    return [row["subject"] for row in store.try_rows(query, session, CHANGED)]

@@ -43,4 +43,5 @@ def note_fetched(store: Store, result: int) -> None:
 
 
 def latest_session(store: Store) -> str:
-    return "".join(row["session"] for row in store.rows("SELECT session FROM accounts ORDER BY updated DESC LIMIT 1"))
+    rows = store.try_rows("SELECT session FROM accounts ORDER BY updated DESC LIMIT 1")
+    return rows[0]["session"] if rows else ""

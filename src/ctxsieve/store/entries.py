@@ -63,8 +63,10 @@ def put(store: Store, chunks: Iterable[bytes], label: str, origin: str | None = 
             spool.write(chunk)
         spool.close()
         return commit(store, spool, label, origin, key)
-    except BaseException:
+    except BaseException as error:
         spool.discard()
+        if isinstance(error, sqlite3.OperationalError):
+            raise StoreError(store.explain(error)) from error
         raise
 
 
@@ -72,7 +74,7 @@ def try_put(store: Store, text: str, label: str) -> str:
     """The handle of `text`, or '' if the store cannot take it."""
     try:
         return put(store, [text.encode(errors="replace")], label)
-    except (sqlite3.OperationalError, StoreError, OSError) as error:
+    except (StoreError, OSError) as error:
         store.note_fault("store", error)
         return ""
 

@@ -80,6 +80,13 @@ class Store:
         self.set_aside_if_damaged()
         return self.db.execute(query, values).fetchall()
 
+    def try_rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        """For what is only good to know. Whatever needs the store next will report its fault."""
+        try:
+            return self.rows(query, *values)
+        except (sqlite3.OperationalError, StoreError):
+            return []
+
     def try_write(self, where: str, statement: str, *values: object) -> int | None:
         """Bookkeeping that must not cost the caller its result. Gives the rows changed, or None after a fault."""
         if self._db and self._db.in_transaction:
