@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 
 from ctxsieve.blueprint.headings import Heading, headings
-from ctxsieve.core import decoding
+from ctxsieve.core import decoding, spelling
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import some
+from ctxsieve.core.units import human_size, some
+
+MAX_BYTES = 20_000_000
 
 
 class Section:
@@ -43,7 +45,7 @@ class Document:
     def read(cls, path: str, name: str) -> Document:
         if not os.path.isfile(path):
             folder = os.path.dirname(path)
-            beside = sorted(n for n in os.listdir(folder) if n.endswith(".md")) if os.path.isdir(folder) else []
+            beside = sorted(n for n in os.listdir(folder) if n.lower().endswith(".md")) if os.path.isdir(folder) else []
             hint = f"Its folder has {some(beside, 300)}." if beside else "`ctx init` creates the docs."
             raise CtxError(f"there is no file {path}. {hint}")
         return cls(name, read_lines(path))
@@ -68,5 +70,11 @@ class Document:
 
 def read_lines(path: str) -> list[str]:
     with open(path, "rb") as file:
-        text = decoding.decode(file.read())
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise CtxError(f"{path} is larger than the limit of {human_size(MAX_BYTES)}; split it")
+    text = spelling.with_line_feeds(decoding.decode(data))
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise CtxError(f"{path} has NUL bytes on line {line}: it is not text, or mixes encodings. Save it as UTF-8.")
+    return text.removesuffix("\n").split("\n")

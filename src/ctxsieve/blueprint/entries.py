@@ -9,16 +9,16 @@ from ctxsieve.core.patterns import lazy
 
 CATEGORIES = COMPLETED, IN_PROGRESS, _, _ = ("completed", "in_progress", "knowledge", "qa")
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
-_REST = rf"(?:\[([^\]]*)\]\s*)?\(({'|'.join(CATEGORIES)})\)\s*(.*)"
+_REST = rf"(?:\[([^\]]{{0,200}}+)\]\s*)?\(((?ai:{'|'.join(CATEGORIES)}))\)\s*(.*)"
 # ctx-manager glues an entry to a last line that lacks its end, and a person leaves out the time.
 _STAMPED = lazy(rf"-\s(\d{{4}}-\d\d-\d\d\s\d\d:\d\d:\d\d)\sUTC\s+{_REST}")
-_BY_HAND = lazy(rf"\s*(?:[-*+]\s+)?()(?:[\d:/. -]+(?:UTC\s+)?)?{_REST}")
+_BY_HAND = lazy(rf"\s*+(?:[-*+]\s++)?()(?:[\d:/. -]++(?:UTC\s+)?)?{_REST}")
 
 
 class Entry:
     def __init__(self, line: int, text: str, time: str, mark: str, category: str, summary: str) -> None:
         self.line, self.text = line, text
-        self.time, self.mark, self.category, self.summary = time, mark, category, summary
+        self.time, self.mark, self.category, self.summary = time, mark, category.lower(), summary
 
 
 def parse(lines: list[str]) -> list[Entry]:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import subprocess
 
+from ctxsieve.core import git
 from ctxsieve.core.errors import CtxError
-
-_OPTIONS = ("--no-optional-locks", "--literal-pathspecs", "-c", "log.showSignature=false", "-c", "log.showRoot=true")
 
 
 class NoRepositoryError(CtxError):
@@ -16,13 +14,10 @@ class NoRepositoryError(CtxError):
 
 class Repository:
     def __init__(self, folder: str) -> None:
-        try:
-            done = _run(folder, "rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD")
-        except FileNotFoundError:
-            raise NoRepositoryError("git is not installed") from None
-        top, _, head = os.fsdecode(done.stdout).partition("\n")
+        output, complaint = git.run(folder, "rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD")
+        top, _, head = os.fsdecode(output).partition("\n")
         if not top:
-            raise NoRepositoryError(_complaint(done))
+            raise NoRepositoryError(complaint)
         self.top, self.head = os.path.realpath(top), head.strip()  # the head is empty before the first commit
 
     def uncommitted(self, folder: str) -> set[str]:
@@ -40,7 +35,8 @@ class Repository:
     def added_lines(self, path: str) -> dict[bytes, str]:
         """Each line that the file ever had in a commit, and the first commit that had it."""
         plain = ("--text", "--no-textconv", "--no-ext-diff", "--no-color", "--unified=0", "--format=commit %h")
-        log = self._ask("log", "--follow", "--diff-merges=separate", "-p", *plain, "--", path) if self.head else b""
+        asked = ("log", "--follow", "--diff-merges=separate", "-p", *plain, "--", path)
+        log = self._ask(*asked, may_fetch=True) if self.head else b""
         lines, commit = {}, ""
         for row in log.split(b"\n"):
             if row.startswith(b"commit "):
@@ -52,17 +48,8 @@ class Repository:
     def _absolute(self, name: bytes) -> str:
         return os.path.normpath(os.path.join(self.top, os.fsdecode(name)))
 
-    def _ask(self, *arguments: str) -> bytes:
-        done = _run(self.top, *arguments)
-        if done.returncode:
-            raise CtxError(f"git {arguments[0]} failed in {self.top}: {_complaint(done)}")
-        return done.stdout
-
-
-def _run(folder: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    command = ["git", "-C", folder, *_OPTIONS, *arguments]
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-
-
-def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
-    return done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+    def _ask(self, *arguments: str, may_fetch: bool = False) -> bytes:
+        output, complaint = git.run(self.top, *arguments, may_fetch=may_fetch)
+        if complaint:
+            raise CtxError(f"git {arguments[0]} failed in {self.top}: {complaint}")
+        return output

@@ -12,7 +12,7 @@ from ctxsieve.core.patterns import lazy
 _ATX = lazy(r"(#{1,6})(?:[ \t]|$)")
 _CLOSING_MARKS = lazy(r"(?:^|[ \t])#+$")
 _UNDERLINE = lazy(r"(?:=+|-+) *$")
-_RULE = lazy(r"([-*_])(?: *\1){2,} *$")
+_RULE = lazy(r"([-*_])(?: *+\1){2,}+ *$")
 _FENCE = lazy(r"`{3,}(?=[^`]*$)|~{3,}")
 _ITEM = lazy(r"(?:[-+*]|([0-9]{1,9})[.)])( +|$)")
 _DEFINITION = lazy(r"""\[[^\[\]]+\]: *\S+(?: +(?:"[^"]*"|'[^']*'|\([^()]*\)))? *$""")
@@ -39,6 +39,7 @@ _LONE_TAG = lazy(
 )
 _FRONT_MATTER = {"---": ("---", "..."), "+++": ("+++",)}
 _QUOTE = 0
+_MAX_NESTING = 32  # of lists and quotes; what is deeper is taken for text
 
 
 class Heading:
@@ -82,7 +83,7 @@ class _Scanner:
             self.closer = "" if re.search(self.closer, rest) else self.closer
             return
         self.closer = ""
-        while (text := rest.lstrip(" ")) and _indent(rest) < 4 and not text[0].isalpha():
+        while (text := rest.lstrip(" ")) and _indent(rest) < 4 and not text[0].isalpha() and depth < _MAX_NESTING:
             in_paragraph = self.paragraph is not None and depth == len(self.containers)
             if self._is_leaf(index, text, depth, in_paragraph):
                 return

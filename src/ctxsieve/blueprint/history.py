@@ -5,19 +5,30 @@ from __future__ import annotations
 import os
 
 from ctxsieve.blueprint import entries
-from ctxsieve.blueprint.git import Repository
+from ctxsieve.blueprint.git import NoRepositoryError, Repository
 from ctxsieve.blueprint.plan import Plan
 from ctxsieve.core import decoding
+from ctxsieve.core.spelling import composed
 
 
-def check(plan: Plan, present: list[entries.Entry]) -> tuple[int, dict[str, str]]:
-    """How many entries git has seen, and those that are gone, each with its commit. Raises NoRepositoryError."""
-    added = Repository(plan.root).added_lines(os.path.realpath(plan.ledger))
-    legacy = decoding.legacy_encoding(b"\n".join(added))
+def check(plan: Plan, present: list[entries.Entry]) -> tuple[int, dict[str, str], str]:
+    """How many entries git has seen; those that are gone, each with its commit; and why, if none can be checked."""
+    saved = b""
+    if os.path.isfile(plan.ledger):
+        with open(plan.ledger, "rb") as file:
+            saved = file.read()
+    try:
+        added = Repository(plan.root).added_lines(os.path.realpath(plan.ledger))
+    except NoRepositoryError as error:
+        return 0, {}, str(error)
+    wide = decoding.wide_encoding(saved)
+    # One guess at the encoding serves both, since two could differ.
+    legacy = (not wide and decoding.legacy_encoding(saved)) or decoding.legacy_encoding(b"\n".join(added))
     committed = {
-        entry.text: commit
+        composed(entry.text): commit
         for line, commit in added.items()
         for entry in entries.parse(decoding.decode_lines(line, legacy).removeprefix("\ufeff").split("\r"))
     }
-    kept = {entry.text for entry in present}
-    return len(committed), {text: commit for text, commit in sorted(committed.items()) if text not in kept}
+    kept = {composed(entry.text) for entry in present}
+    lost = {text: commit for text, commit in sorted(committed.items()) if text not in kept}
+    return len(committed), lost, f"git cannot compare lines of {wide}; save it as UTF-8" * bool(wide and not committed)

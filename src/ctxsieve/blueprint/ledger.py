@@ -18,6 +18,8 @@ from ctxsieve.core.hashing import fingerprint
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.units import some
 
+MAX_SUMMARY = 20_000
+
 
 class Receipt:
     def __init__(self, state: str, path: str, entry: str, notes: list[str]) -> None:
@@ -30,6 +32,8 @@ class Receipt:
 def append(plan: Plan, summary: str, category: str) -> Receipt:
     if category not in entries.CATEGORIES:
         raise CtxError(f"the category must be one of {', '.join(entries.CATEGORIES)}, not {category!r}")
+    if len(summary) > MAX_SUMMARY:
+        raise CtxError(f"a summary may have up to {MAX_SUMMARY:,} characters; this one has {len(summary):,}")
     if not os.path.isdir(folder := os.path.dirname(plan.ledger)):
         raise CtxError(f"there is no folder {folder} for the ledger; create it, or run `ctx init`")
     with Appender(plan.ledger) as file:
@@ -80,6 +84,7 @@ def _committed(plan: Plan, work: Work, lines: list[str]) -> set[str]:
 
 
 def _write(plan: Plan, file: Appender, work: Work | None, mark: str, category: str, summary: str) -> str:
+    summary = summary.encode(errors="replace").decode()  # a file's name may not be Unicode
     summary = " ".join(filter(None, map(str.strip, redact_text(summary).replace("\0", "").splitlines())))
     line = f"- {time.strftime(entries.TIME_FORMAT, time.gmtime())} UTC [{mark}] ({category}) {summary}"
     file.add(line)

@@ -9,6 +9,7 @@ from ctxsieve.blueprint.document import Document, Section
 from ctxsieve.blueprint.entries import COMPLETED, Entry
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.patterns import lazy
+from ctxsieve.core.spelling import composed
 from ctxsieve.core.units import shorten
 
 # Not the 1 of 10, 1.2, 1-2, 1a or 1's.
@@ -26,7 +27,7 @@ _CLAIM = lazy(
 
 
 def completed_by(summary: str) -> int | None:
-    return max((int(found[found.lastindex or 0]) for found in _CLAIM.finditer(summary)), default=None)
+    return max((int(found[found.lastindex or 0]) for found in _CLAIM.finditer(composed(summary))), default=None)
 
 
 def highest_completed(entries: list[Entry]) -> int | None:
@@ -67,7 +68,8 @@ def is_finished(document: Document, number: int) -> bool:
 
 def section_of(document: Document, number: int) -> Section:
     found = titled(document, number)
-    found = [section for section in found if section.level == min(other.level for other in found)]
+    top = min((section.level for section in found), default=0)
+    found = [section for section in found if section.level == top]
     if len(found) > 1:
         raise CtxError(f"{document.name} has {len(found)} headings for Phase {number}; keep one:{slices.listed(found)}")
     if found:

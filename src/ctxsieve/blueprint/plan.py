@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.core import settings
+from ctxsieve.core import settings, spelling
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.settings import Settings
 
@@ -12,7 +12,7 @@ from ctxsieve.core.settings import Settings
 class Plan:
     def __init__(self, root: str, chosen: Settings) -> None:
         self.root, self.settings = os.path.realpath(root), chosen
-        self.docs = os.path.normpath(os.path.join(self.root, chosen.project_docs_dir))
+        self.docs = _as_saved(self.root, chosen.project_docs_dir)
 
     @classmethod
     def at(cls, root: str) -> Plan:
@@ -27,7 +27,7 @@ class Plan:
         return cls.at(settings.configured_folder(folder) or folder)
 
     def path(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self.docs, name))
+        return _as_saved(self.docs, name)
 
     def own(self, name: str) -> str:
         """The path of a file that the settings name. They may come with a clone, so they cannot point elsewhere."""
@@ -53,3 +53,25 @@ class Plan:
     def names(self) -> list[str]:
         """The blueprint files, of which the phase file is always one."""
         return list(dict.fromkeys([*self.settings.blueprint_files_files, self.settings.project_phase_file]))
+
+
+def _as_saved(folder: str, name: str) -> str:
+    """The path of `name`, in the letter case and Unicode form that it has on disk.
+
+    A plan then means the same files on every system, and git knows them by the name that it is given.
+    """
+    path = os.path.normpath(os.path.join(folder, spelling.for_system(name)))
+    if not path.startswith(inside := os.path.join(folder, "")):
+        return path
+    for part in path.removeprefix(inside).split(os.sep):
+        try:
+            names = os.listdir(folder)
+        except OSError:
+            names = []
+        alike = [part] if part in names else [each for each in names if _key(each) == _key(part)]
+        folder = os.path.join(folder, alike[0] if len(alike) == 1 else part)
+    return folder
+
+
+def _key(name: str) -> str:
+    return spelling.caseless(spelling.from_system(name))

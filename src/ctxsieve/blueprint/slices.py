@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Callable
 
 from ctxsieve.blueprint.document import Document, Section
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.patterns import lazy
+from ctxsieve.core.spelling import caseless
 
 _AT_LINE = lazy(r"(.*\S) +@([0-9]{1,9})\s*$")
 _MARKUP = lazy(r"[*_`\\]|\s#+\s*$")
 _MOST_LISTED = 8
+_MOST_COMPARED = 100  # characters of a title
+MAX_PATH = 2000
 
 
 def find(document: Document, path: str) -> Section:
+    if len(path) > MAX_PATH:
+        raise CtxError(f"a path of headings may have up to {MAX_PATH:,} characters")
     found = _matches(document, path)
     if not found and (pinned := _AT_LINE.match(path)):
         found = [section for section in _matches(document, pinned[1]) if section.start + 1 == int(pinned[2])]
@@ -40,11 +44,13 @@ def text_of(document: Document, section: Section, recursive: bool) -> tuple[str,
 def nearest(document: Document, path: str) -> str:
     from difflib import SequenceMatcher
 
-    wanted = _loose(path.rpartition(">")[2])
+    wanted = _loose(path.rpartition(">")[2])[:_MOST_COMPARED]
+    matcher = SequenceMatcher(None, b=wanted)
 
     def likeness(section: Section) -> float:
         title = _loose(section.title)
-        return (wanted in title) + SequenceMatcher(None, wanted, title).ratio()
+        matcher.set_seq1(title[:_MOST_COMPARED])
+        return (wanted in title) + matcher.ratio()
 
     ranked = sorted(document.sections, key=likeness, reverse=True)[:5]
     return f"The nearest:{listed(ranked)}" if ranked else "It has no headings."
@@ -56,7 +62,7 @@ def listed(sections: list[Section]) -> str:
 
 
 def _exact(title: str) -> str:
-    return unicodedata.normalize("NFC", title.strip()).casefold()
+    return caseless(title.strip())
 
 
 def _loose(title: str) -> str:
@@ -69,23 +75,28 @@ def _matches(document: Document, path: str) -> list[Section]:
         by_title: dict[str, list[Section]] = {}
         for section in document.sections:
             by_title.setdefault(key(section.title), []).append(section)
-        for is_under in (lambda above, below: below.parent is above, Section.holds):
-            if found := _walk(path.split(">"), lambda title: by_title.get(key(title), []), is_under):  # noqa: B023
+        for may_skip in (False, True):
+            if found := _walk(path.split(">"), by_title, key, may_skip):
                 return found
     return []
 
 
 def _walk(
-    parts: list[str], titled: Callable[[str], list[Section]], is_under: Callable[[Section, Section], bool]
+    parts: list[str], by_title: dict[str, list[Section]], key: Callable[[str], str], may_skip: bool
 ) -> list[Section]:
     """Each `>` may be a step down or a part of a title, so both are tried."""
-    reached: list[list[Section]] = [[]]
+    reached: dict[int, set[Section]] = {0: set()}  # by how many parts are used up
     for stop in range(1, len(parts) + 1):
-        fitting = {
+        if fitting := {
             section
-            for start in range(stop)
-            for section in titled(">".join(parts[start:stop]))
-            if not start or any(is_under(above, section) for above in reached[start])
-        }
-        reached.append(sorted(fitting, key=lambda section: section.start))
-    return reached[-1]
+            for start, above in reached.items()
+            for section in by_title.get(key(">".join(parts[start:stop])), ())
+            if not start or _is_under(section, above, may_skip)
+        }:
+            reached[stop] = fitting
+    return sorted(reached.get(len(parts), ()), key=lambda section: section.start)
+
+
+def _is_under(section: Section, above: set[Section], may_skip: bool) -> bool:
+    parent = section.parent
+    return parent is not None and (parent in above or (may_skip and _is_under(parent, above, may_skip)))

@@ -12,6 +12,7 @@ from ctxsieve.blueprint.git import Repository
 from ctxsieve.blueprint.plan import Plan
 from ctxsieve.core import files
 from ctxsieve.core.hashing import fingerprint
+from ctxsieve.core.spelling import caseless
 
 _MOST_HASHED_BYTES = 1_000_000
 
@@ -42,7 +43,7 @@ class Work:
         self._seconds = int(time.time())
         self._repository = Repository(plan.root)
         self._scope = os.path.realpath(plan.docs) if plan.settings.git_scope == "docs_dir" else plan.root
-        self._ledger = {os.path.normcase(path) for path in (plan.ledger, os.path.realpath(plan.ledger))}
+        self._ledger = {caseless(path) for path in (plan.ledger, os.path.realpath(plan.ledger))}
         self.uncommitted = self._without_ledger(self._repository.uncommitted(self._scope))
 
     def committed(self, since: int, after: str) -> set[str]:
@@ -58,7 +59,7 @@ class Work:
         return Moment(self._seconds, self._repository.head, [*map(_version, self.uncommitted)], entry)
 
     def _without_ledger(self, paths: set[str]) -> set[str]:
-        return {path for path in paths if os.path.normcase(path) not in self._ledger}
+        return {path for path in paths if caseless(path) not in self._ledger}
 
 
 def _version(path: str) -> int:

@@ -12,6 +12,7 @@ from ctxsieve.blueprint.plan import Plan
 from ctxsieve.cli import output
 from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.spelling import from_system
 from ctxsieve.core.units import counted
 
 _ROOT = click.option("--project-root", "root", metavar="DIR", help="Use this root, and do not search upward.")
@@ -47,7 +48,7 @@ def build(
         output.warn(*filter(None, [note]))
         data: object = {"file": document.name, **_described(section), "text": text}
     else:
-        documents = _outlined(plan, outline)
+        documents = _outlined(plan, from_system(outline))
         text = "\n\n".join(document.outline() for document in documents)
         data = [{"file": each.name, "headings": [*map(_described, each.sections)]} for each in documents]
     if into:
@@ -67,7 +68,7 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
     """Add an entry to the ledger, marked with the number of files that git shows as changed."""
     from ctxsieve.blueprint.ledger import append
 
-    receipt = append(_plan(root), _typed(summary), category)
+    receipt = append(_plan(root), from_system(summary), category)
     output.warn(*receipt.notes)
     output.say_json(vars(receipt)) if as_json else output.say(str(receipt))
 
@@ -79,15 +80,11 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
 def ledger(last: int | None, root: str | None, as_json: bool) -> None:
     """List the ledger's entries, and fail if one that was ever committed has been changed or removed."""
     from ctxsieve.blueprint import history
-    from ctxsieve.blueprint.git import NoRepositoryError
 
     plan = _plan(root)
     present = entries.read(plan.ledger)
-    try:
-        checked, lost = history.check(plan, present)
-        verdict = f"{checked:,} checked against git history"
-    except NoRepositoryError as error:
-        checked, lost, verdict = 0, {}, f"none checked: {error}"
+    checked, lost, obstacle = history.check(plan, present)
+    verdict = f"none checked: {obstacle}" if obstacle else f"{checked:,} checked against git history"
     shown = present[-(last or 0) :]
     if as_json:
         rewritten = [{"text": text, "commit": commit} for text, commit in lost.items()]
@@ -120,19 +117,14 @@ def _plan(root: str | None) -> Plan:
     return Plan.at(root or os.getcwd())
 
 
-def _typed(argument: str) -> str:
-    """An argument as UTF-8, where the locale could not decode it."""
-    return argument.encode(errors="surrogateescape").decode(errors="replace")
-
-
 def _addressed(plan: Plan, address: str | None) -> tuple[Document, Section]:
     if address is None:
         raise CtxError("give --slice, --auto-phase or --outline")
-    name, _, path = (part.strip() for part in address.partition(">"))
+    name, _, path = (part.strip() for part in from_system(address).partition(">"))
     if not path:
         raise CtxError(f'--slice needs "FILE > Heading"; `ctx build --outline {name}` lists the headings')
     document = Document.read(plan.path(name), name)
-    return document, slices.find(document, _typed(path))
+    return document, slices.find(document, path)
 
 
 def _next_phase(plan: Plan) -> tuple[Document, Section]:

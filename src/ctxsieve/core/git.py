@@ -1,10 +1,37 @@
-"""What can be learnt of a git checkout without starting git."""
+"""A git checkout: what its files tell, and asking git for the rest."""
 
 from __future__ import annotations
 
 import os
 
 from ctxsieve.core import paths
+
+_OPTIONS = (
+    *("--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"),
+    *("-c", "log.showSignature=false", "-c", "log.showRoot=true"),
+)
+
+
+def run(folder: str, *arguments: str, may_fetch: bool = False) -> tuple[bytes, str]:
+    """Git's output, and its complaint if it failed. It takes no lock and starts no file monitor.
+
+    A partial clone downloads what it lacks only with `may_fetch`.
+    """
+    import subprocess  # which most hooks do not need
+
+    env = None if may_fetch else {**os.environ, "GIT_ALLOW_PROTOCOL": "none"}
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *_OPTIONS, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=env,
+            check=False,
+        )
+    except OSError as error:
+        return b"", "git is not installed" if isinstance(error, FileNotFoundError) else str(error)
+    complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+    return done.stdout, (complaint or f"exit status {done.returncode}") if done.returncode else ""
 
 
 def git_folder(root: str) -> str:

@@ -90,9 +90,10 @@ def _rewrites(view: Window, ledger: str) -> bool:
     if tool.kind not in (events.WRITE, events.EDIT) or not (os.path.exists(path) and os.path.samefile(path, ledger)):
         return False
     from ctxsieve.blueprint.document import read_lines
+    from ctxsieve.core.spelling import with_line_feeds
 
     present = "\n".join(read_lines(ledger)) + "\n"
-    old, new = (text.replace("\r\n", "\n").removeprefix("\ufeff") for text in (tool.old_text, tool.new_text))
+    old, new = (with_line_feeds(text).removeprefix("\ufeff") for text in (tool.old_text, tool.new_text))
     if old and old not in present:
         return True  # several edits at once, whose result is not known
     result = present.replace(old, new) if old else new
