@@ -18,7 +18,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from ctxsieve.finder.languages.parsing import language_of
+from ctxsieve.finder.languages.catalog import language_of
 from ctxsieve.hosts import launcher
 
 
