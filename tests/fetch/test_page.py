@@ -62,6 +62,8 @@ def test_threads_get_their_own_pages(site):
         ("/a", "text/plain", "<html>  [x]\n", ("text", "", "<html>  [x]\n")),
         ("/a.ts", "video/mp2t", "let a;", ("text", "", "let a;")),
         ("/a", "", "<!DOCTYPE html><h2>Hi</h2>", ("markdown", "", "## Hi")),
+        ("/a", "", "<!DOCTYPE html><h2>Hi</h2>".encode("utf-16"), ("markdown", "", "## Hi")),
+        ("/a.MD", "text/plain", "a\r# Hi\rb\r", ("markdown", "Hi", "a\n# Hi\nb\n")),
         ("/a", "application/json", "{broken", ("text", "", "{broken")),
         ("/a", "text/plain", r'{"a":"\ud55c \ud800","a":[1.10,{}]}', ("json", "", '{\n  "a": "한 \\ud800",\n  "a": [\n    1.10,\n    {}\n  ]\n}')),
     ],

@@ -1,31 +1,15 @@
 """Which files an import leads to."""
 
+import json
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rig.trees import MemoryTree
 
 from ctxsieve.core import jsonc
-from ctxsieve.finder.languages.model import INDIRECT, Parsed
-from ctxsieve.finder.languages.parsing import parse
+from ctxsieve.finder.languages.model import INDIRECT
 from ctxsieve.finder.languages.resolving import Resolver
-
-
-class MemoryTree:
-    def __init__(self, files):
-        self.paths = files.keys()
-        self.text = files.__getitem__
-        self.parsed = {path: parse(path, text) or Parsed([], [], set(), "") for path, text in files.items()}
-
-    def imports(self, path):
-        return self.parsed[path].imports
-
-    def references(self, path):
-        return self.parsed[path].references
-
-    def package(self, path):
-        return self.parsed[path].package
-
-    def definers(self, name):
-        return [path for path, p in self.parsed.items() if any(s.name == name and not s.parent for s in p.symbols)]
-
 
 PYTHON = {
     "src/shop/__init__.py": "from .cart import Cart as Basket\nfrom .every import *",
@@ -162,6 +146,33 @@ CASES = [
 def test_edges(files, path, text, expected):
     edges = Resolver(MemoryTree({**files, path: text})).edges(path)
     assert " ".join("~" * (edges[file] == INDIRECT) + file for file in sorted(edges)) == expected
+
+
+def test_extending_an_installed_config_does_not_inherit_the_roots():
+    files = {"tsconfig.json": '{"compilerOptions": {"baseUrl": "."}}', "kit.ts": "", "app/a.ts": "import 'kit'"}
+    assert not Resolver(MemoryTree(files | {"app/tsconfig.json": '{"extends": "@tsconfig/node"}'})).edges("app/a.ts")
+
+
+def test_a_name_that_every_file_defines_links_none():
+    files = {f"p{n}.java": "class Solution { Solution next; }" for n in range(101)}
+    assert not Resolver(MemoryTree(files)).edges("p0.java")
+
+
+WORDS = st.sampled_from(
+    "name main exports imports extends references path compilerOptions paths baseUrl . .. * ./* #a kit".split()
+)
+
+
+@given(
+    st.recursive(
+        WORDS | st.none() | st.integers(), lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner), max_leaves=8
+    )
+)
+def test_a_manifest_may_hold_anything(value):
+    keys = dict.fromkeys(["main", "exports", "imports", "extends", "references", "paths", "baseUrl"], value)
+    text = json.dumps({"name": "kit", "compilerOptions": keys, **keys})
+    files = {"package.json": text, "tsconfig.json": text, "b.ts": "", "a.ts": "import 'kit'; import '#a'; import './b'"}
+    assert "b.ts" in Resolver(MemoryTree(files)).edges("a.ts")
 
 
 def test_a_long_chain_of_re_exports_is_cut_short():

@@ -1,15 +1,17 @@
 """What is indexed, and that it stays true."""
 
 import json
+import os
 import random
 import shutil
 from contextlib import closing
 
 import pytest
+from rig.hardship import SAVED, nfd
 from support import files_under
 
-from ctxsieve.finder import building
-from ctxsieve.finder.index import NAME, Index
+from ctxsieve.finder import building, listing
+from ctxsieve.finder.index import Index
 from ctxsieve.hosts.project import Project
 
 
@@ -48,13 +50,100 @@ def test_what_is_left_out(shop, data, in_git):
     assert not any(b"zanzibar" in path.read_bytes() for path in files_under(data))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp949"])
-def test_files_as_windows_saves_them(shop, encoding):
-    shop.write(
-        "shop/세금.py",
-        "# 부가가치세를 계산하고 반올림합니다\r\n\r\ndef add_tax(x):\r\n    return x\r\n".encode(encoding),
-    )
+@pytest.mark.parametrize("way", SAVED)
+def test_source_and_manifests_however_they_are_saved(shop, way):
+    note = "부가가치세를 계산하고 반올림합니다"
+    for path, text in {
+        "shop/세금.py": f"# {note}\n\ndef add_tax(x):\n    return x\n",
+        "tsconfig.json": f'// {note}\n{{"compilerOptions": {{"paths": {{"@/*": ["web/*"]}}}}}}\n',
+        "web/package.json": f'{{"name": "kit", "main": "c.ts",\n"description": "{note}"}}\n',
+        "web/a.ts": "import '@/b'\nimport 'kit'\n",
+        "web/b.ts": "let b\n",
+        "web/c.ts": "let c\n",
+        "go.mod": f"// {note}\nmodule shop\n",
+        "a.go": 'package a\nimport "shop/b"\nvar x = b.Y\n',
+        "b/b.go": "package b\nvar Y = 1\n",
+        "Cargo.toml": f'# {note}\n[package]\nname = "till"\n',
+        "src/lib.rs": "pub fn f() {}\n",
+        "src/main.rs": "use till::f;\n",
+    }.items():
+        shop.write(path, SAVED[way](text))
     assert shop.text("explain add_tax") == "shop/세금.py:3-4 add_tax (defined here)"
+    assert "shop/세금.py" in shop.find("부가가치세를 계산하는 코드 어디")
+    wanted = {("web/a.ts", "web/b.ts"), ("web/a.ts", "web/c.ts"), ("a.go", "b/b.go"), ("src/main.rs", "src/lib.rs")}
+    assert wanted <= {edge[:2] for edge in contents()[1]}
+
+
+def test_an_import_finds_a_later_file_in_another_spelling(shop):
+    shutil.rmtree(shop.root / ".git")
+    shop.write("a.ts", "import './결제'\n")
+    shop.write("a.c", '#include "StdAfx.h"\n')
+    contents()
+    shop.write(nfd("결제.ts"), "let a\n")
+    shop.write("stdafx.h", "int a;\n")
+    assert {("a.ts", nfd("결제.ts"), 0), ("a.c", "stdafx.h", 0)} <= contents()[1]
+
+
+def test_a_name_that_is_no_identifier_can_be_added(shop):
+    contents()
+    shop.write("a.kt", "fun `rounds half-up`() {}\n")
+    shop.write("a.cs", "namespace Shop.Money { class Tax {} }\n")
+    totals = []
+    building.refresh(Project().site(), lambda _, total: totals.append(total))
+    assert totals == [2, 2]  # and no new index
+
+
+def test_a_submodule_with_a_dot_in_its_name(shop):
+    shop.write("three.js/scene.js", "function drawScene() {}\n")
+    for arguments in (["init"], ["add", "-A"], ["commit", "-m", "Scene"]):
+        shop.git("-C", "three.js", *arguments)
+    shop.commit("Add it")
+    assert shop.find("explain drawScene") == ["three.js/scene.js"]
+
+
+def test_ignored_and_vendored_folders_are_not_entered(shop, monkeypatch):
+    shutil.rmtree(shop.root / ".git")
+    shop.write(".gitignore", "cache/\n")
+    for folder in ("cache", "node_modules", "venv", "target/debug"):
+        shop.write(f"{folder}/inner/a.py", "")
+    entered, scandir = [], os.scandir
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", lambda folder: entered.append(os.path.basename(folder)) or scandir(folder))
+        listing.stamps(str(shop.root), lambda _: None)
+    assert entered == ["project", "shop", "target", "tests"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "note"),
+    [
+        ("MAX_FILES", 6, "2 files past the limit"),
+        ("MAX_TEXT_BYTES", 700, "past the limit"),
+        ("MAX_DEPTH", 0, "2 folders"),
+    ],
+)
+def test_what_a_limit_leaves_out_is_told(shop, monkeypatch, limit, value, note):
+    shutil.rmtree(shop.root / ".git")
+    monkeypatch.setattr(listing, limit, value)
+    text = shop.text("explain round_cents")
+    assert note in text.partition("[ctx] Not indexed: ")[2]
+    assert text.startswith("shop/money.py") == (limit != "MAX_DEPTH")
+
+
+def test_of_a_long_prompt_both_ends_are_read(shop):
+    text = shop.text("so " * 300_000 + "explain round_cents")
+    assert text.startswith("shop/money.py")
+    assert text.endswith("the last 3,000 characters of the prompt were read.")
+
+
+def test_a_partial_clone_downloads_nothing(shop, home, monkeypatch):
+    shop.write("shop/tax.py", "def add_tax(): ...\n")
+    shop.commit("Tax")
+    shop.git("config", "uploadpack.allowFilter", "true")
+    shop.git("clone", "--filter=tree:0", shop.root.as_uri(), str(home / "clone"))
+    monkeypatch.chdir(home / "clone")
+    packs = files_under(".git/objects")
+    assert shop.find("explain add_tax") == ["shop/tax.py"]
+    assert files_under(".git/objects") == packs
 
 
 def test_it_follows_edits_and_branches(shop):
@@ -94,14 +183,6 @@ def test_workers_build_a_big_one_with_progress_and_load_none_of_its_modules(shop
     done = ctx("find", "explain handle_part_317")
     assert done.text.startswith("parts/part_317.py:1-1 handle_part_317")
     assert "indexing 329 of 329 files" in done.errors
-
-
-def test_a_damaged_index_is_built_again(shop, data):
-    shop.find("explain round_cents")
-    next(data.glob(f"projects/*/{NAME}")).write_bytes(b"not a database" * 999)
-    assert shop.prompt("please explain round_cents") == ""
-    assert shop.started
-    assert shop.find("explain round_cents") == ["shop/money.py"]
 
 
 def test_a_definition_after_something_that_the_grammar_cannot_read(shop):

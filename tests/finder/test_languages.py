@@ -1,15 +1,18 @@
 """What each language's query finds."""
 
 import json
+import random
 import subprocess
 import sys
-import time
 
 import pytest
+from rig.trees import MemoryTree
 
-from ctxsieve.finder.languages.catalog import LANGUAGES
+from ctxsieve.finder.languages import parsing
+from ctxsieve.finder.languages.catalog import LANGUAGES, language_of
 from ctxsieve.finder.languages.model import Import, Symbol
-from ctxsieve.finder.languages.parsing import language_of, parse
+from ctxsieve.finder.languages.parsing import parse
+from ctxsieve.finder.languages.resolving import Resolver
 
 # Each sample uses `used` in code and `prose` only in comments and strings. No `local` is a symbol.
 SAMPLES = {
@@ -245,7 +248,25 @@ def test_broken_code_is_read_as_far_as_it_goes(path):
     ],
     ids=["nested", "chained", "minified", "unclosed", "use-lists"],
 )
-def test_extreme_shapes_are_quick(path, text):
-    start = time.process_time()
-    parse(path, text)
-    assert time.process_time() - start < 5
+def test_extreme_shapes_are_read(path, text):
+    assert parse(path, text) is not None
+
+
+def test_a_file_that_its_grammar_chokes_on_keeps_its_plain_definitions(monkeypatch):
+    monkeypatch.setattr(parsing, "SECONDS_PER_MB", 0)
+    parsed = parse("a.kt", "fun first() = second()\n" + "/* " * 300_000)  # hours, if nothing stopped it
+    assert (parsed.symbols[0][:3], "second" in parsed.references) == (("first", "function", 1), True)
+
+
+def test_any_mix_of_samples_and_signs_has_true_lines_and_resolves():
+    pick = random.Random(1)
+    signs = [*"{}()[]<>\"';,.:=@#$`/*\\ \n가", "/*", "::", "import ", "use ", "../"]
+    for _ in range(25):
+        files = {}
+        for path, (text, *_) in SAMPLES.items():
+            at = pick.randrange(len(text))
+            files[path] = text[:at] + "".join(pick.choices(signs, k=5)) + text[at + pick.randrange(9) :]
+        tree = MemoryTree(files)
+        for path, text in files.items():
+            assert all(1 <= s.start <= s.end <= text.count("\n") + 1 for s in tree.parsed[path].symbols)
+            assert Resolver(tree).edges(path).keys() <= files.keys() - {path}

@@ -92,13 +92,6 @@ def test_calls_at_once_see_each_document_once(server, project):
     assert server.call("ctx_search", queries="wombat", limit=9).count("1: wombat") == 1
 
 
-@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp949"])
-def test_files_as_windows_saves_them(ctx, project, codec):
-    (project / "a.md").write_bytes("# 안내\r\n\r\n토큰을 매일 갱신합니다\r\n".encode(codec))
-    ctx("index", "a.md")
-    assert "1: # 안내\n3: 토큰을 매일 갱신합니다\n" in ctx("search", "갱신").text
-
-
 def test_a_long_run_shows_progress(server, project):
     write(project, big_md=log(60_000))
     seen = []

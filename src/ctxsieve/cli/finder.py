@@ -7,6 +7,7 @@ import sys
 import click
 
 from ctxsieve.cli import output
+from ctxsieve.core.spelling import from_system
 from ctxsieve.finder import asked
 from ctxsieve.hosts.project import Project
 
@@ -21,8 +22,9 @@ _WORTH_TELLING = 300  # files
 def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> None:
     """Show the code that PROMPT is about. The index is built or brought up to date first."""
     project = Project()
-    answer = project.find(" ".join(prompt), limit, project.session, always, _progress)
+    answer = project.find(from_system(" ".join(prompt)), limit, project.session, always, _progress)
     if as_json:
+        output.warn(*answer.notes)
         output.say_json({"trigger": answer.trigger, "results": [pointer.as_json() for pointer in answer.pointers]})
     else:
         output.say(asked.render(answer))
@@ -30,6 +32,8 @@ def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> No
 
 def _progress(done: int, total: int) -> None:
     is_terminal = sys.stderr.isatty()
-    if total >= _WORTH_TELLING and (done in (1, total) or done % (50 if is_terminal else 2000) == 0):
+    if not total:
+        output.warn("waiting for another process that is updating the code index")
+    elif total >= _WORTH_TELLING and (done in (1, total) or done % (50 if is_terminal else 2000) == 0):
         end = "\r" if is_terminal and done < total else "\n"
         print(f"ctx: indexing {done:,} of {total:,} files", end=end, file=sys.stderr, flush=True)

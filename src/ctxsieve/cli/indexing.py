@@ -25,4 +25,4 @@ def main() -> None:
         building.refresh(Project(sys.argv[1]).site(), wait=_QUEUE_SECONDS)
     except Exception as error:
         if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
-            faults.record("code index", error)
+            faults.record("code index", str(error) if isinstance(error, sqlite3.Error) else error)

@@ -39,7 +39,7 @@ def with_line_feeds(text: str) -> str:
 def from_system(name: str) -> str:
     """A file name or an argument, read as UTF-8 if it is that, whatever the locale. If not, it is unchanged."""
     try:
-        return os.fsencode(name).decode()
+        return name if name.isascii() else os.fsencode(name).decode()
     except UnicodeError:
         return name
 

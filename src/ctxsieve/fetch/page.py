@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
 
+from ctxsieve.core import decoding
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.spelling import line_end, with_line_feeds
 from ctxsieve.core.units import shorten
 from ctxsieve.fetch import content
 from ctxsieve.fetch.html import TITLE_WIDTH, to_markdown
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "application/octet-stream")
-_HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)\b", re.IGNORECASE)
+_HTML_START = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(!doctype html|html|head|body)\b", re.IGNORECASE)
 _MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
 
 
@@ -33,8 +35,10 @@ def fetch(url: str, strict: bool) -> Page:
 
     got = download(url, strict)
     size = len(got.body)
-    is_html = got.media_type in _HTML_TYPES or (got.media_type in _VAGUE_TYPES and bool(_HTML_START.match(got.body)))
+    is_html = got.media_type in _HTML_TYPES or (got.media_type in _VAGUE_TYPES and _starts_as_html(got.body))
     text = content.decode(got.body, got.charset, markup=is_html or got.media_type.endswith("xml"))
+    if line_end(text) == "\r":
+        text = with_line_feeds(text)
     if not text.strip():
         raise CtxError("The server's answer is empty.")
     # Servers often label JSON as text or HTML.
@@ -49,3 +53,8 @@ def fetch(url: str, strict: bool) -> Page:
         heading = re.search(r"^# +(.+)", text.partition("```")[0], re.MULTILINE)
         return Page(got.url, shorten(heading[1], TITLE_WIDTH) if heading else "", text, "markdown", size)
     return Page(got.url, "", text, "text", size)
+
+
+def _starts_as_html(body: bytes) -> bool:
+    head = body[: decoding.SAMPLE_BYTES].decode(decoding.wide_encoding(body) or "utf-8", "replace")
+    return bool(_HTML_START.match(head.removeprefix("\ufeff")))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sqlite3
 from contextlib import closing
 
-from ctxsieve.core import database
 from ctxsieve.core.errors import CtxError
 from ctxsieve.finder import building, engine, roles, tags
-from ctxsieve.finder.index import Index
+from ctxsieve.finder.index import Index, may_be_damage
+from ctxsieve.finder.prompt import MAX_CHARACTERS
 from ctxsieve.finder.results import Answer
 from ctxsieve.finder.site import Site
 
@@ -24,19 +24,29 @@ def find(site: Site, text: str, limit: int, own_files: list[str], insist: bool, 
         raise CtxError(f"{site.root} is not a project, so it is not indexed; run this in a project's folder")
 
     def attempt() -> Answer:
-        building.refresh(site, progress)
+        notes = building.refresh(site, progress)
         with closing(Index(site.folder, 60)) as index:
-            return engine.find(site, index, text if insist else tags.question(text), limit, lambda: own_files, insist)
+            answer = engine.find(site, index, text if insist else tags.question(text), limit, lambda: own_files, insist)
+        cut = f"Only the first and the last {MAX_CHARACTERS // 2:,} characters of the prompt were read."
+        answer.notes = notes + [cut] * (len(text) > MAX_CHARACTERS)
+        return answer
 
     try:
-        return attempt()
-    except sqlite3.Error as error:
-        if not database.is_damage(error):
-            raise CtxError(f"the code index in {site.folder} failed: {error}") from error
+        try:
+            return attempt()
+        except Exception as error:
+            if not may_be_damage(error):
+                raise
         site.drop_index()
         return attempt()
+    except (sqlite3.Error, OSError) as error:
+        raise CtxError(
+            f"cannot update the code index in {site.folder}: {error}. Is the disk full, or the folder read-only? "
+            "CTX_HOME moves it."
+        ) from error
 
 
 def render(answer: Answer) -> str:
     more = [f"[ctx] and {answer.more} more; raise the limit to see them"] * bool(answer.more)
-    return "\n".join([*map(str, answer.pointers), *more]) or "[ctx] Nothing to point to."
+    rows = [*map(str, answer.pointers), *more] or ["[ctx] Nothing to point to."]
+    return "\n".join(rows + [f"[ctx] {note}" for note in answer.notes])

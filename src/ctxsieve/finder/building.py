@@ -2,46 +2,52 @@
 
 from __future__ import annotations
 
-import gc
-import multiprocessing
 import os
 import sqlite3
-import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
-from functools import partial
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from itertools import islice
 
-from ctxsieve.core import database, locks
-from ctxsieve.finder import document, freshness, linking, listing, roles
+from ctxsieve.core import database, files, locks
+from ctxsieve.finder import document, freshness, linking, listing, roles, workers
 from ctxsieve.finder.document import Document
-from ctxsieve.finder.index import ROLES, Index
+from ctxsieve.finder.index import ROLES, Index, may_be_damage
 from ctxsieve.finder.site import Site
 from ctxsieve.finder.terms import folded, terms
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], None]  # files done, and in all; 0 of 0 while another process is at it
 _BATCH = 2000  # files in a transaction, so that a run that is cut short is not lost
-_WORTH_WORKERS = 150
-_MAX_WORKERS = 8
 
 
-def refresh(site: Site, progress: Progress | None = None, wait: float = 3600) -> None:
-    """Raises sqlite3.OperationalError if another process is at it for longer than `wait` seconds."""
-    with locks.lock(os.path.join(site.folder, freshness.LOCK), wait):
+def refresh(site: Site, progress: Progress = lambda done, total: None, wait: float = 3600) -> list[str]:
+    """Gives notes on what was left out.
+
+    Raises sqlite3.OperationalError if another process is at it for longer than `wait` seconds.
+    """
+    if files.size_of(lock := os.path.join(site.folder, freshness.LOCK)):
+        os.truncate(lock, 0)  # what is in it is damage
+    with ExitStack() as held:
         try:
-            _refresh(site, progress)
-        except sqlite3.DatabaseError as error:
-            if not database.is_damage(error):
+            held.enter_context(locks.lock(lock, min(wait, 1)))
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            progress(0, 0)
+            held.enter_context(locks.lock(lock, wait))
+        freshness.note_begun(site)
+        rules = site.rules_stamp()
+        present, notes = listing.stamps(site.root, site.denial())
+        try:
+            _update(site, present, rules, progress)
+        except Exception as error:
+            if not may_be_damage(error):
                 raise
             site.drop_index()
-            _refresh(site, progress)
+            _update(site, present, rules, progress)
+    return notes
 
 
-def _refresh(site: Site, progress: Progress | None) -> None:
-    freshness.note_begun(site)
-    rules = site.rules_stamp()
-    present = listing.stamps(site.root, site.denial())
+def _update(site: Site, present: dict[str, str], rules: str, progress: Progress) -> None:
     with closing(Index(site.folder, 60)) as index:
         db = index.db
         known = {path: (number, stamp) for number, path, stamp in db.execute("SELECT id, path, stamp FROM files")}
@@ -50,15 +56,16 @@ def _refresh(site: Site, progress: Progress | None) -> None:
         gone = [path for path in known if path not in present]
         if changed or gone:
             with database.Transaction(db):
+                db.execute("DELETE FROM facts WHERE name = 'rules'")  # it counts as stale until this run is through
                 linking.note_changes(db, changed, gone, known)
                 for path in gone:
                     _remove(db, known[path][0])
-        documents = zip(changed, _read_all(site.root, changed), strict=True)
-        for start in range(0, len(changed), _BATCH):
-            with database.Transaction(db):
-                for done, (path, read) in enumerate(islice(documents, _BATCH), start + 1):
-                    _put(db, known[path][0] if path in known else None, path, present[path], read)
-                    if progress:
+        with closing(workers.read_all(site.root, changed)) as read_in_turn:
+            documents = zip(changed, read_in_turn, strict=True)
+            for start in range(0, len(changed), _BATCH):
+                with database.Transaction(db):
+                    for done, (path, read) in enumerate(islice(documents, _BATCH), start + 1):
+                        _put(db, known[path][0] if path in known else None, path, present[path], read)
                         progress(done, len(changed))
         recent = listing.recent(site.root)
         with database.Transaction(db):
@@ -68,28 +75,6 @@ def _refresh(site: Site, progress: Progress | None) -> None:
             count, mean = db.execute("SELECT count(*), avg(nullif(length, 0)) FROM files WHERE length >= 0").fetchone()
             facts = {"files": count, "mean length": mean or 1, "rules": rules}
             db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", facts.items())
-
-
-def _read_all(root: str, paths: list[str]) -> Iterator[Document]:
-    read, workers = partial(document.read, root), min(os.cpu_count() or 1, _MAX_WORKERS)
-    try:
-        # Forking is not safe in the server, which has threads. Workers make few cycles, so they collect seldom.
-        context, is_worth = multiprocessing.get_context("spawn"), len(paths) >= _WORTH_WORKERS and workers > 1
-        pool = ProcessPoolExecutor(workers, context, gc.set_threshold, (200_000,)) if is_worth else None
-    except OSError:  # a sandbox may have no semaphores
-        pool = None
-    if pool is None:
-        yield from map(read, paths)
-        return
-    try:
-        # Else a worker would start with the project's own modules ahead of the standard library's.
-        is_added = not sys.flags.safe_path and os.environ.setdefault("PYTHONSAFEPATH", "1")
-        documents = pool.map(read, paths, chunksize=20)
-        if is_added:
-            del os.environ["PYTHONSAFEPATH"]
-        yield from documents
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _put(db: sqlite3.Connection, number: int | None, path: str, stamp: str, read: Document) -> None:

@@ -8,8 +8,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ctxsieve.core.decoding import decode
+from ctxsieve.core.decoding import decode, wide_encoding
 from ctxsieve.core.redaction import redact_text
+from ctxsieve.core.spelling import for_system, with_line_feeds
 from ctxsieve.finder import roles
 from ctxsieve.finder.index import FIRST_CHUNK
 from ctxsieve.finder.languages.model import Symbol
@@ -37,17 +38,27 @@ class Document:
     symbols: list[Symbol] = field(default_factory=list)
 
 
-def read(root: str, path: str) -> Document:
-    limit = _MAX_DATA_BYTES if filetypes.content_of(path) == filetypes.DATA else MAX_BYTES
+def most_read(path: str) -> int:
+    """The size up to which a file's words are indexed."""
+    return (_MAX_DATA_BYTES if filetypes.content_of(path) == filetypes.DATA else MAX_BYTES) * roles.is_read(path)
+
+
+def text_in(root: str, path: str, limit: int) -> str | None:
+    """'' for a file that is bigger than `limit`; None for one that is binary or cannot be read."""
     try:
-        with open(os.path.join(root, path), "rb") as file:
-            data = file.read(limit + 1) if roles.is_read(path) else b""
+        with open(os.path.join(root, for_system(path)), "rb") as file:
+            data = file.read(limit + 1)
     except OSError:
-        return Document(length=-1)
-    if b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return Document(length=-1)
-    text = decode(data) if len(data) <= limit else ""
-    if filetypes.looks_generated(path, text):
+        return None
+    may_be_wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\n\0" in data[:8000]
+    if limit and b"\0" in data[:8000] and not (may_be_wide and wide_encoding(data)):
+        return None
+    return with_line_feeds(decode(data)) if len(data) <= limit else ""
+
+
+def read(root: str, path: str) -> Document:
+    text = text_in(root, path, most_read(path))
+    if text is None or filetypes.looks_generated(path, text):
         return Document(length=-1)
     document, parsed = Document(), parse(path, text)
     if parsed:

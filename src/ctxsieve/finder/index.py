@@ -7,12 +7,13 @@ import sqlite3
 from collections.abc import Iterable
 
 from ctxsieve.core import database
+from ctxsieve.core.errors import StoreError
 from ctxsieve.finder.terms import folded
 
 NAME = "code-1.db"
 _SCHEMA = """
     CREATE TABLE files (
-        id INTEGER PRIMARY KEY,
+        id INTEGER PRIMARY KEY AUTOINCREMENT,  -- so that a new file never has the edges of a deleted one
         path TEXT NOT NULL UNIQUE,
         stem TEXT NOT NULL,             -- the name up to its last dot, in lower case
         role INTEGER NOT NULL,
@@ -45,6 +46,17 @@ _SCHEMA = """
 ROLES = 4  # a row of `words` is numbered id * ROLES + role, so that ranking needs no join
 FIRST_CHUNK = 48  # the character that stands for chunk 0
 _MAX_ROWS = 400
+_NOT_ITS_FAULT = (
+    *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL, sqlite3.SQLITE_IOERR),
+    *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
+)
+
+
+def may_be_damage(error: Exception) -> bool:
+    """Might a new index cure this? SQLite has no checksums, so damage can show as any misfit in the data."""
+    if isinstance(error, sqlite3.Error):
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF not in _NOT_ITS_FAULT
+    return isinstance(error, (StoreError, ValueError, LookupError, TypeError, AttributeError))
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -75,7 +87,11 @@ class Index:
     def __init__(self, folder: str, wait: float) -> None:
         self.db = database.connect(os.path.join(folder, NAME), [_SCHEMA], wait)
         self.db.row_factory = sqlite3.Row
-        self.facts: dict[str, str] = dict(map(tuple, self.db.execute("SELECT * FROM facts")))
+        try:
+            self.facts: dict[str, str] = dict(map(tuple, self.db.execute("SELECT * FROM facts")))
+        except BaseException:
+            self.close()  # or Windows would not let a damaged file be deleted
+            raise
         self._counts: dict[str, int] = {}
 
     def close(self) -> None:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
 import sqlite3
 from collections.abc import Container, Set
 from fnmatch import fnmatchcase
 from functools import cache
 
-from ctxsieve.core.decoding import decode
+from ctxsieve.finder import document
 from ctxsieve.finder.languages.model import Import
 from ctxsieve.finder.languages.resolving import CONFIG_FILES, Resolver
 from ctxsieve.finder.terms import folded
@@ -64,14 +63,14 @@ def _affected(db: sqlite3.Connection, ids: dict[str, int], path: str, shape: str
         return found
     query = "SELECT importer FROM edges WHERE imported = ?"
     found |= {row[0] for row in db.execute(query, (old_id,))}
-    for name in {*now.partition("\n")[0].split()} ^ {*shape.partition("\n")[0].split()}:
-        quoted = name.replace('"', "")
-        found |= {row[0] for row in db.execute("SELECT rowid FROM uses WHERE uses MATCH ?", (f'"{quoted}"',))}
+    for name in filter(str.isidentifier, {*now.partition("\n")[0].split()} ^ {*shape.partition("\n")[0].split()}):
+        found |= {row[0] for row in db.execute("SELECT rowid FROM uses WHERE uses MATCH ?", (f'"{name}"',))}
     if old_id is None:  # imports that led nowhere may now lead here
         *folders, name = path.split("/")
         stem = name.partition(".")[0]
         word = folders[-1] if folders and stem in ("__init__", "index", "mod", "lib") else stem
-        found |= {row[0] for row in db.execute("SELECT id FROM links WHERE instr(imports, ?)", (word,))}
+        word = word.lower() if word.isascii() else "\\u"  # which JSON has for such letters, in either Unicode form
+        found |= {row[0] for row in db.execute("SELECT id FROM links WHERE instr(lower(imports), ?)", (word,))}
     return found
 
 
@@ -82,11 +81,7 @@ class _Tree:
         self.imports, self.package, self.definers = cache(self._imports), cache(self._package), cache(self._definers)
 
     def text(self, path: str) -> str:
-        try:
-            with open(os.path.join(self._root, path), "rb") as file:
-                return decode(file.read(1_000_000))
-        except OSError:
-            return ""
+        return document.text_in(self._root, path, document.MAX_BYTES) or ""
 
     def references(self, path: str) -> set[str]:
         return set(self._column("used", path).split())

@@ -4,75 +4,106 @@ from __future__ import annotations
 
 import os
 import stat
-import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from ctxsieve.finder import roles
+from ctxsieve.core import git
+from ctxsieve.core.spelling import from_system
+from ctxsieve.core.units import counted, human_size
+from ctxsieve.finder import document, roles
+from ctxsieve.finder.freshness import modified
 from ctxsieve.finder.index import stamp_of
 from ctxsieve.finder.terms import terms
 
 MAX_FILES = 200_000
+MAX_TEXT_BYTES = 1_000_000_000  # which bounds the size of the index
+MAX_DEPTH = 40  # outside git
 _BUILT = (os.path.join("target", "debug"), os.path.join("target", "release"))
 _COMMITS = 60
 _SWEEPING = 40  # a commit of more files than this says little about any of them
 
 
-def stamps(root: str, denial: Callable[[str], object]) -> dict[str, str]:
-    """Each file to index, with its stamp."""
+def stamps(root: str, denial: Callable[[str], object]) -> tuple[dict[str, str], list[str]]:
+    """Each file to index with its stamp, and notes on those that had to be left out."""
     found: dict[str, str] = {}
-    for path in _paths(root):
-        if len(found) < MAX_FILES and path.isprintable() and not roles.is_skipped(path):
-            full = f"{root}{os.sep}{path}"
-            try:
-                status = os.lstat(full)  # a link may lead out of the project, or to a file that is listed anyway
-            except OSError:
-                continue
-            if stat.S_ISREG(status.st_mode) and not denial(full):
-                found[path] = stamp_of(status)
-    return found
+    sizes: dict[str, int] = {}
+    deep: list[str] = []
+    unnamed = 0
+    for path, full, status in _files(root, "", deep):
+        if not denial(full):
+            if path.isprintable():
+                found[path], sizes[path] = stamp_of(status), status.st_size
+            else:
+                unnamed += 1
+    over = _over_the_limits(sizes)
+    for path in over:
+        del found[path]
+    limits = f"the limit of {MAX_FILES:,} files or {human_size(MAX_TEXT_BYTES)} of text"
+    left_out = (
+        (len(over), "file", f"past {limits}; have git ignore some"),
+        (len(deep), "folder", f"more than {MAX_DEPTH} levels deep"),
+        (unnamed, "file", "whose name is not printable UTF-8"),
+    )
+    return found, [f"Not indexed: {counted(count, noun)} {why}." for count, noun, why in left_out if count]
 
 
-def _paths(root: str) -> list[str]:
+def _files(root: str, prefix: str, deep: list[str]) -> Iterator[tuple[str, str, os.stat_result]]:
+    for name in dict.fromkeys(_names(root, deep)):  # git lists a file in conflict several times
+        path, full = prefix + from_system(name), f"{root}{os.sep}{name}"
+        if name.endswith("/") or roles.is_skipped(path):  # a checkout inside this one ends in a slash
+            continue
+        try:
+            status = os.lstat(full)  # a link may lead out of the project, or to a file that is listed anyway
+        except OSError:
+            continue
+        if stat.S_ISREG(status.st_mode):
+            yield path, full, status
+        elif stat.S_ISDIR(status.st_mode) and os.path.exists(os.path.join(full, ".git")):  # a submodule
+            yield from _files(full, f"{path}/", deep)
+
+
+def _names(root: str, deep: list[str]) -> list[str]:
     if listed := _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]:
-        # A submodule, or a checkout inside this one, is listed as a folder.
-        inner = [path for path in listed if "." not in path[-6:] and os.path.exists(f"{root}/{path}/.git")]
-        inner = [path for path in inner if not path.endswith("/")]
-        return listed + [f"{folder}/{path}" for folder in inner for path in _paths(os.path.join(root, folder))]
+        return listed
     from itertools import islice
 
     from ctxsieve.workbench.walk import Selection, walk
 
-    everything = walk(root, Selection(include=["*"], max_depth=40), lambda path: not path.endswith(_BUILT))
-    return [path[len(root) :].lstrip(os.sep).replace(os.sep, "/") for path in islice(everything, 2 * MAX_FILES)]
+    def is_wanted(path: str) -> bool:
+        return not (path.endswith(_BUILT) or path.rpartition(os.sep)[2].lower() in roles.VENDORED)
+
+    everything = walk(root, Selection(include=["*"], max_depth=MAX_DEPTH), is_wanted, deep)
+    return [path[len(root) :].lstrip(os.sep).replace(os.sep, "/") for path in islice(everything, 5 * MAX_FILES)]
+
+
+def _over_the_limits(sizes: dict[str, int]) -> list[str]:
+    """The files that there is no room for. Source comes first, then tests, then docs."""
+    if len(sizes) <= MAX_FILES and sum(sizes.values()) <= MAX_TEXT_BYTES:
+        return []
+    paths, room = sorted(sizes, key=lambda path: (roles.role_of(path), path)), MAX_TEXT_BYTES
+    for count, path in enumerate(paths):
+        room -= sizes[path] * (sizes[path] <= document.most_read(path))
+        if count == MAX_FILES or room < 0:
+            return paths[count:]
+    return []
 
 
 def recent(root: str) -> list[tuple[str, int, str]]:
     """Latest first: a path, how many commits ago it changed (0: not yet committed), and that commit's terms."""
     changed = _git(root, "diff", "--name-only", "-z", "--relative", "HEAD")
     changed += _git(root, "ls-files", "-z", "--others", "--exclude-standard")
-    times = {path: _modified(f"{root}/{path}") for path in changed.split("\0")[:-1][:2000]}
+    times = {from_system(name): modified(f"{root}/{name}") for name in changed.split("\0")[:-1][:2000]}
     found = [(path, 0, "") for path in sorted(times, key=lambda path: (-times[path], path))[:_SWEEPING]]
     log = _git(
         root, "log", f"-{_COMMITS}", "--no-merges", "--no-renames", "--relative", "--name-only", "-z", "--format=%x01%s"
     )
     for ago, commit in enumerate(log.split("\x01")[1:], 1):
-        subject, *paths = commit.removesuffix("\0").split("\0")
+        subject, *paths = map(from_system, commit.removesuffix("\0").split("\0"))
         if len(paths) <= _SWEEPING:
             found += [(path.removeprefix("\n"), ago, f" {' '.join(terms(subject))} ") for path in paths]
     return [row for row in found if row[0].isprintable()]
 
 
-def _modified(path: str) -> float:
-    return os.path.getmtime(path) if os.path.exists(path) else 0.0
-
-
 def _git(root: str, *arguments: str) -> str:
-    """'' if git is missing or fails. It takes no lock, and runs no program that the checkout names."""
-    options = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
-    try:
-        done = subprocess.run(
-            ["git", "-C", root, *options, *arguments], stdin=subprocess.DEVNULL, capture_output=True, check=False
-        )
-    except OSError:
-        return ""
-    return "" if done.returncode else os.fsdecode(done.stdout)
+    """'' if git is missing or fails."""
+    output, complaint = git.run(root, *arguments)
+    return "" if complaint else os.fsdecode(output)

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from ctxsieve.core import tokens
 from ctxsieve.core.patterns import lazy
+from ctxsieve.core.spelling import composed
 from ctxsieve.finder import vocabulary
 from ctxsieve.finder.terms import stem, word_terms
 
-_MAX_CHARACTERS = 6000  # of a longer prompt, both ends are read
+MAX_CHARACTERS = 6000  # of a longer prompt, both ends are read
 _MAX_IDEAS, _MAX_MENTIONS = 40, 60
 _SYNONYM, _ROUTINE = 0.5, 0.55
 _URL = lazy(r"https?://\S+")
@@ -45,12 +46,9 @@ class Idea:
 
 class Prompt:
     def __init__(self, text: str) -> None:
-        if len(text) > _MAX_CHARACTERS:
-            text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
-        if not text.isascii():
-            import unicodedata
-
-            text = unicodedata.normalize("NFC", text).replace("’", "'")
+        if len(text) > MAX_CHARACTERS:
+            text = f"{text[: MAX_CHARACTERS // 2]}\n{text[-MAX_CHARACTERS // 2 :]}"
+        text = composed(text).replace("’", "'")
         self.text = _URL.sub(" ", text) if "://" in text else text
         self._hangul = [] if text.isascii() else "".join(c if "가" <= c <= "힣" else " " for c in self.text).split()
         self.is_korean = bool(self._hangul)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ctxsieve.core.decoding import decode
+from ctxsieve.core.spelling import caseless, for_system, with_line_feeds
 from ctxsieve.finder.index import Index
 from ctxsieve.finder.ranking import Ranker
 from ctxsieve.finder.results import Pointer
@@ -12,6 +13,7 @@ from ctxsieve.finder.terms import terms
 
 _LOOKED_AT = 60
 _LEDGER_BYTES = 2_000_000
+_RECENT = "SELECT path, commits_ago, terms FROM recent ORDER BY rank"
 
 
 def worked_on(index: Index, ranker: Ranker, own_files: list[str]) -> list[Pointer]:
@@ -35,15 +37,14 @@ def worked_on(index: Index, ranker: Ranker, own_files: list[str]) -> list[Pointe
     return list(found.values())
 
 
-_RECENT = "SELECT path, commits_ago, terms FROM recent ORDER BY rank"
-
-
 def in_ledger(index: Index, ranker: Ranker, root: str, ledger: str) -> list[Pointer]:
     """The entry that has most of the prompt's subject; with no subject, the last few."""
-    for file in index.files("path = ?", ledger):
+    name = ledger.rpartition("/")[2].lower()
+    named = index.files("(stem = ? OR path = ?)", name.rpartition(".")[0], ledger)
+    for file in (file for file in named if caseless(file.path) == caseless(ledger)):
         try:
-            with open(os.path.join(root, ledger), "rb") as stream:
-                lines = decode(stream.read(_LEDGER_BYTES)).rstrip().split("\n")
+            with open(os.path.join(root, for_system(file.path)), "rb") as stream:
+                lines = with_line_feeds(decode(stream.read(_LEDGER_BYTES))).rstrip().split("\n")
         except OSError:
             break
         topic = {term for idea in ranker.weights if not idea.is_routine for term in idea.terms}

@@ -28,3 +28,4 @@ class Answer:
         self.more = 0  # further users or imports, past the limit
         self.is_guess = False  # by words alone, with no clear winner, for a prompt that does not ask where code is
         self.is_stale = False  # the index is behind the files or the rules
+        self.notes: list[str] = []  # what a limit left out

@@ -21,7 +21,7 @@ _CODE = _words(
 _PROSE = _words("md mdx markdown rst txt adoc org tex")
 _TEST_FOLDERS = _words("tests __tests__ spec specs testdata fixtures __mocks__ e2e js_tests cypress")
 _SIDE_FOLDERS = _words("examples example samples sample demo demos docs doc benchmarks benchmark benches sandbox")
-_VENDORED = _words(
+VENDORED = _words(
     "node_modules bower_components vendor vendored _vendor third_party thirdparty third-party site-packages .venv "
     "venv __pycache__ .git .hg .svn .tox .next .nuxt .yarn dist pods __snapshots__ .ssh .aws .gnupg"
 )
@@ -69,7 +69,7 @@ def is_skipped(path: str) -> bool:
         or (name.startswith(".env.") and kind not in ("example", "sample", "template"))
         or (name.partition(".")[0] in _SECRET_STEMS and kind not in _CODE and kind != "md")
     )
-    return is_secret or kind in _BINARY or not _VENDORED.isdisjoint(folders) or filetypes.is_generated(name)
+    return is_secret or kind in _BINARY or not VENDORED.isdisjoint(folders) or filetypes.is_generated(name)
 
 
 def is_read(path: str) -> bool:

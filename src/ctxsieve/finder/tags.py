@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from ctxsieve.core.spelling import composed
+
 _SHORTEST = 15
 _FIX_PREFIXES = ("fix:", "bug:", "refactor:", "replace:")
 
 
 def is_short(prompt: str) -> bool:
     """Korean says as much in a third of the characters."""
-    text = prompt.strip()
+    text = composed(prompt.strip()[: 3 * _SHORTEST])
     return len(text) + 2 * sum("가" <= c <= "힣" for c in text[:_SHORTEST]) < _SHORTEST
 
 

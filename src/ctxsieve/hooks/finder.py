@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ctxsieve.core import database
 from ctxsieve.core.git import worktree_of
+from ctxsieve.core.spelling import for_system
 from ctxsieve.core.units import byte_size
 from ctxsieve.finder import freshness, roles, tags
 from ctxsieve.finder.site import Site
@@ -43,22 +43,26 @@ def _point(view: Window, site: Site, reply: Reply) -> bool:
     import sqlite3
 
     from ctxsieve.finder import engine
-    from ctxsieve.finder.index import Index
+    from ctxsieve.finder.index import Index, may_be_damage
     from ctxsieve.memory.log import changed_files
 
     try:
         index = Index(site.folder, 0.05)
         try:
             if index.size < _MIN_FILES:
-                return False
+                return "rules" not in index.facts  # its first build is under way, or was cut short
             answer = engine.find(
                 site, index, question, _POINTERS, lambda: changed_files(view.store, view.event.session)
             )
         finally:
             index.close()
-    except sqlite3.DatabaseError as error:
-        if database.is_damage(error):
+    except Exception as error:
+        if may_be_damage(error):
             site.drop_index()
+        if not isinstance(error, sqlite3.Error):
+            from ctxsieve.core import faults
+
+            faults.record("finder", error)
         return True
     reply.context = _inject(view, site, answer)
     return answer.is_stale
@@ -73,7 +77,7 @@ def _inject(view: Window, site: Site, answer: Answer) -> str:
     closing = [_WARNING] * tags.is_fix(view.event.own_words)
     rows, record = [_HEADING], Record(window.POINTERS)
     for place, pointer in enumerate(answer.pointers[: _BY_WORDS if answer.trigger == CONCEPT else None]):
-        file = view.file_key(f"{site.root}/{pointer.file.path}")
+        file = view.file_key(f"{site.root}/{for_system(pointer.file.path)}")
         if _is_known(view, file, pointer.start):
             if answer.trigger == CONCEPT and not place:
                 return ""  # the best is in view, and the rest are only runners-up

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 
-from ctxsieve.core import decoding
+from ctxsieve.core import decoding, spelling
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.units import counted, human_size, some
@@ -32,6 +33,7 @@ class Indexed:
     entries: list[Entry] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     capped: bool = False
+    deep: list[str] = field(default_factory=list)  # folders past the depth
     replaced: bool = False
 
     def summary(self) -> str:
@@ -40,6 +42,7 @@ class Indexed:
         out = [f"[ctx] Indexed {what} ({size}). Search it with source={redact_text(self.label)!r}."]
         out += ["It replaces what that label held."] * self.replaced
         out += ["There are more files than the limit allows; raise it or narrow the selection."] * self.capped
+        out += [f"Not entered: {counted(len(self.deep), 'folder')} past the depth limit."] * bool(self.deep)
         return "\n".join(out + [f"Skipped: {some(self.skipped, 600, '; ')}"] * bool(self.skipped))
 
 
@@ -60,9 +63,10 @@ class Library:
         If that fails, the label keeps what it held.
         """
         _check(label)
+        _check_name(path)
         if not os.path.exists(path):
             raise CtxError(f"there is no file or folder {path}")
-        if not any(map(_is_text, self._files(path, wanted))):
+        if not any(map(_is_text, self._files(path, wanted, []))):
             none = "has no text file to index; check the extensions, globs, depth and .gitignore"
             raise CtxError(f"{path} {none if os.path.isdir(path) else _UNFIT}")
         with documents.lock(self._store):
@@ -85,20 +89,22 @@ class Library:
             self._sync(row["id"], row["label"], row["path"], Selection(**json.loads(row["selection"])))
         documents.shed_dead_words(self._store)
 
-    def _files(self, top: str, wanted: Selection) -> Iterator[str]:
+    def _files(self, top: str, wanted: Selection, deep: list[str]) -> Iterator[str]:
         if os.path.realpath(top) != top:  # it now leads somewhere that was not judged
             return iter(())
         may_read = self._judge(top)
-        return iter([top] * may_read(top)) if os.path.isfile(top) else walk(top, wanted, may_read)
+        return iter([top] * may_read(top)) if os.path.isfile(top) else walk(top, wanted, may_read, deep)
 
     def _sync(self, folder: int, label: str, top: str, wanted: Selection) -> Indexed:
         known = {entry.origin: entry for entry in entries.live(self._store, f"folder = {folder}")}
         result = Indexed(label)
         # At the limit, a new file does not push out one that is already there.
-        found = sorted(islice(self._files(top, wanted), 2 * wanted.max_files + 1), key=lambda path: path not in known)
+        listed = islice(self._files(top, wanted, result.deep), 2 * wanted.max_files + 1)
+        found = sorted(listed, key=lambda path: path not in known)
         result.capped = len(found) > wanted.max_files
         for path in found[: wanted.max_files]:
-            name = label if path == top else f"{label}:{os.path.relpath(path, top).replace(os.sep, '/')}"
+            below = spelling.from_system(os.path.relpath(path, top)).replace(os.sep, "/")
+            name = label if path == top else f"{label}:{below}"
             try:
                 fresh = (old := known.get(path)) and is_fresh(old)
                 result.entries.append(known.pop(path) if fresh else self._put(path, name, folder))
@@ -125,9 +131,10 @@ class Library:
 
     def _put(self, path: str, label: str, folder: int) -> Entry:
         stamp = _stamp(path)  # before reading, so that an edit meanwhile is noticed next time
+        _check_name(path)
         if not _is_text(path):
             raise CtxError(f"{path} {_UNFIT}")
-        entry = documents.put(self._store, Blob(path).raw(), label, key=f"{folder} {path}", origin=path)
+        entry = documents.put(self._store, _content(path), label, key=f"{folder} {path}", origin=path)
         self._store.db.execute("UPDATE entries SET stamp = ?, folder = ? WHERE id = ?", (stamp, folder, entry.id))
         return entry
 
@@ -153,6 +160,20 @@ def is_fresh(entry: Entry) -> bool:
 def _check(label: str) -> None:
     if label.lower().startswith(entries.HANDLE_PREFIX):
         raise CtxError(f"a label cannot start with {entries.HANDLE_PREFIX}, which marks a handle")
+
+
+def _check_name(path: str) -> None:
+    if (shown := path.encode(errors="replace").decode()) != path:
+        raise CtxError(f"{shown} has a name that is not {sys.getfilesystemencoding()}")
+
+
+def _content(path: str) -> Iterable[bytes]:
+    """The file's bytes, unless its lines end in carriage returns: the store would take those for one line."""
+    with open(path, "rb") as file:
+        head = file.read(decoding.SAMPLE_BYTES)
+        if spelling.line_end(head.decode(decoding.wide_encoding(head) or "latin-1", "replace").rstrip("\r")) != "\r":
+            return Blob(path).raw()
+        return [spelling.with_line_feeds(decoding.decode(head + file.read())).encode()]
 
 
 def _is_text(path: str) -> bool:

@@ -6,15 +6,18 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pathspec import GitIgnoreSpec
 
 from ctxsieve.core import paths
 from ctxsieve.core.decoding import decode
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.spelling import composed, from_system, with_line_feeds
 
 EXTENSIONS = [f".{name}" for name in "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()]
 _SKIPPED = ["node_modules", ".git", "dist", "build", ".next", "coverage", ".venv", "__pycache__", ".DS_Store"]
+MAX_GLOBS = 1000  # with braces expanded
 
 _Ignores = list[tuple[str, GitIgnoreSpec]]  # each with the folder that its patterns start from
 
@@ -35,55 +38,74 @@ class Selection:
         _spec(self.include + self.exclude)
 
 
-def walk(top: str, wanted: Selection, may_read: Callable[[str], bool]) -> Iterator[str]:
-    """The selected files under `top`, in a fixed order and past `max_files`. Ignored folders are not entered."""
+def walk(top: str, wanted: Selection, may_read: Callable[[str], bool], deep: list[str]) -> Iterator[str]:
+    """The selected files under `top`, in a fixed order and past `max_files`. Ignored folders are not entered.
+
+    The folders past `max_depth` are added to `deep`.
+    """
     include, exclude = _spec(wanted.include), _spec(wanted.exclude)
     endings = tuple(f".{name.lstrip('*.').lower()}" for name in wanted.extensions or EXTENSIONS * (not wanted.include))
-    visited = {top}
-
-    def visit(folder: str, depth: int, ignores: _Ignores) -> Iterator[str]:
-        try:
-            items = sorted(os.scandir(folder), key=lambda item: (item.is_dir(), item.name))
-        except OSError:
-            return
-        if wanted.gitignore and any(item.name == ".gitignore" for item in items):
+    takes_all, visited = wanted.include in ([], ["*"]), {top}
+    waiting = [(top, 0, _ignores_above(top) if wanted.gitignore else [])]
+    while waiting:
+        folder, depth, ignores = waiting.pop()
+        items = _items(folder)
+        if wanted.gitignore and ".gitignore" in items:
             ignores = ignores + _ignore_file(folder, ".gitignore")
-        for item in items:
+        inner = []
+        for name, item in sorted(items.items()):
+            # A link may lead nowhere, or round in a loop.
+            if name in _SKIPPED or (item.is_symlink() and not (wanted.follow_symlinks and os.path.exists(item))):
+                continue
             is_folder = item.is_dir()
-            if not is_folder and not (item.is_file() and (not endings or item.name.lower().endswith(endings))):
+            if not is_folder and not (item.is_file() and (not endings or name.lower().endswith(endings))):
                 continue
-            name = item.path[len(top) :].lstrip(os.sep) + "/" * is_folder
-            if (
-                (item.is_symlink() and not wanted.follow_symlinks)
-                or item.name in _SKIPPED
-                or (wanted.exclude and exclude.match_file(name))
-            ):
+            path = item.path + "/" * is_folder
+            if (wanted.exclude and exclude.match_file(_below(top, path))) or (ignores and _is_ignored(path, ignores)):
                 continue
-            if _is_ignored(item.path + "/" * is_folder, ignores) or not may_read(item.path):
+            if not may_read(item.path):
                 continue
             if not is_folder:
-                yield from [item.path] * (wanted.include in ([], ["*"]) or include.match_file(name))
-            elif depth < wanted.max_depth and (real := os.path.realpath(item.path)) not in visited:
+                if takes_all or include.match_file(_below(top, path)):
+                    yield path
+            elif depth >= wanted.max_depth:
+                deep.append(item.path)
+            elif (real := os.path.realpath(path) if wanted.follow_symlinks else path) not in visited:
                 visited.add(real)
-                yield from visit(item.path, depth + 1, ignores)
+                inner.append((item.path, depth + 1, ignores))
+        waiting += reversed(inner)
 
-    return visit(top, 0, _ignores_above(top) if wanted.gitignore else [])
+
+def _items(folder: str) -> dict[str, os.DirEntry[str]]:
+    try:
+        return {item.name: item for item in os.scandir(folder)}
+    except OSError:
+        return {}
+
+
+def _below(folder: str, path: str) -> str:
+    """`path` as the patterns of `folder` see it."""
+    return composed(from_system(path[len(folder) :].lstrip(os.sep)))
 
 
 def _spec(patterns: list[str]) -> GitIgnoreSpec:
+    globs = list(islice((glob for given in patterns for glob in _unbraced(composed(given))), MAX_GLOBS + 1))
+    if len(globs) > MAX_GLOBS:
+        raise CtxError(f"there may be up to {MAX_GLOBS:,} globs, with braces expanded")
     try:
-        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", glob) for given in patterns for glob in _unbraced(given))
+        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", glob) for glob in globs)
     except (ValueError, re.error) as error:
         raise CtxError(f"cannot understand a glob: {error}") from error
 
 
-def _unbraced(glob: str) -> list[str]:
+def _unbraced(given: str) -> Iterator[str]:
     """`*.{md,txt}` as `*.md` and `*.txt`."""
-    if not (found := re.search(r"\{([^{}]*,[^{}]*)\}", glob)):
-        return [glob]
-    return [
-        each for part in found[1].split(",") for each in _unbraced(glob[: found.start()] + part + glob[found.end() :])
-    ]
+    waiting = [given]
+    while waiting:
+        if found := re.search(r"\{([^{},]*+,[^{}]*+)\}", glob := waiting.pop()):
+            waiting += [glob[: found.start()] + part + glob[found.end() :] for part in reversed(found[1].split(","))]
+        else:
+            yield glob
 
 
 def _ignores_above(top: str) -> _Ignores:
@@ -97,9 +119,10 @@ def _ignores_above(top: str) -> _Ignores:
 def _ignore_file(folder: str, name: str) -> _Ignores:
     try:
         with open(os.path.join(folder, name), "rb") as file:
-            return [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, decode(file.read()).splitlines())))]
+            lines = composed(with_line_feeds(decode(file.read()))).split("\n")
     except OSError:
         return []
+    return [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines)))]
 
 
 def _is_pattern(line: str) -> bool:
@@ -113,7 +136,7 @@ def _is_pattern(line: str) -> bool:
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:
     for folder, spec in reversed(ignores):  # the nearest file that speaks of it decides
-        verdict = spec.check_file(path[len(folder) :].lstrip(os.sep)).include
+        verdict = spec.check_file(_below(folder, path)).include
         if verdict is not None:
             return verdict
     return False

@@ -13,6 +13,7 @@ from ctxsieve.finder.languages.project import Project, folder_of
 MAX_HOPS = 8
 MAX_INCLUDE_HOPS = 3
 MAX_SEGMENTS = 16
+MAX_DEFINERS = 100  # a name that more files of one package define leads to none of them
 
 
 class Linker(ABC):
@@ -93,7 +94,7 @@ class PackageLinker(Linker):
         for name in self.tree.references(path) - shadowed:
             homes = self.homes(family, name)
             for package in homes.keys() & packages:
-                if self.reaches(path, name, package):
+                if len(homes[package]) <= MAX_DEFINERS and self.reaches(path, name, package):
                     # A name of the file's own is shared only with its neighbours, as a partial class is.
                     own = path in homes[package]
                     yield from (file for file in homes[package] if not own or folder_of(file) == folder)

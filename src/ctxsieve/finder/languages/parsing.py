@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -18,15 +19,16 @@ from ctxsieve.finder.languages.model import Import, Parsed, Symbol
 from ctxsieve.finder.languages.symbols import outline, text_of
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node, Query
-
-__all__ = ["language_of", "parse"]
+    from tree_sitter import Language, Node, Query, Tree
 
 # A query's cost at each node grows with the matches that are open above it, so it looks no deeper than this.
 MAX_DEPTH = 120
 _DEFINITION = lazy(r"(?m)^(?:[a-z]+ ){0,3}?(function|def|func|fn|fun|class|interface|struct) (\w+)")
 # A query's cost in a stretch of broken code grows with the square of its tokens, so a longer one is taken apart.
 MAX_ERROR_WIDTH = 500
+# Some grammars take quadratic time on garbage. A file gets this much processor time, and more by its size.
+SECONDS, SECONDS_PER_MB = 0.5, 10
+_PIECE_BYTES = 4096
 
 
 def parse(path: str, text: str) -> Parsed | None:
@@ -34,13 +36,14 @@ def parse(path: str, text: str) -> Parsed | None:
     name = language_of(path)
     if not name:
         return None
-    from tree_sitter import Parser, QueryCursor
+    from tree_sitter import QueryCursor
 
     grammar, query = _compiled(name)
     if rewrite := LANGUAGES[name].rewrite:
         text = re.sub(*rewrite, text)
     source = text.removeprefix("\ufeff").encode("utf-8", "replace")
-    tree = Parser(grammar).parse(source)
+    if not (tree := _tree(grammar, source)):
+        return Parsed(_salvaged(text, source, set()), [], _words(bytearray(source))[0], "")
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(MAX_DEPTH)
 
@@ -69,6 +72,29 @@ def parse(path: str, text: str) -> Parsed | None:
     if tree.root_node.has_error:
         symbols += _salvaged(code.decode("utf-8", "replace"), source, {symbol.name for symbol in symbols})
     return Parsed(symbols, completed, references, _package(packages))
+
+
+def _tree(grammar: Language, source: bytes) -> Tree | None:
+    """None if it takes too long. The parser asks whether to stop, but its lexer only asks for more text."""
+    from tree_sitter import Parser
+
+    end = time.thread_time() + SECONDS + SECONDS_PER_MB * len(source) / 1e6
+    is_parsing = True
+
+    def is_late(*_: object) -> bool:
+        return is_parsing and time.thread_time() > end
+
+    def piece(at: int, _: object) -> bytes:
+        return b"" if is_late() else source[at : at + _PIECE_BYTES]
+
+    try:
+        tree = Parser(grammar).parse(piece, progress_callback=is_late)
+    except ValueError:
+        return None
+    if is_late():
+        return None
+    is_parsing = False  # nodes get their text from `piece` too
+    return tree
 
 
 def _salvaged(code: str, source: bytes, known: set[str]) -> list[Symbol]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any
 
+from ctxsieve.core.spelling import caseless, composed
 from ctxsieve.finder.languages.model import Tree
 
 
@@ -52,21 +53,31 @@ class Project:
         self.definers = cache(lambda name: frozenset(tree.definers(name)))
 
     def first(self, candidates: Iterable[str]) -> str:
-        """The first candidate that is a file, or ""."""
-        paths = self.tree.paths
-        return next((path for path in candidates if path in paths), "")
+        """The first candidate that is a file, in either Unicode form, or ""."""
+        for path in candidates:
+            if path in self.tree.paths:
+                return path
+            if not path.isascii() and (found := self._by_composed.get(composed(path))):
+                return found
+        return ""
 
     def named(self, name: str) -> list[str]:
         """The files with this base name."""
-        return sorted(self._by_name.get(name, ()))
+        return [path for path in self._by_name.get(caseless(name), ()) if path.rpartition("/")[2] == name]
 
     def ending(self, tail: str) -> list[str]:
-        """The files whose last path segments are `tail`."""
-        return [path for path in self.named(tail.rpartition("/")[2]) if f"/{path}".endswith(f"/{tail}")]
+        """The files whose last path segments are `tail`; if none, those that are on a system that ignores case."""
+        alike = self._by_name.get(caseless(tail.rpartition("/")[2]), ())
+        exact = [path for path in alike if f"/{path}".endswith(f"/{tail}")]
+        return exact or [path for path in alike if caseless(f"/{path}").endswith(caseless(f"/{tail}"))]
+
+    @cached_property
+    def _by_composed(self) -> dict[str, str]:
+        return {composed(path): path for path in self.tree.paths if not path.isascii()}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self.tree.paths:
-            found.setdefault(path.rpartition("/")[2], []).append(path)
+        for path in sorted(self.tree.paths):
+            found.setdefault(caseless(path.rpartition("/")[2]), []).append(path)
         return found

@@ -33,7 +33,7 @@ def read(node: Node) -> Iterator[Import]:
 class Links(ModuleLinker):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self._roots = cache(self._find_roots)
+        self._roots, self._holders = cache(self._find_roots), cache(self._find_holders)
         self._file = cache(lambda stem: project.first((stem + ending).lstrip("/") for ending in ENDINGS))
         self._under = cache(lambda root, module: join(root, module.replace(".", "/")))
 
@@ -44,7 +44,7 @@ class Links(ModuleLinker):
         elif module.partition(".")[0] in sys.stdlib_module_names:
             roots = []
         else:
-            roots = self._roots(folder_of(path))
+            roots = self._roots(folder_of(path)) + self._holders(module.partition(".")[0])
         for root in roots:
             stem = self._under(root, module)
             if imported.name and (submodule := self._file(f"{stem}/{imported.name}")):
@@ -54,18 +54,27 @@ class Links(ModuleLinker):
         return "", ""
 
     def _find_roots(self, folder: str) -> list[str]:
-        """The folders that an absolute import in `folder` may start from, likeliest first."""
+        """The folders near `folder` that an absolute import there may start from, likeliest first."""
         above = [root for root in folders_above(f"{folder}/_") if not root or not self._is_package(root)]
         sources = [join(root, name) for root in above for name in SOURCE_FOLDERS]
-        return list(dict.fromkeys([*above, *filter(self._source_roots.__contains__, sources), *self._source_roots]))
+        return list(dict.fromkeys([*above, *filter(self._source_roots.__contains__, sources)]))
+
+    def _find_holders(self, name: str) -> list[str]:
+        """The source roots that have a module or a folder of this name."""
+        stems = ((root, join(root, name)) for root in self._source_roots)
+        return [root for root, stem in stems if stem in self._folders or self.project.first(stem + e for e in ENDINGS)]
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        """Those with Python in or below them."""
+        folders = {folder_of(path) for path in self.tree.paths if path.endswith((".py", ".pyi"))}
+        return {above for folder in folders for above in folders_above(f"{folder}/_")}
 
     @cached_property
     def _source_roots(self) -> dict[str, None]:
         """The folders that the whole project can import from."""
         homes = {"", *(folder_of(path) for name in MANIFESTS for path in self.project.named(name))}
-        folders = {folder_of(path) for path in self.tree.paths if path.endswith((".py", ".pyi"))}
-        folders = {above for folder in folders for above in folders_above(f"{folder}/_")}
-        roots = (root for root in folders if root in homes or root.rpartition("/")[2] in SOURCE_FOLDERS)
+        roots = (root for root in self._folders if root in homes or root.rpartition("/")[2] in SOURCE_FOLDERS)
         return dict.fromkeys(sorted(root for root in roots if not self._in_package(root)))
 
     def _is_package(self, folder: str) -> bool:

@@ -76,7 +76,9 @@ class Specifiers:
         config, folder = self._config(path), folder_of(path)
         options: Options = {}
         for parent in _strings(config.get("extends")) if hops else ():
-            stem = join(folder, parent) if parent.startswith(".") else join(*self._package(folder, parent) or "..")
+            if not (place := (folder, parent) if parent.startswith(".") else self._package(folder, parent)):
+                continue  # it is an installed package's
+            stem = join(*place)
             if file := self._project.first((stem, f"{stem}.json", join(stem, "tsconfig.json"))):
                 options |= self._options(file, hops - 1)
         for key, kind in (("baseUrl", str), ("paths", dict)):

@@ -55,7 +55,7 @@ def outline(matches: list[tuple[int, dict[str, list[Node]]]]) -> list[Symbol]:
         owners = _OWNING + _VALUES if span.kind == "method" else _OWNING
         parent = parent or next((owner for outer, owner in reversed(around) if outer.kind in owners), "")
         around.append((span, name))
-        if span.kind != "scope" and name not in ("", "_"):
+        if span.kind != "scope" and name not in ("", "_") and name.isprintable():
             node = span.captures[span.kind][0]
             first, (last, column) = node.start_point[0] + 1, node.end_point
             symbols.append(Symbol(name, _kind(span.kind, name, parent), first, max(first, last + (column > 0)), parent))
