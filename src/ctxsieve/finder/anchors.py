@@ -82,6 +82,9 @@ def _ending_in(files: list[File], path: str, whole: bool) -> list[File]:
 
 
 def _symbol(index: Index, prompt: Prompt, mention: Mention) -> Anchor | None:
+    may_be_meant = mention.is_code or mention.text[0].isupper() or prompt.is_korean
+    if not may_be_meant and stem(mention.text.lower()) in vocabulary.ROUTINE:
+        return None
     parts = mention.text.replace("::", ".").replace("#", ".").replace("->", ".").strip(".@").split(".")
     name, owner = parts[-1], "".join(parts[-2:-1]).lower()
     rows = index.definitions(name) if len(name) > 2 or mention.is_code else []
@@ -115,8 +118,6 @@ def _sureness(index: Index, prompt: Prompt, mention: Mention, is_owned: bool) ->
     if mention.is_code:
         return 0.5 if "." in mention.text and not is_owned else 1.0
     word = mention.text
-    if stem(word.lower()) in vocabulary.ROUTINE and not (word[0].isupper() or prompt.is_korean):
-        return 0.0
     begins_sentence = prompt.text[: mention.start].rstrip()[-1:] in ("", ".", "?", "!", ":")
     if prompt.is_korean or (word.istitle() and not begins_sentence):
         return 0.8

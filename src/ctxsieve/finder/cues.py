@@ -12,57 +12,47 @@ from ctxsieve.finder.terms import stem
 USERS, USED, BOTH = "users", "used", "both"
 
 
-def _phrases(text: str) -> list[str]:
-    """English ones match whole words, or with a * the start of one. Korean ones match anywhere."""
-    listed = (phrase.strip() for phrase in text.split(","))
-    return [f" {each} ".replace("* ", "") if each.isascii() else each for each in listed]
-
-
 _VERBS = frozenset(
     "use used using call import depend dependent rely requir referenc includ consum invok instantiat rais need pull "
     "extend inherit load subclass mix drag bring lean".split()
 )
-_ASKS = _phrases("who*, what, which, where, list, find, show, every*, any*, all, tell, give")
-_OF_USERS = _phrases(
+_ASKS = "who*, what, which, where, list, find, show, every*, any*, all, tell, give"
+_OF_USERS = (
     "caller*, call site*, callsite*, usage*, uses of, users of, consumers, dependents, importers, references, refs, "
     "impact*, affect*, blast radius, would break, will break, might break, could break, what breaks, reverse dep*, "
     "unused, dead code, fallout, who, whom, to touch, to update, rename, renaming, implementors, implementations of, "
     "subclasses, safe to delete, safe to remove, "
     "영향, 사용처, 호출처, 호출부, 참조처, 깨지, 깨질, 깨져, 쓰이, 쓰여, 사용되, 호출되, 불리, 안 쓰"
 )
-_OF_USED = _phrases(
-    "dependencies, deps, imports of, imports in, imports for, s imports, import list, 의존성, 임포트 목록"
-)
-_KO_VERBS = _phrases(
-    "쓰는, 쓰고, 쓰나, 써, 쓰지, 사용, 호출, 부르, 불러, 참조, 의존, 임포트, import*, 가져, 끌어, 상속, 필요로"
-)
+_OF_USED = "dependencies, deps, imports of, imports in, imports for, s imports, import list, 의존성, 임포트 목록"
+_KO_VERBS = "쓰는, 쓰고, 쓰나, 써, 쓰지, 사용, 호출, 부르, 불러, 참조, 의존, 임포트, import*, 가져, 끌어, 상속, 필요로"
 _KO_NOUNS, _KO_SUBJECT = ("파일", "모듈", "함수", "클래스"), ("이", "가", "은", "는", "에서")
-_ITSELF = _phrases(
+_ITSELF = (
     "explain, walk, defin*, implement*, declared, source, open, read, look, review, bug, fix, add, write, refactor, "
     "clean, test*, how, why, what is, what s, what does, safe, mean, work, live*, "
     "정의, 설명, 뭐, 버그, 추가, 수정, 고쳐, 구현, 보여, 봐, 리팩, 테스트, 왜, 어떻게"
 )
-_RECENT = _phrases(
+_RECENT = (
     "yesterday, recently, recent change*, recent work, recent commit*, lately, earlier, last time, last night, "
     "last week, last session, last few commits, last commit*, last change*, this morning, so far, left off, leave off, "
     "uncommitted, we just, i just, you just, were we, was i, we were working, i was working, we been, "
     "did we, did i, did you change, have we changed, have i changed, we decided, "
     "어제, 아까, 방금, 최근, 지난번, 저번, 마지막으로, 하던"
 )
-_ABOUT_WORK = _phrases(
+_ABOUT_WORK = (
     "work*, chang*, edit*, modif*, touch*, file*, decid*, cho*, agree*, left, leave, doing, do, add*, wrote, fix*, "
     "작업, 수정, 변경, 바꾼, 바뀐, 고친, 파일, 하던, 결정, 정했, 건드"
 )
-_QUESTION = _phrases(
+_QUESTION = (
     "what, which, where, why, show, list, remind, continue, pick up, resume, 뭐, 무엇, 어디, 어떤, 왜, 보여, 이어, 알려"
 )
-_DECISION = _phrases("decid*, decision*, cho*, agree*, why, progress, left off, leave off, 결정, 정했, 왜, 진행")
-_SEEKS_CODE = _phrases(
+_DECISION = "decid*, decision*, cho*, agree*, why, progress, left off, leave off, 결정, 정했, 왜, 진행"
+_SEEKS_CODE = (
     "where, which file*, which module*, which part*, which class, which function, which code, which piece, how do we, "
     "how does, how is, how are, what part, what code, the code, the part, the logic, the place, codebase, "
     "in this repo, in this project, implement*, 어디, 부분, 로직, 코드, 구현, 파일, 곳, 어떻게, 기능"
 )
-_SEEKS_NO_CODE = _phrases(
+_SEEKS_NO_CODE = (
     "difference between, in general, generally, pros and cons, best way, best practice*, your last, your previous, "
     "your answer, your opinion, your explanation, you said, you mean, you think, you suggested, you were, you are, "
     "you have, what is a, what is an, what s a, git, rebase, stash, pull request, pr, commit it, commit this, "
@@ -76,17 +66,21 @@ _SEEKS_NO_CODE = _phrases(
 _REPLIES = frozenset(
     "yes yeah yep no nope ok okay oh ah but and so also right sure hmm 네 응 아 아니 그래 좋아 근데 그럼".split()
 )
-_ABOUT_TESTS = _phrases("test for, tests for, tests of, tests that, tests cover, test covers, tested, spec for, 테스트")
-_ABOUT_DOCS = _phrases("docs, documentation, documented, readme, changelog, guide, 문서")
+_ABOUT_TESTS = "test for, tests for, tests of, tests that, tests cover, test covers, tested, spec for, 테스트"
+_ABOUT_DOCS = "docs, documentation, documented, readme, changelog, guide, 문서"
 
 
-def _has(words: list[str], phrases: list[str]) -> bool:
+def _has(words: list[str], phrases: str) -> bool:
+    """English phrases match whole words, or with a * the start of one. Korean ones match anywhere."""
     text = f" {' '.join(words)} "
-    return any(phrase in text for phrase in phrases)
+    for phrase in phrases.split(", "):
+        if phrase.rstrip("*") in text and (not phrase.isascii() or f" {phrase} ".replace("* ", "") in text):
+            return True
+    return False
 
 
 def _asks(prompt: Prompt) -> bool:
-    return "?" in prompt.text or _has(prompt.words, _ASKS) or _has(prompt.words[:1], [" is ", " are ", " does "])
+    return "?" in prompt.text or _has(prompt.words, _ASKS) or _has(prompt.words[:1], "is, are, does")
 
 
 def direction(prompt: Prompt, mention: Mention) -> str:

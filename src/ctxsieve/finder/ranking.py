@@ -32,6 +32,7 @@ class Ranker:
         self.weights = {idea: weights for idea, weights in weighted if weights}
         rarest = sorted(self.weights, key=lambda idea: -max(self.weights[idea].values()))[:_IDEAS]
         self._telling = {idea: self.weights[idea] for idea in rarest}
+        self._starts = {term: f"\n{term} " for weights in self._telling.values() for term in weights}  # of postings
 
     def _weigh(self, idea: Idea) -> dict[str, float]:
         counts = {term: count for term in idea.terms if (count := self._index.count(term))}
@@ -56,7 +57,7 @@ class Ranker:
 
     def match(self, file: File) -> Match:
         match, text = Match(file), self._index.text(file)
-        postings, names = text["postings"], text["names"]
+        postings, names, stem = text["postings"], text["names"], file.stem
         folder, _, name = file.path.rpartition("/")
         own = terms(folder.rpartition("/")[2] if file.stem in ("__init__", "index", "mod") else name.rpartition(".")[0])
         in_path, parts = {*terms(folder), *own}, own[1:] or own
@@ -65,28 +66,33 @@ class Ranker:
         seen: dict[Idea, str] = {}
         whole = named = covered = 0.0
         for idea, weights in self._telling.items():
-            best, in_chunks, in_name = 0.0, dict[str, float](), 0.0
+            best = in_name = 0.0
+            in_chunks: dict[str, float] = {}
             for term, weight in weights.items():
-                at = postings.find(f"\n{term} ") + len(term) + 2
-                marks = postings[at : postings.find("\n", at)] if at > len(term) + 1 else ""
-                is_in_name = term in own or (
-                    len(term) > 3 and (file.stem.startswith(term) or term in file.stem[-len(term) - 3 :])
-                )
-                if not (marks or is_in_name or term in in_path):
+                at = postings.find(self._starts[term])
+                if at < 0 and term not in in_path and term not in stem:
                     continue
-                uses = len(marks) / norm + _PATH * (is_in_name or term in in_path)
-                uses += _NAMES * min(2, names.count(f" {term} ")) if marks else 0
-                best = max(best, weight * uses * (_K + 1) / (uses + _K))
-                in_name = max(in_name, weight * is_in_name)
+                marks = postings[at + len(term) + 2 : postings.find("\n", at + 1)] if at >= 0 else ""
+                is_in_name = term in own or (
+                    term in stem and len(term) > 3 and (stem.startswith(term) or term in stem[-len(term) - 3 :])
+                )
+                in_names = names.count(f" {term} ") if marks else 0
+                uses = len(marks) / norm + _PATH * (is_in_name or term in in_path) + _NAMES * min(2, in_names)
+                if (value := weight * uses * (_K + 1) / (uses + _K)) > best:
+                    best = value
+                if is_in_name:
+                    in_name = max(in_name, weight)
+                if (in_names or term in own) and idea.is_subject:
+                    match.is_named = True
                 for mark in set(marks):
                     value = weight * (0.7 + 0.3 * marks.count(mark))
-                    if value > in_chunks.get(mark, 0.0):
+                    if mark not in in_chunks or value > in_chunks[mark]:
                         in_chunks[mark] = value
             for mark, value in in_chunks.items():
                 chunks[mark] = chunks.get(mark, 0.0) + value
             whole, named, covered = whole + best, named + in_name, covered + bool(in_name)
-            match.is_named |= idea.is_subject and any(f" {term} " in names or term in own for term in weights)
-            seen[idea] = "" if in_name else "".join(in_chunks) or " "
+            if in_name or in_chunks:
+                seen[idea] = "" if in_name else "".join(in_chunks)
         mark = max(sorted(chunks), key=chunks.__getitem__, default="")
         match.met = [idea for idea, marks in seen.items() if not marks or (mark and mark in marks)]
         if mark:
