@@ -6,7 +6,6 @@ which finds two-character words and ignores particles without a dictionary.
 
 from __future__ import annotations
 
-import unicodedata
 from functools import lru_cache
 
 from ctxsieve.core.patterns import lazy
@@ -25,6 +24,8 @@ def words(text: str) -> list[str]:
     """The runs of letters, digits and underscores in `text`, in one Unicode form."""
     if text.isascii():
         return text.encode().translate(_TO_SPACES).decode().split()
+    import unicodedata
+
     return _WORD.findall(unicodedata.normalize("NFKC", text))
 
 
