@@ -99,9 +99,10 @@ def test_rare_blocks(text):
     [
         "---\n# comment\ntitle: x\n---\n# Shown",
         "+++\n# comment\n+++\n# Shown",
+        "#\xa0Shown",
         "---\n\n# Shown\n\n---\n",
         "# Shown\n| a | b |\n|---|---|\n| 1 | 2 |\n---\n",
     ],
 )
-def test_front_matter_and_tables(text):
+def test_what_commonmark_reads_otherwise(text):
     assert [title for _, title, *_ in found(text)] == ["Shown"]

@@ -9,7 +9,7 @@ import re
 
 from ctxsieve.core.patterns import lazy
 
-_ATX = lazy(r"(#{1,6})(?:[ \t]|$)")
+_ATX = lazy(r"(#{1,6})(?:[ \t\xa0\u3000]|$)")  # unlike CommonMark, also the spaces that keyboards slip in
 _CLOSING_MARKS = lazy(r"(?:^|[ \t])#+$")
 _UNDERLINE = lazy(r"(?:=+|-+) *$")
 _RULE = lazy(r"([-*_])(?: *+\1){2,}+ *$")
