@@ -81,6 +81,15 @@ def test_a_deep_page_falls_back_to_text(depth):
     assert to_markdown(html) == ("Deep", f"A & B\n{PROSE}")
 
 
+def test_a_tag_with_endless_attributes_falls_back_to_text():
+    assert convert("<h1 " + " ".join(f"a{n}=1" for n in range(1001)) + ">Hi</h1>") == "Hi"
+    assert convert("<h1 title='" + "a " * 5000 + "'>Hi</h1>") == "# Hi"
+
+
+def test_a_long_list_keeps_its_numbers():
+    assert convert("<ol start=3>" + "<li>a" * 10_000 + "<li>b<ul><li>c</ul>").endswith("\n10003. b\n       - c")
+
+
 def test_a_huge_page_falls_back_to_text():
     assert convert("<p><b>row</b></p>" * 110_000 + "last") == "row\n" * 110_000 + "last"
 

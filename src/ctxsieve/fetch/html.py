@@ -8,7 +8,7 @@ from ctxsieve.core.units import shorten
 from ctxsieve.fetch import plain
 
 TITLE_WIDTH = 200
-# The parser's time grows with tags times depth.
+# The parser's time grows with tags times depth, and with the square of a tag's attributes.
 MAX_TAGS = 400_000
 MAX_DEPTH = 1000
 MAX_SECONDS = 15.0
@@ -19,7 +19,7 @@ def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
     from ctxsieve.fetch import markdown, pruning
 
     html = html.encode(errors="replace").decode()
-    if html.count("<") > MAX_TAGS or plain.nests_deeper(html, MAX_DEPTH):
+    if html.count("<") > MAX_TAGS or plain.is_tangled(html, MAX_DEPTH):
         return shorten(plain.title(html), TITLE_WIDTH), plain.text(html)
     end = time.thread_time() + MAX_SECONDS
 

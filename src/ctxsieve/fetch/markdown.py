@@ -46,6 +46,10 @@ class _Converter(MarkdownConverter):
             return _fenced(node)
         if node.name == "table":
             _prepare_table(node)
+        elif node.name == "ol":
+            start = node.get("start", "")
+            for number, item in enumerate(node.find_all("li", recursive=False), int(start) if start.isdecimal() else 1):
+                item["value"] = str(number)
         elif node.name in ("main", "header", "footer", "aside", "nav", "figure", "details", "summary", "address"):
             node.name = "div"
         text: str = super().process_tag(node, parent_tags)  # type: ignore[misc]  # missing from the library's stubs
@@ -70,6 +74,12 @@ class _Converter(MarkdownConverter):
         alt = " ".join(el.get("alt", "").split())
         url = absolute(self._base_url, el["src"]) if el.get("src") else ""
         return f"![{alt}]({url})" if alt and url and "_inline" not in parent_tags else alt
+
+    def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        """The library would count the items before each one anew."""
+        bullet = f"{el['value']}. " if el.parent.name == "ol" else "- "
+        body = re.sub(r"\n(?=.)", "\n" + " " * len(bullet), text.strip())
+        return f"{bullet}{body}\n" if body else ""
 
     def convert_video(self, el: Any, text: str, parent_tags: set[str]) -> str:
         return ""
@@ -102,9 +112,8 @@ def _prepare_table(table: Any) -> None:
 def _fenced(pre: Any) -> str:
     language = _language(pre)
     for line in pre.find_all(["br", "div"]):
-        if line.name == "br":
-            line.replace_with("\n")
-        elif not (line.find(["br", "div"]) or line.get_text().endswith("\n") or line.next_sibling == "\n"):
+        has_end = line.find(["br", "div"]) or line.get_text().endswith("\n") or line.next_sibling == "\n"
+        if line.name == "br" or not has_end:
             line.append("\n")
     for variant in pre.find_all("code", recursive=False)[:-1]:  # the same listing in several dialects
         if variant.next_sibling.name == "code":

@@ -14,6 +14,7 @@ _MARKUP = re.compile(
     r"|<[!?][^>]*+>?",
     re.IGNORECASE | re.DOTALL,
 )
+_VALUE = re.compile(r"""=\s*+(?:"[^"]*+"|'[^']*+'|\S*+)""")
 _BLOCK = re.compile(r"p|div|br|hr|li|tr|d[dt]|h[1-6]|pre|section|article|blockquote|table|nav|main|header|footer")
 _NEEDS_NO_END = re.compile(
     r"a|area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr|p|li|d[dt]|t[rdh]|tbody|thead|option"
@@ -21,12 +22,14 @@ _NEEDS_NO_END = re.compile(
 )
 
 
-def nests_deeper(html: str, limit: int) -> bool:
-    """Are more than `limit` elements ever open at once?"""
+def is_tangled(html: str, limit: int) -> bool:
+    """Are more than `limit` elements ever open at once, or has one more attributes than that?"""
     opened: Counter[str] = Counter()
     depth = 0
     for tag in _MARKUP.finditer(html):
         name = (tag["name"] or "").lower()
+        if name and len(tag[0]) > 2 * limit and len(_VALUE.sub(" ", tag[0]).replace("/", " ").split()) > limit:
+            return True
         if name and not _NEEDS_NO_END.fullmatch(name) and (opened[name] or not tag["end"]):
             step = -1 if tag["end"] else 1
             opened[name] += step

@@ -9,33 +9,30 @@ from ctxsieve.sieve import filetypes
 
 SOURCE, TEST, DOC, OTHER = range(4)
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_CODE = _words(
+_CODE = frozenset(
     "py pyi js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy c h cc cpp cxx hh hpp hxx "
-    "cs fs rb php swift m mm dart zig lua ex exs erl hs ml clj r jl pl pm sh bash sql proto graphql tf sol"
+    "cs fs rb php swift m mm dart zig lua ex exs erl hs ml clj r jl pl pm sh bash sql proto graphql tf sol".split()
 )
-_PROSE = _words("md mdx markdown rst txt adoc org tex")
-_TEST_FOLDERS = _words("tests __tests__ spec specs testdata fixtures __mocks__ e2e js_tests cypress")
-_SIDE_FOLDERS = _words("examples example samples sample demo demos docs doc benchmarks benchmark benches sandbox")
-VENDORED = _words(
+_PROSE = frozenset("md mdx markdown rst txt adoc org tex".split())
+_TEST_FOLDERS = frozenset("tests __tests__ spec specs testdata fixtures __mocks__ e2e js_tests cypress".split())
+_SIDE_FOLDERS = frozenset(
+    "examples example samples sample demo demos docs doc benchmarks benchmark benches sandbox".split()
+)
+VENDORED = frozenset(
     "node_modules bower_components vendor vendored _vendor third_party thirdparty third-party site-packages .venv "
-    "venv __pycache__ .git .hg .svn .tox .next .nuxt .yarn dist pods __snapshots__ .ssh .aws .gnupg"
+    "venv __pycache__ .git .hg .svn .tox .next .nuxt .yarn dist pods __snapshots__ .ssh .aws .gnupg".split()
 )
-_BINARY = _words(
+_BINARY = frozenset(
     "png jpg jpeg gif ico webp bmp svg pdf zip gz tgz bz2 xz 7z tar jar war class so dll dylib exe o a pyc wasm mo "
-    "woff woff2 ttf otf eot mp3 mp4 wav mov db sqlite sqlite3 bin whl parquet pkl npy snap log"
+    "woff woff2 ttf otf eot mp3 mp4 wav mov db sqlite sqlite3 bin whl parquet pkl npy snap log".split()
 )
-_SECRET_KINDS = _words("pem key p12 pfx jks keystore kdbx ppk tfstate tfvars env")
-_SECRET_NAMES = _words(".env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials")
-_SECRET_STEMS = _words("credentials secrets secret id_rsa id_dsa id_ecdsa id_ed25519 service-account")
+_SECRET_KINDS = frozenset("pem key p12 pfx jks keystore kdbx ppk tfstate tfvars env".split())
+_SECRET_NAMES = frozenset(".env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials".split())
+_SECRET_STEMS = frozenset("credentials secrets secret id_rsa id_dsa id_ecdsa id_ed25519 service-account".split())
 # These can be found by name, but their words would only be noise.
-_NOT_READ = _words("po pot xlf xliff csv tsv jsonl ndjson geojson ipynb")
-_TRANSLATIONS = _words("locale locales i18n l10n translations")
-_LEGAL = _words("license license.txt license.md copying authors notice")
+_NOT_READ = frozenset("po pot xlf xliff csv tsv jsonl ndjson geojson ipynb".split())
+_TRANSLATIONS = frozenset("locale locales i18n l10n translations".split())
+_LEGAL = frozenset("license license.txt license.md copying authors notice".split())
 _PERSONAL_FOLDERS = ("Desktop", "Documents", "Downloads")
 _MIN_ENTRIES = 3
 
