@@ -55,13 +55,14 @@ def test_variables():
     code = "".join(map(text_of, ROOT.glob("src/**/*.py")))
     listed = {name for names, _ in table("settings.md", "Environment") for name in re.findall(r"`(\w+)", names)}
     assert {name for name in listed if f'"{name}"' not in code} == set()
-    assert {*re.findall(r'"((?:CTX|CONTEXT_MODE)_[A-Z_]+)"', code)} - listed == set()
+    assert {*re.findall(r'"((?:CTX|CONTEXT_MODE)_[A-Z_]+)"', code)} - listed == {"CTX_FILE", "CTX_TEXT"}  # set by ctx
 
 
 def test_links():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", text_of(page)):
-            assert (target := page.parent / (path or page.name)).exists(), (page.name, path)
+            target = page.parent / (path or page.name)
+            assert target.exists(), (page.name, path)
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", text_of(target))
                 assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (

@@ -2,7 +2,9 @@
 
 import os
 import stat
+import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support import bash, configure, event, files_under, log, open_store, posix_only
@@ -72,8 +74,13 @@ def test_expired_and_unknown_handles_are_different_errors(ctx, data):
 
 def test_a_project_that_is_never_opened_again_expires_too(ctx, home):
     ctx.store(log())
+    ctx("find", "anything")
     age(15)
+    code_index = [*Path(open_store().layout.folder).glob("code*")]
+    for path in code_index:
+        os.utime(path, (0, time.time() - 15 * 86_400))
     ctx.hook(event("SessionStart", cwd=str(home)))
+    assert code_index and not any(map(Path.exists, code_index))
     assert open_store().layout.output_files() == []
 
 

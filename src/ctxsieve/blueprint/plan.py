@@ -60,7 +60,7 @@ def _as_saved(folder: str, name: str) -> str:
 
     A plan then means the same files on every system, and git knows them by the name that it is given.
     """
-    path = os.path.normpath(os.path.join(folder, spelling.for_system(name)))
+    path = os.path.normpath(os.path.join(folder, name))
     if not path.startswith(inside := os.path.join(folder, "")):
         return path
     for part in path.removeprefix(inside).split(os.sep):
@@ -74,4 +74,4 @@ def _as_saved(folder: str, name: str) -> str:
 
 
 def _key(name: str) -> str:
-    return spelling.caseless(spelling.from_system(name))
+    return spelling.caseless(name)

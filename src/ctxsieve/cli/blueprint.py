@@ -12,7 +12,6 @@ from ctxsieve.blueprint.plan import Plan
 from ctxsieve.cli import output
 from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.spelling import from_system
 from ctxsieve.core.units import counted
 
 _ROOT = click.option("--project-root", "root", metavar="DIR", help="Use this root, and do not search upward.")
@@ -48,7 +47,7 @@ def build(
         output.warn(*filter(None, [note]))
         data: object = {"file": document.name, **_described(section), "text": text}
     else:
-        documents = _outlined(plan, from_system(outline))
+        documents = _outlined(plan, outline)
         text = "\n\n".join(document.outline() for document in documents)
         data = [{"file": each.name, "headings": [*map(_described, each.sections)]} for each in documents]
     if into:
@@ -68,7 +67,7 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
     """Add an entry to the ledger, marked with the number of files that git shows as changed."""
     from ctxsieve.blueprint.ledger import append
 
-    receipt = append(_plan(root), from_system(summary), category)
+    receipt = append(_plan(root), summary, category)
     output.warn(*receipt.notes)
     output.say_json(vars(receipt)) if as_json else output.say(str(receipt))
 
@@ -120,7 +119,7 @@ def _plan(root: str | None) -> Plan:
 def _addressed(plan: Plan, address: str | None) -> tuple[Document, Section]:
     if address is None:
         raise CtxError("give --slice, --auto-phase or --outline")
-    name, _, path = (part.strip() for part in from_system(address).partition(">"))
+    name, _, path = (part.strip() for part in address.partition(">"))
     if not path:
         raise CtxError(f'--slice needs "FILE > Heading"; `ctx build --outline {name}` lists the headings')
     document = Document.read(plan.path(name), name)

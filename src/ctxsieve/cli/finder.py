@@ -7,7 +7,6 @@ import sys
 import click
 
 from ctxsieve.cli import output
-from ctxsieve.core.spelling import from_system
 from ctxsieve.finder import asked
 from ctxsieve.hosts.project import Project
 
@@ -22,7 +21,7 @@ _WORTH_TELLING = 300  # files
 def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> None:
     """Show the code that PROMPT is about. The index is built or brought up to date first."""
     project = Project()
-    answer = project.find(from_system(" ".join(prompt)), limit, project.session, always, _progress)
+    answer = project.find(" ".join(prompt), limit, project.session, always, _progress)
     if as_json:
         output.warn(*answer.notes)
         output.say_json({"trigger": answer.trigger, "results": [pointer.as_json() for pointer in answer.pointers]})

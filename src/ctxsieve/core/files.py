@@ -80,3 +80,11 @@ def size_of(path: str) -> int:
         return os.path.getsize(path)
     except OSError:
         return 0
+
+
+def modified(path: str) -> float:
+    """0 for a file that is not there."""
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0.0

@@ -112,10 +112,11 @@ def _read(path: str) -> dict[str, Any]:
     import tomllib
 
     from ctxsieve.core.decoding import decode
+    from ctxsieve.core.spelling import with_line_feeds
 
     try:
         with open(path, "rb") as file:
-            document = tomllib.loads(decode(file.read()))
+            document = tomllib.loads(with_line_feeds(decode(file.read())))
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise CtxError(f"cannot read {path}: {error}") from error
     known = [key_of(name) for name in Settings.__annotations__]

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
-
 
 def composed(text: str) -> str:
     """With Hangul and accents as whole characters. macOS often saves them in pieces."""
@@ -34,16 +31,3 @@ def with_line_feeds(text: str) -> str:
     if line_end(text) == "\r":
         return text.replace("\r\n", "\n").replace("\r", "\n")
     return "\n".join([line.rstrip("\r") for line in text.split("\n")])
-
-
-def from_system(name: str) -> str:
-    """A file name or an argument, read as UTF-8 if it is that, whatever the locale. If not, it is unchanged."""
-    try:
-        return name if name.isascii() else os.fsencode(name).decode()
-    except UnicodeError:
-        return name
-
-
-def for_system(name: str) -> str:
-    """The reverse of `from_system`, for a name that is UTF-8."""
-    return name if sys.getfilesystemencoding() == "utf-8" else os.fsdecode(name.encode(errors="surrogateescape"))

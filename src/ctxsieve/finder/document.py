@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from ctxsieve.core.decoding import decode, wide_encoding
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.core.spelling import for_system, with_line_feeds
+from ctxsieve.core.spelling import with_line_feeds
 from ctxsieve.finder import roles
 from ctxsieve.finder.index import FIRST_CHUNK
 from ctxsieve.finder.languages.model import Symbol
@@ -46,7 +46,7 @@ def most_read(path: str) -> int:
 def text_in(root: str, path: str, limit: int) -> str | None:
     """'' for a file that is bigger than `limit`; None for one that is binary or cannot be read."""
     try:
-        with open(os.path.join(root, for_system(path)), "rb") as file:
+        with open(os.path.join(root, path), "rb") as file:
             data = file.read(limit + 1)
     except OSError:
         return None

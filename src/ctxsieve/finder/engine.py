@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ctxsieve.core.spelling import for_system
 from ctxsieve.finder import cues, results, roles
 from ctxsieve.finder.anchors import Anchor, anchors
 from ctxsieve.finder.index import Index, stamp_at
@@ -118,7 +117,7 @@ def _checked(site: Site, index: Index, trigger: str, pointers: list[Pointer], li
     denial = site.denial() if is_stale and pointers else None
     kept: list[Pointer] = []
     for pointer in pointers[: 3 * limit]:
-        path = os.path.join(site.root, for_system(pointer.file.path))
+        path = os.path.join(site.root, pointer.file.path)
         if len(kept) < limit and not (denial and denial(path)):
             if (stamp := stamp_at(path)) != pointer.file.stamp:
                 pointer.start, pointer.end, is_stale = 0, 0, True

@@ -21,7 +21,7 @@ def note_begun(site: Site) -> None:
 def ask(site: Site) -> bool:
     """Note that a refresh is wanted. False if that was noted a moment ago, so that one is on its way."""
     path = os.path.join(site.folder, _ASKED)
-    if 0 <= time.time() - modified(path) < 60:
+    if 0 <= time.time() - files.modified(path) < 60:
         return False
     files.open_private(path, "wb").close()
     return True
@@ -29,20 +29,12 @@ def ask(site: Site) -> bool:
 
 def is_due(site: Site, seconds: float) -> bool:
     """Has git moved since the last refresh began, or is that longer ago than `seconds`?"""
-    begun, folder = modified(os.path.join(site.folder, _BEGUN)), git.git_folder(site.root)
-    moved = max(modified(os.path.join(folder, name)) for name in ("HEAD", "logs/HEAD"))
+    begun, folder = files.modified(os.path.join(site.folder, _BEGUN)), git.git_folder(site.root)
+    moved = max(files.modified(os.path.join(folder, name)) for name in ("HEAD", "logs/HEAD"))
     return begun < moved <= time.time() or not 0 <= time.time() - begun < seconds
 
 
 def idle_seconds(site: Site) -> float:
     """Since a hook or a tool last wrote to the project's store."""
     database = Layout(site.folder).database
-    return time.time() - max(modified(database), modified(f"{database}-wal"))
-
-
-def modified(path: str) -> float:
-    """0 for a file that is not there."""
-    try:
-        return os.path.getmtime(path)
-    except OSError:
-        return 0.0
+    return time.time() - max(files.modified(database), files.modified(f"{database}-wal"))

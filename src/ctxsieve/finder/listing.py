@@ -7,10 +7,9 @@ import stat
 from collections.abc import Callable, Iterator
 
 from ctxsieve.core import git
-from ctxsieve.core.spelling import from_system
+from ctxsieve.core.files import modified
 from ctxsieve.core.units import counted, human_size
 from ctxsieve.finder import document, roles
-from ctxsieve.finder.freshness import modified
 from ctxsieve.finder.index import stamp_of
 from ctxsieve.finder.terms import terms
 
@@ -48,7 +47,7 @@ def stamps(root: str, denial: Callable[[str], object]) -> tuple[dict[str, str], 
 
 def _files(root: str, prefix: str, deep: list[str]) -> Iterator[tuple[str, str, os.stat_result]]:
     for name in dict.fromkeys(_names(root, deep)):  # git lists a file in conflict several times
-        path, full = prefix + from_system(name), f"{root}{os.sep}{name}"
+        path, full = prefix + name, f"{root}{os.sep}{name}"
         if name.endswith("/") or roles.is_skipped(path):  # a checkout inside this one ends in a slash
             continue
         try:
@@ -91,13 +90,13 @@ def recent(root: str) -> list[tuple[str, int, str]]:
     """Latest first: a path, how many commits ago it changed (0: not yet committed), and that commit's terms."""
     changed = _git(root, "diff", "--name-only", "-z", "--relative", "HEAD")
     changed += _git(root, "ls-files", "-z", "--others", "--exclude-standard")
-    times = {from_system(name): modified(f"{root}/{name}") for name in changed.split("\0")[:-1][:2000]}
+    times = {name: modified(f"{root}/{name}") for name in changed.split("\0")[:-1][:2000]}
     found = [(path, 0, "") for path in sorted(times, key=lambda path: (-times[path], path))[:_SWEEPING]]
     log = _git(
         root, "log", f"-{_COMMITS}", "--no-merges", "--no-renames", "--relative", "--name-only", "-z", "--format=%x01%s"
     )
     for ago, commit in enumerate(log.split("\x01")[1:], 1):
-        subject, *paths = map(from_system, commit.removesuffix("\0").split("\0"))
+        subject, *paths = commit.removesuffix("\0").split("\0")
         if len(paths) <= _SWEEPING:
             found += [(path.removeprefix("\n"), ago, f" {' '.join(terms(subject))} ") for path in paths]
     return [row for row in found if row[0].isprintable()]

@@ -8,8 +8,8 @@ from ctxsieve.finder.index import FIRST_CHUNK, File, Index
 from ctxsieve.finder.prompt import Idea
 from ctxsieve.finder.terms import terms
 
-_CANDIDATES, _IDEAS, _TERMS = 30, 13, 14
-_POSTINGS = 4500  # time follows the rows matched, so the commonest terms do not help to pick candidates
+_CANDIDATES, _IDEAS, _TERMS = 20, 13, 14
+_POSTINGS = 2500  # time follows the rows matched, so the commonest terms do not help to pick candidates
 _K, _B = 2.0, 0.6
 _NAMES, _PATH = 1.5, 3.0
 _CHUNK, _STEM, _IMPORTED, _DECLARES = 0.6, 0.5, 0.03, 0.7

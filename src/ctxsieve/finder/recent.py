@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ctxsieve.core.decoding import decode
-from ctxsieve.core.spelling import caseless, for_system, with_line_feeds
+from ctxsieve.core.spelling import caseless, with_line_feeds
 from ctxsieve.finder.index import Index
 from ctxsieve.finder.ranking import Ranker
 from ctxsieve.finder.results import Pointer
@@ -43,7 +43,7 @@ def in_ledger(index: Index, ranker: Ranker, root: str, ledger: str) -> list[Poin
     named = index.files("(stem = ? OR path = ?)", name.rpartition(".")[0], ledger)
     for file in (file for file in named if caseless(file.path) == caseless(ledger)):
         try:
-            with open(os.path.join(root, for_system(file.path)), "rb") as stream:
+            with open(os.path.join(root, file.path), "rb") as stream:
                 lines = with_line_feeds(decode(stream.read(_LEDGER_BYTES))).rstrip().split("\n")
         except OSError:
             break

@@ -81,13 +81,13 @@ def is_read(path: str) -> bool:
 
 def is_too_wide(root: str) -> bool:
     """Is this the home folder or one above it?"""
-    return root in paths.ancestors(os.path.realpath(os.path.expanduser("~"))) or root == os.path.dirname(root)
+    return root in paths.ancestors(paths.home()) or root == os.path.dirname(root)
 
 
 def is_indexed_unasked(root: str) -> bool:
     if is_too_wide(root) or not os.path.isdir(root):
         return False
-    home = os.path.realpath(os.path.expanduser("~"))
+    home = paths.home()
     heaps = [os.path.join(home, name) for name in _PERSONAL_FOLDERS]
     heaps += [os.path.realpath(os.environ.get(name) or "/tmp") for name in ("TMPDIR", "TEMP")]
     names = [name for name in os.listdir(root) if not name.startswith(".")]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ctxsieve.core.git import worktree_of
-from ctxsieve.core.spelling import for_system
 from ctxsieve.core.units import byte_size
 from ctxsieve.finder import freshness, roles, tags
 from ctxsieve.finder.site import Site
@@ -77,7 +76,7 @@ def _inject(view: Window, site: Site, answer: Answer) -> str:
     closing = [_WARNING] * tags.is_fix(view.event.own_words)
     rows, record = [_HEADING], Record(window.POINTERS)
     for place, pointer in enumerate(answer.pointers[: _BY_WORDS if answer.trigger == CONCEPT else None]):
-        file = view.file_key(f"{site.root}/{for_system(pointer.file.path)}")
+        file = view.file_key(f"{site.root}/{pointer.file.path}")
         if _is_known(view, file, pointer.start):
             if answer.trigger == CONCEPT and not place:
                 return ""  # the best is in view, and the rest are only runners-up

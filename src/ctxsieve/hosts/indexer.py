@@ -12,7 +12,7 @@ _ENTRY = "from ctxsieve.cli.indexing import main; main()"
 
 def start(folder: str) -> None:
     """It has none of the caller's streams, since a host waits for those to close."""
-    argv = [*launcher.PYTHON, "-c", _ENTRY, folder]
+    argv = [*launcher.PYTHON, "-X", "utf8", "-c", _ENTRY, folder]
     if sys.platform == "win32":
         import subprocess
 

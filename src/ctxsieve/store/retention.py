@@ -72,6 +72,10 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     for file in listed(layout.folder):
         if database.DAMAGED in file.name:
             files.try_remove(file.path, older_than=oldest)
+    code_index = [file.path for file in listed(layout.folder) if file.name.startswith("code")]
+    if all(files.modified(path) < oldest for path in code_index):  # no one has worked here since
+        for path in code_index:
+            files.try_remove(path)
     if gone:
         drop_index(layout)
 

@@ -103,7 +103,7 @@ class Library:
         found = sorted(listed, key=lambda path: path not in known)
         result.capped = len(found) > wanted.max_files
         for path in found[: wanted.max_files]:
-            below = spelling.from_system(os.path.relpath(path, top)).replace(os.sep, "/")
+            below = os.path.relpath(path, top).replace(os.sep, "/")
             name = label if path == top else f"{label}:{below}"
             try:
                 fresh = (old := known.get(path)) and is_fresh(old)

@@ -13,7 +13,7 @@ from pathspec import GitIgnoreSpec
 from ctxsieve.core import paths
 from ctxsieve.core.decoding import decode
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.spelling import composed, from_system, with_line_feeds
+from ctxsieve.core.spelling import composed, with_line_feeds
 
 EXTENSIONS = [f".{name}" for name in "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()]
 _SKIPPED = ["node_modules", ".git", "dist", "build", ".next", "coverage", ".venv", "__pycache__", ".DS_Store"]
@@ -85,7 +85,7 @@ def _items(folder: str) -> dict[str, os.DirEntry[str]]:
 
 def _below(folder: str, path: str) -> str:
     """`path` as the patterns of `folder` see it."""
-    return composed(from_system(path[len(folder) :].lstrip(os.sep)))
+    return composed(path[len(folder) :].lstrip(os.sep))
 
 
 def _spec(patterns: list[str]) -> GitIgnoreSpec:

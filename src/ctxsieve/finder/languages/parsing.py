@@ -29,6 +29,8 @@ MAX_ERROR_WIDTH = 500
 # Some grammars take quadratic time on garbage. A file gets this much processor time, and more by its size.
 SECONDS, SECONDS_PER_MB = 0.5, 10
 _PIECE_BYTES = 4096
+# Recovering from this many unclosed `<` takes gigabytes, in one step that cannot be stopped.
+_MAX_OPEN, _CLOSER = 300, lazy(rb"[>;{}]|\n\r?\n")
 
 
 def parse(path: str, text: str) -> Parsed | None:
@@ -78,6 +80,8 @@ def _tree(grammar: Language, source: bytes) -> Tree | None:
     """None if it takes too long. The parser asks whether to stop, but its lexer only asks for more text."""
     from tree_sitter import Parser
 
+    if source.count(b"<") > _MAX_OPEN and any(part.count(b"<") > _MAX_OPEN for part in _CLOSER.split(source)):
+        return None
     end = time.thread_time() + SECONDS + SECONDS_PER_MB * len(source) / 1e6
     is_parsing = True
 
