@@ -132,8 +132,9 @@ def test_the_status_line_is_offered_and_never_forced(home, ctx):
     assert settings.read_text(encoding="utf-8") == '{"statusLine": {"command": "mine"}}'
 
 
-def test_a_throwaway_copy_is_not_installed(monkeypatch):
-    monkeypatch.setattr(sys, "prefix", "/home/a/.cache/uv/archive-v0/x1")
+def test_a_throwaway_copy_is_not_installed(monkeypatch, home):
+    (home / "CACHEDIR.TAG").touch()
+    monkeypatch.setattr(sys, "prefix", str(home / "archive-v0/x1"))
     assert "temporary" in CliRunner().invoke(command, ["install", "claude-code"]).output
 
 

@@ -59,8 +59,8 @@ def server_words(entry: dict[str, object]) -> tuple[str, ...]:
 
 
 def is_temporary() -> bool:
-    """Is this the throwaway environment of `uvx` or `pipx run`?"""
-    parts = sys.prefix.replace("\\", "/").lower().split("/")
-    return "".join(parts[-2:-1]).startswith("archive-v") or (
-        "pipx" in parts[-4:] and not {".cache", "cache", "caches"}.isdisjoint(parts[-4:])
-    )
+    """Is this a throwaway environment, as of `uvx` or `pipx run`? Both tag their cache, wherever it has been moved."""
+    from ctxsieve.core.paths import ancestors
+
+    above = ancestors(os.path.realpath(sys.prefix))[1:]  # a lasting environment may have a tag of its own
+    return any(os.path.isfile(os.path.join(folder, "CACHEDIR.TAG")) for folder in above)
