@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -53,10 +54,15 @@ _EXACT = {"ctx_purge": {"confirm", "sessionId", "scope", "wait_for_previous"}}
 
 class Server(MCPServer):
     async def run_stdio_async(self) -> None:
-        if not needs_handshake():
-            return await super().run_stdio_async()
-        async with stdio_server() as streams:
-            return await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
+        server = self._lowlevel_server
+        async with stdio_server() as (incoming, outgoing):
+            try:
+                if needs_handshake():
+                    await serve_loop(server, incoming, outgoing, lifespan_state=None)
+                else:
+                    await server.run(incoming, outgoing, server.create_initialization_options())
+            except anyio.get_cancelled_exc_class():
+                os._exit(0)  # Ctrl-C, or nobody reads the replies. The SDK would wait for one more line of input.
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:
         # Models send null for an argument that they mean to leave out.
