@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def replace_file(path: str, data: bytes) -> None:
         if os.path.exists(target):
             old = os.stat(target)
             os.chmod(draft, old.st_mode & 0o7777)
-            if hasattr(os, "chown") and os.geteuid() == 0:
+            if sys.platform != "win32" and os.geteuid() == 0:
                 os.chown(draft, old.st_uid, old.st_gid)
         os.replace(draft, target)
     finally:

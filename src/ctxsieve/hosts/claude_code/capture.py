@@ -59,6 +59,8 @@ def rewrite(exit_code: int, session: str, project: str, shell_script: str) -> No
 
 def _capture_file(session: str) -> str | None:
     """The path of standard output, if it is `claude-UID/PROJECT/SESSION/tasks/ID.output`, open as the host opens it."""
+    if sys.platform == "win32":
+        return None
     import fcntl
 
     opened = os.fstat(_STDOUT)
