@@ -37,7 +37,13 @@ def build(
     root: str | None,
     as_json: bool,
 ) -> None:
-    """Print one section of a planning doc, the next phase, or an outline."""
+    """Print one section of a planning doc, the next phase, or an outline.
+
+    \b
+    Examples:
+      ctx build --outline PRD.md
+      ctx build --slice "PRD.md > Goals" --recursive
+    """
     if outline is not None and (address or auto_phase):
         raise click.UsageError("--outline does not go with --slice or --auto-phase")
     plan = _plan(root)
@@ -60,11 +66,16 @@ def build(
 
 @click.command("append-ledger")
 @click.option("--summary", required=True, metavar="TEXT", help='Start it with "Phase N" to complete that phase.')
-@click.option("--category", required=True, metavar="|".join(entries.CATEGORIES))
+@click.option("--category", required=True, metavar="|".join(entries.CATEGORIES), help="The kind of entry.")
 @_ROOT
 @_JSON
 def append_ledger(summary: str, category: str, root: str | None, as_json: bool) -> None:
-    """Add an entry to the ledger, marked with the number of files that git shows as changed."""
+    """Add an entry to the ledger, marked with the number of files that git shows as changed.
+
+    \b
+    Example:
+      ctx append-ledger --category completed --summary "Phase 1: login works"
+    """
     from ctxsieve.blueprint.ledger import append
 
     receipt = append(_plan(root), _typed(summary), category)

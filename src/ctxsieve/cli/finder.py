@@ -19,7 +19,12 @@ _WORTH_TELLING = 300  # files
 @click.option("--always", is_flag=True, help="Give the best matches even where the hook would stay silent.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> None:
-    """Show the code that PROMPT is about. The index is built or brought up to date first."""
+    """Show the code that PROMPT is about. The index is built or brought up to date first.
+
+    \b
+    Example:
+      ctx find -- where are refunds rounded
+    """
     project = Project()
     answer = project.find(" ".join(prompt), limit, project.session, always, _progress)
     if as_json:

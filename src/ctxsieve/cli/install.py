@@ -21,7 +21,13 @@ def _options(body: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         click.option("--yes", "-y", is_flag=True, help="Do not ask."),
         click.option("--dry-run", is_flag=True, help="Print the changes and make none."),
-        click.option("--scope", type=click.Choice(["user", "project"]), default="user", show_default=True),
+        click.option(
+            "--scope",
+            type=click.Choice(["user", "project"]),
+            default="user",
+            show_default=True,
+            help="Your own settings, or those of this project.",
+        ),
         click.argument("hosts", nargs=-1, metavar="[HOST]...", type=click.Choice(list(HOSTS))),
     ):
         body = decorate(body)
@@ -32,7 +38,13 @@ def _options(body: Callable[..., None]) -> Callable[..., None]:
 @_options
 @click.option("--statusline", is_flag=True, help="Also show the saving in the host's status line, if you have none.")
 def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, statusline: bool) -> None:
-    """Wire ctx into each HOST, or into those found."""
+    """Wire ctx into each HOST, or into those found.
+
+    \b
+    Examples:
+      ctx install --dry-run
+      ctx install claude-code codex --scope project
+    """
     if launcher.is_temporary():
         raise CtxError(
             "this copy of ctx is temporary, so no host may be pointed at it; install it with pipx or uv tool"

@@ -23,13 +23,13 @@ _PROJECT = click.option(
 @click.argument("path", type=click.Path(exists=True))
 @click.option("--source", default="", metavar="LABEL", help="Its label; by default project:NAME.")
 @_PROJECT
-@click.option("--max-depth", type=click.IntRange(0), default=5, show_default=True)
-@click.option("--max-files", type=click.IntRange(1), default=200, show_default=True)
+@click.option("--max-depth", type=click.IntRange(0), default=5, show_default=True, help="Levels of folders to enter.")
+@click.option("--max-files", type=click.IntRange(1), default=200, show_default=True, help="Files to take.")
 @click.option("--ext", default="", metavar="md,py", help="Extensions to take, in place of the usual ones.")
-@click.option("--include", multiple=True, metavar="GLOB")
-@click.option("--exclude", multiple=True, metavar="GLOB")
+@click.option("--include", multiple=True, metavar="GLOB", help="Take only files that match. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. Repeatable.")
 @click.option("--no-gitignore", is_flag=True, help="Take ignored files too.")
-@click.option("--follow-symlinks", is_flag=True)
+@click.option("--follow-symlinks", is_flag=True, help="Follow symbolic links.")
 def index(
     path: str,
     source: str,
@@ -42,7 +42,12 @@ def index(
     no_gitignore: bool,
     follow_symlinks: bool,
 ) -> None:
-    """Make a file or folder searchable. Later edits, new files and deletions are noticed at each search."""
+    """Make a file or folder searchable. Later edits, new files and deletions are noticed at each search.
+
+    \b
+    Example:
+      ctx index docs --ext md --exclude 'drafts/**'
+    """
     project, real = Project(folder or ""), os.path.realpath(path)
     if rule := project.read_rules().denial(path):
         raise CtxError(f"reading {path} is denied by the rule {rule}")

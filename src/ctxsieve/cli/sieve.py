@@ -25,6 +25,10 @@ def run(command: tuple[str, ...]) -> None:
 
     Standard error is merged into standard output. Write `ctx run -- COMMAND...`; a single quoted
     argument such as 'make 2>&1 | grep -v ok' is given to the shell.
+
+    \b
+    Example:
+      ctx run -- pytest -v
     """
     call = Call.of_command(command[0] if len(command) == 1 else shlex.join(command), os.getcwd(), ROOM, None)
     project = Project()
@@ -52,7 +56,12 @@ def run(command: tuple[str, ...]) -> None:
 @click.option("--exit-code", type=int, help="Its exit status. Without it the digest says that it is unknown.")
 @click.argument("file", type=click.File("rb"), default="-")
 def digest(command: str, exit_code: int | None, file: BinaryIO) -> None:
-    """Store FILE, or standard input, and print what a model would see of it."""
+    """Store FILE, or standard input, and print what a model would see of it.
+
+    \b
+    Example:
+      ctx digest --command 'npm test' --exit-code 1 test.log
+    """
     call = Call.of_command(command, os.getcwd(), ROOM, exit_code)
     if not command and os.path.isfile(file.name):
         call.label = file.name

@@ -24,7 +24,13 @@ from ctxsieve.store.project import Store
 @click.option("--grep", default="", metavar="REGEX", help="Only lines that match.")
 @click.option("--raw", is_flag=True, help="The stored bytes, with no numbers and no pages.")
 def show(handle: str, lines: str, grep: str, raw: bool) -> None:
-    """Print the text stored under HANDLE, numbered, a page at a time."""
+    """Print the text stored under HANDLE, numbered, a page at a time.
+
+    \b
+    Examples:
+      ctx show ctx:4f7k2qa --lines 120-180
+      ctx show ctx:4f7k2qa --grep 'error|timeout'
+    """
     if raw and grep:
         raise click.UsageError("--raw and --grep do not go together; pipe --raw into grep")
     project = Project()
@@ -49,12 +55,23 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
 )
 @click.option("--project", "where", default="", metavar="DIR", help='Another project, or "global" for all.')
 @click.option("--type", "kind", type=click.Choice(["code", "prose"]), help="Only passages of this kind.")
-@click.option("--sort", type=click.Choice(["relevance", "timeline"]), default="relevance", show_default=True)
+@click.option(
+    "--sort",
+    type=click.Choice(["relevance", "timeline"]),
+    default="relevance",
+    show_default=True,
+    help="Best first, or in order of time.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def search(
     query: tuple[str, ...], source: str, limit: int, where: str, kind: str | None, sort: str, as_json: bool
 ) -> None:
-    """Search stored output and indexed text for QUERY."""
+    """Search stored output and indexed text for QUERY.
+
+    \b
+    Example:
+      ctx search --source pytest -- connection refused
+    """
     from ctxsieve.workbench import lookup
 
     if not query:
