@@ -52,6 +52,13 @@ class Ctx:
         return self.hook(payload, **options).get("hookSpecificOutput", {}).get("updatedToolOutput")
 
 
+def started(*arguments):
+    """The command as a live process, which takes Ctrl-C even if the tests run in the background."""
+    entry = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); " + CTX[-1]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen([*CTX[:-1], entry, *arguments], bufsize=0, **pipes)
+
+
 def need(program):
     """Skip the test if `program` is missing; in CI, fail it."""
     if not (found := shutil.which(str(program))):

@@ -31,7 +31,7 @@ class Session:
 
 
 @contextmanager
-def serve(**env):
-    server = StdioServerParameters(command=CTX[0], args=[*CTX[1:], "mcp"], env={**os.environ, **env})
+def serve(command=(*CTX, "mcp"), **env):
+    server = StdioServerParameters(command=command[0], args=[*command[1:]], env={**os.environ, **env})
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
         yield Session(portal, client)
