@@ -25,6 +25,7 @@ def test_a_small_output_passes_with_its_warning_and_status(ctx):
 
 def test_a_program_that_is_not_installed(ctx):
     assert "no-such-checker: command not found" in ctx("run", "--", "no-such-checker", "-x", status=127).errors
+    assert "the command is empty" in ctx("run", "--", "", status=127).errors
 
 
 @posix_only

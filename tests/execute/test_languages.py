@@ -11,7 +11,7 @@ from support import need, posix_only
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.execute import programs
-from ctxsieve.execute.runtimes import LANGUAGES
+from ctxsieve.execute.runtimes import LANGUAGES, RUNTIMES
 
 # The program; code that prints 42, complains and exits with 3; code that prints the file's variables; broken code.
 SAMPLES = {
@@ -278,3 +278,9 @@ def test_wsl_and_store_stubs_are_passed_over():
     assert programs.holds_windows_stubs("C:\\WINDOWS\\System32\\")
     assert programs.holds_windows_stubs(r"C:\Users\a\AppData\Local\Microsoft\WindowsApps")
     assert not programs.holds_windows_stubs(r"C:\Program Files\Git\bin")
+
+
+@pytest.mark.parametrize("code", ["import" + " " * 1_000_000, ";fn main()" * 100_000], ids=["spaces", "no body"])
+def test_long_odd_code_does_not_send_a_pattern_backtracking(code):
+    for language in ("go", "rust"):
+        assert code in next(iter(RUNTIMES[language].files(code, False).values()))

@@ -2,11 +2,13 @@
 
 import json
 import os
-import subprocess
+import signal
 
 import pytest
 from rig.client import serve
-from support import CTX, configure, eventually, files_under, handle_in, need, posix_only, running
+from support import configure, eventually, files_under, handle_in, need, posix_only, running, started
+
+from ctxsieve.workbench.runs import bounded
 
 pytestmark = posix_only
 NOISE = "seq -f 'step %g went well' 3000"
@@ -96,7 +98,7 @@ def test_the_server_answers_meanwhile_and_a_cancel_ends_the_group(server, projec
     eventually(lambda: not running(pid))
 
 
-@pytest.mark.parametrize("ending", ["close", "kill"])
+@pytest.mark.parametrize("ending", ["close", "kill", "interrupt", "stop reading"])
 def test_work_does_not_outlive_its_caller(project, ending):
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
     call = {"name": "ctx_execute", "arguments": {"language": "shell", "code": "sleep 500 & echo $! > pid; wait"}}
@@ -105,12 +107,22 @@ def test_work_does_not_outlive_its_caller(project, ending):
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/call", "params": call},
     ]
-    with subprocess.Popen([*CTX, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as server:
-        server.stdin.write("".join(json.dumps({"jsonrpc": "2.0", **m}) + "\n" for m in messages).encode())
-        server.stdin.flush()
+    with started("mcp") as server:
+
+        def send(*messages):
+            server.stdin.write("".join(json.dumps({"jsonrpc": "2.0", **m}) + "\n" for m in messages).encode())
+
+        send(*messages)
         pid = sleeper_pid(project)
-        server.stdin.close() if ending == "close" else server.kill()
-        server.wait(timeout=30)
+        if ending == "stop reading":
+            server.stdout.close()
+            send({"id": 3, "method": "ping"})
+        elif ending == "close":
+            server.stdin.close()
+        else:
+            server.send_signal(signal.SIGKILL if ending == "kill" else signal.SIGINT)
+        server.wait(timeout=60)
+        assert b"Traceback" not in server.stderr.read()
     eventually(lambda: not running(pid))
 
 
@@ -142,6 +154,38 @@ def test_a_big_batch_fits_and_every_output_stays_reachable(server):
     assert len(shown) < 26_000
     assert shown.count("exit 0.") == 12
     assert "200: row 200" in server.call("ctx_show", handle=handle_in(shown), lines="200")
+
+
+def test_the_two_ends_are_cut_between_characters():
+    for room in range(100, 124):
+        assert bounded(["한".encode() * 50] * 9, room).decode().startswith("한")
+
+
+def test_a_batch_fits_with_the_sieve_off_too():
+    with serve(CTX_OFF="1") as server:
+        shown = server.call("ctx_batch_execute", commands=["seq 9000"] * 12, concurrency=4)
+    assert len(shown) < 50_000
+    assert shown.count("exit 0.") == shown.count("\n9000") == shown.count("left out here") == 12
+
+
+def test_a_command_that_cannot_start_does_not_take_the_batchs_results_with_it(server, project):
+    (project / "sub").mkdir()
+    shown = server.call("ctx_batch_execute", commands=["rmdir ../sub; echo gone", "ls"], cwd="sub", fails=True)
+    assert "## cmd_1\n[ctx] exit 0.\ngone\n## cmd_2\n[ctx] (failed) Cannot run in" in shown
+
+
+def test_past_a_limit_nothing_runs(server, project):
+    code = "touch ran #".ljust(256_000, "x")
+    assert "at most 256,000 characters" in server.shell(code + "x", fails=True)
+    for given, cause in (
+        ({"commands": [code, "ls"]}, "at most 256,000 characters"),
+        ({"commands": ["touch ran"] * 101}, "at most 100 commands"),
+        ({"commands": ["touch ran"], "concurrency": 9}, "concurrency"),
+    ):
+        assert cause in server.call("ctx_batch_execute", **given, fails=True)
+    assert not (project / "ran").exists()
+    server.shell(code)
+    assert (project / "ran").exists()
 
 
 def test_the_sandbox_confines_writes_and_a_project_cannot_switch_it_off(server, home, project, data):

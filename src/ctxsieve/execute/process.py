@@ -21,6 +21,8 @@ class StartError(CtxError):
 class Process:
     def __init__(self, argv: Sequence[str]) -> None:
         """Start `argv`. A lone argument that names no program is a line for the shell."""
+        if not argv[0]:
+            raise StartError("the command is empty", 127)
         program = shutil.which(argv[0])
         shell = len(argv) == 1 and not program and any(mark in argv[0] for mark in " |;&<>")
         try:

@@ -114,7 +114,7 @@ _GO_PACKAGES = {
     "sync": "NewCond",
     "time": "Now",
 }
-_GO_IMPORTS = re.compile(r'(?:(?:\s|//.*\n)*import\s*(?:\([^)]*\)|[\w.]*\s*"[^"]*");?)*')
+_GO_IMPORTS = re.compile(r'(?:(?:\s|//.*\n)*import\s*+(?:\([^)]*\)|[\w.]*\s*"[^"]*");?)*')
 _GO_FILE = """var FILE_CONTENT_PATH, file_path = os.Getenv("CTX_FILE"), os.Getenv("CTX_FILE")
 var FILE_CONTENT = func() string {
 	content, err := os.ReadFile(os.Getenv("CTX_TEXT"))
@@ -147,7 +147,7 @@ def _go_program(code: str) -> str:
     return f"package main; {added}{imports.removesuffix(';') + '; ' if imports else ''}{body}\n{uses}"
 
 
-_RUST_MAIN = re.compile(r"(?m)(?:^|[;}\]])[ \t]*(?:pub\s+)?fn\s+main\s*\(\s*\)[^{]*\{")
+_RUST_MAIN = re.compile(r"(?m)(?:^|[;}\]])[ \t]*(?:pub\s+)?fn\s+main\s*\(\s*\)[^{]{0,500}\{")
 _RUST_FILE = (
     ' let file_path = std::env::var("CTX_FILE").unwrap(); let file_content_path = file_path.clone();'
     ' let file_content = std::fs::read(std::env::var("CTX_TEXT").unwrap()).unwrap();'

@@ -17,6 +17,8 @@ from ctxsieve.store.project import Store
 from ctxsieve.workbench import runs
 from ctxsieve.workbench.runs import Cancellation, Outcome
 
+MAX_COMMANDS = 100
+
 
 def run_all(
     jobs: Sequence[tuple[str, Job]],
@@ -26,6 +28,9 @@ def run_all(
     cancellation: Cancellation,
 ) -> list[Outcome]:
     """Run labelled jobs, all judged before any starts. One at a time, they share one timeout."""
+    if len(jobs) > MAX_COMMANDS:
+        raise CtxError(f"not run: a batch takes at most {MAX_COMMANDS} commands, not {len(jobs):,}. Use a loop.")
+    runs.check_size(sum(len(job.code) for _, job in jobs))
     for label, job in jobs:
         try:
             runs.check(job, rules)
@@ -38,7 +43,10 @@ def run_all(
         if left <= 0 or cancellation.happened:
             return Outcome(f"{MARK}not run (failed): the batch's time was up.", failed=True)
         with open_store() as store:
-            outcome = runs.execute(replace(job, timeout=left), f"batch:{label}", store, cancellation)
+            try:
+                outcome = runs.execute(replace(job, timeout=left), f"batch:{label}", store, cancellation)
+            except CtxError as error:  # others may have run, so their results must still arrive
+                return Outcome(f"{MARK}(failed) {error}", failed=True)
             if outcome.output and store.settings.sieve_enabled:  # a small output is searched too
                 try:
                     outcome.handle = entries.put(store, [outcome.output], f"batch:{label}")
@@ -51,7 +59,8 @@ def run_all(
 
 
 def report(labels: Sequence[str], outcomes: Sequence[Outcome]) -> str:
-    """Each command's result under its label. If that is too much, the longest give only their status and handle."""
+    """Each command's result under its label. If that is too much, the longest give only their status and handle,
+    or their two ends if they are not stored."""
     texts = [outcome.text for outcome in outcomes]
     for at in sorted(range(len(texts)), key=lambda at: (outcomes[at].failed, -len(texts[at]))):
         if sum(map(byte_size, texts)) <= runs.ROOM:
@@ -59,4 +68,6 @@ def report(labels: Sequence[str], outcomes: Sequence[Outcome]) -> str:
         if (outcome := outcomes[at]).handle:
             status = outcome.text.partition("\n")[0].partition(". ")[0].rstrip(".")
             texts[at] = f"{status}. Its {human_size(outcome.size)} of output is in {outcome.handle}."
+        elif len(texts) > 1:
+            texts[at] = runs.bounded([outcome.text.encode()], 2 * runs.ROOM // len(texts)).decode(errors="ignore")
     return "\n".join(f"## {shorten(label, 100)}\n{text}" for label, text in zip(labels, texts, strict=True))

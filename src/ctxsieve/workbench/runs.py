@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ctxsieve.core.decoding import decode
@@ -16,9 +15,11 @@ from ctxsieve.execute.job import Job, Run
 from ctxsieve.policy.commands import CommandRules
 from ctxsieve.sieve.pipeline import MARK, Call, Digest
 from ctxsieve.sieve.stream import sift_stream
+from ctxsieve.store.blob import cut_point
 from ctxsieve.store.project import Store
 
 ROOM = 24_000  # the most of an output that is given whole
+MAX_CODE = 256_000  # characters in one call; judging them against the user's rules takes seconds
 
 
 @dataclass
@@ -49,8 +50,14 @@ class Cancellation:
                 run.cancel()
 
 
+def check_size(characters: int) -> None:
+    if characters > MAX_CODE:
+        raise CtxError(f"not run: a call takes at most {MAX_CODE:,} characters of code. Put the data in a file.")
+
+
 def check(job: Job, rules: CommandRules) -> None:
     """Raise CtxError unless the user's rules let `job` run without asking."""
+    check_size(len(job.code))
     if objection := rules.judge_code(job.language, job.code, cwd=job.cwd):
         advice = "" if objection.kind == "deny" else " Run it with the host's own shell tool, which can ask the user."
         raise CtxError(f"not run: {objection.reason}{advice}")
@@ -71,7 +78,8 @@ def execute(job: Job, label: str, store: Store, cancellation: Cancellation) -> O
         call.status, call.failed = _status(run, job), run.exit_code != 0 and not run.still_running
 
     try:
-        shown = _bounded(sift_stream(chunks(), call, store, notes.append, lambda *given: digests.append(given[-1])))
+        sifted = sift_stream(chunks(), call, store, notes.append, lambda *given: digests.append(given[-1]))
+        shown = bounded(sifted, 2 * ROOM)
     except BaseException:
         run.cancel()
         raise
@@ -104,17 +112,17 @@ def _unshown_stderr(run: Run, digest: str) -> str:
     return f"\n{MARK}Standard error also had:\n{redact_text(missing)}"
 
 
-def _bounded(chunks: Iterator[bytes]) -> bytes:
-    """With the sieve off or the store failing, a reply must still fit."""
-    head, tail, size = bytearray(), deque[bytes](), 0
+def bounded(chunks: Iterable[bytes], room: int) -> bytes:
+    """All of an output, or past `room` bytes its two ends. A reply must fit even if nothing can be stored."""
+    head, tail, size = bytearray(), bytearray(), 0
     for chunk in chunks:
         size += len(chunk)
-        if len(head) < 2 * ROOM:
-            head += chunk
-        tail.append(chunk[-ROOM:])
-        while sum(map(len, tail)) - len(tail[0]) >= ROOM:
-            tail.popleft()
-    if size <= 2 * ROOM:
+        head += chunk[: room - len(head)]
+        tail += chunk
+        del tail[: -(room // 4)]
+    if size <= room:
         return bytes(head)
-    gap = f"\n{MARK}{human_size(size - ROOM * 3 // 2)} left out here, and not stored\n"
-    return bytes(head[:ROOM]) + gap.encode() + b"".join(tail)[-ROOM // 2 :]
+    del head[cut_point(bytes(head), room // 4, room // 2) :]
+    tail = tail.lstrip(bytes(range(0x80, 0xC0)))  # the rest of a cut character
+    gap = f"\n{MARK}{human_size(size - len(head) - len(tail))} left out here, and not stored\n"
+    return bytes(head + gap.encode() + tail)
