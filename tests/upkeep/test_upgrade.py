@@ -19,13 +19,24 @@ GIT = {"url": "https://example.com/ctxsieve.git", "vcs_info": {"vcs": "git", "re
     ],
 )
 def test_it_updates_from_where_it_came_from(home, monkeypatch, origin, mark, ending):
+    pretend(home, monkeypatch, origin, mark)
+    assert " ".join(source.update_commands()[0]).endswith(ending)
+
+
+@pytest.mark.parametrize("name", ["ctxsieve-1-py3-none-any.whl", "ctxsieve-1.tar.gz"])
+def test_the_file_of_one_release_is_not_installed_again(home, monkeypatch, name):
+    pretend(home, monkeypatch, {"url": f"file:///downloads/{name}", "archive_info": {}}, "pipx_metadata.json")
+    assert source.update_commands() == []
+    assert "newer file" in source.why_not_updatable()
+
+
+def pretend(home, monkeypatch, origin, mark):
     (info := home / "site/ctxsieve-1.dist-info").mkdir(parents=True)
     (info / "METADATA").write_text("Name: ctxsieve\nVersion: 1\n", encoding="utf-8")
     (info / "direct_url.json").write_text(json.dumps(origin) if origin else "", encoding="utf-8")
     (home / (mark or "none")).touch()
     monkeypatch.syspath_prepend(home / "site")
     monkeypatch.setattr(sys, "prefix", str(home))
-    assert " ".join(source.update_commands()[0]).endswith(ending)
 
 
 def test_it_wires_again_only_where_ctx_was(ctx, home, project):

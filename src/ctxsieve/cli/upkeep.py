@@ -1,4 +1,4 @@
-"""`ctx doctor` and `ctx upgrade`."""
+"""`ctx doctor`, `ctx upgrade` and `ctx plugin`."""
 
 from __future__ import annotations
 
@@ -35,12 +35,16 @@ def doctor(as_json: bool) -> None:
 @click.option("--platform", type=click.Choice(list(registry.HOSTS)), metavar="HOST", help="Wire only this host again.")
 @click.option("--dry-run", is_flag=True, help="Print the commands and run none.")
 def upgrade(platform: str | None, dry_run: bool) -> None:
-    """Update ctx from where it was installed from, then wire its hosts again, for you and for this project."""
-    from ctxsieve.upkeep.source import update_commands
+    """Update ctx from where it was installed from, then wire its hosts again, for you and for this project.
 
-    commands = update_commands()
+    A checkout or a wheel file is yours to replace; run this afterwards for the wiring.
+    """
+    from ctxsieve.upkeep import source
+
+    _refuse_if_temporary()
+    commands = source.update_commands()
     if not commands:
-        output.say("ctx runs from a checkout, which is yours to update; only the hosts are wired again.")
+        output.say(f"{source.why_not_updatable()}; only the hosts are wired again.")
     for scope, project in (("user", None), ("project", Project().root)):
         if names := [name for name in registry.installed(project) if platform in (None, name)]:
             commands.append(launcher.argv("install", *names, "--scope", scope, "--yes"))  # by the new code
@@ -50,3 +54,25 @@ def upgrade(platform: str | None, dry_run: bool) -> None:
             raise CtxError(f"ctx was installed by {command[0]}, which is not on PATH")
         if not dry_run and (status := subprocess.call(command)):
             raise CtxError(f"that command failed with status {status}, so the upgrade stopped there")
+
+
+@click.command()
+def plugin() -> None:
+    """Print the folder of the plugin marketplace for Claude Code, Codex and Copilot CLI.
+
+    The plugin is an alternative to `ctx install`, and needs `ctx` on the agent's PATH.
+
+    \b
+    Example:
+      claude plugin marketplace add "$(ctx plugin)"
+      claude plugin install ctxsieve@ctxsieve
+    """
+    from ctxsieve.upkeep import source
+
+    _refuse_if_temporary()
+    output.say(str(source.marketplace()))
+
+
+def _refuse_if_temporary() -> None:
+    if launcher.is_temporary():
+        raise CtxError("this copy of ctx is temporary; install it with pipx or uv tool")

@@ -1,4 +1,4 @@
-"""Where this installation came from, and the commands that update it from there."""
+"""Where this installation came from, the commands that update it from there, and where its plugin is."""
 
 from __future__ import annotations
 
@@ -6,16 +6,37 @@ import json
 import os
 import sys
 from importlib import metadata, util
+from pathlib import Path
+from typing import Any
+
+from ctxsieve.core.errors import CtxError
 
 NAME = "ctxsieve"
 
 
+def _origin() -> dict[str, Any]:
+    """What the installer recorded of the source. Nothing, for a package index."""
+    return dict(json.loads(metadata.distribution(NAME).read_text("direct_url.json") or "{}"))
+
+
+def _is_checkout() -> bool:
+    return bool(_origin().get("dir_info", {}).get("editable"))
+
+
+def why_not_updatable() -> str:
+    """Why the source cannot give a newer ctx, or ''."""
+    if _is_checkout():
+        return "ctx runs from a checkout, which is yours to update"
+    if _origin().get("url", "").endswith((".whl", f"/{NAME}-{metadata.version(NAME)}.tar.gz")):
+        return "ctx came from the file of one release, so install a newer file in the same way"
+    return ""
+
+
 def update_commands() -> list[list[str]]:
-    """None for an editable install, whose checkout is the user's to update."""
-    origin = json.loads(metadata.distribution(NAME).read_text("direct_url.json") or "{}")
-    if origin.get("dir_info", {}).get("editable"):
+    if why_not_updatable():
         return []
-    # A checkout or a repository changes without a new version number, so from those ctx is installed afresh.
+    origin = _origin()
+    # A folder or a repository changes without a new version number, so from those ctx is installed afresh.
     if os.path.isfile(os.path.join(sys.prefix, "pipx_metadata.json")):
         return [["pipx", "upgrade", NAME, *["--pip-args=--force-reinstall"] * bool(origin)]]
     if os.path.isfile(os.path.join(sys.prefix, "uv-receipt.toml")):
@@ -30,8 +51,18 @@ def update_commands() -> list[list[str]]:
     return [[*install, "--force-reinstall", "--no-deps", wanted], [*install, wanted]]
 
 
-def _address(origin: dict[str, dict[str, str]]) -> str:
+def _address(origin: dict[str, Any]) -> str:
     address, vcs = str(origin["url"]), origin.get("vcs_info")
     if vcs:
         address = f"{vcs['vcs']}+{address}" + (f"@{vcs['requested_revision']}" if "requested_revision" in vcs else "")
     return address + (f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else "")
+
+
+def marketplace() -> Path:
+    """The folder that lists the plugin. A wheel puts it in share/, whose path outlasts a change of Python."""
+    if _is_checkout():
+        return Path(__file__).resolve().parents[3]
+    for file in metadata.files(NAME) or ():
+        if file.name == "marketplace.json":
+            return Path(str(file.locate())).resolve().parents[1]
+    raise CtxError("this installation lacks the plugin's files; install ctx again")
