@@ -5,39 +5,61 @@ from __future__ import annotations
 import importlib
 import os
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from ctxsieve import __version__
-from ctxsieve.core import faults
 from ctxsieve.core.errors import CtxError
 
-# Command -> its module, loaded only when the command is used.
-_COMMANDS = {
-    "run": "sieve",
-    "digest": "sieve",
-    "show": "stored",
-    "search": "stored",
-    "find": "finder",
-    "recall": "memory",
-    "index": "knowledge",
-    "fetch": "knowledge",
-    "purge": "knowledge",
-    "build": "blueprint",
-    "append-ledger": "blueprint",
-    "ledger": "blueprint",
-    "init": "blueprint",
-    "stats": "reports",
-    "statusline": "reports",
-    "insight": "reports",
-    "audit": "reports",
-    "install": "install",
-    "uninstall": "install",
-    "doctor": "upkeep",
-    "upgrade": "upkeep",
-    "mcp": "serve",
-    "hook": "serve",
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+# Heading -> command -> its module and summary. A module is loaded only when its command is used.
+_SECTIONS = {
+    "Set up": {
+        "install": ("install", "Wire ctx into your agents"),
+        "uninstall": ("install", "Take ctx out of them"),
+        "doctor": ("upkeep", "Check everything, and give the fixes"),
+        "upgrade": ("upkeep", "Update ctx and wire the agents again"),
+        "plugin": ("upkeep", "Print the folder of the plugin marketplace"),
+    },
+    "Digest and look up": {
+        "run": ("sieve", "Run a command and print what a model would see"),
+        "digest": ("sieve", "Digest a file or standard input"),
+        "show": ("stored", "Print the stored text behind a handle"),
+        "search": ("stored", "Search stored outputs, files and pages"),
+        "index": ("knowledge", "Make files searchable"),
+        "fetch": ("knowledge", "Make web pages searchable"),
+        "find": ("finder", "Point to the code that a prompt is about"),
+        "recall": ("memory", "Print or search the working state"),
+        "purge": ("knowledge", "Delete stored data"),
+    },
+    "Planning docs": {
+        "init": ("blueprint", "Create the settings, the docs and the ledger"),
+        "build": ("blueprint", "Print a section, the next phase or an outline"),
+        "append-ledger": ("blueprint", "Add an entry to the ledger"),
+        "ledger": ("blueprint", "List the entries and check them against git"),
+    },
+    "Savings": {
+        "stats": ("reports", "Show the net saving"),
+        "statusline": ("reports", "Show it as one line"),
+        "insight": ("reports", "Write it as an HTML page"),
+        "audit": ("reports", "Show what ctx would have saved in past conversations"),
+    },
+    "Run by agents": {
+        "mcp": ("serve", "Serve the MCP tools"),
+        "hook": ("serve", "Answer one hook event"),
+    },
 }
+_COMMANDS = {name: entry for section in _SECTIONS.values() for name, entry in section.items()}
+_EPILOG = """\b
+Start with `ctx audit` or `ctx install`. `ctx COMMAND --help` explains each.
+For completion, add one line to your shell's start-up file:
+  bash  eval "$(_CTX_COMPLETE=bash_source ctx)"
+  zsh   eval "$(_CTX_COMPLETE=zsh_source ctx)"
+  fish  _CTX_COMPLETE=fish_source ctx | source
+"""
 
 
 class _Commands(click.Group):
@@ -47,9 +69,23 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = importlib.import_module(f"ctxsieve.cli.{_COMMANDS[cmd_name]}")
+        module = importlib.import_module(f"ctxsieve.cli.{_COMMANDS[cmd_name][0]}")
         command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for heading, section in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in section.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        names = [
+            CompletionItem(name, help=text) for name, (_, text) in _COMMANDS.items() if name.startswith(incomplete)
+        ]
+        return names + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -57,16 +93,33 @@ class _Commands(click.Group):
         except BrokenPipeError:  # the reader, such as `head`, has had enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(141)
+        except KeyboardInterrupt:
+            sys.exit(130)
         except (CtxError, OSError) as error:
             raise click.ClickException(str(error)) from error
         except (click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except Exception as error:
+            from ctxsieve.core import faults
+
             faults.record(f"ctx {ctx.invoked_subcommand}", error)
             raise click.ClickException(f"a bug in ctx ({error!r}); details are in {faults.log_file()}") from error
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[click.Command(name) for name in _COMMANDS],  # stand-ins, from which click suggests a spelling
+    epilog=_EPILOG,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, "--version", prog_name="ctxsieve")
 def ctx() -> None:
     """Keep big tool output out of a coding agent's context, and every line of it one call away."""
+
+
+def main() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    # On Windows click would expand `*`, `~` and `$NAME` in patterns, queries and commands.
+    ctx(prog_name="ctx", windows_expand_args=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import sys
 from collections.abc import Iterable
@@ -11,8 +12,13 @@ def write(chunks: Iterable[bytes]) -> int:
     """Print the chunks, and return how many bytes that was."""
     size = 0
     for chunk in chunks:
-        size += sys.stdout.buffer.write(chunk)
-        sys.stdout.buffer.flush()
+        try:
+            size += sys.stdout.buffer.write(chunk)
+            sys.stdout.buffer.flush()
+        except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
+                raise BrokenPipeError from error
+            raise
     return size
 
 
