@@ -9,9 +9,12 @@ def main() -> None:
         from ctxsieve.hosts import hook_process
 
         hook_process.main(sys.argv[2:])
-    from ctxsieve.cli.app import ctx
+    try:
+        from ctxsieve.cli import app
 
-    ctx(prog_name="ctx")
+        app.main()
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 if __name__ == "__main__":
