@@ -1,4 +1,6 @@
 import os
+from functools import partialmethod
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,6 +10,9 @@ settings.register_profile(
     "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+if os.name == "nt":  # a test's files hold the line ends that it wrote
+    Path.write_text = partialmethod(Path.write_text, newline="")
 
 _KEPT = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "COMSPEC", "PATHEXT", "CTX_TEST_EVERYTHING"}
 

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from rig.client import serve
-from support import configure, event, files_under, open_store, read
+from support import configure, event, files_under, open_store, posix_only, read
 
 from ctxsieve.core.settings import Settings
 from ctxsieve.memory import log
@@ -134,6 +134,7 @@ def test_sixteen_hooks_at_once_lose_no_event(ctx):
     assert sorted(state["Only read"]) == sorted(f"part_{n}.py" for n in range(16))
 
 
+@posix_only
 def test_commands_run_in_the_worktree_that_the_conversation_has_entered(talks, project, home, monkeypatch):
     (tree := home / "tree").mkdir()
     (tree / ".git").write_text(f"gitdir: {project}/.git/worktrees/tree", encoding="utf-8")
