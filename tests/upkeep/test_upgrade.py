@@ -12,8 +12,8 @@ GIT = {"url": "https://example.com/ctxsieve.git", "vcs_info": {"vcs": "git", "re
     ("origin", "mark", "ending"),
     [
         (None, "", "pip install --upgrade ctxsieve"),
-        (GIT, "", "pip install --force-reinstall --no-deps ctxsieve @ git+https://example.com/ctxsieve.git@main"),
-        ({"url": "file:///src/ctxsieve", "dir_info": {}}, "", "--no-deps ctxsieve @ file:///src/ctxsieve"),
+        (GIT, "", "pip install --force-reinstall --no-deps git+https://example.com/ctxsieve.git@main"),
+        ({"url": "file:///src/ctxsieve", "dir_info": {}}, "", "--no-deps file:///src/ctxsieve"),
         (None, "pipx_metadata.json", "pipx upgrade ctxsieve"),
         (GIT, "uv-receipt.toml", "uv tool upgrade ctxsieve --reinstall-package ctxsieve"),
     ],

@@ -47,7 +47,7 @@ def update_commands() -> list[list[str]]:
     )
     if not origin:
         return [[*install, "--upgrade", NAME]]
-    wanted = f"{NAME} @ {_address(origin)}"
+    wanted = _address(origin)  # bare, since an older pip rejects `NAME @ git+file://…`
     return [[*install, "--force-reinstall", "--no-deps", wanted], [*install, wanted]]
 
 
