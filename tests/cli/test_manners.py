@@ -1,6 +1,7 @@
 """What a person expects of any command: help, completion, plain text, and a quiet end."""
 
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -101,6 +102,16 @@ def test_ctrl_c_ends_it_quietly_and_leaves_no_half_output(data):
         process.stdin.close()
         assert (process.stderr.read(), process.wait()) == (b"", 130)
     assert not list(data.glob("projects/*/outputs/*"))
+
+
+@posix_only
+def test_ctrl_c_does_not_wait_for_a_silent_site():
+    with socket.create_server(("127.0.0.1", 0)) as site:
+        url = f"http://127.0.0.1:{site.getsockname()[1]}"
+        with started("fetch", url) as process, site.accept()[0]:
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=45) == 130  # the fetch itself would give up only after a minute
+            assert process.stderr.read() == b""
 
 
 def test_ctrl_c_while_it_loads_is_quiet_too():

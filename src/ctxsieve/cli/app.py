@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import signal
 import sys
 from typing import TYPE_CHECKING
 
@@ -53,6 +54,7 @@ _SECTIONS = {
     },
 }
 _COMMANDS = {name: entry for section in _SECTIONS.values() for name, entry in section.items()}
+_CLEAN_UP_SECONDS = 2
 _EPILOG = """\b
 Start with `ctx audit` or `ctx install`. `ctx COMMAND --help` explains each.
 For completion, add one line to your shell's start-up file:
@@ -117,7 +119,20 @@ def ctx() -> None:
     """Keep big tool output out of a coding agent's context, and every line of it one call away."""
 
 
+def _interrupt(*_: object) -> None:
+    """Let the command clean up, but do not wait for its threads, such as one that waits for a slow site."""
+    import threading
+
+    timer = threading.Timer(_CLEAN_UP_SECONDS, os._exit, [130])
+    timer.daemon = True
+    timer.start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
