@@ -3,8 +3,11 @@
 
 demo            digest a real, failing test run
 test [ARG...]   run the tests; arguments go to pytest
-lint            ruff, mypy and the import rules
+lint            ruff, mypy for each system, and the import rules
+package         build ctxsieve, then install, use and upgrade it with pip, pipx and uv, all in scratch folders
 hosts [NAME...] install the real agents that the host tests drive: five, those named, or "all" (needs npm)
+
+CTX_VENV names another folder than .venv, for use with another Python.
 """
 
 import hashlib
@@ -18,7 +21,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-VENV = ROOT / ".venv"
+VENV = ROOT / os.environ.get("CTX_VENV", ".venv")
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 HOST_PACKAGES = {
     "claude-code": "@anthropic-ai/claude-code@2.1.358",
@@ -35,12 +38,14 @@ HOST_PACKAGES = {
     "openclaw": "openclaw@2026.9.6",
 }
 USUAL_HOSTS = list(HOST_PACKAGES)[:5]
+PIP = ("python", "-m", "pip", "-q", "--disable-pip-version-check")
+# What a download needs of the environment: the way to the registry, and the system's own.
+FOR_DOWNLOADS = re.compile(r"PIP_.*|SSL_CERT_.*|REQUESTS_CA_BUNDLE|.*_PROXY|PATH|SYSTEMROOT", re.IGNORECASE)
 
 
-def run(program: str, *arguments: str) -> None:
-    if status := subprocess.call(
-        [shutil.which(program, path=BIN) or shutil.which(program) or program, *arguments], cwd=ROOT
-    ):
+def run(program: str, *arguments: str, env: "dict[str, str] | None" = None) -> None:
+    found = shutil.which(program, path=BIN) or shutil.which(program) or program
+    if status := subprocess.call([found, *arguments], cwd=ROOT, env=env):
         sys.exit(status)
 
 
@@ -48,20 +53,9 @@ def set_up() -> None:
     recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     stamp = VENV / f"ready-{hashlib.sha256(recipe).hexdigest()[:12]}"
     if not stamp.exists():
-        print("Setting up .venv ...", flush=True)
+        print(f"Setting up {VENV.name} ...", flush=True)
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-        run(
-            "python",
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--disable-pip-version-check",
-            "-c",
-            "constraints.txt",
-            "-e",
-            ".[test,lint]",
-        )
+        run(*PIP, "install", "-c", "constraints.txt", "-e", ".[test,lint]")
         stamp.touch()
 
 
@@ -85,6 +79,34 @@ def demo() -> None:
         ctx("show", handle[0].decode(), "--grep", r"discount\[(99|101)\]")
 
 
+def lint() -> None:
+    run("ruff", "check", ".")
+    run("ruff", "format", "--check", ".")
+    for platform in ("linux", "darwin", "win32"):
+        run("mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
+    run("lint-imports", "--no-cache")
+
+
+def package(arguments: tuple[str, ...]) -> None:
+    """Only this function reaches the registry. The checks install from what it has downloaded."""
+    import tomllib
+
+    recipe = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    wanted = [*recipe["project"]["dependencies"], *recipe["build-system"]["requires"], "pip", "pipx", "uv"]
+    with tempfile.TemporaryDirectory() as scratch:
+        env = {name: value for name, value in os.environ.items() if FOR_DOWNLOADS.fullmatch(name)} | {"HOME": scratch}
+        wheels, tools, dist = (os.path.join(scratch, name) for name in ("wheels", "tools", "dist"))
+        local = ("--no-index", "--find-links", wheels)
+        run(*PIP, "download", "--only-binary", ":all:", "-c", "constraints.txt", "-d", wheels, *wanted, env=env)
+        venv.create(tools, symlinks=True)
+        run(*PIP, "--python", tools, "install", *local, "pipx", "uv", env=env)
+        run(
+            f"{tools}/bin/uv", "build", "-q", "--python", tools, *local, "-o", dist, env=env
+        )  # the wheel, from the sdist
+        checks = ("tests/package/installs.py", "-n", "2", "--basetemp", os.path.join(scratch, "tests"))
+        run("pytest", *checks, *arguments, env=env | {"CTX_PACKAGE_FOLDER": scratch})
+
+
 def install_hosts(names: list[str]) -> None:
     if not shutil.which("npm"):
         sys.exit("The hosts are npm packages; install Node.js first.")
@@ -98,7 +120,7 @@ def install_hosts(names: list[str]) -> None:
 def main(task: str = "", *arguments: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("ctxsieve needs Python 3.11 or later.")
-    if task not in ("demo", "test", "lint", "hosts"):
+    if task not in ("demo", "test", "lint", "package", "hosts"):
         sys.exit(__doc__)
     if task == "hosts":
         install_hosts(list(HOST_PACKAGES) if arguments == ("all",) else list(arguments) or USUAL_HOSTS)
@@ -108,11 +130,10 @@ def main(task: str = "", *arguments: str) -> None:
         demo()
     elif task == "test":
         run("pytest", "-n", "auto", *arguments)
+    elif task == "package":
+        package(arguments)
     else:
-        run("ruff", "check", ".")
-        run("ruff", "format", "--check", ".")
-        run("mypy")
-        run("lint-imports", "--no-cache")
+        lint()
 
 
 if __name__ == "__main__":
