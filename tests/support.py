@@ -61,6 +61,13 @@ def clock_moved(seconds):
     return moved
 
 
+def started(*arguments):
+    """The command as a live process, which takes Ctrl-C even if the tests run in the background."""
+    entry = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); " + CTX[-1]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen([*CTX[:-1], entry, *arguments], bufsize=0, **pipes)
+
+
 def need(program):
     """Skip the test if `program` is missing; in CI, fail it."""
     if not (found := shutil.which(str(program))):

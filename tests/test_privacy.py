@@ -33,7 +33,7 @@ def test_no_connection_is_attempted(ctx, home, project):
     ):
         ctx(*command)
     assert ctx.hook(event("UserPromptSubmit", prompt="Where is `step_7` defined?"))
-    with serve(ctx.command) as server:
+    with serve([*ctx.command, "mcp"]) as server:
         assert "served" in server.call("ctx_search", queries=["served"])
     # On Windows, asyncio connects a pair of sockets of its own.
     assert os.name == "nt" or not attempts.exists()

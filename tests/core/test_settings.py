@@ -20,9 +20,12 @@ def test_a_project_may_shorten_how_long_outputs_stay_but_not_lengthen_it(project
 
 
 @pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp949"])
-def test_a_file_as_windows_saves_it(project, codec):
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_file_as_people_save_it(project, codec, end):
     configure(project, "")
-    (project / ".context/config.toml").write_bytes("# 설정 파일입니다\r\n[sieve]\r\nenabled = false\r\n".encode(codec))
+    (project / ".context/config.toml").write_bytes(
+        f"# 설정 파일입니다{end}[sieve]{end}enabled = false{end}".encode(codec)
+    )
     assert settings.load(str(project)).sieve_enabled is False
 
 

@@ -37,7 +37,7 @@ class Stored:
         assert self.ctx("digest", stdin=log(40_000)).text == log(40_000)
 
     def assert_the_server_answers(self):
-        with serve([*self.ctx.prefix, *self.ctx.command]) as server:
+        with serve([*self.ctx.prefix, *self.ctx.command, "mcp"]) as server:
             assert log() in server.call("ctx_execute", language="python", code=f"print({log()!r}, 'end')")
             batch = [{"label": "one", "command": "echo the first answer"}]
             assert "the first answer" in server.call("ctx_batch_execute", commands=batch, queries=["answer"])

@@ -270,3 +270,8 @@ def test_any_mix_of_samples_and_signs_has_true_lines_and_resolves():
         for path, text in files.items():
             assert all(1 <= s.start <= s.end <= text.count("\n") + 1 for s in tree.parsed[path].symbols)
             assert Resolver(tree).edges(path).keys() <= files.keys() - {path}
+
+
+def test_a_run_of_unclosed_brackets_is_not_given_to_the_grammar():
+    parsed = parse("A.java", "import a.B;\nclass Kept {\n}\n" + "a<" * 6000)
+    assert ([symbol.name for symbol in parsed.symbols], parsed.imports) == (["Kept"], [])

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import sys
 import time
 from pathlib import Path
 
 import pytest
-from support import clock_moved, log, open_store, posix_only, read, source
+from support import clock_moved, log, open_store, read, source
 
 from ctxsieve.core import paths
 from ctxsieve.store import entries
@@ -55,7 +56,7 @@ def test_memory_and_accounts(ctx):
     assert "No faults" in ctx("doctor").text
 
 
-@posix_only
+@pytest.mark.skipif(sys.platform != "linux", reason="paths are hashed as each system spells them")
 def test_its_hashes_still_mean_the_same(ctx, release):
     assert Path(paths.project_folder("/srv/shop")).name == next(release.glob("shop-*")).name
     assert ctx.replaced(read("/srv/shop/steps.py", source(6)))  # as a repeat

@@ -30,6 +30,9 @@ def record(where: str, fault: BaseException | str) -> None:
     try:
         if files.size_of(log_file()) > MAX_LOG_BYTES:
             os.replace(log_file(), log_file() + _OLDER)
+    except OSError:
+        pass  # Another process was quicker, or on Windows has it open.
+    try:
         with files.open_private(log_file(), "ab") as file:
             file.write(entry.encode(errors="replace") + b"\n")
     except OSError as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import sys
 from array import array
 from collections.abc import Iterable
 from functools import cached_property
@@ -63,7 +64,12 @@ class Window:
         self.store, self.event = store, event
 
     def file_key(self, path: str) -> int:
-        return fingerprint(os.path.normcase(os.path.realpath(os.path.join(self.event.cwd, path))))
+        real = os.path.normcase(os.path.realpath(os.path.join(self.event.cwd, path)))
+        if sys.platform == "darwin":  # where two spellings mostly name one file
+            from ctxsieve.core.spelling import caseless
+
+            real = caseless(real)
+        return fingerprint(real)
 
     @cached_property
     def rows(self) -> list[sqlite3.Row]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ctxsieve import __version__
 from ctxsieve.server import blueprint, execution, finder, knowledge, reports, stored, upkeep
-from ctxsieve.server.tools import Server, as_tool
+from ctxsieve.server.tools import Server, as_tool, lifespan
 
 INSTRUCTIONS = (
     "To count, compare or filter many files or a big one, do not read them: write a script with ctx_execute and "
@@ -37,4 +37,6 @@ _ACTING = (
 
 def build() -> Server:
     tools = [as_tool(function, read_only=function in _READING) for function in (*_READING, *_ACTING)]
-    return Server("ctx", instructions=INSTRUCTIONS, version=__version__, tools=tools, log_level="WARNING")
+    return Server(
+        "ctx", instructions=INSTRUCTIONS, version=__version__, tools=tools, lifespan=lifespan, log_level="WARNING"
+    )

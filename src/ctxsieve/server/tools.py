@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
 import anyio
@@ -51,11 +53,19 @@ def meta_of(context: Context) -> dict[str, object]:
 _EXACT = {"ctx_purge": {"confirm", "sessionId", "scope", "wait_for_previous"}}
 
 
+@asynccontextmanager
+async def lifespan(server: MCPServer) -> AsyncIterator[None]:
+    try:
+        yield
+    except anyio.get_cancelled_exc_class():
+        os._exit(0)  # Ctrl-C, or nobody reads the replies. The SDK would wait for one more line of input.
+
+
 class Server(MCPServer):
     async def run_stdio_async(self) -> None:
         if not needs_handshake():
             return await super().run_stdio_async()
-        async with stdio_server() as streams:
+        async with stdio_server() as streams, lifespan(self):
             return await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:

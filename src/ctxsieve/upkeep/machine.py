@@ -39,9 +39,13 @@ def _sqlite() -> Finding:
     try:
         with closing(sqlite3.connect(":memory:")) as db:
             db.execute("CREATE VIRTUAL TABLE probe USING fts5 (text, tokenize = 'porter')")
+            db.execute("CREATE TABLE other (number)")
+            db.execute("DELETE FROM other RETURNING number")
     except sqlite3.Error as error:
         fix = "install ctx with another Python, such as `uv tool install --managed-python`"
-        return Finding(FAIL, f"SQLite {sqlite3.sqlite_version} cannot search ({error})", fix)
+        return Finding(
+            FAIL, f"SQLite {sqlite3.sqlite_version} will not do; ctx needs 3.35 or later, with FTS5 ({error})", fix
+        )
     return Finding(OK, f"SQLite {sqlite3.sqlite_version} with FTS5")
 
 
