@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -90,3 +92,15 @@ def test_no_file_that_ctx_writes_holds_a_secret(ctx, data):
     for path in files_under(data):
         stored = path.read_bytes().lower().replace(b"\0", b"")
         assert BODY.lower().encode() not in stored, path
+
+
+@pytest.mark.parametrize(("start", "end"), [("", "\r"), ("", "\r\n"), ("\ufeff", "\n")])
+def test_an_env_files_values_are_masked_to_their_ends_however_it_is_saved(start, end):
+    assert redact_text(start + f"DB_PASSWORD=ab;cd&1{end}" * 2) == start + f"DB_PASSWORD={MASK}{end}" * 2
+
+
+@given(
+    st.lists(st.sampled_from([*"\n\r =:\"'>", "--", "token", "PASSWORD", "_key", "x1y2z3w4q5", "\x1b[0m"])).map("".join)
+)
+def test_only_masks_differ_from_the_text(text):
+    assert re.fullmatch(".+".join(map(re.escape, redact_text(text).split(MASK))), text)

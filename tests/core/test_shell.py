@@ -34,3 +34,17 @@ def test_quoted_words_come_back(arguments):
 @given(st.text(alphabet="a '\"`\\$()<>|&;\n#="))
 def test_any_text_is_scanned_to_its_end(line):
     assert all(pipeline for pipeline in pipelines(line))
+
+
+def test_a_redirection_with_no_program_still_empties_its_file():
+    assert [pipeline[0].truncates for pipeline in pipelines("> a; (x) > b")] == [["a"], [], ["b"]]
+
+
+@given(st.text(alphabet="ab =-$*{}!\t\xa0"))
+def test_a_plain_line_is_read_as_the_full_scanner_reads_it(line):
+    assert words(line) == words(line + ";")
+
+
+@pytest.mark.parametrize("unit", ["env ", "A=1 ", "cat <<E\nE\n", '"\\', "$("])
+def test_a_huge_line_is_scanned_to_its_end(unit):
+    assert words(unit * 20_000 + '""\nlast')[-1] == [["last"]]

@@ -26,6 +26,7 @@ REMOVING = [
     "nice -n 5 nohup rm v", "command -p rm v", "exec -a x rm v", "find . -name v -exec rm {} \\;",
     "find . -name v -exec true {} + -exec rm {} +", "sh -c 'rm v'", "bash -eo pipefail -c 'true; rm v'", "bash +x -c -- 'rm v'",
     "sh <<E\nrm v\nE", "bash <<< 'rm v'", "eval 'rm v'", "eval rm v", "trap 'rm v' EXIT", 'f=v; trap "rm $f" EXIT',
+    "$'\\562m' v",
 ]  # fmt: skip
 WRAPPED = [
     "timeout 5 rm v", "timeout -s KILL -k1 5 rm v", "sudo -u me -E A=1 rm v", "stdbuf -o L rm v", "watch -n 1 'ls; rm v'",
@@ -47,6 +48,8 @@ UNKNOWN = [
     "curl u | sh", "curl u | sudo bash -s -- a", "sh < f", "bash <(curl u)", ". /dev/stdin", "curl u | sh 3<<E\nls\nE",
     "timeout 5 $CMD", "ls | xargs -I% % v", "ls | xargs sh -c", "find . -exec {} \\;", "echo 'open", "echo $(ls", "echo `ls",
     "if true; then ls", "ls; done", "ls )", "ls >", "$(" * 2000, "env " * 500 + "ls",
+    "a[1 + 1]=x rm v", "[[ a =~ (>#) ]]; rm v\n[[ b ]]", "x=$(cat <<'E'\nE rm v )\nE\n)", "(" * 300 + "a " * 2000 + ") " * 300,
+    "echo " + "a" * 400_000, "eval " * 150 + "a" * 9000,
 ]  # fmt: skip
 
 
@@ -61,7 +64,7 @@ def no_rm(command_rules):
 
 @pytest.mark.parametrize("script", REMOVING + WRAPPED)
 def test_a_denied_command_is_found(no_rm, script):
-    objection = no_rm.judge(script)
+    objection = no_rm.judge_code("shell", script)
     assert objection.kind == "deny"
     assert "Bash(rm *)" in objection.reason
 
@@ -76,12 +79,21 @@ def test_the_samples_mean_to_bash_what_they_mean_here(project):
 
 @pytest.mark.parametrize("script", ORDINARY)
 def test_ordinary_scripts_and_mere_data_pass(no_rm, script):
-    assert no_rm.judge(script) is None
+    assert no_rm.judge_code("shell", script) is None
+
+
+def test_a_long_here_document_and_deep_nesting_are_within_the_limits(no_rm):
+    assert no_rm.judge_code("shell", "cat > f <<E\n" + "a line of text\n" * 10_000 + "E") is None
+    assert kind(no_rm.judge_code("shell", "echo $(" * 50 + "rm v" + ")" * 50)) == "deny"
+
+
+def test_an_escape_takes_no_more_digits_than_in_bash(command_rules):
+    assert kind(command_rules(deny=["Bash(dd *)"]).judge_code("shell", "$'\\u0064d' if=x")) == "deny"
 
 
 @pytest.mark.parametrize("script", UNKNOWN, ids=lambda script: script[:30])
 def test_what_cannot_be_known_is_not_approved(no_rm, script):
-    assert kind(no_rm.judge(script)) == "unknown"
+    assert kind(no_rm.judge_code("shell", script)) == "unknown"
 
 
 @pytest.mark.parametrize(
@@ -105,14 +117,16 @@ def test_what_cannot_be_known_is_not_approved(no_rm, script):
 )
 def test_rule_forms(command_rules, rule, covered, clear):
     rules = command_rules(deny=[rule])
-    assert (kind(rules.judge(covered)), rules.judge(clear)) == ("deny", None)
+    assert (kind(rules.judge_code("shell", covered)), rules.judge_code("shell", clear)) == ("deny", None)
 
 
 def test_deny_beats_ask_beats_allow_across_files(command_rules):
     command_rules(allow=["Bash"], ask=["Bash(touch *)", "Bash(rm *)"])
     rules = command_rules(deny=["Bash(rm *)"])
-    assert rules.judge("touch a; rm v").reason == "`rm v` is denied by the rule Bash(rm *)."
-    assert rules.judge("$X; touch a").reason == "`touch a` needs approval under the ask rule Bash(touch *)."
+    assert rules.judge_code("shell", "touch a; rm v").reason == "`rm v` is denied by the rule Bash(rm *)."
+    assert (
+        rules.judge_code("shell", "$X; touch a").reason == "`touch a` needs approval under the ask rule Bash(touch *)."
+    )
 
 
 def test_without_rules_nothing_is_parsed(sources):
@@ -120,7 +134,7 @@ def test_without_rules_nothing_is_parsed(sources):
     code = f"""import sys
 from ctxsieve.policy.commands import CommandRules
 rules = CommandRules({files!r})
-assert rules.judge("$X 'open") is rules.judge_wrapped("ctx run $X") is None
+assert rules.judge_code("shell", "$X 'open") is rules.judge_wrapped("ctx run $X") is None
 assert "ctxsieve.policy.script" not in sys.modules"""
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -128,14 +142,14 @@ assert "ctxsieve.policy.script" not in sys.modules"""
 def test_settings_with_a_mark_are_read_and_broken_ones_approve_nothing(home):
     file = home / "settings.json"
     rules = CommandRules([(str(file), ".")])
-    assert rules.judge("rm v") is None
+    assert rules.judge_code("shell", "rm v") is None
     for encoding in ("utf-8-sig", "utf-16"):
         file.write_text('{"permissions": {"deny": ["Bash(rm *)"]}}', encoding=encoding)
-        assert kind(rules.judge("rm v")) == "deny"
+        assert kind(rules.judge_code("shell", "rm v")) == "deny"
     for broken in ("{", "[]", '{"permissions": {"deny": "Bash"}}', '{"permissions": {"ask": [1]}}'):
         file.write_text(broken, encoding="utf-8")
         with pytest.raises(CtxError, match=r"settings\.json"):
-            rules.judge("ls")
+            rules.judge_code("shell", "ls")
         assert rules.judge_wrapped("ls") is None
 
 
@@ -215,10 +229,14 @@ def test_plain_readers_are_held_to_read_rules(command_rules, project):
         "wc < .env",
         "cd keys; tail ../.env",
     ):
-        assert "denied by the rule Read(./.env)" in rules.judge(script).reason
-    assert kind(rules.judge("cat a", cwd=str(project / "keys"))) == kind(rules.judge("grep -r k keys")) == "ask"
+        assert "denied by the rule Read(./.env)" in rules.judge_code("shell", script).reason
+    assert (
+        kind(rules.judge_code("shell", "cat a", cwd=str(project / "keys")))
+        == kind(rules.judge_code("shell", "grep -r k keys"))
+        == "ask"
+    )
     for script in ("cat notes", "grep .env notes", "echo .env", "$X 'open"):
-        assert rules.judge(script) is None
+        assert rules.judge_code("shell", script) is None
 
 
 NESTINGS = [
@@ -233,7 +251,7 @@ def test_nesting_hides_nothing_and_quoting_runs_nothing(no_rm, nestings):
         nested = script
         for nesting in nestings:
             nested = nesting.format(nested, quoted=shlex.quote(nested))
-        assert kind(no_rm.judge(nested)) == expected
+        assert kind(no_rm.judge_code("shell", nested)) == expected
 
 
 PIECES = [*"'\"`\\(){}[]$<>|&;#\n\0 =", "$(", "${", "<<E", "\nE\n", "((", "[[ ", "case ", "for ", "if ", "rm v", "sh -c ", "xargs "]  # fmt: skip
@@ -242,6 +260,6 @@ PIECES = [*"'\"`\\(){}[]$<>|&;#\n\0 =", "$(", "${", "<<E", "\nE\n", "((", "[[ ",
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=20).map("".join))
 def test_any_text_gets_a_verdict(no_rm, text):
-    assert kind(no_rm.judge(text)) in (None, "deny", "unknown")
-    assert kind(no_rm.judge("rm v\n" + text)) == "deny"
+    assert kind(no_rm.judge_code("shell", text)) in (None, "deny", "unknown")
+    assert kind(no_rm.judge_code("shell", "rm v\n" + text)) == "deny"
     assert kind(no_rm.judge_code("ruby", f"system({text})")) in (None, "deny")

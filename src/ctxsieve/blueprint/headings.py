@@ -16,7 +16,7 @@ _RULE = lazy(r"([-*_])(?: *+\1){2,}+ *$")
 _FENCE = lazy(r"`{3,}(?=[^`]*$)|~{3,}")
 _ITEM = lazy(r"(?:[-+*]|([0-9]{1,9})[.)])( +|$)")
 _DEFINITION = lazy(r"""\[[^\[\]]+\]: *\S+(?: +(?:"[^"]*"|'[^']*'|\([^()]*\)))? *$""")
-_TABLE_RULE = lazy(r"\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *$")
+_TABLE_RULE = lazy(r"\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|? *+$")
 _BLOCK_TAGS = (
     "address|article|aside|base|basefont|blockquote|body|caption|center|col|colgroup|dd|details|dialog|dir|div|dl|dt|"
     "fieldset|figcaption|figure|footer|form|frame|frameset|h[1-6]|head|header|hr|html|iframe|legend|li|link|main|menu|"

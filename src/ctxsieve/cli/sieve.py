@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import BinaryIO
 
 import click
@@ -13,9 +14,10 @@ import click
 from ctxsieve.cli import output
 from ctxsieve.execute.process import Process, StartError
 from ctxsieve.hosts.project import Project
-from ctxsieve.sieve.pipeline import Call
+from ctxsieve.sieve.pipeline import Call, Digest
 from ctxsieve.sieve.stream import ROOM, sift_stream
 from ctxsieve.store.blob import BLOCK_BYTES
+from ctxsieve.store.project import Store
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -44,7 +46,7 @@ def run(command: tuple[str, ...]) -> None:
             yield from process.output()
             call.set_exit_code(process.status)
 
-        output.write(sift_stream(chunks(), call, store, output.warn, project.book_digest))
+        output.write(sift_stream(chunks(), call, store, output.warn, partial(_book, project.session)))
         output.warn(*store.notices)
     if process.left_child:
         output.warn("the command left a child running; what it prints from now on is not captured")
@@ -68,6 +70,15 @@ def digest(command: str, exit_code: int | None, file: BinaryIO) -> None:
     project = Project()
     with project.store() as store:
         output.write(
-            sift_stream(iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn, project.book_digest)
+            sift_stream(
+                iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn, partial(_book, project.session)
+            )
         )
         output.warn(*store.notices)
+
+
+def _book(session: str, store: Store, call: Call, shown: Digest) -> None:
+    if session:  # an agent ran this; a person saves no context
+        from ctxsieve.hosts.booking import book_commands
+
+        book_commands(store, session, [(shown.of_size, call.failed, shown.handle)], shown.text)

@@ -34,6 +34,14 @@ def is_binary(head: bytes) -> bool:
     return controls * 20 > len(head) and (controls * 3 > len(head) or len(set(head) & set(_CONTROLS)) > 4)
 
 
+def ends_lines_with_returns(head: bytes) -> bool:
+    """Is a carriage return alone what ends the lines of narrow text? A quoted cell may still hold a line feed."""
+    if b"\r" not in head:
+        return False
+    unquoted = b"".join(head.rstrip().split(b'"')[::2])
+    return b"\n" not in unquoted and unquoted.count(b"\r") > head.count(b"\n") // 4 + 2
+
+
 def legacy_encoding(data: bytes) -> str | None:
     """The codec of those lines of `data` that are not UTF-8; None if every line is."""
     if _is_utf8(data):

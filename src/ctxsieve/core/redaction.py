@@ -53,7 +53,7 @@ _PRIVATE_KEY = lazy(
     rb"(-----BEGIN [A-Z ]{0,24}PRIVATE KEY[A-Z ]{0,8}-----)([\sA-Za-z0-9+/=]+)",
     re.DOTALL,
 )
-_KEY_MATERIAL = lazy(rb"(?<!\\)[A-Za-z0-9+/]{32,}=*|^[A-Za-z0-9+/]{2,}=+(?=\r?$)", re.MULTILINE)
+_KEY_MATERIAL = lazy(rb"(?<!\\)[A-Za-z0-9+/]{32,}=*|(?<![^\r\n])[A-Za-z0-9+/]{2,}=+(?![^\r\n])")
 
 # A value is also a secret because of the name that it is given.
 _NAMES = b"token secret passw _pass pwd credential _key -key ikey tkey skey ekey".split()
@@ -75,7 +75,7 @@ _NO_SECRET = lazy(  # a variable, a placeholder, a path, a plain word
 _REFERENCE = lazy(  # an attribute, a constant, a type, or a name such as my-tls-cert-2
     rb"[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z]+)+$|(?:[A-Z][a-z]+\d*)+(?:String|Str|Type)$|(?:[a-z]+-){3,}\d*$"
 )
-_REST_OF_WORD = lazy(rb"[^\s\"']*(?=\r?$)", re.MULTILINE)
+_REST_OF_WORD = lazy(rb"[^\s\"']*+(?![^\r\n])")
 _SPOKEN_NAMES = (
     "password",
     "passwd",
@@ -147,10 +147,20 @@ def _named_values(data: bytes, sketch: bytes) -> list[tuple[int, int]]:
         at = lower.find(name)
         while at >= 0:
             at += len(name)
-            if (found := _ASSIGNED.match(data, at)) and (end := _secret_end(data, found)):
+            if (
+                _may_be_assigned(lower, at)
+                and (found := _ASSIGNED.match(data, at))
+                and (end := _secret_end(data, found))
+            ):
                 spans.append((found.start("value"), end))
             at = lower.find(name, at)
     return spans
+
+
+def _may_be_assigned(lower: bytes, at: int) -> bool:
+    """Most such names are words in a sentence, which can be told without compiling the pattern."""
+    sign = lower[at : at + 40].lstrip(_NAME_BYTES).lstrip(b"\\\"'] ")[:1]
+    return sign in (b"=", b":", b">", b"\x1b") or b"--" in lower[max(0, at - 48) : at]
 
 
 def _secret_end(data: bytes, found: re.Match[bytes]) -> int:
@@ -167,7 +177,8 @@ def _secret_end(data: bytes, found: re.Match[bytes]) -> int:
     if not _is_secret(name, sign, value, bool(found["quote"]), ends_line=bool(last)):
         return 0
     # On a line of its own, as in an env file, the value runs to the line's end whatever it holds.
-    return last.end() if last and sign == b"=" and not found["quote"] and lead[-1:] in (b"", b"\n") else end
+    starts_line = not lead or lead.endswith((b"\n", b"\r", b"\xef\xbb\xbf"))
+    return last.end() if last and sign == b"=" and not found["quote"] and starts_line else end
 
 
 def _is_secret(name: bytes, sign: bytes, value: bytes, quoted: bool, ends_line: bool) -> bool:

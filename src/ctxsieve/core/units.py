@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 
 
 def byte_size(text: str) -> int:
@@ -12,6 +13,11 @@ def byte_size(text: str) -> int:
 def fit(text: str, size: int) -> str:
     """The longest start of `text` that takes at most `size` bytes; never cut inside a character."""
     return text[:size].encode(errors="replace")[:size].decode(errors="ignore")
+
+
+def common_start(texts: Sequence[str]) -> str:
+    first, last = min(texts, default=""), max(texts, default="")
+    return next((first[:at] for at, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), first)
 
 
 def shorten(text: str, width: int) -> str:

@@ -9,10 +9,9 @@ import json
 import os
 from typing import TYPE_CHECKING
 
-from ctxsieve.core import faults, paths
-from ctxsieve.core.errors import StoreError
+from ctxsieve.core import paths
 from ctxsieve.core.settings import Settings, load
-from ctxsieve.core.units import byte_size, counted
+from ctxsieve.core.units import counted
 from ctxsieve.hosts import copilot_files, folders
 from ctxsieve.hosts.claude_files import permission_files
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from ctxsieve.finder.site import Site
     from ctxsieve.policy.commands import CommandRules
     from ctxsieve.policy.read_rules import ReadRules
-    from ctxsieve.sieve.pipeline import Call, Digest
     from ctxsieve.store.project import Store
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_THREAD_ID", copilot_files.SESSION_VARIABLE)
@@ -106,28 +104,6 @@ class Project:
         named = str(meta.get("sessionId") or os.environ.get(copilot_files.SESSION_VARIABLE, ""))
         return announced or named or accounts.latest_session(store) or "mcp"
 
-    def book_digest(self, store: Store, call: Call, digest: Digest) -> None:
-        """Book what `ctx run` or `ctx digest` printed, if an agent ran them. A person saves no context."""
-        if self.session:
-            self.book_commands(store, self.session, [(digest.of_size, call.failed, digest.handle)], digest.text)
-
-    def book_commands(self, store: Store, session: str, results: list[tuple[int, bool, str]], reply: str) -> None:
-        """Book one reply against what the host's shell would have given for each (size, failed, handle)."""
-        import sqlite3
-
-        from ctxsieve.hooks.events import AFTER_TOOL, Event
-        from ctxsieve.hooks.window import Record, Window
-        from ctxsieve.store import accounts
-
-        window = Window(store, Event(AFTER_TOOL, session, "", self.folder, self.folder))
-        try:
-            for place, (size, failed, handle) in enumerate(results if store.settings.sieve_enabled else ()):
-                record = Record(accounts.SHELL, _shell_baseline(store, session, size, failed))
-                record.size, record.handle = 0 if place else byte_size(reply), handle or None
-                window.save(record)
-        except (sqlite3.Error, StoreError) as error:  # the commands have run, so their results must still arrive
-            faults.record("accounts", str(error))
-
     def forget(self, memory: str) -> str:
         from ctxsieve.memory.forgetting import forget_one
 
@@ -144,13 +120,3 @@ class Project:
             session = session and recall.whole_id(store, session)
             count = purge(store, session, kept_marks=HIDDEN)
         return f"Deleted {counted(count, 'stored text')} and the memory and accounts of {session or self.root}."
-
-
-def _shell_baseline(store: Store, session: str, size: int, failed: bool) -> int:
-    """What the conversation's host would pass on of a command's output. An unknown host counts as Claude Code."""
-    from ctxsieve.hosts.claude_code import tools
-    from ctxsieve.hosts.codecs import codex, copilot
-
-    row = store.db.execute("SELECT host FROM events WHERE session = ? LIMIT 1", (session,)).fetchone()
-    known = {codex.NAME: codex.shell_baseline, copilot.NAME: copilot.shell_baseline}
-    return known[row["host"]](size) if row and row["host"] in known else tools.shell_baseline(size, failed)

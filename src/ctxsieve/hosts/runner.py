@@ -103,6 +103,7 @@ def _to_ctx_run(event: Event) -> Reply | None:
     from ctxsieve.policy.commands import CommandRules, Objection
     from ctxsieve.policy.read_rules import ReadRules
 
+    deadline.extend(20)  # running out of time would let the command through
     sources = permission_files(event.project)
     rules = CommandRules(sources, ReadRules(sources, project_root(event.project)))
     try:

@@ -22,7 +22,7 @@ _NOT_SPEECH = lazy(
 )
 _BULLET = lazy(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _SENTENCE_END = lazy(r"(?<=[.!?。])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)\s+")
-_QUOTATION = lazy(r'"[^"]* [^"]*"|“[^”]*”|`[^`]* [^`]*`')
+_QUOTATION = lazy(r'"[^" ]*+ [^"]*+"|“[^“”]*+”|`[^` ]*+ [^`]*+`')
 _TOPIC_WORD = lazy(r"[A-Za-z0-9_][A-Za-z0-9_.+#/-]*|[가-힣]+")
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from ctxsieve.core.patterns import lazy
+from ctxsieve.core.units import shorten
 from ctxsieve.policy import rule_files
 from ctxsieve.policy.read_rules import PathRule, ReadRules, first_covering
 from ctxsieve.policy.rule_files import Rule
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _KINDS = ("deny", "ask", "unknown")  # the strongest first
 _VERDICTS = {"deny": "is denied by the rule", "ask": "needs approval under the ask rule"}
 _QUOTING = lazy(r"""\\\n|['"\\]""")
-_CTX_RUN = lazy(r"(?i)ctx(?:sieve)?(?:\.exe|[@=][\w.=]+)?\s+(?:[^\s;|]+\s+){0,4}run\s")
+_CTX_RUN = lazy(r"(?i)ctx(?:sieve)?(?:\.exe|[@=][\w.=]{1,40})?\s+(?:[^\s;|]+\s+){0,4}run\s")
 _SHOWN_CHARACTERS = 120
 
 
@@ -38,12 +39,8 @@ class CommandRules:
     def __init__(self, sources: Iterable[tuple[str, str]], read_rules: ReadRules | None = None) -> None:
         self._sources, self._read_rules = list(sources), read_rules
 
-    def judge(self, script: str, *, cwd: str = ".") -> Objection | None:
-        """The strongest objection to a shell script, if there is any."""
-        return self.judge_code("shell", script, cwd=cwd)
-
     def judge_code(self, language: str, code: str, *, cwd: str = ".") -> Objection | None:
-        """The same for any language. Outside the shell only literal commands are seen, and nothing is unknown."""
+        """The strongest objection, if any. Outside the shell only literal commands are seen, and none is unknown."""
         rules, path_rules = self._load()
         if not rules and not path_rules:
             return None
@@ -128,8 +125,7 @@ def _objection(source: str, rule: Rule | PathRule) -> Objection:
 
 
 def _shown(source: str) -> str:
-    text = " ".join(source.replace("\0", "…").split())
-    return f"`{text[:_SHOWN_CHARACTERS]}{'…' * (len(text) > _SHOWN_CHARACTERS)}`"
+    return "`" + shorten(source, _SHOWN_CHARACTERS).replace("\0", "…") + "`"
 
 
 def _strongest(objections: Iterable[Objection]) -> Objection | None:

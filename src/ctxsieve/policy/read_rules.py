@@ -103,7 +103,7 @@ def _anchored(pattern: str, base: str, root: str) -> tuple[str, str]:
     rest = pattern.removeprefix(prefix) or "**"
     if not prefix and "/" not in rest.rstrip("/"):
         return folder, "**/" + rest
-    plain = _PLAIN_FOLDERS.findall(rest)[0]
+    plain = found[0] if (found := _PLAIN_FOLDERS.match(rest)) else ""
     return os.path.join(folder, plain), rest.removeprefix(plain)
 
 

@@ -6,9 +6,10 @@
 from __future__ import annotations
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.policy.words import HOLE, ScriptError, WordReader
+from ctxsieve.policy.words import HOLE, Allowance, ScriptError, WordReader
 
 _BLANK = lazy(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
+_COMMENT = lazy(r"(?:\s|\\\n)*#")
 _REDIRECT = lazy(r"(\d+|\{\w+\})?(<<<|<<-?|<>|[<>]&|>>|>\||[<>](?!\())|(&>>?)")
 _ASSIGNMENT = lazy(r"[A-Za-z_]\w*(?:\[[^\]]*\]+)?\+?=")
 _NO_PARAMETERS = lazy(r"\([ \t]*\)")
@@ -31,11 +32,11 @@ class Simple:
         self.reads: list[str] = []  # files after `<`
 
 
-def commands(script: str) -> tuple[list[Simple], str]:
+def commands(script: str, allowance: Allowance) -> tuple[list[Simple], str]:
     """The commands of `script`, and the reason why the rest of it cannot be read, if there is one."""
     found: list[Simple] = []
     try:
-        _Reader(script, found).script()
+        _Reader(script, found, allowance).script()
     except ScriptError as error:
         return found, str(error)
     except RecursionError:
@@ -44,20 +45,23 @@ def commands(script: str) -> tuple[list[Simple], str]:
 
 
 class _Reader(WordReader):
-    def __init__(self, text: str, found: list[Simple]) -> None:
-        super().__init__(text)
+    def __init__(self, text: str, found: list[Simple], allowance: Allowance) -> None:
+        super().__init__(text, allowance)
         self._found = found
         self._heredocs: list[tuple[Simple, str, bool, bool]] = []  # whose, delimiter, is quoted, drops tabs
+        self._substitutions = 0  # how many are open
 
     def inner(self, text: str) -> WordReader:
-        return _Reader(text, self._found)
+        return _Reader(text, self._found, self.allowance)
 
     def script(self) -> None:
         self._list("")
 
     def substitution(self) -> None:
         waiting, self._heredocs = self._heredocs, []
+        self._substitutions += 1
         self._list(")")
+        self._substitutions -= 1
         if self._heredocs:
             raise ScriptError("a here-document has no body")
         self._heredocs = waiting
@@ -86,7 +90,8 @@ class _Reader(WordReader):
 
     def _command(self) -> str:
         """Read a simple command or a keyword's construct. Returns the keyword if it is a closing one."""
-        start, command = self.at, Simple()
+        start = end = self.at
+        command = Simple()
         while True:
             self.take(_BLANK)
             first = self.at == start
@@ -106,11 +111,12 @@ class _Reader(WordReader):
             elif len(command.words) == 1 and self.take(_NO_PARAMETERS):
                 return ""  # a function's name; its body is read like any other command
             else:
+                command.source = self.text[start:end]
                 self._found.append(command)
                 if self.text.startswith("(", self.at):
                     raise ScriptError("a ( is out of place")
                 return ""
-            command.source = self.text[start : self.at]
+            end = self.at
 
     def _construct(self, keyword: str) -> bool:
         """Read what `keyword` starts, if it is one."""
@@ -155,6 +161,8 @@ class _Reader(WordReader):
     def _words_until(self, closer: str) -> None:
         """Pass words that are not commands: a test, an array or patterns."""
         while True:
+            if closer == "]]" and _COMMENT.match(self.text, self.at):
+                raise ScriptError("a # in a test may or may not start a comment")
             self._space()
             if token := self._token():
                 if token[1] == closer:
@@ -185,8 +193,9 @@ class _Reader(WordReader):
     def _space(self) -> None:
         """Pass blanks, comments and line ends, and the here-documents that follow those."""
         while self.take(_BLANK) and self.skip("\n"):
-            while self._heredocs:
-                self._heredoc(*self._heredocs.pop(0))
+            waiting, self._heredocs = self._heredocs, []
+            for heredoc in waiting:
+                self._heredoc(*heredoc)
 
     def _heredoc(self, command: Simple, delimiter: str, quoted: bool, drops_tabs: bool) -> None:
         lines = []
@@ -194,6 +203,8 @@ class _Reader(WordReader):
             line = match[0].lstrip("\t" * drops_tabs)
             if (line if quoted else line.replace("\\\n", "")).removesuffix("\n") == delimiter:
                 break
+            if self._substitutions and line.startswith(delimiter) and ")" in line:  # some Bashes stop here
+                raise ScriptError("it is unclear where a here-document ends")
             lines.append(line)
         body = "".join(lines)
         command.stdin = body if quoted else self.inner(body).interpolated("")

@@ -5,15 +5,18 @@ It is exact for plain commands. What it does not expand (substitutions, variable
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from ctxsieve.core.patterns import lazy
 
 _TOKEN = lazy(
-    r"""[ \t]+|\\\n|(?P<comment>\#[^\n]*)|(?P<redirect>\d*(?:<<<|<<-?|[<>]&|>>|>\||[<>](?!\())|&>>?)"""
+    r"""[ \t]+|\\\n|(?P<comment>\#[^\n]*)|(?P<redirect>\d*+(?:<<<|<<-?|[<>]&|>>|>\||[<>](?!\())|&>>?)"""
     r"""|(?P<operator>&&|\|\||\|&?|[;&\n()])"""
-    r"""|(?P<word>(?:[$<>]\((?:[^()]|\([^()]*\))*\)|[^\s'"`\\|&;<>()]|\\.|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|`[^`]*`)+)"""
+    r"""|(?P<word>(?:[$<>]\((?:[^()]++|\([^()]*+\))*+\)|[^\s'"`\\|&;<>()]|\\.|'[^']*'|"(?:[^"\\]++|\\[\s\S])*+"|`[^`]*`)++)"""
     r"""|(?P<stray>[\s\S])"""
 )
-_QUOTED = lazy(r"""'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"|\\([ '"\\$;()])""")
+_QUOTED = lazy(r"""'([^']*)'|"((?:[^"\\]++|\\[\s\S])*+)"|\\([ '"\\$;()])""")
+_SPECIAL = frozenset("'\"`\\|&;<>()#")
 _KEYWORDS = frozenset(["if", "then", "else", "elif", "fi", "do", "done", "while", "until", "{", "}", "!"])
 # Programs that run the rest of their words, and how many plain words of their own come first.
 _WRAPPERS = {"sudo": 0, "env": 0, "time": 0, "nice": 0, "nohup": 0, "command": 0, "exec": 0, "timeout": 1}
@@ -32,16 +35,31 @@ class Command:
     @property
     def program(self) -> str:
         """The program's name, in lower case, without its folder or `.exe`."""
-        name = self.words[0].replace("\\", "/").rpartition("/")[2] if self.words else ""
-        return name.lower().removesuffix(".exe")
+        return _program(self.words[0]) if self.words else ""
 
     @property
     def operands(self) -> list[str]:
         return [word for word in self.words[1:] if not word.startswith("-")]
 
 
+@lru_cache(maxsize=8)
 def pipelines(line: str) -> list[list[Command]]:
-    """The pipelines of `line`, in order. Here-documents are skipped."""
+    """The pipelines of `line`, in order. Here-documents are skipped.
+
+    Several jobs of one hook ask about the same line. They share the answer, and must not change it.
+    """
+    if _SPECIAL.isdisjoint(line) and line.isprintable():  # which spares compiling the patterns
+        found = [[Command()]]
+        found[0][0].words = line.split()
+    else:
+        found = _scan(line)
+    for pipeline in found:
+        for command in pipeline:
+            _unwrap(command)
+    return [p for p in found if p[0].words or p[0].assignments or p[0].writes or len(p) > 1]
+
+
+def _scan(line: str) -> list[list[Command]]:
     found: list[list[Command]] = [[Command()]]
     redirect, heredocs, at = "", [], 0
     while token := _TOKEN.match(line, at):
@@ -63,36 +81,39 @@ def pipelines(line: str) -> list[list[Command]]:
         elif text in ("|", "|&"):
             found[-1].append(Command())
         elif token.lastgroup == "operator":
-            if command.words or len(found[-1]) == 1:  # a line may break after a pipe
+            if command.words or command.writes or (command.reads and len(found[-1]) == 1):  # lines break after a pipe
                 found.append([Command()])
-            while text == "\n" and heredocs:
-                at = _after_heredoc(line, at, heredocs.pop(0))
-    for pipeline in found:
-        for command in pipeline:
-            _unwrap(command)
-    return [p for p in found if p[0].words or p[0].assignments or len(p) > 1]
+            if text == "\n":
+                for delimiter in heredocs:
+                    at = _after_heredoc(line, at, delimiter)
+                heredocs.clear()
+    return found
 
 
 def _after_heredoc(line: str, at: int, delimiter: str) -> int:
-    for body_line in line[at:].split("\n"):
-        at += len(body_line) + 1
-        if body_line.strip() == delimiter:
-            break
-    return min(at, len(line))
+    while (end := line.find("\n", at)) >= 0:
+        text, at = line[at:end], end + 1
+        if text.strip() == delimiter:
+            return at
+    return len(line)
 
 
 def _unwrap(command: Command) -> None:
-    words = command.words
-    while words:
-        if words[0] in _KEYWORDS:
-            del words[0]
-        elif "=" in words[0] and words[0].partition("=")[0].isidentifier():
-            command.assignments.append(words.pop(0))
-        elif command.program in _WRAPPERS and command.operands:
-            own = _WRAPPERS[command.program]
-            del words[0]
-            while words and words[0].startswith("-"):
-                del words[0]
-            del words[:own]
+    words, at = command.words, 0
+    while at < len(words):
+        if words[at] in _KEYWORDS:
+            at += 1
+        elif "=" in words[at] and words[at].partition("=")[0].isidentifier():
+            command.assignments.append(words[at])
+            at += 1
+        elif (own := _WRAPPERS.get(_program(words[at]))) is not None and (
+            operand := next((later for later in range(at + 1, len(words)) if not words[later].startswith("-")), 0)
+        ):
+            at = operand + own
         else:
-            return
+            break
+    del words[:at]
+
+
+def _program(word: str) -> str:
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")

@@ -9,7 +9,10 @@ from ctxsieve.core.patterns import lazy
 from ctxsieve.policy.words import HOLE
 from ctxsieve.policy.wrappers import Inner
 
-_STRING = r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*'|`[^`]*`'''
+_STRING = (
+    r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|`[^`]*`'''
+    r"""|(?<!\\)(?:"(?:[^"\\]|\\[\s\S])*+"|'(?:[^'\\\n]|\\[\s\S])*+')"""
+)
 _LITERAL = lazy(rf"(?:[rbfuRBF@$]{{1,2}}|~c)?({_STRING})")
 # What may stand between a call's name and its first literal, or between two literals of one command.
 _OPENING = lazy(r"[\s(\[]*(?:(?:args|command|cmd)\s*[=:]\s*\[?\s*|\{\s*cmd:\s*\[\s*|new ProcessStartInfo\(|\w+,\s*)?")
@@ -26,10 +29,9 @@ class _Language:
         self.splits = splits  # is an argument list given as one string?
 
 
-_PERCENT = r"(?:\(([^)]*)\)|\{([^}]*)\}|\[([^\]]*)\]|/([^/]*)/)"
-_JAVASCRIPT = _Language(
-    r"(?:exec|execFile|spawn|execa)(?:Sync)?(?=\s*\()|Deno\.Command", r"//.*|/\*[\s\S]*?\*/", r"\$`([^`]*)`"
-)
+_PERCENT = r"(?:\(([^)]*)\)?|\{([^}]*)\}?|\[([^\]]*)\]?|/([^/]*)/)"
+_SLASHES = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
+_JAVASCRIPT = _Language(r"(?:exec|execFile|spawn|execa)(?:Sync)?(?=\s*\()|Deno\.Command", _SLASHES, r"\$`([^`]*)`")
 _LANGUAGES = {
     "javascript": _JAVASCRIPT,
     "typescript": _JAVASCRIPT,
@@ -39,13 +41,13 @@ _LANGUAGES = {
         "#.*",
     ),
     "ruby": _Language(r"system|exec|spawn|popen[23]?e?|capture[23]e?", "#.*", rf"`([^`]*)`|%x{_PERCENT}"),
-    "go": _Language(r"exec\.Command(?:Context)?", r"//.*|/\*[\s\S]*?\*/"),
-    "rust": _Language(r"Command::new", r"//.*|/\*[\s\S]*?\*/"),
-    "php": _Language(r"shell_exec|exec|system|passthru|popen|proc_open", r"(?://|#).*|/\*[\s\S]*?\*/", "`([^`]*)`"),
+    "go": _Language(r"exec\.Command(?:Context)?", _SLASHES),
+    "rust": _Language(r"Command::new", _SLASHES),
+    "php": _Language(r"shell_exec|exec|system|passthru|popen|proc_open", f"#.*|{_SLASHES}", "`([^`]*)`"),
     "perl": _Language(r"system|exec|readpipe", r"(?<!\$)#.*", rf"`([^`]*)`|\bqx{_PERCENT}"),
     "r": _Language(r"system2?|shell|pipe", "#.*", splits=True),
     "elixir": _Language(r"System\.(?:cmd|shell)|os\.cmd", "#.*"),
-    "csharp": _Language(r"Process\.Start|ProcessStartInfo|FileName\s*=", r"//.*|/\*[\s\S]*?\*/", splits=True),
+    "csharp": _Language(r"Process\.Start|ProcessStartInfo|FileName\s*=", _SLASHES, splits=True),
 }
 
 

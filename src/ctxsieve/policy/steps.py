@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from ctxsieve.policy.script import Simple, commands
-from ctxsieve.policy.words import HOLE
+from ctxsieve.policy.words import HOLE, Allowance, ScriptError
 from ctxsieve.policy.wrappers import OWN_NAMES, WRAPPERS, Inner, is_settled, program
 
 _MOST_WRAPPERS = 200  # for one command of the script
@@ -23,7 +23,8 @@ class Step:
 def steps(start: Inner) -> Iterator[Step]:
     """The steps of a script or of an argument list."""
     whole = Simple(start if isinstance(start, str) else " ".join(start))
-    for outermost in _opened(start, whole, wrapped=False):
+    allowance = Allowance()
+    for outermost in _opened(start, whole, False, allowance):
         waiting, count = deque([outermost]), 0
         while waiting:
             yield (step := waiting.popleft())
@@ -34,18 +35,22 @@ def steps(start: Inner) -> Iterator[Step]:
                 yield Step(outermost.command, "it has too many wrappers", step.wrapped, lost=True)
                 break
             for inner in wrapper(arguments, step.command.stdin):
-                waiting += _opened(inner, step.command, step.wrapped or program(name) in OWN_NAMES)
+                waiting += _opened(inner, step.command, step.wrapped or program(name) in OWN_NAMES, allowance)
 
 
-def _opened(inner: Inner, parent: Simple, wrapped: bool) -> Iterator[Step]:
+def _opened(inner: Inner, parent: Simple, wrapped: bool, allowance: Allowance) -> Iterator[Step]:
     if isinstance(inner, str):
-        found, fault = commands(inner)
-        if HOLE in inner:
-            yield Step(Simple(parent.source), "it runs text that is known only at run time", wrapped)
-        elif fault:
-            yield Step(Simple(parent.source), f"it cannot be parsed ({fault})", wrapped, lost=True)
+        found, fault = commands(inner, allowance)
     else:
-        found = [Simple(parent.source, inner, parent.stdin)]
+        found, fault = [Simple(parent.source, inner, parent.stdin)], ""
+        try:
+            allowance.spend(len(inner))
+        except ScriptError as error:
+            found, fault = [], str(error)
+    if isinstance(inner, str) and HOLE in inner:
+        yield Step(Simple(parent.source), "it runs text that is known only at run time", wrapped, lost=bool(fault))
+    elif fault:
+        yield Step(Simple(parent.source), f"it cannot be parsed ({fault})", wrapped, lost=True)
     for command in found:
         known = not command.words or is_settled(command.words[0])
         yield Step(command, "" if known else "its program is known only at run time", wrapped)

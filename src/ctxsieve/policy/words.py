@@ -8,12 +8,14 @@ from abc import ABC, abstractmethod
 from ctxsieve.core.patterns import lazy
 
 HOLE = "\0"  # stands in a word for text that is known only at run time
+MAX_CHARACTERS = 400_000
 
 _PLAIN = lazy(r"""[^ \t\n|&;<>()'"`$\\]+""")
 _TEXT = lazy(r"""[^"`$\\]+""")
+_INERT = lazy(r"""[^<>()[\]}'"`$\\]+""")
 _SINGLE = lazy(r"'([^']*)'")
 _ANSI = lazy(r"\$'((?:[^'\\]|\\.)*)'", re.S)
-_ANSI_ESCAPE = lazy(r"\\(?:x([0-9a-fA-F]{1,2})|[uU]0*([0-9a-fA-F]{1,4})|([0-7]{1,3})|(.))", re.S)
+_ANSI_ESCAPE = lazy(r"\\(?:x([0-9a-fA-F]{1,2})|(u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8})|([0-7]{1,3})|(.))", re.S)
 _BACKTICKS = lazy(r"`((?:[^`\\]|\\.)*)`", re.S)
 _VARIABLE = lazy(r"\$(?:[A-Za-z_]\w*|[0-9@*#?$!-])")
 _GROUP_MARKS = ("?", "*", "+", "@", "!")
@@ -23,11 +25,24 @@ class ScriptError(Exception):
     """The script cannot be followed past this point."""
 
 
+class Allowance:
+    """How much is left to read for one script. Text that is read again, as wrappers and nesting need, counts again."""
+
+    def __init__(self) -> None:
+        self._left = MAX_CHARACTERS
+
+    def spend(self, characters: int) -> None:
+        self._left -= characters
+        if self._left < 0:
+            raise ScriptError(f"it takes reading more than {MAX_CHARACTERS:,} characters")
+
+
 class WordReader(ABC):
     """A position in a text. What a substitution holds is left to the subclass."""
 
-    def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
+    def __init__(self, text: str, allowance: Allowance) -> None:
+        allowance.spend(len(text))
+        self.text, self.at, self.allowance = text, 0, allowance
         self._not_arithmetic: set[int] = set()
 
     @abstractmethod
@@ -94,6 +109,7 @@ class WordReader(ABC):
             if self.skip(")"):
                 return True
             self._not_arithmetic.add(start)
+            self.allowance.spend(self.at - start)
         self.at = start
         return False
 
@@ -135,16 +151,21 @@ class WordReader(ABC):
         while depth:
             if self.at >= len(self.text):
                 raise ScriptError(f"a {closer} is missing")
-            if quoted and (single := self.take(_SINGLE)):
+            if (mark := self.text[self.at]) in (opener, closer):
+                depth += 1 if mark == opener else -1
+                self.at += 1
+            elif self.take(_INERT):
+                continue
+            elif quoted and (single := self.take(_SINGLE)):
                 self.inner(single[1]).interpolated("")
             elif not quoted and self.skip("<(", ">("):
                 self.substitution()
             elif not (self._quoted() or self._expansion('"' if quoted else None)):
-                depth += {opener: 1, closer: -1}.get(self.text[self.at], 0)
                 self.at += 1
 
 
 def _unescaped(escape: re.Match[str]) -> str:
     if escape[4]:
         return {"n": "\n", "t": "\t", "'": "'", '"': '"', "\\": "\\"}.get(escape[4], HOLE)
-    return chr(int(escape[3], 8) if escape[3] else int(escape[1] or escape[2], 16))
+    code = int(escape[3], 8) & 0xFF if escape[3] else int(escape[1] or escape[2][1:], 16)
+    return chr(code) if code < 0xD800 else HOLE

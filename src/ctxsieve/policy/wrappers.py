@@ -11,7 +11,7 @@ from ctxsieve.policy.words import HOLE
 # What a wrapper runs: a program with its arguments, or the text of a script.
 Inner = list[str] | str
 
-_UNSETTLED = lazy(r"[\0*?]|\[.*\]|\{.*\}")
+_UNSETTLED = lazy(r"[\0*?]|\[[^[]*\]|\{[^{]*\}")
 _VERSION = lazy(r"(?<=python)[\d.]+$|(?<=ctxsieve)[@=].*")
 
 
@@ -22,7 +22,9 @@ def program(word: str) -> str:
 
 def is_settled(word: str) -> bool:
     """Is it known, before the script runs, which program `word` names?"""
-    return not _UNSETTLED.search(word.rpartition("/")[2])
+    name, bracket, _ = word.partition("[")
+    is_element = bracket and name.isidentifier()  # `a[i + 1]=x rm` is an assignment, and then a command
+    return not (is_element or _UNSETTLED.search(word.rpartition("/")[2]))
 
 
 class Wrapper:

@@ -26,7 +26,7 @@ from ctxsieve.store.project import Store
 _SOURCES = {**results.SOURCES, events.READ: accounts.READS}
 _OTHER_TOOLS = "other tools"
 _NAME = re.compile(r"\b(?=\w*(?:[a-z][A-Z]|[^\W_]_[^\W_]|\d{4}))\w{6,80}\b", re.ASCII)
-_LINE_NUMBER = re.compile(r"\s*\d+[\t:→-]")
+_LINE_NUMBER = re.compile(r"\A\s*+\d++[\t:→-]")
 _LINES_AROUND = 25
 
 

@@ -172,8 +172,10 @@ def _answers(project: Project, store: "Store", queries: list[str], handles: list
 
 
 def _reply(caller: Caller, store: "Store", runs: list[tuple["Job", "Outcome"]], text: str) -> str:
+    from ctxsieve.hosts.booking import book_commands
+
     results = [(outcome.size, outcome.failed, outcome.handle) for _, outcome in runs]
-    caller.place.book_commands(store, caller.session, results, text)
+    book_commands(store, caller.session, results, text)
     for job, outcome in runs:
         caller.remember(job, outcome)
     text = "\n".join([text, *[f"[ctx] Ran in {runs[0][0].cwd}."] * caller.has_moved, *store.notices])

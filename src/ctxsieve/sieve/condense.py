@@ -8,7 +8,7 @@ from ctxsieve.sieve import signals
 from ctxsieve.sieve.sheet import Sheet, abridge, line_keys
 from ctxsieve.store.blob import Blob
 
-WHOLE_BYTES = 4_000_000
+WHOLE_BYTES, WHOLE_LINES = 4_000_000, 200_000
 _HEAD, _TAIL, _AFTER_ALARM = 100, 300, 25
 _MAX_KINDS = 4000  # of each sort: calm, alarming, and calm once those have run out
 _KEY_BYTES = 300
@@ -16,7 +16,7 @@ _ALPHANUMERIC = bytes(c for c in range(256) if chr(c).isalnum() or c > 127)
 
 
 def load(blob: Blob) -> Sheet:
-    if blob.size <= WHOLE_BYTES:
+    if blob.size <= WHOLE_BYTES and blob.lines <= WHOLE_LINES:
         return Sheet(blob.read())
     condenser = _Condenser(blob)
     for block in blob.blocks():

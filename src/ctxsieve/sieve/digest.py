@@ -5,23 +5,23 @@ from __future__ import annotations
 import sys
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.sieve import render, reruns
+from ctxsieve.sieve import render
 from ctxsieve.sieve.shapes import generic, tests
 from ctxsieve.sieve.sheet import LONG_LINE, VERDICT, Sheet
 
 # Each shape as `module.function`, with signs of which one is in any output of that shape. They spare a hook
 # from loading the others. An output has at most one of the first two sets: the first that knows it marks it.
-_DATA_SHAPES = (
-    ("json_lines.mark", ('}\n{"',)),
-    ("json_data.mark", ('\n{"', "\n{\n", "\n[\n", "\n[{", '\n["', "\n[[", "\n{ ", "\n[ ", "]\n\n")),
+_DATA_SHAPES = (  # these fill an output, so their signs are looked for only in a glimpse of it
+    ("json_lines.mark", ("\n{",)),
+    ("json_data.mark", ("\n{", "\n[\n", "\n[{", '\n["', "\n[[", "\n[ ", "\n[\t", "]\n\n")),
     ("outline.mark_snapshot", ("[ref=", "uid=")),
-    ("outline.mark_html", ("</", "<!")),
-    ("outline.mark_xml", ("</", "/>")),
+    ("outline.mark_html", ("</", "<!", "<html", "<HTML")),
+    ("outline.mark_xml", ("\n<",)),
     ("git.mark_status", ("\n\t", "\n M ", "\nM  ", "\nA  ", "\n?? ", "\n D ", "\nD  ", "\nR  ")),
     ("git.mark_log", ("",)),
     ("hits.mark", (":",)),
-    ("table.mark", ("",)),
-    ("listing.mark", ("",)),
+    ("table.mark", ("\t", "|", "│", ";", ",", "  ")),
+    ("listing.mark", ("/", "\\", ".", "─", "-- ", "rw")),
 )
 _TEXT_SHAPES = (("outline.mark_yaml", (":\n ", ":\n-")), ("outline.mark_markdown", ("\n##",)))
 # These may each have a part of it.
@@ -30,21 +30,27 @@ _PARTS = (("diagnostics.mark", (":", "\nIn ")), ("traces.mark", ("\n ", "\n\t", 
 UNIFIED, OTHER_DIFF = "unified", "other"
 _NORMAL_HUNK = lazy(r"[\d,]+[acd][\d,]+")
 _LINK = lazy(r'"(?:\w*url|href|self)": ?"https?://[^"]*"')
-_CODE = lazy(
-    r"\s*(?:\d+\s+)?(?:(?:def|class|import|from|func|fn|function|return|const|let|var|if|for|else|package|use|pub"
-    r"|public|private|static|export|end|#include)\b(?:.*[{(:;)=].*|\s*\S*)$|[})\]]+[;,]?$|.*\) ?\{$)"
+_KEYWORDS = tuple(
+    "def class import from func fn function return const let var if for else package use pub public private static "
+    "export end #include".split()
 )
+_CODE = lazy(rf"\s*+(?:\d+\s+)?(?:(?:{'|'.join(_KEYWORDS)})\b(?:.*[{{(:;)=]|\s*\S*$)|[}})\]]+[;,]?$|.*\) ?\{{$)")
 
 
 def body(sheet: Sheet, size: int, scale: int, is_data: bool) -> str | None:
     """The digest of `size` bytes of output, below its heading. None if the output is source code."""
-    if sheet.sample() and not _mark(sheet, _DATA_SHAPES):
+    sample = sheet.sample()
+    glimpse = "\n".join([*sheet.lines[:40], *sample]).lstrip()
+    if sample and not _mark(sheet, _DATA_SHAPES, f"\n{glimpse}\n\n"):
+        text = f"\n{sheet.text}\n"
         if tests.is_test_run(sheet):
             tests.mark(sheet)
-        elif not _mark(sheet, _TEXT_SHAPES) and not is_data and is_source(sheet):
+        elif not _mark(sheet, _TEXT_SHAPES, text) and not is_data and is_source(sheet):
             return None
-        _mark(sheet, _PARTS)
+        _mark(sheet, _PARTS, text)
     generic.mark(sheet)
+    if is_data:
+        sheet.groups.clear()  # each row of a file's digest gets a line's number, so none may be a heading
     usual, most = max(sheet.budget, min(1700, max(1150, size // 18))), min(5000, max(2400, size // 8))
     return render.render(sheet, usual * min(scale, 4), max(most, usual * min(scale, 4)))
 
@@ -52,13 +58,14 @@ def body(sheet: Sheet, size: int, scale: int, is_data: bool) -> str | None:
 def diff_form(sheet: Sheet) -> str:
     """UNIFIED, OTHER_DIFF for a form whose changed lines cannot be told from the rest, or '' for no diff."""
     text = sheet.text
-    if "\n@@" in text and "\n+++ " in text:
+    if "@" in text and "\n@@" in text and "\n+++ " in text:
         from ctxsieve.sieve.shapes import diff
 
         if diff.is_diff(sheet):
             by_word = "-word" in sheet.command or ("-]{+" in text and "\n-" not in text.replace("\n--- ", ""))
             return OTHER_DIFF if by_word or "\n@@@ " in text else UNIFIED
-    normal = ("\n< " in text or "\n> " in text) and any(map(_NORMAL_HUNK.fullmatch, sheet.lines[:4]))
+    hunks = (line for line in sheet.lines[:4] if line[:1].isdigit() and " " not in line)
+    normal = any(map(_NORMAL_HUNK.fullmatch, hunks)) and ("\n< " in text or "\n> " in text)
     return OTHER_DIFF if normal or "\n***************\n*** " in text else ""
 
 
@@ -74,14 +81,15 @@ def for_reading(sheet: Sheet, room: int, as_diff: bool, seen: list[range]) -> st
         sheet.keeps_indent, sheet.budget = True, room * 2
         sheet.keep(VERDICT, *range(len(sheet.lines)), width=LONG_LINE)
     if seen:
+        from ctxsieve.sieve import reruns
+
         reruns.leave_out(sheet, seen, name_them=as_diff)
     return render.render(sheet, 0, 0)
 
 
-def _mark(sheet: Sheet, shapes: tuple[tuple[str, tuple[str, ...]], ...]) -> bool:
-    text = f"\n{sheet.text}\n"
+def _mark(sheet: Sheet, shapes: tuple[tuple[str, tuple[str, ...]], ...], text: str) -> bool:
     for name, signs in shapes:
-        if any(sign in text for sign in signs):
+        if any(sign[-1:] in text and sign in text for sign in signs):  # one character is found far faster
             module, function = f"ctxsieve.sieve.shapes.{name}".rsplit(".", 1)
             __import__(module)
             if getattr(sys.modules[module], function)(sheet):
@@ -91,7 +99,10 @@ def _mark(sheet: Sheet, shapes: tuple[tuple[str, tuple[str, ...]], ...]) -> bool
 
 def is_source(sheet: Sheet) -> bool:
     sample = [line for line in sheet.sample(100) if len(line) < 300]
-    return not sheet.failed and sum(bool(_CODE.match(line)) for line in sample) * 4 > max(8, len(sample))
+    # Most output is ruled out by how its lines start and end, without the pattern.
+    likely = [line for line in sample if line[-1] in "{})];," or line.lstrip("0123456789 \t").startswith(_KEYWORDS)]
+    least = max(8, len(sample)) / 4
+    return not sheet.failed and len(likely) > least and sum(bool(_CODE.match(line)) for line in likely) > least
 
 
 def is_mostly_links(sheet: Sheet) -> bool:

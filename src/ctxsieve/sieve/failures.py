@@ -18,21 +18,21 @@ _TITLES = (
     r"\[ +FAILED +\] (?!\d+ test)([^\s,]+)",  # googletest
     r"(?:Failure|Error):()$",  # minitest: the name is on the next line
     r"# +Failed test (.*)",  # Test::More
-    r"\[ERROR\] (?!Tests run)(\S+).*<<< (?:FAILURE|ERROR)",  # surefire
+    r"\[ERROR\] (?!Tests run)(\S++).*<<< (?:FAILURE|ERROR)",  # surefire
     r"Failed (\S+) \[",  # dotnet
     r"\d+/\d+ Test +#\d+: (\S+) .*\*\*\*",  # ctest
     r"(?:test )?(\S.*?)(?: \.\.\.)? (?:FAILED|FAIL|ERROR)(?: +\[ *\d+%\])?$",  # gradle, and verbose lists
 )
-_TITLE = lazy(r"\s*(?:" + "|".join(_TITLES) + ")")
+_TITLE = lazy(r"\s*+(?:" + "|".join(_TITLES) + ")")
 _STARTED = lazy(r"(?:=== (?:RUN|CONT|NAME)|\[ RUN +\]) +(\S+)")
 _SECTION_END = lazy(
     r"={3,} .* =+$|={20,}$|failures:$|test at \S+$|Finished in |Failed examples:| *Start +\d+: |error: "
 )
-_EXCERPT = lazy(r"\s*(?:>? *\d+ ?[|:]|\| *\^|[\^~]+$|[-=_⎯ ]+$|\.\.\.$|---$|Traceback \(|note: run with|\w+ = \S)")
-_THROWN = lazy(r"\s*(?:E +|Caused by: )?[\w.:\\]*(?:Error|Exception|Failure)\b(?!\()|\s*(?:panic|fatal error):")
+_EXCERPT = lazy(r"\s*+(?:>? *+\d+ ?[|:]|\| *\^|[\^~]+$|[-=_⎯ ]++$|\.\.\.$|---$|Traceback \(|note: run with|\w+ = \S)")
+_THROWN = lazy(r"\s*+(?:E ++|Caused by: )?[\w.:\\]*(?:Error|Exception|Failure)\b(?!\()|\s*+(?:panic|fatal error):")
 _COMPARED = lazy(
-    r"(?i)\b(?:expect(?:ed)?|received|actual|got|want(?:ed)?|left|right|but was|which is|message)"
-    r"\b(?:\W*[:\s]|->|\W.* = )"
+    r"(?ai)\b(?:expect(?:ed)?|received|actual|got|want(?:ed)?|left|right|but was|which is|message)"
+    r"\b(?:\W{0,20}[:\s]|->|\W.{0,200} = )"
     r"|assert|^\s*[-+] ?\S"
 )
 # Fields of a TAP report that say nothing of the failure.
@@ -40,9 +40,10 @@ _METADATA = lazy(r" +(?:(?:duration_ms|failureType|code|name|operator|type|asser
 _BANNER = lazy(r"=+ (.+) =+$")
 _CRASH = lazy(r"\b(\w*(?:Error|Exception))(?: \[\w+\])?(?:: |\([\"'])(\S+ .*)")
 _QUOTED = lazy(r"'[^']*'|\"[^\"]*\"")
-_DURATION = lazy(r" *\((?:[\d.]+ ?m?s|FAILED - \d+)\)$")
+_DURATION = lazy(r"\((?:[\d.]+ ?m?s|FAILED - \d+)\)$")
 _MAX_LINES = 400
 _MAX_MESSAGE = 7
+_MAX_SEARCHED = 200_000_000
 
 
 class Failure:
@@ -50,9 +51,10 @@ class Failure:
         lines = sheet.lines
         if len(body) > _MAX_LINES:
             body = body[: _MAX_LINES // 2] + body[-_MAX_LINES // 2 :]
-        self.title, self.name = title, _DURATION.sub("", name or (lines[body[0]].strip() if body else ""))
+        self.title, self.name = title, _DURATION.sub("", name or (lines[body[0]] if body else "")).strip()
         self.message = _message(sheet, body)
-        located = [i for i in body if frames.is_frame(lines[i]) or not _EXCERPT.match(lines[i])]
+        located = [i for i in body if ":" in lines[i] or "line " in lines[i]]
+        located = [i for i in located if frames.is_frame(lines[i]) or not _EXCERPT.match(lines[i])]
         self.places = frames.own_places(sheet, located) if self.message else []
         self.details = [i for i in body if lines[i].lstrip().startswith("> ")][-1:]
         self.place = " ".join(frames.place(lines[index]) for index in self.places)
@@ -69,10 +71,20 @@ class Failure:
                 self.message = [index, *(other for other in self.message if other != index)]
                 break
 
-    def is_in(self, names: str) -> bool:
-        """Is this only another mention of a failure among `names`, in a list or a summary?"""
-        name = self.name.partition(" - ")[0].rpartition("::")[2].removesuffix("...").strip()
-        return name in names or name.partition(" (")[0] in names
+
+def unexplained(failures: list[Failure]) -> list[Failure]:
+    """Those that have no report, and are not just another mention, in a list or a summary, of one that has."""
+    names = {failure.name for failure in failures if failure.message}
+    bare = {failure.name: failure for failure in failures if not failure.message}
+    text = "\n".join(names)
+    # A report may name its test more fully than a list does. Looking for that takes too long among thousands.
+    known = text if len(text) * len(bare) < _MAX_SEARCHED else names | {name.rpartition(".")[2] for name in names}
+
+    def is_known(name: str) -> bool:
+        name = name.partition(" - ")[0].rpartition("::")[2].removesuffix("...").strip()
+        return name in known or name.partition(" (")[0] in known
+
+    return [failure for name, failure in bare.items() if not is_known(name)]
 
 
 def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
@@ -82,9 +94,9 @@ def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
     started: dict[str, list[int]] = {}
     for index, line in enumerate(lines):
         if index in stops:
-            if found := _STARTED.match(line):
+            if line[:1] in "=[" and (found := _STARTED.match(line)):
                 started.setdefault(found[1], []).append(index)
-        elif len(line) < 400 and (found := _TITLE.match(line)):
+        elif 0 < len(line) < 400 and (found := _TITLE.match(line)):
             titles[index] = found[found.lastindex or 0]
     # pytest's ruled titles stand under a banner, with captured output between them that may look like anything.
     reports = _ruled_reports(sheet) if any(lines[index].startswith("_") for index in titles) else set()
@@ -100,7 +112,7 @@ def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
 
     failures = []
     for title, name in titles.items():
-        body = [index for start in started.get(name, ()) for index in report(start)] or report(title)
+        body = [index for start in started.pop(name, ()) for index in report(start)] or report(title)
         if _is_listed(sheet, title, body):
             body = []
         failures.append(Failure(sheet, title, name, body))
@@ -123,6 +135,8 @@ def _ruled_reports(sheet: Sheet) -> set[int]:
 def _is_listed(sheet: Sheet, title: int, body: list[int]) -> bool:
     """Is the title just a row in a list of results, so that what follows it is no report?"""
     lines = sheet.lines
+    if lines[title].startswith("_") and any(lines[i].startswith("E ") for i in body):
+        return False
     return not any(
         frames.place(lines[i]) or _COMPARED.search(lines[i]) or sheet.severity(i) >= signals.TROUBLE
         for i in body[: None if lines[title].startswith("_") else 12]

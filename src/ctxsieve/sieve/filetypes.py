@@ -29,7 +29,9 @@ def name_of(path: str) -> str:
 
 
 def extension(path: str) -> str:
-    name = name_of(path).rstrip("0123456789").removesuffix(".")  # app.log.1
+    name = name_of(path)
+    if (stem := name.rstrip("0123456789")).endswith((".", ".log")):  # app.log.1
+        name = stem.removesuffix(".")
     return name.rpartition(".")[2] if "." in name[1:] else ""
 
 

@@ -10,15 +10,18 @@ from ctxsieve.sieve.sheet import Sheet
 _PLACE = lazy(r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line )(\d+)")
 _SOURCE_FILE = lazy(r"\.(?!(?:com|org|net|io|local|example|internal)$)[a-zA-Z]\w{0,6}$")
 _FRAME = lazy(
-    r"(?:==\d+==)?\s*(?:at \S|by 0x|File \"|from \S+:\d|#\d+ +\S|# \S+:\d|❯ |\.\.\. \d+ |\d+: \S+$|\S+:\d+:in "
+    r"(?:==\d+==)?\s*+(?:at \S|by 0x|File \"|from \S+:\d|#\d+ +\S|# \S+:\d|❯ |\.\.\. \d+ |\d+: \S+$|\S+:\d+:in "
     r"|\S+\.go:\d+(?: \+0x\w+)?$|\S+:\d+$|created by )"
 )
-_LIBRARY = lazy(
-    r"-packages[/\\]|node_modules|node:|\(internal/|[/\\]lib[/\\](?:python|ruby)|<frozen|/gems/|/rustc/|\.cargo/"
-    r"|/vendor/|^\W*/usr/|[ (]/usr/|/pkg/mod/|/go[\d.-]*/src/|/src/(?:runtime|testing)/|vg_replace|libc[-_.]"
-    r"|at (?:javax?|jdk|sun|kotlin|scala|junit|System|Microsoft|Xunit|NUnit|org\.(?:junit|apache|gradle|spring\w+))\."
+_LIBRARY_SIGNS = (
+    "-packages/|node_modules|node:|(internal/|/lib/python|/lib/ruby|<frozen|/gems/|/rustc/|.cargo/|/vendor/"
+    "| /usr/|(/usr/|/pkg/mod/|/src/runtime/|/src/testing/|vg_replace|libc-|libc_|libc."
+).split("|")
+_SYSTEM_FOLDER = lazy(r"^\W*/usr/|/go[\d.-]*/src/")
+_SYSTEM_PACKAGES = tuple(
+    "java. javax. jdk. sun. kotlin. scala. junit. System. Microsoft. Xunit. NUnit. org.junit. org.apache. org.gradle. "
+    "org.spring".split()
 )
-_TEST_FILE = lazy(r"(?i)test|spec|\.t$")
 
 
 def is_frame(line: str) -> bool:
@@ -34,7 +37,15 @@ def place(line: str) -> str:
 
 
 def is_library(line: str) -> bool:
-    return bool(_LIBRARY.search(line))
+    if any(map(line.replace("\\", "/").__contains__, _LIBRARY_SIGNS)):
+        return True
+    if line.partition("at ")[2].startswith(_SYSTEM_PACKAGES):
+        return True
+    return ("/usr/" in line or "/go" in line) and bool(_SYSTEM_FOLDER.search(line))
+
+
+def _is_test(place: str) -> bool:
+    return "test" in place or "spec" in place or ".t:" in place
 
 
 def own_places(sheet: Sheet, indexes: Iterable[int]) -> list[int]:
@@ -43,15 +54,9 @@ def own_places(sheet: Sheet, indexes: Iterable[int]) -> list[int]:
     They are the first and the last such place, since traces run either way, and the first in a test file.
     """
     lines = sheet.lines
-    own = {
-        index: found
-        for index in indexes
-        if (":" in lines[index] or "line " in lines[index])
-        and not is_library(lines[index])
-        and (found := place(lines[index]))
-    }
+    own = {index: found for index in indexes if (found := place(lines[index])) and not is_library(lines[index])}
     if not own:
         return []
     order = list(own)
-    chosen = [order[0], order[-1], *[index for index in order if _TEST_FILE.search(own[index])][:1]]
+    chosen = [order[0], order[-1], *[index for index in order if _is_test(own[index].lower())][:1]]
     return sorted({own[index]: index for index in reversed(chosen)}.values())

@@ -35,7 +35,8 @@ TELLING = (
 )
 _STATES = ("state", "status", "conclusion", "result", "outcome", "level", "severity", "phase", "reason")
 _SUCCESSES, _FAULTS = ("ok", "passed", "success", "healthy", "ready", "valid"), ("error", "failed", "exception")
-_MAX_DEPTH = 3
+_MAX_DEPTH, _MAX_KEY = 3, 100
+_MAX_CELLS = 3_000_000
 
 Row = dict[str, str]
 
@@ -56,8 +57,10 @@ def flat(record: dict[str, object], prefix: str = "", depth: int = 1) -> Row:
     for key, value in record.items():
         if isinstance(value, str):
             row[prefix + key] = value
+        elif type(value) in (int, float):
+            row[prefix + key] = repr(value)
         elif isinstance(value, dict) and value and depth < _MAX_DEPTH:
-            row |= flat(value, f"{prefix}{key}.", depth + 1)
+            row |= flat(value, f"{prefix}{key[:_MAX_KEY]}.", depth + 1)
         elif isinstance(value, (list, dict)) and value:
             items = value if isinstance(value, list) else [value]
             nested = len(items) > 8 or any(isinstance(item, (dict, list)) for item in items)
@@ -96,5 +99,5 @@ def columns_of(rows: list[Row]) -> list[records.Column]:
     uses = Counter(key for row in rows for key in row)
     # A nested key that few records have is content, such as a schema's property, rather than a column.
     names = [key for key, count in uses.items() if count * 2 >= len(rows) or "." not in key or len(uses) < 60]
-    cells = {name: [row.get(name, "") for row in rows] for name in names[:150]}
+    cells = {name: [row.get(name, "") for row in rows] for name in names[: min(150, _MAX_CELLS // len(rows))]}
     return [records.Column(name, column) for name, column in cells.items() if not is_link(column[0])]

@@ -10,6 +10,7 @@ from zlib import crc32
 HIDDEN = 0  # in place of the hash of a line that was not shown
 MIN_LINES, MIN_BYTES = 8, 240
 _SEED, _SEAM = 4, 2
+_EFFORT = 8  # Lines that repeat match at every distance. Giving up on them only leaves more to be shown.
 Text = tuple[int, Sequence[int]]  # the number of its first line, and its lines' hashes
 
 
@@ -34,16 +35,16 @@ def seen_lines(
     for at, seed in enumerate(zip(*(hashes[n:] for n in range(size)), strict=False)):
         starts.setdefault(seed, []).append(at)
     for old_first, old in earlier:
-        matches = []
+        matches, effort = [], _EFFORT * (len(hashes) + len(old))
         reached: dict[int, int] = {}  # for each distance between the two texts, how far it has been followed
         # Any long enough run holds a seed that starts at a multiple of its length.
         for there in range(0, len(old) - size + 1, size):
             places = starts.get(tuple(old[there : there + size]), [])
             near = bisect(places, there + old_first - first)
             for here in places[max(0, near - 3) : near + 3]:
-                if reached.get(there - here, 0) <= here:
+                if reached.get(there - here, 0) <= here and effort > 0:
                     start, end = _extend(hashes, old, here, there - here)
-                    reached[there - here] = end
+                    reached[there - here], effort = end, effort - (end - start)
                     matches += [(start, end, there - here)] * (end - start >= least)
         for start, end, step in sorted(matches, key=lambda match: match[0] - match[1]):
             fresh = [index for index in range(start, end) if shifts[index] is None]

@@ -126,7 +126,7 @@ def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | Non
 
 
 def _shorten(sheet: Sheet, size: int, call: Call, settings: Settings) -> str | None:
-    from ctxsieve.sieve import condense, digest, reruns
+    from ctxsieve.sieve import condense, digest
 
     kind = call.intent.kind
     big = (
@@ -141,12 +141,16 @@ def _shorten(sheet: Sheet, size: int, call: Call, settings: Settings) -> str | N
     )
     if big and not is_read and not diff:
         if call.last_run:
-            reruns.mark_changes(sheet, condense.load(call.last_run))
+            from ctxsieve.sieve.reruns import mark_changes
+
+            mark_changes(sheet, condense.load(call.last_run))
         body = digest.body(sheet, size, call.scale, call.is_data)
         if body is not None and (byte_size(body) + _HEADING_BYTES < size * _WORTH or size > call.room):
             return body
+    from ctxsieve.sieve.reruns import seen_runs
+
     # What is left is to be read, so only noise and repeats may go.
-    seen = reruns.seen_runs(sheet, call.earlier, call.last_lines, is_text=bool(diff or call.intent.files))
+    seen = seen_runs(sheet, call.earlier, call.last_lines, is_text=bool(diff or call.intent.files))
     as_diff = diff == digest.UNIFIED and big and kind != intents.READ
     if not (as_diff or (seen and size <= call.room)):
         return None

@@ -5,10 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import shorten
 from ctxsieve.sieve import signals
+from ctxsieve.sieve.numbers import readings
 
 _MAX_CATEGORIES = 12
+_MAX_FLAGGED = 40
+_DATE = lazy(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _EMPTY = frozenset(["", "null", "[]", "{}"])
 
 
@@ -24,11 +29,10 @@ class Column:
         if self.is_constant:
             return
         rows, commonest = len(cells), self.counts.most_common(1)[0][1]
-        numbers = _numbers(self.counts)
         if len(self.counts) <= min(_MAX_CATEGORIES, max(2, rows // 3)) or commonest >= rows * 0.8:
             self._describe_categories()
-        elif len(numbers) >= len(self.counts) * 0.9:
-            self._describe_numbers(numbers)
+        elif len((numbers := readings(self.counts))[0]) >= len(self.counts) * 0.9:
+            self._describe_numbers(numbers[0], numbers[-1])
         else:
             self._describe_text()
 
@@ -37,14 +41,20 @@ class Column:
         shown = common if len(common) <= 7 else common[:4] + common[-2:]
         more = f", {len(common) - len(shown)} more" if len(shown) < len(common) else ""
         self.summary = ", ".join(f"{shorten(value, 28) or '(empty)'} {count:,}" for value, count in shown) + more
-        for value, count in common[:0:-1][:40]:
+        for value, count in common[:0:-1][:_MAX_FLAGGED]:
             level = signals.severity(value[:300])
             if level >= signals.TROUBLE or count <= max(1, len(self.cells) // 100) or count * 8 < common[0][1] < 100:
                 self._flag(value, level, 3 if count <= 3 or level else 1)
 
-    def _describe_numbers(self, numbers: dict[str, float]) -> None:
-        ordered = sorted((cell for cell in self.cells if cell in numbers), key=numbers.__getitem__)
+    def _describe_numbers(self, numbers: dict[str, float], otherwise: dict[str, float]) -> None:
+        ordered = sorted(filter(numbers.__contains__, self.cells), key=numbers.__getitem__)
         self.summary = f"{ordered[0]} to {ordered[-1]}"
+        if otherwise is not numbers:
+            span = " to ".join(end(otherwise, key=otherwise.__getitem__) for end in (min, max))
+            self.summary += f" if the decimal mark is a point, else {span}" * (span != self.summary)
+        others = [value for value in self.counts if value not in numbers]
+        if unread := sum(self.counts[value] for value in others if value not in _EMPTY):
+            self.summary += f", and {unread:,} not read as numbers"
         low, high = (numbers[ordered[(len(ordered) - 1) * share // 100]] for share in (5, 95))
         for value in dict.fromkeys([*ordered[:-4:-1], *ordered[:3]]):
             number, reach = numbers[value], 3 * (high - low)
@@ -55,14 +65,12 @@ class Column:
                 or (value.endswith("%") and number >= 90 > numbers[ordered[len(ordered) // 2]])
             ):
                 self._flag(value, signals.WARNING, 1)
-        for value in self.counts.keys() - numbers.keys():
-            if self.counts[value] <= 3:
-                self._flag(value, signals.WARNING, 1)
+        for value in [value for value in others if self.counts[value] <= 3][:_MAX_FLAGGED]:
+            self._flag(value, signals.WARNING, 1)
 
     def _describe_text(self) -> None:
         if all(cell[:4].isdigit() and cell[4:5] in ("-", "/") for cell in self.counts if cell not in _EMPTY):
-            dates = sorted(self.counts.keys() - _EMPTY)
-            self.summary = f"{dates[0][:16]} to {dates[-1][:16]}" if dates else ""
+            self.summary = _span([cell for cell in self.counts if cell not in _EMPTY])
         elif " " in self.cells[0] or " " in self.cells[-1]:
             text = "\n".join(self.counts).lower().encode(errors="replace")
             alarming = len(self.counts) < 300 or any(stem in text for stem in signals.STEMS)
@@ -88,17 +96,9 @@ def outliers(columns: Sequence[Column]) -> dict[int, list[Column]]:
     return {row: reasons[row] for row in sorted(reasons, key=lambda row: (-weight[row], row))}
 
 
-def _numbers(values: Counter[str]) -> dict[str, float]:
-    numbers, misses = {}, 0
-    for value in values:
-        # A comma marks thousands before three digits, and decimals otherwise.
-        plain = value.replace(",", "" if value[-4:-3] == "," or "." in value else ".").strip("%$€£₩¥ ")
-        try:
-            if plain[-1:].isdigit():
-                numbers[value] = float(plain)
-                continue
-        except ValueError:
-            pass
-        if (misses := misses + 1) > 10 + len(values) // 10:
-            return {}
-    return numbers
+def _span(cells: list[str]) -> str:
+    """The first and last of these dates. Unless all are spelt alike, their text does not sort, so only days count."""
+    if len({cell[:19].translate(_ZEROS) for cell in cells}) == 1 and not any("M" in cell.upper() for cell in cells):
+        return f"{min(cells)[:16]} to {max(cells)[:16]}"
+    days = [(*map(int, found.groups()), found[0]) for found in map(_DATE.match, cells) if found]
+    return f"{min(days)[-1]} to {max(days)[-1]}" if days and len(days) == len(cells) else ""

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from ctxsieve.core.patterns import lazy
+from ctxsieve.core.units import common_start
 
-_NUMBERED_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:][^:]*+):\d+:")
-_PLAIN_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:]++):")
+_NUMBERED_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:][^:]{0,500}+):\d+:")
+_PLAIN_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:]{1,500}+):")
 _FILE = lazy(r"(?:^|[/\\])[^/\\ \t(=\"]*\.[A-Za-z]\w*$|[/\\][\w.-]+$")
 _NUMBER = lazy(r"(\d{1,9})([:-])")
 
@@ -59,7 +58,7 @@ def _row(path: str, line: str, start: int, numbered: bool) -> Row:
 
 
 def common_folder(paths: set[str]) -> str:
-    prefix = os.path.commonprefix(list(paths))
+    prefix = common_start(list(paths))
     folder = prefix[: max(prefix.rfind("/"), prefix.rfind("\\")) + 1]
     return folder if len(paths) > 2 and len(folder) > 12 else ""
 

@@ -12,6 +12,7 @@ NOTE = "» "
 CUT = " […] "
 _GAP_BYTES = 13
 _RESERVE = 450  # what details still get after failures have used up the usual size
+_MAX_KINDS = 12
 _RULES = "-=_*#~⎯─━═"
 
 
@@ -49,9 +50,11 @@ def render(sheet: Sheet, usual: int, most: int) -> str:
             notes[order] = pick.note
         elif pick.count > 1:
             counts.setdefault(pick.indexes[-1], pick.count)
-    out = [NOTE + note for _, note in sorted(notes.items())]
-    out += [f"{NOTE}not shown: {count:,} more {kind}" for kind, count in left_out.items() if kind and count]
-    return "\n".join(out + _quoted(sheet, shown, counts))
+    out = [note for _, note in sorted(notes.items())]
+    missing = [(kind, count) for kind, count in left_out.items() if kind and count]
+    out += [f"not shown: {count:,} more {kind[:200]}" for kind, count in missing[:_MAX_KINDS]]
+    # A note may hold a key from the data, and a line break in that would pass for a quoted line.
+    return "\n".join([NOTE + " ".join(note.splitlines()) for note in out] + _quoted(sheet, shown, counts))
 
 
 def _runs(sheet: Sheet) -> dict[int, tuple[int, str]]:
@@ -74,7 +77,7 @@ def _quoted(sheet: Sheet, shown: dict[int, str], counts: dict[int, int]) -> list
         last = sheet.numbers[index] - 1 if index in shown else sheet.total
         between = sheet.lines[done + 1 : min(index, done + 5)]
         if len(between) == last - first + 1 and sum(len(line.rstrip()) + 1 for line in between) < 8:
-            out += [line.rstrip() for line in between]  # shorter than their marker
+            out += [_unlike_ours(line.rstrip()) for line in between]  # shorter than their marker
         else:
             out.append(gap(first, last))
         if index in shown:
@@ -93,7 +96,12 @@ def _quote(sheet: Sheet, index: int, pick: Pick) -> str:
         if line and (rule := line[0]) in _RULES and line.startswith(rule * 4):  # a title keeps two of each
             line = line[len(line) - len(line.lstrip(rule)) - 2 :]
             line = line[: len(line.rstrip(rule)) + 2]
-    return clip(line, pick.width)
+    return _unlike_ours(clip(line, pick.width))
+
+
+def _unlike_ours(line: str) -> str:
+    """A line that looks like a gap or a note, as in a digest that a log has quoted, is set in by a space."""
+    return f" {line}" if line.startswith(("[…", NOTE)) else line
 
 
 def clip(line: str, width: int) -> str:

@@ -26,7 +26,8 @@ _TELLING_VALUES = ((b"=0", b"=Z"), (b'":0', b'":Z'), (b'"0"', b'"Z"'), (b"s=5", 
 def line_keys(data: bytes) -> list[bytes]:
     """A key for each line, shared by lines that differ only in numbers and hex ids."""
     for digits, letters in _TELLING_DIGITS + _TELLING_VALUES:
-        data = data.replace(digits, letters)
+        if digits[0] in data and digits[1] in data:  # far quicker than looking for the pair
+            data = data.replace(digits, letters)
     return data.translate(None, b"0123456789abcdef").split(b"\n")
 
 
@@ -45,7 +46,7 @@ class Sheet:
 
     def __init__(self, text: str, numbers: Sequence[int] | None = None, total: int = 0) -> None:
         self.text = text
-        self.lines = text.removesuffix("\n").split("\n")
+        self.lines = self.whole_lines = text.removesuffix("\n").split("\n")
         self.is_exact = numbers is None  # is every line here, and whole?
         if max(map(len, self.lines)) > LONG_LINE:
             self.is_exact = False

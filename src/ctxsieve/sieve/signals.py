@@ -53,15 +53,17 @@ STEMS = (*f"{_STEMS} {_FOREIGN[FATAL]} {_FOREIGN[ERROR]}".encode().split(), b"no
 
 # Dots, dashes, slashes and underscores stay, so that `errors.py` and `test_failure` are not alarms.
 _APART = bytes.maketrans(b'=:"`[](){}<>,;|!?*#\t', b" " * 20)
+_SKETCH = bytes(range(256)).lower().translate(bytes.maketrans(b"123456789", b"0" * 9))
 _QUIET_LEVELS = frozenset([b"INFO", b"DEBUG", b"TRACE", b"NOTICE", "정보".encode(), "情報".encode()])
 _WARNING_LEVELS = frozenset([b"WARN", b"WARNING", "경고".encode(), "警告".encode()])
-_PASSED = lazy(r"\s*(?:ok\s|PASS(?:ED)?\b|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME)|\[ +(?:OK|RUN) +\]|# Subtest)")
-_ENDS_PASSED = lazy(r"(?:\.\.\. ?ok| PASSED(?: +\[ *\d+%\])?| Passed +[\d.]+ sec|\[(?:OK|PASS)\])\s*$")
-_TICKS = ("✓", "✔", "√", "✅")
+_PASS_STARTS = ("✓", "✔", "√", "✅", "ok ", "ok\t", "--- PASS", "--- SKIP", "# Subtest")
+_PASS_STARTS_TOO = ("PASS", "=== ", "[ ")  # if the pattern agrees
+_PASSED = lazy(r"PASS(?:ED)?\b|=== (?:RUN|PAUSE|CONT|NAME)|\[ +(?:OK|RUN) +\]")
+_PASS_ENDS = ("...ok", "... ok", " PASSED", "[OK]", "[PASS]")
 _NONE_HINTS = (" 0", "=0", ":0", '"0"', '""', "[]", "no ", "zero", "without", "null", "nil", "none", "false")
 _NONE = lazy(
-    r"(?i)\b(?:no|0|zero|without) (?:new |known )?(?:err|fail|warn|vuln|conflict|leak|timeout|missing|to destroy)\w*"
-    r"|(?:err|fail|warn|timeout|dropped|retr|missing|lost|rejected)\w*\"?(?:\s*[=:]\s*\"?| (?=0))"
+    r"(?ai)\b(?:no|0|zero|without) (?:new |known )?(?:err|fail|warn|vuln|conflict|leak|timeout|missing|to destroy)\w*"
+    r"|(?:err|fail|warn|timeout|dropped|retr|missing|lost|rejected)\w{0,40}+\"?(?:\s*+[=:]\s*+\"?| (?=0))"
     r"(?:0|null|nil|none|false|\"|\[\])(?![\w.]| [a-z]+ [a-z]|(?<=\")[^,} ])"
 )
 _NONE_CJK = lazy(
@@ -71,14 +73,17 @@ _NONE_CJK = lazy(
 _THROWN = lazy(r"[a-z](?:Error|Exception)(?::| \[|$)")
 _STATUS = lazy(r"(?:HTTP/[\d.]+\"? |(?i:status)(?:_?[cC]ode)?\"?[=: ] ?\"?)([45])\d\d\b")
 _EXIT = lazy(rb"\b(?:rc|returncode|exit(?:ed)?(?: with)?[ _]?(?:code|status)?) +-?[1-9]\d{0,2}\b")
-_ALARM_AT = lazy(r"(?i)error|fail|fatal|panic|exception|오류|실패|エラー|错误")
+_ALARM_AT = lazy(r"(?ai)error|fail|fatal|panic|exception|오류|실패|エラー|错误")
 
 
 def passed(line: str) -> bool:
     """Does `line` report a test that passed or began? Such a line is calm whatever the test is called."""
-    if line.lstrip().startswith(_TICKS) or _PASSED.match(line):
+    text = line.strip()
+    if text.startswith(_PASS_STARTS) or (text.startswith(_PASS_STARTS_TOO) and _PASSED.match(text)):
         return True
-    return ("PASS" in line or "ok" in line or "OK" in line or "Passed" in line) and bool(_ENDS_PASSED.search(line))
+    if text.endswith("%]"):  # pytest's progress
+        text = text.rpartition("[")[0].rstrip()
+    return text.endswith(_PASS_ENDS) or (text.endswith(" sec") and " Passed " in text[-30:])
 
 
 def severity(line: str) -> int:
@@ -88,9 +93,14 @@ def severity(line: str) -> int:
     lower, rest = f" {line.lower()}", line
     if any(hint in lower for hint in _NONE_HINTS):  # "0 errors" and "error: null" are no alarms
         rest = _NONE.sub(" ", rest)
-    if not line.isascii():
+    if not line.isascii() and ("0" in line or "없" in line):
         rest = _NONE_CJK.sub(" ", rest)
     return level if rest == line else _level(rest)
+
+
+def sketch(line: str) -> str:
+    """`line` in lower case with each digit a 0, to look for phrases in. That is quicker than compiling a pattern."""
+    return line.encode(errors="replace").translate(_SKETCH).decode()
 
 
 def alarm_columns(line: str, start: int = 0) -> list[int]:
@@ -106,7 +116,7 @@ def alarm_columns(line: str, start: int = 0) -> list[int]:
 def _level(line: str) -> int:
     data = line.encode(errors="replace").translate(_APART).replace(b". ", b" ").rstrip(b".")
     lower = data.lower()
-    words = lower.split()
+    words, plain = lower.split(), line.lower()  # text is quicker to look through than bytes
     level = CALM
     if not _WORDS.keys().isdisjoint(words):
         cased = data.split()
@@ -121,9 +131,9 @@ def _level(line: str) -> int:
         level = max([level, *(found for phrase, found in _PHRASES.items() if phrase in lower)])
     if ("Error" in line or "Exception" in line) and _THROWN.search(line):
         level = max(level, ERROR)
-    if (b"http/" in lower or b"status" in lower) and (status := _STATUS.search(line)):
+    if ("HTTP/" in line or "status" in plain) and (status := _STATUS.search(line)):
         level = max(level, ERROR if status[1] == "5" else WARNING)
-    if (b"rc" in words or b"exit" in lower or b"returncode" in lower) and _EXIT.search(lower):
+    if (("rc" in plain and b"rc" in words) or "exit" in plain or "returncode" in plain) and _EXIT.search(lower):
         level = max(level, ERROR)
     if not line.isascii():
         level = max([level, *(found for mark, found in _MARKS if mark in line)])

@@ -15,13 +15,14 @@ from ctxsieve.core.patterns import lazy
 from ctxsieve.sieve.sheet import Sheet
 
 _APART = bytes.maketrans(b"123456789=:\"'[](){},;/\t", b"0" * 9 + b" " * 14)
-_REQUEST = lazy(r'"([A-Z]+ [^\s?]+)\S* HTTP/[\d.]+" (\d{3}) ')
+_REQUEST = lazy(r'"([A-Z]+ [^\s?]++)\S*+ HTTP/[\d.]+" (\d{3}) ')
 _NUMBER, _BLANK = b"0", b"*"
 _MAX_WORDS = 48
 _MIN_VARIANTS = 4
 _OUTLIER_SAMPLE = 30
 
 Words = tuple[bytes, ...]
+Pairs = frozenset[tuple[bytes, bytes]]  # the words that stand side by side
 
 
 class Family:
@@ -32,7 +33,7 @@ class Family:
         self.variants: list[int] = []  # the first line of each wording
         self.members: list[int] = []
         self.count = 0
-        self.pairs: frozenset[tuple[bytes, bytes]] = frozenset()
+        self.pairs: Pairs = frozenset()
         self.novelty = 0.0
 
     @property
@@ -58,7 +59,7 @@ def families(sheet: Sheet, indexes: Sequence[int]) -> list[Family]:
     for members in by_key.values():
         wordings.setdefault((sheet.severity(members[0]), masked(sheet.lines[members[0]])), []).extend(members)
 
-    uses = Counter(chain.from_iterable(set(words) for _, words in wordings))
+    uses = Counter(chain.from_iterable([set(words) for _, words in wordings]))
     for (_, words), members in wordings.items():
         if len(members) > _MIN_VARIANTS:
             uses.update(dict.fromkeys(words, len(members)))
@@ -72,35 +73,42 @@ def families(sheet: Sheet, indexes: Sequence[int]) -> list[Family]:
     found: list[Family] = []
     for (level, form), variants in forms.items():
         named = len(form) - form.count(_NUMBER)
+        pairs = frozenset(zip((b"^", *form), (*form, b"$"), strict=True))
         if len(variants) >= _MIN_VARIANTS and form.count(_BLANK) <= max(1, named * 0.5):
-            found.append(_family(sheet, level, form, [members for _, members in variants]))
+            found.append(_family(sheet, level, pairs, [members for _, members in variants]))
         else:
-            found += [_family(sheet, level, form, [members]) for _, members in variants]
+            found += [_family(sheet, level, pairs, [members]) for _, members in variants]
     _rate(found)
     return sorted(found, key=lambda family: family.first)
 
 
-def _family(sheet: Sheet, level: int, form: Words, variants: list[list[int]]) -> Family:
+def _family(sheet: Sheet, level: int, pairs: Pairs, variants: list[list[int]]) -> Family:
     family = Family(level)
     family.variants = [members[0] for members in variants]
     family.members = list(chain.from_iterable(variants))
     family.count = len(family.members)
     if sheet.repeats:
         family.count += sum(sheet.repeats.get(index, 0) for index in family.members)
-    family.pairs = frozenset(zip((b"^", *form), (*form, b"$"), strict=True))
+    family.pairs = pairs
     return family
 
 
 def _rate(found: list[Family]) -> None:
+    sizes: dict[Pairs, int] = {}
+    for family in found:
+        sizes[family.pairs] = sizes.get(family.pairs, 0) + family.count
     uses: dict[tuple[bytes, bytes], int] = {}
-    for family in found:
-        for pair in family.pairs:
-            uses[pair] = uses.get(pair, 0) + family.count
-    total = sum(family.count for family in found)
+    for pairs, size in sizes.items():
+        for pair in pairs:
+            uses[pair] = uses.get(pair, 0) + size
+    total = sum(sizes.values())
     surprise = {pair: math.log(total / count) for pair, count in uses.items()}
+    novelty = {}
+    for pairs in sizes:
+        values = list(map(surprise.__getitem__, pairs))
+        novelty[pairs] = max(values) + math.fsum(values) / len(values)  # a plain sum depends on the set's order
     for family in found:
-        values = list(map(surprise.__getitem__, family.pairs))
-        family.novelty = max(values) + sum(values) / len(values)
+        family.novelty = novelty[family.pairs]
 
 
 def odd_members(sheet: Sheet, family: Family) -> list[int]:

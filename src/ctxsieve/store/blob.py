@@ -1,7 +1,7 @@
 """The file that holds one stored output, and reading it as lines of text.
 
-The file is the output byte for byte, secrets aside. UTF-16 output also gets a UTF-8 twin, so that every reader
-can find line ends in the bytes.
+The file is the output byte for byte, secrets aside. Output in UTF-16, or whose lines end in a carriage return
+alone, also gets a twin in which every reader can find line feeds in the bytes.
 """
 
 from __future__ import annotations

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 from dataclasses import dataclass, field
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.tokens import is_cjk, tokens
+from ctxsieve.core.units import common_start
 from ctxsieve.store.index import Index
 
 MAX_TERMS = 40
@@ -93,7 +93,7 @@ def correct(term: Term, index: Index, alone: bool) -> None:
 
 
 def _look_up(token: str, index: Index) -> Term:
-    term = Term(token, root=os.path.commonprefix([token, index.stem(token)]), passages=index.count([token]))
+    term = Term(token, root=common_start([token, index.stem(token)]), passages=index.count([token]))
     is_part = (len(token) > 2 and token.isalpha()) or (len(token) == 1 and is_cjk(token))
     if is_part and term.passages < _PLENTY:
         term.containing = index.words_containing(token, 40)

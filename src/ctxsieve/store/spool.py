@@ -28,6 +28,7 @@ class Spool(Blob):
         self._wide: str | None = None
         self._open: dict[str, int] = {}  # the descriptor of each file, by its suffix
         self._ends_line = True
+        self._has_returns = False  # for line ends
 
     def write(self, data: bytes) -> None:
         """Raises StoreError if the disk or the quota has no room. `unwind` then still has every byte."""
@@ -43,7 +44,7 @@ class Spool(Blob):
         files.make_private_folder(os.path.dirname(file))
         if sys.platform == "win32":
             self.release()
-        for suffix in [TWIN_SUFFIX] * bool(self._wide) + [""]:
+        for suffix in [TWIN_SUFFIX] * self._has_twin + [""]:
             os.replace(self.file + suffix, file + suffix)
         self.file = file
 
@@ -66,6 +67,10 @@ class Spool(Blob):
         for suffix in ("", TWIN_SUFFIX):
             files.try_remove(self.file + suffix)
 
+    @property
+    def _has_twin(self) -> bool:
+        return bool(self._wide or self._has_returns)
+
     def _flush(self, last: bool) -> None:
         taken = bytes(self._held[:BLOCK_BYTES])
         if not self.size:
@@ -78,17 +83,21 @@ class Spool(Blob):
             except UnicodeDecodeError as error:
                 raise StoreError(f"the output starts as {self._wide} but is not") from error
             narrow = text.encode(errors="surrogatepass")
+        if not self.size and not self.binary:
+            self._has_returns = decoding.ends_lines_with_returns(narrow)
         if not last:
             key = redaction.open_key_start(narrow)
             narrow = narrow[: cut_point(narrow, 0, key if key > 0 else len(narrow))]
         used, safe = len(self._widen(narrow)), redaction.redact(narrow)
         stored = self._widen(safe) + (taken[used:] if last else b"")  # half a UTF-16 character may be left
         self._append("", stored)
-        if self._wide:
+        self.masked |= safe != narrow
+        if self._has_returns:
+            safe = safe.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if self._has_twin:
             self._append(TWIN_SUFFIX, safe)
         del self._held[: len(taken) if last else used]
         self.size += len(stored)
-        self.masked |= safe != narrow
         self.lines += safe.count(b"\n")
         self._ends_line = safe.endswith(b"\n") if safe else self._ends_line
         if self.encoding is None and not self.binary:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from ctxsieve.core.spelling import caseless, composed
+from ctxsieve.core.units import common_start
 from ctxsieve.finder.languages.model import Tree
 
 
@@ -29,11 +30,9 @@ def join(*parts: str) -> str:
 
 def nearest(path: str, candidates: Iterable[str]) -> str:
     """The candidate that shares the most folders with `path`, or ""."""
-    folders = path.split("/")
 
     def remoteness(other: str) -> tuple[int, int, str]:
-        shared = posixpath.commonprefix([folders, other.split("/")])
-        return -len(shared), other.count("/"), other
+        return -common_start([f"{path}/", f"{other}/"]).count("/"), other.count("/"), other
 
     return min(candidates, key=remoteness, default="")
 

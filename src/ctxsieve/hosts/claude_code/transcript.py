@@ -16,7 +16,7 @@ from ctxsieve.hosts.claude_code import codec
 from ctxsieve.hosts.claude_code.tools import FAILURE_ROOM
 
 Json = dict[str, Any]
-_REMINDER = re.compile(r"\n*<system-reminder>.*?</system-reminder>\n*", re.DOTALL)
+_REMINDER = re.compile(r"(?:(?<!\n)\n++)?<system-reminder>.*?(?:</system-reminder>\n*|\Z)", re.DOTALL)
 
 
 @dataclass

@@ -16,10 +16,12 @@ _CONTAINER = lazy(
     r"|^\s*(?:(?:const|var|type|import) \(|(?:if|unless|else|elif|try|except|with)\b"
     r"|(?:\w+\.)?(?:describe|context|suite)\b)"
 )
-_NAME = lazy(r"(?:(?:def|defp|fn|sub|function)\s+(?:self\.)?(\w+))|(\w+)\s*(?:[<\[][^()]*[>\]])?\s*(?:=[^=(]*)?\(")
+_NAME = lazy(
+    r"(?:(?:def|defp|fn|sub|function)\s+(?:self\.)?(\w+))|\b(\w++)\s*+(?:[<\[][^()]{0,160}[>\]])?\s*(?:=[^=(]*)?\("
+)
 # What opens a long string or a comment; and short strings and regular expressions, in which those mean nothing.
 _LEXEME = lazy(
-    r"\"{3}|'{3}|`|/\*|//|#|\"(?:[^\"\\]|\\.)*+\"|'(?:[^'\\]|\\.)*+'"
+    r"\"{3}|'{3}|`|/\*|//|#|(?<!\\)(?:\"(?:[^\"\\]|\\.)*+\"|'(?:[^'\\]|\\.)*+')"
     r"|(?<=[(=,:] )/(?:[^/\\]|\\.)++/|(?<=\()/(?:[^/\\]|\\.)++/"
 )
 _NOT_NAMES = ("func", "function", "async", "pub", "fun")
@@ -165,6 +167,7 @@ class Outline:
         for at in range(start, end):
             if 0 <= self._indents[at] <= indent:
                 is_label = self._language.braces and texts[at].endswith(":") and texts[at][:-1].isidentifier()
+                is_label &= at - stop < _MAX_HEADER  # or a file of labels would be read again for each
                 if not (is_label or (texts[at].startswith(self._language.comments) and self._indents[at] < indent)):
                     break
             elif texts[at][:1] == "#" and self._indents[at] < 0 and not texts[start - 1].endswith("{"):

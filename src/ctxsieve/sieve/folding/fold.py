@@ -17,6 +17,7 @@ _PART = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 def folds(lines: list[str], language: Language, focus: Focus) -> list[range]:
     """The runs of lines (from 0) to fold, in order."""
+    lines = [line.removesuffix("\r").removeprefix("\ufeff") for line in lines]
     outline = Outline(lines, language)
     bodies = [body for body in outline.bodies if _is_worth_folding(lines, body)]
     wanted = _pointed_to(lines, bodies, focus)
@@ -46,11 +47,11 @@ def _pointed_to(lines: list[str], bodies: list[Block], focus: Focus) -> set[Bloc
     mentions = Counter(name for names in mentioned.values() for name in names)
     parts = {body: {word_hash(part) for part in _PART.findall(body.name) if len(part) > 3} for body in bodies}
     uses = Counter(part for found in parts.values() for part in found)
-    wanted = set()
+    wanted, spoken_of = set(), focus.words | focus.names
     for body in bodies:
         spoken = parts[body] & focus.words
         if (
-            (body.name and word_hash(body.name) in focus.words | focus.names)
+            (body.name and word_hash(body.name) in spoken_of)
             or any(mentions[name] <= _MAX_MENTIONS for name in mentioned[body])
             or any(body.header < line <= body.end for line in focus.lines)
             # "refresh the token" points to refreshToken, unless half the file is about tokens.

@@ -12,7 +12,7 @@ from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, Sheet
 
 _NOTE, _STYLE, _WARNING, _ERROR = range(4)
 _INLINE = lazy(  # a.c:1:2: error: ...    a.ts(1,2): error ...    [ERROR] A.java:[1,2] ...
-    r"\s*(?:\[?(?P<lead>ERROR|WARNING|WARN|e|w)\]?:? )?(?P<path>(?:[A-Za-z]:|file://)?[^\s:(\[]++)"
+    r"\s*+(?:\[?(?P<lead>ERROR|WARNING|WARN|e|w)\]?:? )?(?P<path>(?:[A-Za-z]:|file://)?[^\s:(\[]++)"
     r"(?P<at>:\d+(?::\d+)?|\(\d+(?:,\d+)*\)|:\[\d+,\d+\])(?: ?:| -)? +(?P<text>\S.*)"
 )
 _FILE = lazy(r"[./][A-Za-z]")
@@ -27,11 +27,11 @@ _LEVELS = (
     (_WARNING, r"warn(?:ing)?\b|경고|警告|[⚠‼]|W:|W\d{4}\b|\S+ \(warning"),
     (_NOTE, r"note\b|help\b|info\b|참고|required (?:from|by)|in (?:constexpr )?expansion"),
 )
-_LEVEL = lazy("(?i)" + "|".join(f"({pattern})" for _, pattern in _LEVELS))
+_LEVEL = lazy("(?ai)" + "|".join(f"({pattern})" for _, pattern in _LEVELS))
 _CODE = lazy(
     r"\b[A-Z]{1,4}\d{3,5}\b|\b[A-Z]\w+/[A-Z]\w+(?=:)|(?<=\[)[-a-zW][\w=+-]+(?=\])|(?<=  )[@\w/-]+$|(?<=\()\w+(?=\)$)"
 )
-_QUOTED = lazy(r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’")
+_QUOTED = lazy(r"'[^']*'|\"[^\"]*\"|`[^`]*`|‘[^‘’]*’")
 _BODY = lazy(r"\s|\d+ *[-+|]|(?:help|note|Did you mean):|\.\.\.|\||\^|$")
 _PREAMBLE = lazy(r"In file included from| +from \S+:\d+[,:]$|\S+: (?:In|At) [a-z]|\*{5,} Module ")
 _FEW_ERRORS = 10
@@ -41,7 +41,7 @@ class _Diagnostic:
     def __init__(self, start: int, shown: tuple[int, ...], path: str, text: str, lead: str = "") -> None:
         self.start, self.shown, self.path, self.text = start, shown, path, text
         self.end = max(shown) + 1
-        self.level, code, self.wording = _classify(lead, _QUOTED.sub("", text[:600]))
+        self.level, code, self.wording = _classify(lead, text[:600])
         self.is_labelled = bool(code) or self.level != _STYLE
         self.kind = (self.level, code or self.wording[:50])
 
@@ -49,6 +49,7 @@ class _Diagnostic:
 @lru_cache(maxsize=2000)
 def _classify(lead: str, text: str) -> tuple[int, str, str]:
     """A message's level, its code or rule name if it has one, and its words."""
+    text = _QUOTED.sub("", text)
     level = _LEVEL.match({"e": "error", "w": "warning"}.get(lead, lead) or text)
     code = _CODE.search(text)
     return (
@@ -80,20 +81,22 @@ def _find(sheet: Sheet) -> list[_Diagnostic]:
     lines, found, heading = sheet.lines, [], -1
     for index in sheet.free():
         line = lines[index]
-        if (match := _INLINE.match(line)) and _FILE.search(match["path"]):
+        if ("." in line or "/" in line) and (match := _INLINE.match(line)) and _FILE.search(match["path"]):
             diagnostic = _Diagnostic(index, (index,), match["path"], match["text"], match["lead"] or "")
             if diagnostic.is_labelled or match["at"].count(":") == 2:
                 found.append(diagnostic)
         elif line[0] not in " \t":
             heading = index
-        elif heading >= 0 and (match := _UNDER_FILE.match(line)):
+        elif heading >= 0 and line.lstrip()[0].isdigit() and (match := _UNDER_FILE.match(line)):
             found.append(_Diagnostic(index, (heading, index), lines[heading], match["text"]))
             sheet.claim([heading])
-        elif index and (match := _ARROW.match(line)):
+        elif index and line.lstrip().startswith(("-->", "┌", "╭", ",-")) and (match := _ARROW.match(line)):
             found.append(_Diagnostic(index - 1, (index - 1, index), match["path"], lines[index - 1].strip()))
         elif heading > 0 and "^" in line and (match := _CARET.match(line)):
             title = next((i for i in range(index, max(-1, index - 12), -1) if lines[i].startswith("In ")), heading)
-            found.append(_Diagnostic(title, (title, index), lines[title].split()[1], match["text"]))
+            found.append(
+                _Diagnostic(title, (title, index), lines[title].removeprefix("In ").partition(" ")[0], match["text"])
+            )
     return found
 
 

@@ -8,8 +8,10 @@ from ctxsieve.sieve.filetypes import is_generated
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, LONG_LINE, VERDICT, Sheet
 
 CONTEXT_LINES = 2
-_HUNK = lazy(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
+_HUNK = lazy(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _REDUNDANT = ("index ", "--- ", "+++ ")
+_HEAD = (*_REDUNDANT, "new ", "old ", "deleted ", "similarity ", "rename ", "Binary ")
+_MAX_HEAD = 12
 
 
 class _File:
@@ -54,10 +56,11 @@ def mark(sheet: Sheet, room: int) -> None:
         for hunk in file.hunks or [[]]:
             changed = [index for index in hunk if lines[index][:1] in ("+", "-", "@", "\\")]
             near = {index + step for index in changed[1:] for step in range(-context, context + 1)}
-            wanted = [index for index in hunk if index in near] + changed
+            wanted = sorted(near.intersection(hunk).union(changed))
             for start in range(0, max(1, len(wanted)), 400):
-                part = sorted(set(wanted))[start : start + 400]
-                sheet.keep(FAILURE, *head, *part, width=LONG_LINE, kind="hunks, whole or in part")
+                sheet.keep(
+                    FAILURE, *head, *wanted[start : start + 400], width=LONG_LINE, kind="hunks, whole or in part"
+                )
     # Commit messages, and whatever other commands printed beside the diff.
     others = [index for index in range(len(lines)) if index not in spans]
     if sum(len(lines[index]) for index in others) < room // 3:
@@ -90,9 +93,7 @@ def _files(sheet: Sheet) -> list[_File]:
         elif files and (hunk := _HUNK.match(line)):
             files[-1].hunks.append([index])
             old, new, in_head = int(hunk[1] or 1), int(hunk[2] or 1), False
-        elif in_head and line.startswith(
-            (*_REDUNDANT, "new ", "old ", "deleted ", "similarity ", "rename ", "Binary ")
-        ):
+        elif in_head and line.startswith(_HEAD) and len(files[-1].head) < _MAX_HEAD:
             files[-1].head.append(index)
             if line.startswith("+++ ") and "/dev/null" not in line:
                 files[-1].name = line[4:].partition("\t")[0].removeprefix("b/")

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ctxsieve.core.patterns import lazy
 from ctxsieve.sieve import signals, templates
 from ctxsieve.sieve.sheet import COMMON, DETAIL, FAILURE, FILL, NOTABLE, VERDICT, Sheet, indent_of
 from ctxsieve.sieve.templates import Family
 
-_TALLY = lazy(
-    r"(?i)\b(?:total|summary|result|success\w*|finished|completed?|done|verdict|plan:|found \d|built in|exit\w* )"
-    r"|\d (?:passed|failed|errors?|warnings?|problems?|tests?|files?|packages?|upgraded|added|to add)\b"
-)
+_TALLY = (
+    " total| summary| result| success| finished| complete| done| verdict| plan:| found 0| built in| exit"
+    "|0 passed|0 failed|0 error|0 warning|0 problem|0 test|0 file|0 package|0 upgraded|0 added|0 to add"
+).split("|")
+# Two spaces, so that a word may start after one of these but no count runs across it.
+_APART = str.maketrans(dict.fromkeys("\t\"'(*,-./=>[|", "  "))
 _TALLY_WORDS = ("완료", "종료", "결과", "합계", "完了", "終了", "合計", "完成", "总计")
 _ENDING = 14
 _FOLDED = 5  # a family of this many lines is routine
@@ -40,7 +41,8 @@ def mark(sheet: Sheet) -> None:
 
 
 def _is_tally(line: str) -> bool:
-    return bool(_TALLY.search(line[:200])) or (not line.isascii() and any(w in line for w in _TALLY_WORDS))
+    words = signals.sketch(f" {line[:200]}").translate(_APART)
+    return any(map(words.__contains__, _TALLY)) or (not line.isascii() and any(w in line for w in _TALLY_WORDS))
 
 
 def _says_something(line: str) -> bool:

@@ -16,7 +16,8 @@ _STRIKING = lazy(r"(?i)\brevert|breaking|\bhotfix|security|\bCVE-|!:|\(tag: ")
 
 def mark_log(sheet: Sheet) -> bool:
     lines, sample = sheet.lines, sheet.sample()
-    if sum(bool(_ONE_LINE.match(line)) for line in sample) >= len(sample) * 0.8 and not sheet.failed:
+    hashed = [line for line in sample if not line.lstrip("*|/\\ ")[:7].strip("0123456789abcdef")]
+    if sum(bool(_ONE_LINE.match(line)) for line in hashed) >= len(sample) * 0.8 and not sheet.failed:
         commits = [index for index, line in enumerate(lines) if _ONE_LINE.match(line)]
         sheet.claim(commits)
         for place, index in enumerate(commits):
@@ -27,6 +28,8 @@ def mark_log(sheet: Sheet) -> bool:
                 )
         sheet.keep(DETAIL, commits[-1])
         return True
+    if "\ncommit " not in sheet.text:
+        return False
     starts = [index for index, line in enumerate(lines) if line.startswith("commit ") and _COMMIT.match(line)]
     if len(starts) < 3 or not sheet.complete:
         return False
@@ -68,7 +71,9 @@ _FEW_FILES = 8
 def mark_status(sheet: Sheet) -> bool:
     """Conflicts and small groups of files stay; a big group becomes counts by folder."""
     lines, sample = sheet.lines, sheet.sample()
-    short = sum(bool(_SHORT.match(line)) and line[:2] != "  " for line in sample) >= len(sample) * 0.9
+    short = (
+        sum(line[2:3] == " " and line[:2] != "  " and bool(_SHORT.match(line)) for line in sample) >= len(sample) * 0.9
+    )
     tabbed = sum(line[0] == "\t" for line in sample) * 2 > len(sample)
     named = "git" in sheet.command and "status" in sheet.command
     if not sheet.complete or not (short or (tabbed and (named or lines[0].startswith(("On branch", "HEAD "))))):

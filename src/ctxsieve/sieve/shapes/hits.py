@@ -13,8 +13,8 @@ from ctxsieve.sieve.sheet import DETAIL, FAILURE, VERDICT, Sheet
 _PLACED = lazy(r"[^\s:]+?[A-Za-z][:-]\d+[:-]|--$")
 _DIAGNOSTIC = lazy(r"\d+:(?:\d+:)? (?:\S|  +required)")
 _DEFINITION = lazy(
-    r"[\d:]*\s*(?:(?:export|default|pub|public|private|protected|static|async|abstract|final)\S* )*"
-    r"(?:def|class|func|fn|function|interface|struct|enum|trait|type|impl|module|#define) |[\d:]*[\w.]+ = function"
+    r"[\d:]*+\s*+(?:(?:export|default|pub|public|private|protected|static|async|abstract|final)\S* )*"
+    r"(?:def|class|func|fn|function|interface|struct|enum|trait|type|impl|module|#define) |[\d:]*+[\w.]++ = function"
 )
 _SEARCHERS = ("grep", "rg", "ag", "ack", "findstr", "Select-String", "Grep")
 _BUDGET = 1900
@@ -60,11 +60,13 @@ def _rows(sheet: Sheet) -> list[Row]:
     sample = sheet.sample()
     if not searched and sum(bool(_PLACED.match(line)) for line in sample) < len(sample) * 0.85:
         return []
+    if not searched:  # A compiler puts one space after the place; grep puts the line as it is.
+        first = regroup.rows(sheet.lines[:200])
+        if sum(bool(_DIAGNOSTIC.match(row.rest)) for row in first) * 2 >= len(first):
+            return []
     rows = regroup.rows(sheet.lines)
-    # A compiler puts one space after the place; grep puts the line as it is.
-    reported = sum(bool(_DIAGNOSTIC.match(row.rest)) for row in rows[:200])
     placed = sum(bool(row.path or (row.number and searched)) or row.rest == "--" for row in rows)
-    return rows if placed >= len(rows) * 0.85 and (searched or reported * 2 < len(rows[:200])) else []
+    return rows if placed >= len(rows) * 0.85 else []
 
 
 def _tidy(row: Row) -> str:

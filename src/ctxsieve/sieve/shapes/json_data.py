@@ -8,9 +8,11 @@ from collections import deque
 from ctxsieve.core.units import counted, shorten, some
 from ctxsieve.sieve import records, signals
 from ctxsieve.sieve.json_rows import NAMING, TELLING, Row, columns_of, is_link, rows_of
+from ctxsieve.sieve.render import clip
 from ctxsieve.sieve.sheet import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
-_MAX_LEAVES = 120
+_MAX_LEAVES, _MAX_JUDGED, _MAX_TABLES = 120, 5000, 8
+_PATH_WIDTH = 160
 _TITLES, _AUTHORS = ("title", "name", "subject", "summary"), ("user.login", "author.login", "author", "in_reply_to_id")
 _BUDGET, _PROSE_BUDGET, _PROSE_WIDTH = 1900, 12_000, 1500
 
@@ -19,18 +21,20 @@ def mark(sheet: Sheet) -> bool:
     if not sheet.complete:
         return False
     text, decoder = sheet.text, json.JSONDecoder()
-    first = next((i for i, line in enumerate(sheet.lines[:40]) if line[:1] in ("{", "[") and _opens(line)), None)
+    top = text.count("\n", 0, len(text) - len(text.lstrip()))  # only the first line of all may be indented
+    first = next((i for i, line in enumerate(sheet.lines[:40]) if _opens(line.lstrip() if i == top else line)), None)
     if first is None:
         return False
-    start = end = len(text) - len(text.split("\n", first)[-1])
+    start = end = len(text) - len(text.split("\n", first)[-1].lstrip())
     values: list[object] = []
+    is_broken = False
     try:
         while text[end : end + 1] in ("{", "["):  # paginated replies follow one another
             value, end = decoder.raw_decode(text, end)
             values.append(value)
-            end += len(text[end : end + 8]) - len(text[end : end + 8].lstrip())
+            end += len(text[end : end + 80]) - len(text[end : end + 80].lstrip())
     except (ValueError, RecursionError):
-        pass
+        is_broken = True
     if not values and (salvaged := _salvage(text[start:])) is not None:
         sheet.note(VERDICT, "the JSON is cut off or broken; this is its part up to the last whole object")
         sheet.claim(range(first, len(sheet.lines) - 3))
@@ -41,8 +45,10 @@ def mark(sheet: Sheet) -> bool:
         return False
     ends_line = end == len(text) or text[end - 1] == "\n"
     sheet.claim(range(first, first + text.count("\n", start, end - 1) + ends_line))
-    pages = [item for page in values if isinstance(page, list) for item in page]
-    root = values[0] if len(values) == 1 else pages or values
+    if is_broken and _opens(text[end : end + 80]):
+        sheet.note(VERDICT, f"the JSON is cut off or broken after {counted(len(values), 'whole value')}")
+    pages = [item for page in values for item in (page if isinstance(page, list) else [page])]
+    root = values[0] if len(values) == 1 else pages
     sheet.budget = _BUDGET
     _describe(sheet, root)
     return True
@@ -62,7 +68,9 @@ def _salvage(text: str) -> object:
 
 
 def _opens(line: str) -> bool:
-    return line[1:].lstrip()[:1] in ('"', "{", "[", "") or line[1:].lstrip("-0123456789.")[:1] == ","
+    return line[:1] in ("{", "[") and (
+        line[1:].lstrip()[:1] in ('"', "{", "[", "") or line[1:].lstrip("-0123456789.")[:1] == ","
+    )
 
 
 def _describe(sheet: Sheet, root: object) -> None:
@@ -75,6 +83,7 @@ def _describe(sheet: Sheet, root: object) -> None:
         sheet.note(VERDICT, f"JSON object with {counted(len(root), 'key')}")
     while queue:
         path, value, depth = queue.popleft()
+        path = clip(path, _PATH_WIDTH)
         if rows := rows_of(value):
             tables.append((path, rows))
         elif isinstance(value, dict) and value:
@@ -85,14 +94,14 @@ def _describe(sheet: Sheet, root: object) -> None:
             value in (None, "", [], {}) or (is_link(value) and many_links and (depth > 1 or "html" not in path))
         ):
             plain["empty" if not value else "links"].append(path[1:])
-        elif depth > 1 and path.endswith(("node_id", "gravatar_id")):
+        elif leaves >= _MAX_JUDGED or (depth > 1 and path.endswith(("node_id", "gravatar_id"))):
             sheet.unlisted["values"] = sheet.unlisted.get("values", 0) + 1
         else:
             leaves += 1
             size = f" ({counted(len(value), 'item')})" if isinstance(value, list) and len(value) > 5 else ""
             width = 1200 if depth <= 1 and isinstance(value, str) and not value.startswith("@@ ") else 140
             line = f"{path or 'JSON array'}{size}: {shorten(json.dumps(value, ensure_ascii=False), width)}"
-            if value and leaves < 5000 and signals.severity(line[:300].replace(".", " ")) >= signals.TROUBLE:
+            if value and signals.severity(line[:300].replace(".", " ")) >= signals.TROUBLE:
                 sheet.note(FAILURE + 0.5 if leaves < 60 else DETAIL, line, kind="values")
             else:
                 worth = depth * 0.25 + leaves * 0.01 + (not value)
@@ -101,7 +110,8 @@ def _describe(sheet: Sheet, root: object) -> None:
         if names:
             sheet.note(FAILURE + 0.9, f"{kind} ({len(names):,}): {some(names, 120)}")
     tables.sort(key=lambda table: -len(table[1]) * len(table[1][0]))
-    for place, (path, rows) in enumerate(tables[:8]):
+    sheet.unlisted["lists of objects"] = len(tables[_MAX_TABLES:])
+    for place, (path, rows) in enumerate(tables[:_MAX_TABLES]):
         _describe_rows(sheet, path or "JSON", rows, place * 0.5)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from ctxsieve.core.units import some
+from ctxsieve.core.units import counted, some
 from ctxsieve.sieve import records, signals
 from ctxsieve.sieve.json_rows import Row, columns_of, flat
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
@@ -17,12 +17,12 @@ _NUMBERED_LEVELS = {"40": "WARN", "50": "ERROR", "60": "FATAL"}  # pino and buny
 
 def mark(sheet: Sheet) -> bool:
     sample = sheet.sample(20)
-    if len(sheet.lines) < 8 or sum(line[:2] == '{"' and line[-1] == "}" for line in sample) < len(sample) * 0.7:
+    if len(sheet.lines) < 8 or sum(line[:1] == "{" and line.rstrip()[-1] == "}" for line in sample) < len(sample) * 0.7:
         return False
     parsed: dict[int, Row] = {}
-    for index, line in enumerate(sheet.lines):
+    for index, line in enumerate(sheet.whole_lines):
         try:
-            if line[:1] == "{":
+            if line.lstrip()[:1] == "{":
                 parsed[index] = flat(json.loads(line))
         except (ValueError, RecursionError):
             continue
@@ -33,7 +33,8 @@ def mark(sheet: Sheet) -> bool:
     columns = columns_of(rows)
     if sheet.complete:
         keys = some([column.name for column in columns], 300)
-        sheet.note(VERDICT, f"JSON Lines, {len(rows):,} records; keys: {keys}")
+        others = f" and {counted(len(rest), 'other line')}" if (rest := sheet.free()) else ""
+        sheet.note(VERDICT, f"JSON Lines, {len(rows):,} records{others}; keys: {keys}")
         for place, column in enumerate(c for c in columns if c.summary and c.name not in _MESSAGES):
             mostly_empty = column.counts[""] * 2 > len(rows)
             sheet.note(DETAIL + 0.3 + place * 0.1 + mostly_empty, f"{column.name}: {column.summary}")

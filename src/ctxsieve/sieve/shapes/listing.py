@@ -6,7 +6,7 @@ import os
 from collections import Counter
 
 from ctxsieve.core.patterns import lazy
-from ctxsieve.core.units import some
+from ctxsieve.core.units import common_start, some
 from ctxsieve.sieve import signals
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
@@ -17,6 +17,7 @@ _LONG = lazy(
 _SIZED = lazy(r"([\d.,]+)([KMGT]?)i?B?\t([^\t ]+(?: [^\t ]+)?|[./~][^\t]*)$")
 _BRANCH = lazy(r"([│| \xa0]*)[├└|`+\\][─-]{1,2}[─┬-]? (.+)")
 _BUDGET = 1800
+_MAX_PATH, _MAX_DEPTH, _MAX_FOLDERS = 1100, 60, 5000
 
 
 def mark(sheet: Sheet) -> bool:
@@ -25,21 +26,27 @@ def mark(sheet: Sheet) -> bool:
         return False
     headed = sum(line.endswith(":") or line.startswith("total ") for line in sample)
     forms = (
-        (_LONG, "-", _mark_long),
-        (_SIZED, "\t", _mark_sizes),
-        (_BRANCH, "─", _mark_tree),
-        (_BRANCH, "-- ", _mark_tree),
-        (_PATH, "", _mark_paths),
+        (_LONG, [line for line in sample if line[1:3] in ("rw", "r-", "--", "-w")], _mark_long),
+        (_SIZED, [line for line in sample if "\t" in line], _mark_sizes),
+        (_BRANCH, [line for line in sample if "─" in line or "-- " in line], _mark_tree),
+        (_PATH, [line for line in sample if " " not in line], _mark_paths),
     )
-    for pattern, sign, reader in forms:
+    for pattern, likely, reader in forms:
+        if len(likely) * 2 <= len(sample):
+            continue
         if reader is _mark_sizes and sum("/" in line or "\\" in line for line in sample) * 2 < len(sample):
             continue  # a table whose first column is a number
-        matches = sum(sign in line and len(line) < 400 and bool(pattern.match(line)) for line in sample)
-        if matches >= (len(sample) - headed) * 0.8 and matches * 2 > len(sample):
+        matches = sum(len(line) < 400 and bool(pattern.match(line)) for line in likely)
+        if matches >= (len(sample) - headed) * 0.8 and matches * 2 > len(sample) and _is_modest(sheet.lines):
             sheet.budget = _BUDGET
             reader(sheet)
             return True
     return False
+
+
+def _is_modest(lines: list[str]) -> bool:
+    """Each path is counted under every folder above it, which absurd paths would make too costly."""
+    return all(len(line) < _MAX_PATH and line.count("/") + line.count("\\") < _MAX_DEPTH for line in lines)
 
 
 def _mark_paths(sheet: Sheet) -> None:
@@ -61,7 +68,7 @@ def _mark_long(sheet: Sheet) -> None:
         if found := _LONG.match(line):
             if found[3] not in (".", ".."):
                 paths.append(folder + found[3].partition(" -> ")[0] + "/" * (found[1] == "d"))
-                sizes[index] = int(found[2]) if found[2].isdigit() else _size(found[2][:-1], found[2][-1])
+                sizes[index] = _size(found[2], "") if found[2].isdigit() else _size(found[2][:-1], found[2][-1])
         elif line.endswith(":") and ": " not in line:
             folder = line[:-1] + "/"
         elif not line.startswith("total "):
@@ -95,9 +102,9 @@ def _mark_tree(sheet: Sheet) -> None:
     sheet.claim(depths)
     for index in sheet.free()[:20]:  # the roots, and the closing count
         sheet.keep(FAILURE + 0.5, index)
-    levels = sorted(set(depths.values()))
+    levels = {depth: level for level, depth in enumerate(sorted(set(depths.values())))}
     for index, depth in depths.items():
-        level, is_parent = levels.index(depth), depths.get(index + 1, 0) > depth
+        level, is_parent = levels[depth], depths.get(index + 1, 0) > depth
         if " " in sheet.lines[index][depth + 4 :] and sheet.severity(index) >= signals.TROUBLE:
             sheet.keep(FAILURE, index)
         elif level < 3:
@@ -106,7 +113,7 @@ def _mark_tree(sheet: Sheet) -> None:
 
 def _describe(sheet: Sheet, paths: list[str]) -> None:
     paths = [path.removeprefix("./") for path in paths]
-    base = os.path.commonprefix(paths).rpartition("/")[0]
+    base = common_start(paths).rpartition("/")[0]
     paths = [path[len(base) :].lstrip("/") for path in paths]
     parents = {path.rpartition("/")[0] for path in paths}
     below: Counter[str] = Counter()
@@ -120,19 +127,22 @@ def _describe(sheet: Sheet, paths: list[str]) -> None:
         for depth in range(len(parts)):
             below["/".join(parts[: depth + 1])] += len(files)
     kinds = Counter(os.path.splitext(name)[1] or "(none)" for files in names.values() for name in files)
+    total = kinds.total()
     sheet.note(
         VERDICT,
-        f"{kinds.total():,} files in {len(below) + 1:,} folders{f' under {base}/' if base else ''}; "
+        f"{total:,} files in {len(below) + 1:,} folders{f' under {base}/' if base else ''}; "
         + ", ".join(f"{kind} {count:,}" for kind, count in kinds.most_common(6)),
     )
     if empty := [path for path in paths if path.endswith("/") and path[:-1] not in below]:
         sheet.note(DETAIL, "folders: " + some(empty, 500, " "))
     if "" in names:
         sheet.note(FAILURE, "./: " + some(names[""], 450 if below else 1400, " "))
-    for folder in sorted(below):
+    shallow = sorted(below, key=lambda folder: folder.count("/"))[:_MAX_FOLDERS]
+    sheet.unlisted["folders"] = len(below) - len(shallow)
+    for folder in sorted(shallow):
         depth, files = folder.count("/"), names.get(folder, [])
         # Few folders leave room for names; many are worth more than the names in any one.
         room = max(0, _BUDGET // len(below) - len(folder) - 12)
         listed = f": {some(files, room, ' ')}" if files and room >= len(files[0]) else ""
-        rank = DETAIL + depth * 0.3 - min(0.29, below[folder] / kinds.total())
+        rank = DETAIL + depth * 0.3 - min(0.29, below[folder] / total)
         sheet.note(min(rank, NOTABLE + 0.9), f"{folder}/ ({below[folder]:,}){listed}", kind="folders")

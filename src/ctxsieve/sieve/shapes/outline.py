@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import islice
 
 from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import shorten
@@ -10,6 +11,7 @@ from ctxsieve.sieve import signals
 from ctxsieve.sieve.sheet import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, Sheet, indent_of
 
 _BUDGET = 1900
+_MAX_PIECES = 20_000  # of markup that are looked at one by one
 
 _ROLE = lazy(r"\s*(?:- '?|uid=\S+ )([A-Za-z]+)")
 _ROLE_RANKS = {
@@ -46,6 +48,7 @@ _HIDDEN = lazy(r"(?is)<(script|style|svg|nav|footer|noscript)\b.*?(?:</\1\s*>|\Z
 _BLOCK = lazy(r"(?i)<(title|h[1-6]|p|li|tr|pre|div|td|section|aside|blockquote|dt|dd)\b([^<>]*)>")
 _TAG = lazy(r"<[^<>]*>")
 _ELEMENT = lazy(r"<([A-Za-z_][\w:.-]*)")
+_NOT_MARKUP = lazy(r"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)")
 _NOTICE = lazy(r"(?i)alert|warn|error|danger|caution|deprecat|important")
 
 
@@ -58,7 +61,9 @@ def mark_html(sheet: Sheet) -> bool:
 
     sheet.budget = _BUDGET
     text = _HIDDEN.sub(lambda hidden: "\n" * hidden[0].count("\n"), sheet.text)
-    blocks = [block for block in _BLOCK.finditer(text) if block[1].lower() != "td"]
+    found = (block for block in _BLOCK.finditer(text) if block[1].lower() != "td")
+    blocks = list(islice(found, _MAX_PIECES))
+    sheet.unlisted["blocks of text"] = sum(1 for _ in found)
     line, at, since_heading, noticed = 1, 0, 0, False
     for place, (block, end) in enumerate(zip(blocks, [b.start() for b in blocks[1:]] + [len(text)], strict=False)):
         line, at = line + text.count("\n", at, block.start()), block.start()
@@ -82,9 +87,12 @@ def mark_xml(sheet: Sheet) -> bool:
     """Which elements there are, the outer ones, and those that report trouble. The rest is left to repeat."""
     if not sheet.text[:200].lstrip().startswith("<") or not sheet.lines[-1].rstrip().endswith(">"):
         return False
-    tags = Counter(_ELEMENT.findall(sheet.text))
+    tags = Counter(_ELEMENT.findall(_NOT_MARKUP.sub("", sheet.text) if "<!" in sheet.text else sheet.text))
     if sheet.complete:
-        sheet.note(VERDICT, "XML elements: " + ", ".join(f"{tag} {count:,}" for tag, count in tags.most_common(12)))
+        sheet.note(
+            VERDICT,
+            "XML elements: " + ", ".join(f"{shorten(tag, 60)} {count:,}" for tag, count in tags.most_common(12)),
+        )
     lines = sheet.lines
     opening = [(i, found[1]) for i, line in enumerate(lines) if (found := _ELEMENT.match(line.lstrip()))]
     alarming = {tag for tag in tags if signals.severity(tag) >= signals.ERROR}
@@ -95,9 +103,9 @@ def mark_xml(sheet: Sheet) -> bool:
         elif tags[tag] == 1:
             sheet.keep(VERDICT if place == 0 else NOTABLE + indent_of(lines[index]) * 0.1, index)
     text = sheet.text
-    for found in _ELEMENT.finditer(text) if alarming else ():
+    for found in islice((f for f in _ELEMENT.finditer(text) if f[1] in alarming), _MAX_PIECES if alarming else 0):
         parent = text.rfind("<", 0, found.start())
-        if found[1] in alarming and "\n" not in text[parent : found.start()]:  # in the middle of a line
+        if "\n" not in text[parent : found.start()]:  # in the middle of a line
             sheet.note(
                 FAILURE, shorten(text[parent : parent + 400].partition(f"</{found[1]}")[0], 300), f"{found[1]} elements"
             )
@@ -117,7 +125,7 @@ def mark_markdown(sheet: Sheet) -> bool:
         elif line[:1] == "#" and not in_code and (found := _HEADING.match(line)):
             headings[index] = len(found[1])
     sample = sheet.sample()
-    wordy = sum(line[-1:] in ".:。" or line.lstrip()[:2] in ("- ", "* ") or len(line) > 70 for line in sample)
+    wordy = sum(line.rstrip()[-1] in ".:。" or line.lstrip()[:2] in ("- ", "* ") or len(line) > 70 for line in sample)
     if sheet.failed or sum(level > 1 for level in headings.values()) < 2 or wordy * 4 < len(sample):
         return False
     sheet.budget, since = _BUDGET, 0
@@ -161,8 +169,8 @@ def mark_yaml(sheet: Sheet) -> bool:
         sheet.note(FAILURE, f"{kind} ({len(names)}): {shorten(', '.join(names), 400)}", kind="kinds of document")
     if sum(map(len, kinds.values())) < 2:
         sheet.budget = _BUDGET
-        depths = sorted({indent_of(line) for line in lines if line.strip()})
+        depths = sorted({indent_of(line) for line in lines if line.strip()})[:3]
         for index in sheet.free():
-            if (depth := depths.index(indent_of(lines[index]))) < 3 and lines[index].lstrip()[0] != "#":
-                sheet.keep((DETAIL - 0.1, DETAIL + 0.05, COMMON)[depth] + index * 1e-6, index, width=100)
+            if (indent := indent_of(lines[index])) in depths and lines[index].lstrip()[0] != "#":
+                sheet.keep((DETAIL - 0.1, DETAIL + 0.05, COMMON)[depths.index(indent)] + index * 1e-6, index, width=100)
     return True

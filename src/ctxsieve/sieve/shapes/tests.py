@@ -7,15 +7,22 @@ from collections import Counter
 from ctxsieve.core.patterns import lazy
 from ctxsieve.core.units import shorten, some
 from ctxsieve.sieve import signals
-from ctxsieve.sieve.failures import Failure, find_failures
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
 
-_COUNTS = lazy(
-    r"\d (?:passed|failed|passing|failing|examples?,|specs?,|runs,|tests?(?:,| ran| in | completed| passed| failed))"
-    r"|^\W*(?:tests?(?: run| files| suites| result)?|failures|failed|passed|result)[:=]|\d errors? in \d"
-    r"|^\S? ?(?:tests|pass|fail) +\d+$|^(?:ok|failed)(?: \(|$)|^(?:ok|fail)\s+\S+\s+[\d(]|^files=\d|^\[ +passed +\]"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.sieve.failures import Failure
+
+_COUNTS = (
+    "0 passed|0 failed|0 passing|0 failing|0 example,|0 examples,|0 spec,|0 specs,|0 runs,|0 error in 0|0 errors in 0"
+    "|0 test,|0 test ran|0 test in |0 test completed|0 test passed|0 test failed"
+    "|0 tests,|0 tests ran|0 tests in |0 tests completed|0 tests passed|0 tests failed"
+).split("|")
+_COUNT_LABEL = lazy(
+    r"\W*+(?:tests?(?: run| files| suites| result)?|failures|failed|passed|result)[:=]"
+    r"|\S? ?(?:tests|pass|fail) +\d+$|(?:ok|failed)(?: \(|$)|(?:ok|fail)\s+\S+\s+[\d(]|files=\d|\[ +passed +\]"
 )
-_HINTS = ("pass", "fail", "test", "example", "spec", "runs,", " error", "ok", "result")
+_LABELS = ("test", "fail", "pass", "result", "ok", "files=")
 _NOISE = lazy(  # progress dots, and banners that only announce a section
     r"(?:\S+ )?[.FEsxXSRIW*]++ *(?:\[ *\d+%\]|\d+ / \d+ \( *\d+%\))?$|=+ [A-Za-z ]+ =+$|\W*[Ff]ail(?:ures|ing tests):$"
 )
@@ -23,19 +30,16 @@ _MANY = 12
 
 
 def mark(sheet: Sheet) -> None:
+    from ctxsieve.sieve.failures import find_failures, unexplained
+
     lines = sheet.lines
     passes = {i for i, line in enumerate(lines) if signals.passed(line)}
     # Go says "ok" of a whole package, which is a count of sorts.
     counts = [i for i, line in enumerate(lines) if (i not in passes or line[:2] == "ok") and _is_count(line)]
     failures = find_failures(sheet, stops={*counts, *passes})
     _mark_counts(sheet, counts)
-    _mark_failures(sheet, failures)
-    sheet.claim(
-        [
-            *passes,
-            *counts,
-        ]
-    )
+    _mark_failures(sheet, failures, unexplained(failures))
+    sheet.claim([*passes, *counts])
     sheet.claim(index for index in sheet.free() if _NOISE.match(lines[index]))
 
 
@@ -49,11 +53,13 @@ def is_test_run(sheet: Sheet) -> bool:
 
 
 def _is_count(line: str) -> bool:
-    lower = line.lower() if len(line) < 250 else ""
-    for hint in _HINTS:
-        if hint in lower:
-            return bool(_COUNTS.search(lower)) and not (line.startswith("ok ") and line[3:4].isdigit())
-    return False
+    if len(line) >= 250 or (line.startswith("ok ") and line[3:4].isdigit()):
+        return False
+    sketch = signals.sketch(line)
+    label = sketch.lstrip(" \t!#*+-=>[|")
+    if (label.startswith(_LABELS) or not label[:1].isascii()) and _COUNT_LABEL.match(line.lower()):
+        return True
+    return "0 " in sketch and any(map(sketch.__contains__, _COUNTS))
 
 
 def _mark_counts(sheet: Sheet, counts: list[int]) -> None:
@@ -70,7 +76,7 @@ def _mark_counts(sheet: Sheet, counts: list[int]) -> None:
             sheet.keep(NOTABLE + back * 0.1, index)
 
 
-def _mark_failures(sheet: Sheet, failures: list[Failure]) -> None:
+def _mark_failures(sheet: Sheet, failures: list[Failure], bare: list[Failure]) -> None:
     causes: dict[object, dict[str, Failure]] = {}
     for failure in failures:
         if failure.message:
@@ -97,9 +103,7 @@ def _mark_failures(sheet: Sheet, failures: list[Failure]) -> None:
             sheet.note(FAILURE + 0.8, f"same cause as {shorten(first.name, 50)}: {_names(others, 300)}")
     if unshown:
         sheet.note(FAILURE + 0.2, f"{len(unshown):,} more fail in words like those below: {_names(unshown, 700)}")
-    explained = "\n".join(failure.name for failure in failures if failure.message)
-    bare = {f.name: f for f in failures if not f.message and not f.is_in(explained)}
-    for order, failure in enumerate(bare.values()):
+    for order, failure in enumerate(bare):
         rank = FAILURE + 0.6 if order < 15 or not causes else DETAIL + 0.5
         sheet.keep(rank, failure.title, kind="failing tests")
     sheet.explained = bool(causes)

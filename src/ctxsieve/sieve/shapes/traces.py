@@ -6,6 +6,7 @@ from ctxsieve.sieve import frames, templates
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, NOTABLE, Sheet, indent_of
 
 _MAX_SHOWN = 12
+_MAX_SOURCE = 60  # lines under one frame
 
 
 class _Trace:
@@ -15,7 +16,9 @@ class _Trace:
         self.start, self.end = run[0], run[-1] + 1
         self.above: list[int] = []
         if self.innermost_last:  # Python: the source lines follow each frame, and the message follows them
-            while self.end < len(lines) - 1 and indent_of(lines[self.end]) > indent_of(lines[run[-1]]):
+            while self.end < min(len(lines) - 1, run[-1] + _MAX_SOURCE) and indent_of(lines[self.end]) > indent_of(
+                lines[run[-1]]
+            ):
                 self.end += 1
             self.message = min(self.end, len(lines) - 1)
             self.start -= self.start > 0 and "Traceback" in lines[self.start - 1]
