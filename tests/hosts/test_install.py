@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import bash, files_under, log, posix_only
 
-from ctxsieve.hosts.json_edit import JsonText
+from ctxsieve.hosts.install.json_edit import JsonText
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "their-hook"}]}
 SETTINGS = {"이름": "값", "hooks": {"PostToolUse": [THEIRS], "Stop": []}, "permissions": {"allow": ["Bash(ls)"]}}

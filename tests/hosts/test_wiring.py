@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxsieve.core import jsonc
-from ctxsieve.hosts import launcher, wiring
-from ctxsieve.hosts.json_edit import JsonText
+from ctxsieve.hosts import launcher
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.json_edit import JsonText
+from ctxsieve.hosts.install.toml_tables import in_toml
 
 GAPS = st.sampled_from(["", " ", "\n  ", "\r\n\t", ' // a, "}\n', "/* , ] */"])
 
@@ -40,6 +42,34 @@ def test_jsonc_keeps_its_comments_and_its_meaning(original, path):
     assert {k: v for k, v in jsonc.loads(document.text).items() if v} == {k: v for k, v in before.items() if v}
 
 
+@given(
+    st.recursive(
+        st.text('/*",]}\\\n 가') | st.none(), lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner)
+    )
+)
+def test_plain_json_means_the_same_as_jsonc(value):
+    assert jsonc.loads(json.dumps(value, indent=1, ensure_ascii=False)) == value
+
+
+@given(documents(), st.integers(0, 200), st.integers(0, 3), st.text('/*",:[]{}\\\n ', max_size=3))
+def test_a_mangled_file_is_refused_or_keeps_its_meaning(original, at, length, typed):
+    mangled = original[:at] + typed + original[at + length :]
+    edit = wiring.server("f", ["servers", "ctx"], wiring.server_entry(), jsonc=True)
+    try:
+        added = jsonc.loads(edit.add(mangled))
+    except ValueError:
+        assert not isinstance(parsed(mangled), dict)
+    else:
+        assert added == (parsed(mangled) or {}) | {"servers": {"ctx": wiring.server_entry()}}
+
+
+def parsed(text):
+    try:
+        return jsonc.loads(text)
+    except ValueError:
+        return None
+
+
 def test_a_comment_stays_beside_its_own_line():
     original = '// top\n{\n  "a": 1, // one\n  "b": 2 // two\n}\n'
     document = JsonText(original, has_comments=True)
@@ -50,7 +80,7 @@ def test_a_comment_stays_beside_its_own_line():
 
 
 def test_toml_keeps_a_table_that_the_host_wrote_among_ours():
-    block = wiring.in_toml("f", f"[mcp_servers.ctx]\nargs = {json.dumps([launcher.ENTRY])}")
+    block = in_toml("f", f"[mcp_servers.ctx]\nargs = {json.dumps([launcher.ENTRY])}")
     added = block.add("# mine\r\n[a]\r\nb = 1\r\n")
     assert "\n" not in added.replace("\r\n", "")
     grown = added.replace("# ctx: end", "[hooks.state]\r\ntrusted = true\r\n# ctx: end")

@@ -34,6 +34,13 @@ def test_an_extreme_output_gets_a_small_and_faithful_digest(name):
     assert_faithful(shown, original)
 
 
+def test_a_loop_that_prints_the_same_for_megabytes_is_counted_exactly():
+    original = "tick\nERROR: no route\n" * 400_000 + "gave up\n"
+    shown = digest(original, exit_code=1)
+    assert "ERROR: no route [×400,000 alike]" in shown
+    assert_faithful(shown, original)
+
+
 def test_lines_that_are_all_the_same_are_compared_with_limited_effort():
     hashes = [*range(1, 50), *[7] * 50_000]
     assert all(overlap.seen_lines(hashes, [(1 << 20, hashes)], whole=False)[:40])

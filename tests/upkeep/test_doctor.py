@@ -52,6 +52,17 @@ def test_a_command_that_came_with_a_project_is_not_run(ctx, project):
     assert not (project / "ran").exists()
 
 
+def test_hooks_or_a_server_that_the_host_was_told_to_leave_off_are_named(ctx, home, project):
+    ctx("install", "claude-code", "codex")
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text('{"disableAllHooks": true}', encoding="utf-8")
+    config = home / ".codex/config.toml"
+    config.write_text(config.read_text("utf-8").replace("command =", "enabled = false\ncommand ="), encoding="utf-8")
+    found = findings(ctx)
+    assert str(project) in about(found, "WARN Claude Code: disableAllHooks")
+    assert str(config) in about(found, 'WARN Codex CLI: the server "ctx" is switched off')
+
+
 def test_faults_rivals_bad_settings_and_a_newer_store_are_named(ctx, home, project):
     for _ in range(2):
         ctx("hook", "claude-code", stdin="not json")

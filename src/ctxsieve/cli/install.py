@@ -11,10 +11,11 @@ import click
 from ctxsieve.cli import output
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
-from ctxsieve.hosts import installer, launcher, registry
-from ctxsieve.hosts.installer import Change
+from ctxsieve.hosts import launcher, registry
+from ctxsieve.hosts.install import plan, writing
+from ctxsieve.hosts.install.plan import Change
+from ctxsieve.hosts.install.wiring import Wiring, status_line
 from ctxsieve.hosts.registry import HOSTS
-from ctxsieve.hosts.wiring import Wiring, status_line
 
 
 def _options(body: Callable[..., None]) -> Callable[..., None]:
@@ -58,7 +59,7 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, status
             raise CtxError(f"{HOSTS[name].title} has no {scope} scope; nothing was changed")
         output.say(f"skipped    {HOSTS[name].title}, which has no {scope} scope")
         names.remove(name)
-    _make(installer.plan_install(_wirings(names, project, statusline)), project, dry_run, yes, named=bool(hosts))
+    _make(plan.install(_wirings(names, project, statusline)), project, dry_run, yes, named=bool(hosts))
     for name in () if dry_run else names:
         steps = HOSTS[name].steps(project) or ["Restart it to begin."]
         steps += ["--statusline would show the saving in its status line."] * bool(
@@ -76,12 +77,12 @@ def uninstall(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> N
     if not names:
         output.say(f"ctx is in no host's {scope} settings.")
     others = _wirings([name for name in HOSTS if name not in names], project)
-    _make(installer.plan_uninstall(_wirings(names, project), others), project, dry_run, yes, named=bool(hosts))
+    _make(plan.uninstall(_wirings(names, project), others), project, dry_run, yes, named=bool(hosts))
 
 
 def _project(scope: str) -> str | None:
     root = paths.project_root(os.getcwd()) if scope == "project" else None
-    if root == os.path.realpath(os.path.expanduser("~")):
+    if root == paths.home():
         raise CtxError("the home folder is no project: its files are the user scope's")
     return root
 
@@ -93,35 +94,29 @@ def _wirings(names: list[str], project: str | None, statusline: bool = False) ->
 
 
 def _make(changes: list[Change], project: str | None, dry_run: bool, yes: bool, named: bool) -> None:
-    agreed = _agreed(changes, dry_run, yes, named)
-    for change in () if dry_run else changes:
-        installer.keep_receipt(change, _apply(change, project) if change in agreed else None)
+    """Away from a terminal, naming the host counts as agreeing."""
+    real = [change for change in changes if change.before != change.after]
+    asks = bool(real) and not yes and sys.stdin.isatty()
+    _show(changes, with_diffs=dry_run or asks)
+    if dry_run:
+        return
+    if asks:
+        click.confirm("Make these changes?", default=True, abort=True)
+    elif real and not (yes or named):
+        raise CtxError("there is no terminal to ask on; name the host or add --yes")
+    backups = writing.apply(changes, in_project=bool(project))
+    for change in real:
+        done = "created" if change.before is None else "removed" if change.after is None else "changed"
+        output.say(f"{done:<9}  {change.file}" + (f" (backup: {backup})" if (backup := backups[change.file]) else ""))
 
 
-def _agreed(changes: list[Change], dry_run: bool, yes: bool, named: bool) -> list[Change]:
-    """The changes to make. Away from a terminal, naming the host counts as agreeing."""
+def _show(changes: list[Change], with_diffs: bool) -> None:
     for change in changes:
         if change.before == change.after:
             output.say(f"unchanged  {change.file}")
-    changes = [change for change in changes if change.before != change.after]
-    asks = bool(changes) and not yes and sys.stdin.isatty()
-    for change in changes if dry_run or asks else ():
-        output.say(change.diff())
-    for change in changes:
+            continue
+        if with_diffs:
+            output.say(change.diff())
         folder, name = os.path.split(change.file)
         if change.before is None and name == "AGENTS.md" and os.path.isfile(os.path.join(folder, "CLAUDE.md")):
             output.warn("Zed, OpenCode and Pi read a new AGENTS.md in place of your CLAUDE.md; refer to that in it")
-    if dry_run:
-        return []
-    if asks:
-        click.confirm("Make these changes?", default=True, abort=True)
-    elif changes and not (yes or named):
-        raise CtxError("there is no terminal to ask on; name the host or add --yes")
-    return changes
-
-
-def _apply(change: Change, project: str | None) -> str | None:
-    backup = installer.apply(change, in_project=bool(project))
-    done = "created" if change.before is None else "removed" if change.after is None else "changed"
-    output.say(f"{done:<9}  {change.file}" + (f" (backup: {backup})" if backup else ""))
-    return backup

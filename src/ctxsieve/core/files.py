@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import BinaryIO
 
 _PROBE_BYTES = 65_536
+_RENAME_TRIES = 10
 
 
 def make_private_folder(folder: str) -> None:
@@ -40,9 +42,19 @@ def replace_file(path: str, data: bytes) -> None:
             os.chmod(draft, old.st_mode & 0o7777)
             if sys.platform != "win32" and os.geteuid() == 0:
                 os.chown(draft, old.st_uid, old.st_gid)
-        os.replace(draft, target)
+        _rename(draft, target)
     finally:
         remove(draft)
+
+
+def _rename(old: str, new: str) -> None:
+    """Windows refuses while another program, such as a virus scanner, has either file open."""
+    for _ in range(_RENAME_TRIES if os.name == "nt" else 0):
+        try:
+            return os.replace(old, new)
+        except PermissionError:
+            time.sleep(0.05)
+    return os.replace(old, new)
 
 
 def remove(path: str) -> None:

@@ -6,9 +6,10 @@ import os
 import sys
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.hosts import launcher, wiring
+from ctxsieve.hosts import launcher
 from ctxsieve.hosts.host import SERVER_NAME, in_home
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 # For hosts that fill in this variable, and do not start a server in the project.
 WORKSPACE = {"CONTEXT_MODE_PROJECT_DIR": "${workspaceFolder}"}

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 SERVER_NAME = "ctx"
 

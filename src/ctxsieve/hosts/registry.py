@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import pkgutil
 from importlib import import_module
 
-from ctxsieve.hosts import installer, records
+from ctxsieve.core import paths
+from ctxsieve.hosts import records
 from ctxsieve.hosts.host import Host
+from ctxsieve.hosts.install import plan
 
 _FAMILIES = (import_module(f"{records.__name__}.{module.name}") for module in pkgutil.iter_modules(records.__path__))
 HOSTS: dict[str, Host] = dict(sorted((host.name, host) for family in _FAMILIES for host in family.HOSTS))
@@ -15,6 +16,6 @@ HOSTS: dict[str, Host] = dict(sorted((host.name, host) for family in _FAMILIES f
 
 def installed(project: str | None) -> list[str]:
     """The hosts that have ctx in this project's files, or with None in the user's."""
-    if project == os.path.realpath(os.path.expanduser("~")):
+    if project == paths.home():
         return []
-    return [name for name, host in HOSTS.items() if installer.is_installed(name, host.wirings(project))]
+    return [name for name, host in HOSTS.items() if plan.is_installed(name, host.wirings(project))]

@@ -34,25 +34,34 @@ class _Condenser:
         self._skeletons: set[bytes] = set()
         self._calm = self._alarms = 0
         self._number = 1
+        self._block, self._lines, self._kinds = b"", [b""], Counter[bytes]()  # the last block of whole lines
         self._open_line = ""  # what is kept so far of a line that spans blocks
 
     def take(self, block: bytes) -> None:
-        lines = block.removesuffix(b"\n").split(b"\n")
-        if self._open_line or b"\n" not in block:
-            self._open_line = abridge(f"{self._open_line} […] " * bool(self._open_line) + self._text(lines[0]))
-            self._kept[self._number] = self._open_line
-            if b"\n" not in block:
-                return
-            self._open_line = ""
-        keys = line_keys(block.removesuffix(b"\n"))
-        for key, count in Counter(keys).items():
-            if key[:_KEY_BYTES] in self._first:
-                self._counts[key[:_KEY_BYTES]] += count
-        self._take_new(lines, keys)
+        if block != self._block or self._open_line:  # a program in a loop prints the same block again and again
+            self._block, self._lines = b"", block.removesuffix(b"\n").split(b"\n")
+            if self._open_line or b"\n" not in block:
+                start = f"{self._open_line} […] " * bool(self._open_line)
+                self._kept[self._number] = self._open_line = abridge(start + self._text(self._lines[0]))
+                if b"\n" not in block:
+                    return
+                self._open_line = ""
+            keys = line_keys(block.removesuffix(b"\n"))
+            self._block, self._kinds = block, Counter(keys)
+            self._count()
+            self._take_new(self._lines, keys)
+        else:
+            self._count()
+        lines = self._lines
         for at in range(min(len(lines), _HEAD - self._number + 1)):
             self._keep(at, lines)
         self._tail.extend((self._number + at, lines[at][:8000]) for at in range(len(lines))[-_TAIL:])
         self._number += len(lines)
+
+    def _count(self) -> None:
+        for key, count in self._kinds.items():
+            if key[:_KEY_BYTES] in self._first:
+                self._counts[key[:_KEY_BYTES]] += count
 
     def sheet(self) -> Sheet:
         for number, line in self._tail:
@@ -71,7 +80,6 @@ class _Condenser:
         new = sorted(at for key, at in firsts.items() if key[:_KEY_BYTES] not in self._first)
         lower = b"\n".join([lines[at] for at in new]).lower()
         stems = [stem for stem in signals.STEMS if stem in lower]
-        counts = Counter(keys) if new else Counter()
         for at, line in zip(new, lower.split(b"\n"), strict=False):
             alarming = any(stem in line for stem in stems)
             if alarming and self._alarms < _MAX_KINDS:
@@ -87,7 +95,7 @@ class _Condenser:
                 self._skeletons.add(skeleton)
             self._keep(at, lines)
             self._first[keys[at][:_KEY_BYTES]] = self._number + at
-            self._counts[keys[at][:_KEY_BYTES]] = counts[keys[at]]
+            self._counts[keys[at][:_KEY_BYTES]] = self._kinds[keys[at]]
 
     def _keep(self, at: int, lines: list[bytes]) -> None:
         if self._number + at not in self._kept:

@@ -14,6 +14,7 @@ from ctxsieve.core import jsonc
 from ctxsieve.core.units import shorten
 from ctxsieve.execute import programs
 from ctxsieve.hosts import launcher, pulse
+from ctxsieve.hosts.host import SERVER_NAME
 
 Command = str | tuple[str, ...]  # a line for a shell, or the words themselves
 _SECONDS = 45
@@ -24,9 +25,27 @@ _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"n
 def commands(file: str, text: str, host: str) -> list[Command]:
     if found := _IN_A_SHIM.search(text):
         return [tuple(json.loads(found[1]))]
-    if not file.endswith((".json", ".jsonc", ".toml")) or not text.strip():
-        return []
-    return [*dict.fromkeys(_within(tomllib.loads(text) if file.endswith(".toml") else jsonc.loads(text), host))]
+    return [*dict.fromkeys(_within(_parsed(file, text), host))]
+
+
+def switched_off(file: str, text: str) -> Iterator[str]:
+    """The settings in a file that keep the host from running ctx's hooks or its server."""
+    settings = _parsed(file, text)
+    if settings.get("disableAllHooks") is True:
+        yield "disableAllHooks is true, so no hook runs"
+    if isinstance(hooks := settings.get("hooksConfig"), dict) and hooks.get("enabled") is False:
+        yield "hooksConfig.enabled is false, so no hook runs"
+    for table in settings.values():
+        server = table.get(SERVER_NAME) if isinstance(table, dict) else None
+        if isinstance(server, dict) and (server.get("enabled") is False or server.get("disabled") is True):
+            yield f'the server "{SERVER_NAME}" is switched off, so the agent has none of its tools'
+
+
+def _parsed(file: str, text: str) -> dict[str, object]:
+    if file.endswith(".toml"):
+        return tomllib.loads(text)
+    is_json = file.endswith((".json", ".jsonc")) and jsonc.without_comments(text).strip()
+    return found if is_json and isinstance(found := jsonc.loads(text), dict) else {}
 
 
 def _within(value: object, host: str) -> Iterator[Command]:

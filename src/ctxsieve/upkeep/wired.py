@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 
+from ctxsieve.core.decoding import decode
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import age, shorten
-from ctxsieve.hosts import installer, pulse
+from ctxsieve.hosts import pulse
 from ctxsieve.hosts.host import Host
+from ctxsieve.hosts.install import plan
 from ctxsieve.hosts.registry import HOSTS
 from ctxsieve.upkeep import configured, rivals
 from ctxsieve.upkeep.configured import Command
@@ -29,12 +32,12 @@ def _host(host: Host, root: str, complaint: Callable[[Command], str]) -> Iterato
         install = f"ctx install {host.name}" + " --scope project" * bool(project)
         try:
             wirings = host.wirings(project)
-            if not installer.is_installed(host.name, wirings):
+            if not plan.is_installed(host.name, wirings):
                 continue
-            changes = installer.plan_install([(host.name, wiring) for wiring in wirings])
+            changes = plan.install([(host.name, wiring) for wiring in wirings])
             present, wanted = (
                 [command for c in changes for command in configured.commands(c.file, text(c), host.name)]
-                for text in (installer.Change.old_text, installer.Change.new_text)
+                for text in (plan.Change.old_text, plan.Change.new_text)
             )
         except (CtxError, ValueError) as error:
             is_installed = True
@@ -52,6 +55,8 @@ def _host(host: Host, root: str, complaint: Callable[[Command], str]) -> Iterato
             yield Finding(WARN, f"{title}: not as this ctx would wire it: {', '.join(stale)}", f"run `{install}`")
         elif not broken:
             yield Finding(OK, f"{title}: wired, and its commands answer")
+    if is_installed:
+        yield from _switches(host, root)
     if fired := pulse.last_fired(host.name):
         yield Finding(OK, f"{host.title} last fired: {', '.join(f'{kind} {age(at)}' for kind, at in fired.items())}")
     elif has_hooks:
@@ -59,3 +64,11 @@ def _host(host: Host, root: str, complaint: Callable[[Command], str]) -> Iterato
         yield Finding(WARN, f"{host.title}: no hook has fired yet", steps)
     elif not is_installed and host.is_present():
         yield Finding(WARN, f"{host.title} is here, without ctx", f"run `ctx install {host.name}`")
+
+
+def _switches(host: Host, root: str) -> Iterator[Finding]:
+    """A project's file can switch off what the user's has wired."""
+    for file in dict.fromkeys(wiring.file for project in (None, root) for wiring in host.wirings(project)):
+        with suppress(CtxError, ValueError):  # a file that cannot be read has its own finding
+            for cause in configured.switched_off(file, decode(plan.content_of(file) or b"")):
+                yield Finding(WARN, f"{host.title}: {cause}", f"change that in {file}")

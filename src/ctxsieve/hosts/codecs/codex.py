@@ -15,15 +15,7 @@ if TYPE_CHECKING:
     from ctxsieve.hosts.codecs.common import Json
 
 NAME = "codex"
-EVENTS = {
-    "SessionStart": events.START,
-    "SessionEnd": events.END,
-    "PreCompact": events.COMPACTION,
-    "UserPromptSubmit": events.PROMPT,
-    "SubagentStart": events.SUBAGENT,
-    "PreToolUse": events.BEFORE_TOOL,
-    "PostToolUse": events.AFTER_TOOL,
-}
+EVENTS = {**common.EVENTS, "SubagentStart": events.SUBAGENT}
 # What the host passes on uncut of a command's output, an MCP result and a hook's replacement.
 _SHELL_CAP, _MCP_CAP, _REPLY_ROOM = 40_000, 48_000, 9_000
 _CUT = "Warning: truncated output"

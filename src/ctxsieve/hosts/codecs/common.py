@@ -16,6 +16,15 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
+# The names that Claude Code began, and that most hosts share.
+EVENTS = {
+    "SessionStart": events.START,
+    "SessionEnd": events.END,
+    "PreCompact": events.COMPACTION,
+    "UserPromptSubmit": events.PROMPT,
+    "PreToolUse": events.BEFORE_TOOL,
+    "PostToolUse": events.AFTER_TOOL,
+}
 _OUR_TOOLS = ("query_slice", "append_ledger_entry", "get_current_phase")
 _PATHS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "TargetFile")
 _COMMANDS = ("command", "cmd", "command_line", "CommandLine")

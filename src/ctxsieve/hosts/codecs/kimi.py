@@ -11,15 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxsieve.hosts.codecs.common import Json
 
-EVENTS = {
-    "SessionStart": events.START,
-    "SessionEnd": events.END,
-    "PreCompact": events.COMPACTION,
-    "UserPromptSubmit": events.PROMPT,
-    "PreToolUse": events.BEFORE_TOOL,
-    "PostToolUse": events.AFTER_TOOL,
-    "PostToolUseFailure": events.AFTER_TOOL,
-}
+EVENTS = {**common.EVENTS, "PostToolUseFailure": events.AFTER_TOOL}
 KINDS = {
     "Bash": events.SHELL,
     "Read": events.READ,

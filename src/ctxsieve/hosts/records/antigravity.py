@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.hosts import deadline, editor_files, launcher, wiring
+from ctxsieve.hosts import deadline, editor_files, launcher
 from ctxsieve.hosts.codecs.antigravity import KINDS
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host, in_home
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 _CLI, _SERVERS = "antigravity-cli", "mcp_config.json"
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ctxsieve.core import settings
-from ctxsieve.hosts import claude_files, deadline, launcher, wiring
+from ctxsieve.hosts import claude_files, deadline, launcher
 from ctxsieve.hosts.claude_code import trap, work
 from ctxsieve.hosts.claude_code.codec import NAME
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host
-from ctxsieve.hosts.json_edit import JsonText
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.json_edit import JsonText
+from ctxsieve.hosts.install.wiring import Wiring
 
 # Each event, and the tools that it is wanted for.
 HOOKS = {

@@ -7,7 +7,7 @@ import os
 
 from ctxsieve.hosts import editor_files
 from ctxsieve.hosts.host import Abilities, Host
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 
 def _folders() -> list[str]:

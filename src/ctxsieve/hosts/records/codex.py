@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import os
 
-from ctxsieve.hosts import codex_files, launcher, wiring
+from ctxsieve.hosts import codex_files, launcher
 from ctxsieve.hosts.codecs.codex import EVENTS, NAME
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.toml_tables import in_toml
+from ctxsieve.hosts.install.wiring import Wiring
 
 # Codex gives a server next to no environment, and ctx's must find the same store and settings as the hooks.
 _PASSED_ON = [
@@ -37,7 +39,7 @@ def _wirings(project: str | None) -> list[Wiring]:
     entry = wiring.server_entry(**SERVER_KEYS)
     keys = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())
     return [
-        wiring.in_toml(os.path.join(folder, "config.toml"), "\n".join([f"[mcp_servers.{SERVER_NAME}]", *keys])),
+        in_toml(os.path.join(folder, "config.toml"), "\n".join([f"[mcp_servers.{SERVER_NAME}]", *keys])),
         wiring.hooks(codex_files.hooks_file(project), NAME, _hooks()),
         # A project's AGENTS.md is other hosts' too, so it gets the block that they all share.
         wiring.in_rules(os.path.join(project or folder, "AGENTS.md"), wiring.ROUTING + _IN_SCRIPTS * (not project)),

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 
-from ctxsieve.hosts import copilot_files, deadline, launcher, wiring
+from ctxsieve.hosts import copilot_files, deadline, launcher
 from ctxsieve.hosts.codecs.copilot import EVENTS, NAME
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 SERVER_KEYS = {"deferTools": "never"}
 

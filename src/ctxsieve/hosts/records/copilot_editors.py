@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 
-from ctxsieve.hosts import deadline, editor_files, wiring
+from ctxsieve.hosts import deadline, editor_files
 from ctxsieve.hosts.codecs.vscode import EVENTS
 from ctxsieve.hosts.host import Abilities, Host, in_home
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 _VSCODE = "vscode-copilot"
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import shlex
 
-from ctxsieve.hosts import deadline, editor_files, launcher, wiring
+from ctxsieve.hosts import deadline, editor_files, launcher
 from ctxsieve.hosts.codecs.cursor import EVENTS
 from ctxsieve.hosts.host import Abilities, Host, in_home
-from ctxsieve.hosts.json_edit import JsonText
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.json_edit import JsonText
+from ctxsieve.hosts.install.wiring import Wiring
 
 _NAME = "cursor"
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 
-from ctxsieve.hosts import deadline, launcher, wiring
+from ctxsieve.hosts import deadline, launcher
 from ctxsieve.hosts.codecs import gemini_rules, gemini_tools, qwen
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host, in_home
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 _GEMINI, _QWEN = "gemini-cli", "qwen-code"
 _SERVER = ["mcpServers", SERVER_NAME]

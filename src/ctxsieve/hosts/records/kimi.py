@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import os
 
-from ctxsieve.hosts import deadline, launcher, wiring
+from ctxsieve.hosts import deadline, launcher
 from ctxsieve.hosts.codecs import kimi
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host, in_home
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.toml_tables import in_toml
+from ctxsieve.hosts.install.wiring import Wiring
 
 _NAME = "kimi"
 _MATCHERS = {
@@ -31,7 +33,7 @@ def _hook_table(event: str) -> str:
 
 def _wirings(project: str | None) -> list[Wiring]:
     folder = os.path.join(project, ".kimi-code") if project else _folder()
-    hooks = wiring.in_toml(os.path.join(folder, "config.toml"), "\n".join(map(_hook_table, kimi.EVENTS)))
+    hooks = in_toml(os.path.join(folder, "config.toml"), "\n".join(map(_hook_table, kimi.EVENTS)))
     return [
         wiring.server(os.path.join(folder, "mcp.json"), ["mcpServers", SERVER_NAME], wiring.server_entry()),
         wiring.in_rules(os.path.join(folder, "AGENTS.md")),

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 
-from ctxsieve.hosts import deadline, editor_files, launcher, wiring
+from ctxsieve.hosts import deadline, editor_files, launcher
 from ctxsieve.hosts.codecs.kiro import EVENTS
 from ctxsieve.hosts.host import Abilities, Host, in_home
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 _NAME = "kiro"
 
@@ -24,8 +25,7 @@ def _wirings(project: str | None) -> list[Wiring]:
     hooks = wiring.whole_file(os.path.join(folder, "hooks", "ctx.json"), json.dumps(document, indent=2) + "\n")
     return [
         editor_files.server(folder, "settings", "mcp.json"),
-        *[hooks]
-        * (not editor_files.on_windows()),  # its shell there is not known, and a failing hook may stop a prompt
+        *[hooks] * (not editor_files.on_windows()),  # its shell there is unknown, and a failing hook may stop a prompt
         editor_files.rule(folder, "steering", "ctx.md", always="inclusion: always"),
     ]
 

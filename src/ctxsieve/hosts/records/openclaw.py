@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import os
 
-from ctxsieve.hosts import wiring
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host, in_home
-from ctxsieve.hosts.json_edit import JsonText
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.json_edit import JsonText
+from ctxsieve.hosts.install.wiring import Wiring
 from ctxsieve.hosts.shims import shim
-from ctxsieve.hosts.wiring import Wiring
 
 NAME, _PLUGIN = "openclaw", "ctxsieve"
 _MANIFESTS = {

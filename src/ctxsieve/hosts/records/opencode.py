@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from ctxsieve.hosts import launcher, wiring
+from ctxsieve.hosts import launcher
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host, in_home
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 from ctxsieve.hosts.shims import shim
-from ctxsieve.hosts.wiring import Wiring
 
 # OpenCode 2 reads the first line's entry too, but with Code Mode on it would not declare the tools.
 _EXTRA = {"opencode": {"codemode": False}}

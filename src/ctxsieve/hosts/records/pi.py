@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.hosts import wiring
 from ctxsieve.hosts.host import SERVER_NAME, Abilities, Host, in_home
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 from ctxsieve.hosts.shims import shim
-from ctxsieve.hosts.wiring import Wiring
 
 _MOVED = "PI_CODING_AGENT_DIR"  # both read it
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.hosts import editor_files, wiring
+from ctxsieve.hosts import editor_files
 from ctxsieve.hosts.codecs.windsurf import KINDS, PROMPT
 from ctxsieve.hosts.host import Abilities, Host, in_home
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 _NAME = "windsurf"
 

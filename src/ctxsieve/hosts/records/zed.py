@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.hosts import editor_files, wiring
+from ctxsieve.hosts import editor_files
 from ctxsieve.hosts.host import Abilities, Host
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 # Zed reads only the first that exists, so a new file could hide the user's rules.
 _RULES = (

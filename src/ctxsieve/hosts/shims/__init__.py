@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from importlib import resources
 
-from ctxsieve.hosts import launcher, wiring
-from ctxsieve.hosts.wiring import Wiring
+from ctxsieve.hosts import launcher
+from ctxsieve.hosts.install import wiring
+from ctxsieve.hosts.install.wiring import Wiring
 
 
 def shim(file: str, part: str, host: str, project: str | None, env: dict[str, str] | None = None) -> Wiring:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ctxsieve.core import marked_block
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.jsonc import without_comments
 from ctxsieve.hosts import launcher
-from ctxsieve.hosts.json_edit import JsonText
+from ctxsieve.hosts.install.json_edit import JsonText
 
 Json = dict[str, Any]
 ROUTING = (
@@ -19,7 +19,6 @@ ROUTING = (
     "`ctx_search` get any part of stored output by its `ctx:` handle, and `ctx_find` locates code."
 )
 _BLOCK = "tools"
-_TOML_MARKS = ("# ctx: begin", "# ctx: end")
 
 
 @dataclass(frozen=True)
@@ -38,13 +37,23 @@ def in_json(
 
     def editor(edit: Callable[[JsonText], None]) -> Callable[[str], str]:
         def edited(text: str) -> str:
-            document = JsonText(start := text if text.strip() else "{}\n", jsonc)
+            document = JsonText(start := _with_object(text, jsonc), jsonc)
             edit(document)
             return text if document.text == start else document.text
 
         return edited
 
     return Wiring(file, editor(add), editor(remove))
+
+
+def _with_object(text: str, has_comments: bool) -> str:
+    """A file that is empty, or holds only comments, stands for an empty object."""
+    if not text.strip():
+        return "{}\n"
+    if has_comments and not without_comments(text).strip():
+        newline = "\r\n" if "\r\n" in text else "\n"
+        return text + newline * (not text.endswith("\n")) + "{}" + newline
+    return text
 
 
 def server_entry(**extra: object) -> Json:
@@ -141,48 +150,6 @@ def _ours(listed: list[object], host: str) -> list[tuple[int, int | None]]:
         elif is_ours(entry):
             found.append((place, None))
     return found
-
-
-def in_toml(file: str, tables: str) -> Wiring:
-    """Whole tables, between two comments. A host may write tables of its own there, and those stay."""
-
-    def split(text: str) -> tuple[str, str, str]:
-        begin, end = (text.find(mark) for mark in _TOML_MARKS)
-        if (begin < 0) != (end < 0) or begin > end:
-            raise ValueError(f'it needs a line "{_TOML_MARKS[0]}" and then a line "{_TOML_MARKS[1]}", or neither')
-        if begin < 0:
-            return text, "", ""
-        inside = text[begin + len(_TOML_MARKS[0]) : end].replace("\n[", "\n\0[").split("\0")
-        theirs = "".join(table for table in inside[1:] if launcher.ENTRY not in table)
-        return text[:begin], theirs, text[end + len(_TOML_MARKS[1]) :].removeprefix("\r").removeprefix("\n")
-
-    def add(text: str) -> str:
-        tomllib.loads(text)
-        before, theirs, after = split(text)
-        newline = "\r\n" if "\r\n" in text else "\n"
-        block = "\n".join([_TOML_MARKS[0], tables.strip(), _TOML_MARKS[1], ""]).replace("\n", newline)
-        # While the tables and their commands are right, the rest of the block is the user's to adjust.
-        vital = [row for row in tables.split("\n") if row.startswith(("[", "command", "args", "event", "matcher"))]
-        if _TOML_MARKS[0] in text and {*vital} <= {*text[len(before) : len(text) - len(after)].splitlines()}:
-            return text
-        edited = before + newline * (before[-1:] not in ("", "\n")) + block + theirs + after
-        try:
-            tomllib.loads(edited)
-        except ValueError as error:
-            raise CtxError(
-                f"{file} has no room for ctx's tables ({error}); remove a namesake, or spell out an inline table"
-            ) from None
-        return edited
-
-    def remove(text: str) -> str:
-        # A table under one of ours would be left as a server with no command.
-        under = tuple(f"{row[:-1]}." for row in tables.split("\n") if row.startswith("[") and row[1] != "[")
-        rest = "".join(split(text)).replace("\n[", "\n\0[").split("\0")
-        edited = "".join(table for table in rest if not (_TOML_MARKS[0] in text and table.startswith(under)))
-        tomllib.loads(edited)
-        return edited
-
-    return Wiring(file, add, remove)
 
 
 def in_rules(file: str, text: str = ROUTING) -> Wiring:

@@ -25,7 +25,12 @@ class JsonText:
     def __init__(self, text: str, has_comments: bool = False) -> None:
         """Raises ValueError unless `text` is a JSON object."""
         self._has_comments = has_comments
-        self._set(text)
+        try:
+            self._set(text)
+        except ValueError as error:
+            if has_comments or jsonc.blanked(text) == text:
+                raise
+            raise ValueError(f"{error}; this host takes no comments or trailing commas there") from None
         if not isinstance(self._value, dict):
             raise ValueError("it is not a JSON object")
         self._newline = "\r\n" if "\r\n" in text else "\n"

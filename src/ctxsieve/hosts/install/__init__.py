@@ -1,0 +1,1 @@
+"""Putting ctx into the hosts' files, and taking it out again."""
