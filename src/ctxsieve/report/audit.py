@@ -6,10 +6,12 @@ would have hidden, a follow-up is charged.
 
 from __future__ import annotations
 
+import os
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ctxsieve.core.settings import Settings
@@ -39,7 +41,7 @@ class Audit:
     def replay(self, steps: Iterable[Step], settings: Settings) -> bool:
         """Add one conversation. False if there was none in the steps."""
         before = self.context.total()
-        with tempfile.TemporaryDirectory() as scratch, Store(scratch, settings) as store:
+        with _scratch_home() as scratch, Store(scratch, settings) as store:
             store.db.execute("PRAGMA synchronous = OFF")
             hidden = _Hidden()
             for step in steps:
@@ -91,6 +93,18 @@ class Audit:
     def _charge(self, source: str, size: int) -> None:
         if size:
             self.totals.add("", source, Line(1, 0, 0, size))
+
+
+@contextmanager
+def _scratch_home() -> Iterator[str]:
+    """Besides a store, the engine writes the clock's file and the fault log in ctx's home."""
+    real = os.environ.get("CTX_HOME", "")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["CTX_HOME"] = scratch
+        try:
+            yield scratch
+        finally:
+            os.environ["CTX_HOME"] = real
 
 
 def _evidence(line: str) -> list[str]:
