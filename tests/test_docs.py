@@ -31,7 +31,7 @@ def test_commands():
         usage.split()[1].strip("`"): {*re.findall(r"--[a-z-]+", options)}
         for usage, options in table("reference.md", "Commands")
     } == {
-        name: {max(each.opts, key=len) for each in given if isinstance(each, click.Option)}
+        name: {option for each in given for option in each.opts if option.startswith("--")}
         for name, given in commands.items()
     }
 

@@ -35,7 +35,7 @@ class Home:
         stdin = json.dumps(stdin).encode() if isinstance(stdin, dict) else stdin
         start = time.perf_counter()
         done = subprocess.run(
-            command, input=stdin, capture_output=True, cwd=self.project, env=self.environment, check=False
+            command, input=stdin, capture_output=True, cwd=self.project, env=self.environment, check=False, timeout=600
         )
         if done.returncode:
             sys.exit(f"{command[0]} {command[-1]} failed: {done.stderr.decode(errors='replace')[-500:]}")

@@ -138,6 +138,10 @@ def test_outlines(plan, cut, cli):
         (entry("Fixed a typo that blocks Phase 2"), 0),
         (entry("Phase 2 is not started"), 0),
         (entry("Phase 2.1 done"), 0),
+        *((entry(f"Phase 1{state}"), 0) for state in (" 미완료", "은 진행 중", " 시작", " 완료 예정", ": incomplete")),
+        (entry("Phase 1 failed, see the log"), 0),
+        (entry("Phase 1: failed logins are counted"), 2),
+        (entry("Phase 1: 시작 화면 구현"), 2),
         (entry("write (completed) Phase 2 when done", "knowledge"), 0),
     ],
 )
@@ -220,3 +224,18 @@ def test_korean_arguments_in_an_ascii_locale(plan, cut):
     ):
         subprocess.run([sys.executable, "-m", "ctxsieve", *arguments], env={**os.environ, **env}, check=True)
     assert plan.lines()[0].endswith("(qa) 끝")
+
+
+def test_a_phase_named_in_korean_is_not_passed_over_in_silence(plan, cli):
+    assert "does not complete it" in cli("append-ledger", "--category", "completed", "--summary", "1단계 완료").stderr
+
+
+def test_a_doc_may_be_named_from_the_root(plan, cli):
+    assert cli("build", "--slice", "Docs/Phase_file.md > Phase 1: Cart").stdout == "Add totals and coupons.\n"
+
+
+def test_init_inside_a_checkout_says_that_it_splits_the_project(project, cli, monkeypatch):
+    (project / "api").mkdir()
+    monkeypatch.chdir(project / "api")
+    assert "a project of its own" in cli("init").stderr
+    assert not cli("init").stderr

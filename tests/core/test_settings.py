@@ -35,6 +35,10 @@ def test_a_file_as_people_save_it(project, codec, end):
         ("[sieve", "cannot read"),
         ("[sieve]\nenabeld = true", "no setting 'enabeld'"),
         ("[store]\nquota_mb = '5'", "whole number"),
+        ("[Execute]\nsandbox = true", r"write sandbox under \[execute\]"),
+        ("[seive]\nenabled = false", r"write enabled under \[sieve\]"),
+        ("sandbox = true", r"write sandbox under \[execute\]"),
+        ("[project]\nDocs-Dir = 'a'", "no setting 'Docs-Dir'"),
     ],
 )
 def test_a_bad_file_names_its_fault(project, text, cause):
@@ -62,3 +66,8 @@ def test_each_off_switch_leaves_output_alone_and_stores_none(ctx, project, data,
 def test_a_project_is_known_by_its_whole_path(home, project):
     assert paths.project_root(str(project / "a" / "b")) == str(project)
     assert paths.project_folder(str(home / "a" / "api")) != paths.project_folder(str(home / "b" / "api"))
+
+
+def test_the_tables_of_other_tools_are_left_alone(project):
+    configure(project, "version = 2\n[github]\nenabled = false\n[stores]\nurl = 'a'\n[project]\nname = 'a'")
+    assert vars(settings.load(str(project))) == {"fetch_strict": False}

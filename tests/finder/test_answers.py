@@ -51,6 +51,8 @@ def test_a_traceback_leads_to_the_projects_innermost_frame(shop):
         ("what imports cart.py", ["shop/checkout.py"]),
         ("where is shop/cart.py imported", ["shop/checkout.py"]),
         ("cart.py를 가져다 쓰는 파일", ["shop/checkout.py"]),
+        ("cart.py는 누가 호출해?", ["shop/checkout.py"]),
+        ("cart.py는 어떤 파일이 임포트해?", ["shop/checkout.py"]),
         ("what does cart.py import", ["shop/coupons.py", "shop/__init__.py", "shop/money.py"]),
         ("which modules are imported by cart.py", ["shop/coupons.py", "shop/__init__.py", "shop/money.py"]),
         ("cart.py가 의존하는 모듈", ["shop/coupons.py", "shop/__init__.py", "shop/money.py"]),

@@ -285,3 +285,9 @@ def test_lines_fetched_with_sed_count_as_seen_and_as_a_follow_up(ctx, see, big):
         ctx.hook(bash(f"sed -n {first},{last}p big.py", "\n".join(LINES[first - 1 : last])))
     assert denial(ctx, "Write", file_path=str(big), content="x") is None
     assert "net loss" in ctx("stats").text
+
+
+def test_a_source_file_of_300_lines_arrives_whole_however_wide(see):
+    wide = source(24).replace("reason=", "reason" + "_x" * 30 + "=")
+    assert len(wide) > 20_000
+    assert see(text=wide) is None

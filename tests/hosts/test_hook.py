@@ -13,7 +13,8 @@ def faults(data):
 
 
 def test_a_shell_result_is_replaced_in_its_own_shape_and_with_no_other_field(ctx):
-    reply = ctx.hook(bash("make", log(), {"stderr": "WARNING: data dropped"}), env={"PYTHONWARNINGS": "always"})
+    ctx.command = [ctx.command[0], "-W", "always", *ctx.command[1:]]
+    reply = ctx.hook(bash("make", log(), {"stderr": "WARNING: data dropped"}))
     assert list(reply) == ["hookSpecificOutput"]
     assert list(reply["hookSpecificOutput"]) == ["hookEventName", "updatedToolOutput"]
     result = reply["hookSpecificOutput"]["updatedToolOutput"]

@@ -23,6 +23,8 @@ def standing(*said):
         "테스트 파일은 수정하지 마세요",
         "앞으로 커밋 메시지는 영어로 써줘",
         "any 타입 사용 금지",
+        "Don't touch the migrations, ok?",
+        "설정 파일은 건드리지 마, 알았지?",
         "DB는 sqlite로 가자",
     ],
 )
@@ -36,6 +38,7 @@ def test_an_instruction_is_kept_as_it_was_put(said):
         "thanks, that was quick",
         "I don't know why it fails, it never returns",
         "don't worry about it",
+        "we don't use Redis, right?",
         "Should we use Redis, or is that too much?",
         "Add a button; put it on the left",
         'The page says "Do not reload. Always log out first." on mobile',

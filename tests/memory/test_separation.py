@@ -141,7 +141,10 @@ def test_commands_run_in_the_worktree_that_the_conversation_has_entered(talks, p
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project))
     for name, cwd in (("moved", tree), ("stayed", project)):
         talks(name, cwd=str(cwd)).send(event("PreToolUse", tool_name="mcp__ctx__ctx_execute", tool_use_id=name))
+    (tree / "notes.md").write_text("only in the tree", encoding="utf-8")
     with serve() as server:
+        server.call("ctx_index", path="notes.md", meta={"claudecode/toolUseId": "moved"})
+        assert "1: only in the tree" in server.call("ctx_search", queries=["tree"], source="notes")
         moved, stayed = (server.shell("pwd", meta={"claudecode/toolUseId": name}) for name in ("moved", "stayed"))
     assert moved.split("\n")[1:] in ([str(tree), f"[ctx] Ran in {tree}."], [str(tree), "", f"[ctx] Ran in {tree}."])
     assert str(project) in stayed
@@ -157,3 +160,21 @@ def test_a_command_run_through_the_server_opens_and_closes_an_error(talk, projec
         (project / "fixed").touch()
         server.shell("sh check.sh")
     assert not talk.section("Open errors")
+
+
+def test_a_memory_that_a_search_names_can_be_shown_whole(talk, ctx):
+    talk.say("The quokka report " + "must list every depot, " * 40 + "and end with a total.")
+    name = re.search(r"memory:\d+", ctx("recall", "quokka").text)[0]
+    assert "end with a total" in ctx("show", name).text
+    with serve() as server:
+        assert "end with a total" in server.call("ctx_show", handle=name)
+
+
+def test_logs_past_their_share_of_the_quota_go_by_whole_conversations_oldest_first():
+    small = Settings()
+    small.store_quota_mb = 1
+    with open_store() as store:
+        for session, count in (("old", 10), ("recent", 10), ("latest", 10)):
+            log.append(store, "", session, "", time.time(), [log.Note(log.PROMPT, text="a " * 2000)] * count)
+        retention.sweep(store.db, store.layout, small)
+        assert [note.session for note in log.select(store, "1")] == ["recent"] * 10 + ["latest"] * 10

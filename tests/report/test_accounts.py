@@ -128,3 +128,22 @@ def test_audit_charges_for_a_write_that_the_guard_would_have_stopped(ctx, projec
     write = after("Write", {"file_path": "a.py", "content": "x = 1"}, {})
     (project / "t.jsonl").write_text(transcript((read("a.py", source()), source()), (write, "ok")), encoding="utf-8")
     assert "net loss" in ctx("audit", "t.jsonl").text
+
+
+def test_a_conversation_is_named_by_the_start_of_its_id_and_an_unknown_one_is_refused(ctx):
+    ctx.hook(bash("make", log(), session_id="4f7k2qa9-77"))
+    assert books(ctx, "conversation", "--session", "4f7k2qa9")["calls"] == 1
+    assert "no conversation" in ctx("stats", "--session", "other", status=1).errors
+
+
+def test_the_page_replaces_only_a_page_of_its_own(ctx, project):
+    (project / "index.html").write_text("mine", encoding="utf-8")
+    assert "name another file" in ctx("insight", "-o", "index.html", status=1).errors
+    assert (project / "index.html").read_text(encoding="utf-8") == "mine"
+    assert ctx("insight", "-o", "new.html").text == ctx("insight", "-o", "new.html").text
+
+
+def test_a_loss_beyond_the_baseline_is_no_share_of_it(ctx):
+    ctx.hook(event("SessionStart", source="startup"))
+    ctx.hook(bash("ls", "a"))
+    assert "%" not in ctx("stats").text

@@ -3,10 +3,11 @@
 import json
 import os
 import signal
+import subprocess
 
 import pytest
 from rig.client import serve
-from support import configure, eventually, files_under, handle_in, need, posix_only, running, started
+from support import CTX, configure, eventually, files_under, handle_in, need, posix_only, running, started
 
 from ctxsieve.workbench.runs import bounded
 
@@ -205,3 +206,37 @@ def test_a_sandbox_that_is_missing_is_refused(project, tmp_path):
     with serve(PATH=str(tmp_path)) as server:
         assert "sandbox" in server.shell(": > made", fails=True)
     assert not (project / "made").exists()
+
+
+def test_a_secret_where_the_label_is_cut_does_not_reach_the_disk(server, data):
+    token = "ghp_" + "Zq7x" * 9
+    server.shell(f"{NOISE} # ".ljust(92, "x") + f" {token}")
+    assert not [file for file in files_under(data) if token[:16].encode() in file.read_bytes()]
+
+
+def test_a_result_given_in_brief_keeps_its_alarms_and_standard_error(server):
+    rows = "seq -f 'row %g of a longer part' 160"
+    commands = [f"{rows}; echo 'FATAL: disk {n}'; echo 'skipped table {n}' >&2" for n in range(9)]
+    shown = server.call("ctx_batch_execute", commands=commands)
+    assert "of output is in" in shown
+    assert all(f"FATAL: disk {n}" in shown and f"skipped table {n}" in shown for n in range(9))
+
+
+def test_a_batch_stores_nothing_of_a_command_that_is_switched_off(server, data):
+    assert "4242" in server.call("ctx_batch_execute", commands=["CTX_OFF=1 expr 4241 + 1"])
+    assert not [file for file in files_under(data) if file.parent.name == "outputs"]
+
+
+def test_a_language_may_go_by_its_other_name_and_an_unknown_argument_is_named(server):
+    shown = server.call("ctx_execute", language="Bash", code="echo hi", timeout_ms=5, wait_for_previous=True)
+    assert shown.startswith("[ctx] exit 0.\nhi\n[ctx] Ignored: timeout_ms. ctx_execute takes language, code, timeout")
+
+
+def test_the_server_ends_with_its_host_though_the_pipes_stay_open(project):
+    host = ["sh", "-c", 'exec 3<&0; "$@" <&3 & echo $! > pid; wait', "sh", *CTX, "mcp"]
+    with subprocess.Popen(host, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as parent:
+        parent.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert parent.stdout.readline()
+        pid = sleeper_pid(project)
+        parent.kill()
+        eventually(lambda: not running(pid))

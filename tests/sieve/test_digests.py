@@ -160,3 +160,8 @@ def test_a_digest_is_never_digested():
     first = digest(failures, exit_code=1)
     assert len(first) > 4096
     assert digest(first, exit_code=1) == first
+
+
+def test_a_digest_is_not_digested_again_after_other_lines():
+    once = "Running the suite\n" + digest(log()) * 30
+    assert digest(once) == once

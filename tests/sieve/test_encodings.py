@@ -81,3 +81,13 @@ def test_any_bytes_come_back_whatever_the_blocks(chunks):
             written.write(chunk)
         written.close()
         assert b"".join(entries.get(store, entries.commit(store, written, "any")).raw()) == b"".join(chunks)
+
+
+@pytest.mark.parametrize(
+    ("word", "codec", "locale"), [("완료", "cp949", "C"), ("취소", "cp949", "en_US"), ("成功", "gbk", "zh_CN")]
+)
+def test_one_word_is_read_in_the_likeliest_encoding_which_is_named(word, codec, locale, monkeypatch):
+    monkeypatch.setenv("LANG", f"{locale}.UTF-8")
+    shown = digest(f"{word}\n".encode(codec))
+    assert f"read as {codec};" in shown
+    assert word in shown

@@ -122,3 +122,8 @@ def test_source_and_limit(ctx):
     assert handles("--source", "PYTEST", "--limit", "5") == [tests] * 5
     assert handles("--source", build, "--limit", "1") == [build]
     assert "make all" in ctx("search", "--source", "cargo", "served").text
+
+
+def test_words_past_the_limit_are_not_dropped_in_silence(ctx):
+    ctx.store(log())
+    assert "first 40 different words" in ctx("search", *map(str, range(100, 150))).text

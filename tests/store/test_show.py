@@ -79,3 +79,7 @@ def test_a_read_deny_rule_binds_a_files_stored_text(ctx, project, rule):
     assert rule in ctx("show", handle, status=1).errors
     assert "No match" in ctx("search", "payroll").text
     assert ctx("show", other, "--raw").text == log()
+
+
+def test_greps_own_way_to_write_or_is_explained_when_it_finds_nothing(ctx):
+    assert "Here | means or" in ctx("show", ctx.store(log()), "--grep", r"INFO\|WARN").text

@@ -81,3 +81,14 @@ def test_faults_rivals_bad_settings_and_a_newer_store_are_named(ctx, home, proje
     assert "no setting 'enable'" in about(found, "FAIL Settings")
     assert "ctx upgrade" in about(found, "FAIL Store")
     assert "ctx install claude-code" in about(found, "without ctx")
+
+
+def test_a_host_sandbox_that_ctxs_tools_are_outside_of_and_a_misnamed_settings_file(ctx, home, project):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"sandbox": {"enabled": true}}', encoding="utf-8")
+    (project / ".context").mkdir()
+    (project / ".context/config.toml.txt").write_text("", encoding="utf-8")
+    ctx("install", "claude-code")
+    found = findings(ctx)
+    assert "execute.sandbox = true" in about(found, "its sandbox is on")
+    assert "name it config.toml" in about(found, "is not read")

@@ -10,7 +10,7 @@ from support import open_store, posix_only
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts.project import Project
 from ctxsieve.workbench.library import Library
-from ctxsieve.workbench.walk import Selection, walk
+from ctxsieve.workbench.walk import PassedOver, Selection, walk
 
 
 def indexed(**options):
@@ -20,7 +20,7 @@ def indexed(**options):
 
 
 def names(project, **options):
-    return [os.path.basename(path) for path in walk(str(project), Selection(**options), lambda _: True, [])]
+    return [os.path.basename(path) for path in walk(str(project), Selection(**options), lambda _: True, PassedOver())]
 
 
 def test_every_way_to_save_a_doc_gives_the_same_lines(project, ctx):
@@ -65,3 +65,19 @@ def test_the_limits_are_told(project):
     assert "more files than the limit" in indexed(max_files=1).summary()
     with pytest.raises(CtxError, match="up to 1,000 globs"):
         Selection(include=["{a,b}" * 40])
+
+
+def test_the_kinds_of_file_that_were_not_taken_are_named(project):
+    for name in ("a.md", "b.rst", "c.log"):
+        (project / name).write_text("text", encoding="utf-8")
+    (project / ".gitignore").write_text("*.log", encoding="utf-8")
+    assert indexed().summary().endswith("their extensions: .rst.")
+    assert "Not taken" not in indexed(extensions=["md"]).summary()
+
+
+def test_two_folders_of_one_name_do_not_replace_each_other(ctx, project):
+    for part in ("api", "web"):
+        (project / part / "docs").mkdir(parents=True)
+        (project / part / "docs/a.md").write_text(f"quokka of the {part}", encoding="utf-8")
+        ctx("index", f"{part}/docs")
+    assert ctx("search", "quokka").text.count("quokka of the") == 2

@@ -14,13 +14,20 @@ from ctxsieve.core.units import shorten
 
 # Not the 1 of 10, 1.2, 1-2, 1a or 1's.
 _PHASE = r"phase\s*([0-9]{1,6})(?![0-9a-z]|[.-][0-9]|['’]s)"
-_DONE = r"(?:completed?|finish(?:ed)?|done|implemented|shipped|delivered|built|closed|완료)"
-_NOT_DONE = r"(?:not|next|blocked|start(?:ed|s)|pending|planned|planning|part(?:ly|ial|ially)?|prep|in progress)\b"
+_KO_UNDONE = r"(?:못|안 ?[되됨돼됐함했]|[되하]지|예정|전\b)"
+_DONE = rf"(?:completed?|finish(?:ed)?|done|implemented|shipped|delivered|built|closed|완료(?!\s?{_KO_UNDONE}))"
+_NOT_DONE = (
+    r"(?:not|next|blocked|start(?:ed|s)|pending|planned|planning|part(?:ly|ial|ially)?|prep|in[ -]progress"
+    rf"|incomplete|unfinished|wip|underway|ongoing)\b|미완|아직|진행 ?중|완료\s?{_KO_UNDONE}"
+    # These say so only at the end of a clause. "Failed logins are counted" is work.
+    r"|(?:fail(?:ed|s|ing)|todo|abandoned|postponed|deferred|reverted|cancell?ed|on hold"
+    r"|(?:시작|착수|실패|보류|예정|계획|준비|중단|취소|일부 완료)(?: ?중|함|됨|했\w*)?)\s*(?:$|[,.;:(—–-])"
+)
 _TITLE = lazy(rf"[\W_]*{_PHASE}", re.IGNORECASE)
-_MENTION = lazy(r"phase\s*([0-9]{1,6})", re.IGNORECASE)
+_MENTION = lazy(r"(?:phase\s*|페이즈\s*|(?<![0-9])(?=[0-9]{1,6} ?단계))([0-9]{1,6})", re.IGNORECASE)
 # A summary that opens with the phase, or a clause that says that it is done.
 _CLAIM = lazy(
-    rf"^[\W_]*{_PHASE}(?!\W*(?:is\s)?{_NOT_DONE})"
+    rf"^[\W_]*{_PHASE}(?![은는이가을를]?\W*(?:(?:is|has|was)\s)?(?:still\s)?(?:{_NOT_DONE}))"
     rf"|(?:^|[.;,:(]|\sand\s)[\s*_]*(?:{_DONE}(?:\swith)?:?\s+{_PHASE}|{_PHASE}\s+(?:is\s)?{_DONE}\b)",
     re.IGNORECASE,
 )

@@ -29,6 +29,11 @@ class Plan:
     def path(self, name: str) -> str:
         return _as_saved(self.docs, name)
 
+    def doc(self, name: str) -> str:
+        """The path of a doc that is asked for: from the docs folder, or else as a listing of the root names it."""
+        path, from_root = self.path(name), _as_saved(self.root, name)
+        return from_root if not os.path.exists(path) and from_root.startswith(os.path.join(self.docs, "")) else path
+
     def own(self, name: str) -> str:
         """The path of a file that the settings name. They may come with a clone, so they cannot point elsewhere."""
         path = self.path(name)

@@ -8,7 +8,8 @@ from ctxsieve.blueprint.plan import Plan
 from ctxsieve.core import settings
 
 _SETTINGS = """\
-# Each setting is shown with its default. Remove the # before one to change it.
+# The settings of the planning docs, with their defaults. Remove the # before one to change it.
+# docs/settings.md in ctxsieve has the others.
 
 [project]
 # docs_dir = "Docs/"

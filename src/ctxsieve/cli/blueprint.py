@@ -10,7 +10,7 @@ from ctxsieve.blueprint import entries, phases, slices
 from ctxsieve.blueprint.document import Document, Section
 from ctxsieve.blueprint.plan import Plan
 from ctxsieve.cli import output
-from ctxsieve.core import settings
+from ctxsieve.core import paths, settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import counted
 
@@ -114,7 +114,11 @@ def init(root: str | None, as_json: bool) -> None:
     """Create the settings file, the planning docs and the ledger. Files that exist are left alone."""
     from ctxsieve.blueprint import scaffold
 
-    made = scaffold.create(Plan.at(root) if root else Plan.around(os.getcwd()))
+    plan = Plan.at(root) if root else Plan.around(os.getcwd())
+    outer = paths.project_root(plan.root)
+    made = scaffold.create(plan)
+    if outer != plan.root:
+        output.warn(f"this folder is now a project of its own, with a store and a memory apart from those of {outer}")
     if as_json:
         output.say_json([{"path": path, "created": is_new} for path, is_new in made.items()])
     else:
@@ -133,7 +137,7 @@ def _addressed(plan: Plan, address: str | None) -> tuple[Document, Section]:
     name, _, path = (part.strip() for part in address.partition(">"))
     if not path:
         raise CtxError(f'--slice needs "FILE > Heading"; `ctx build --outline {name}` lists the headings')
-    document = Document.read(plan.path(name), name)
+    document = Document.read(plan.doc(name), name)
     return document, slices.find(document, path)
 
 
@@ -149,7 +153,7 @@ def _next_phase(plan: Plan) -> tuple[Document, Section]:
 
 def _outlined(plan: Plan, name: str) -> list[Document]:
     if name:
-        return [Document.read(plan.path(name), name)]
+        return [Document.read(plan.doc(name), name)]
     if not (names := [name for name in plan.names if os.path.isfile(plan.own(name))]):
         raise CtxError(f"{plan.docs} has none of {', '.join(plan.names)}; `ctx init` creates them")
     return [Document.read(plan.own(name), name) for name in names]

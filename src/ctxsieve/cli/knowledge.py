@@ -52,12 +52,12 @@ def index(
     if rule := project.read_rules().denial(path):
         raise CtxError(f"reading {path} is denied by the rule {rule}")
     wanted = Selection([*include], [*exclude], [ext], max_depth, max_files, not no_gitignore, follow_symlinks)
-    label = source or (f"project:{os.path.basename(real)}" if os.path.isdir(real) else project.name_of(real))
     with (
         project.store() as store,
         click.progressbar(length=100, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,
     ):
         library = Library(store, project.root, project.read_rules())
+        label = source or (library.label_for(real) if os.path.isdir(real) else project.name_of(real))
         result = library.add_path(real, label, wanted, lambda done, total: bar.update(done * 100 // total - bar.pos))
     output.say(result.summary())
 

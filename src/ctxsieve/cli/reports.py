@@ -12,6 +12,7 @@ from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts.project import Project
 from ctxsieve.report import text, totals
+from ctxsieve.store import accounts
 
 _SESSION = click.option("--session", default="", metavar="ID", help="The conversation; by default the latest.")
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -24,7 +25,7 @@ def stats(session: str, as_json: bool) -> None:
     """Show the net saving, or loss, of this conversation, this project and all time."""
     project = Project()
     with project.store() as store:
-        scopes = totals.scopes(store, session or project.session)
+        scopes = totals.scopes(store, accounts.session_named(store, session) if session else project.session)
         output.warn(*store.notices)
     if as_json:
         output.say_json({name: scope.as_json() for name, scope in scopes.items()})
@@ -52,7 +53,8 @@ def insight(session: str, path: str, opens: bool) -> None:
 
     project = Project()
     with project.store() as store:
-        path = page.write(store, totals.scopes(store, session or project.session), project.root, path)
+        scopes = totals.scopes(store, accounts.session_named(store, session) if session else project.session)
+        path = page.write(store, scopes, project.root, path)
         output.warn(*store.notices)
     output.say(path)
     if opens:

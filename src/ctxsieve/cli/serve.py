@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import threading
+import time
+
 import click
 
 from ctxsieve.hosts import hook_process
@@ -14,6 +18,7 @@ def mcp() -> None:
     from ctxsieve.server.app import build
 
     finder.watch()
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     try:
         build().run("stdio")
     except* ConnectionError:
@@ -29,3 +34,10 @@ def hook(host: str, event: str | None) -> None:
     Give EVENT only where the payload lacks it. Always exits 0; faults go to faults.log in ctx's data folder.
     """
     hook_process.main([host, event] if event else [host])
+
+
+def _end_with(parent: int) -> None:
+    """The end of input may never come, if another child of a killed host holds the pipe. Windows keeps the old id."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(0)

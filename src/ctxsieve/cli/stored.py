@@ -10,6 +10,7 @@ import click
 from ctxsieve.cli import output
 from ctxsieve.hosts.claude_code.tools import ROOM
 from ctxsieve.hosts.project import Project
+from ctxsieve.memory import history, log
 from ctxsieve.store import accounts
 from ctxsieve.store import search as searching
 from ctxsieve.store import show as showing
@@ -35,6 +36,9 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
         raise click.UsageError("--raw and --grep do not go together; pipe --raw into grep")
     project = Project()
     with project.store() as store:
+        if handle.startswith(log.PREFIX):
+            output.say(history.whole(store, handle))
+            return
         try:
             entry = showing.readable(store, handle, project.read_rules())
         finally:

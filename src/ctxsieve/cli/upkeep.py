@@ -32,9 +32,16 @@ def doctor(as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--platform", type=click.Choice(list(registry.HOSTS)), metavar="HOST", help="Wire only this host again.")
+@click.option(
+    "--host",
+    "--platform",
+    "host",
+    type=click.Choice(list(registry.HOSTS)),
+    metavar="HOST",
+    help="Wire only this host again.",
+)
 @click.option("--dry-run", is_flag=True, help="Print the commands and run none.")
-def upgrade(platform: str | None, dry_run: bool) -> None:
+def upgrade(host: str | None, dry_run: bool) -> None:
     """Update ctx from where it was installed from, then wire its hosts again, for you and for this project.
 
     A checkout or a wheel file is yours to replace; run this afterwards for the wiring.
@@ -46,7 +53,7 @@ def upgrade(platform: str | None, dry_run: bool) -> None:
     if not commands:
         output.say(f"{source.why_not_updatable()}; only the hosts are wired again.")
     for scope, project in (("user", None), ("project", Project().root)):
-        if names := [name for name in registry.installed(project) if platform in (None, name)]:
+        if names := [name for name in registry.installed(project) if host in (None, name)]:
             commands.append(launcher.argv("install", *names, "--scope", scope, "--yes"))  # by the new code
     for command in commands:
         output.say(f"$ {shlex.join(command)}")

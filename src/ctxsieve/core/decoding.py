@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 
 SAMPLE_BYTES = 8192
 _MARKS = (
@@ -11,6 +12,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_UNSURE = 0.1
+_OF_LANGUAGE = {"ko_": "cp949", "ja_": "cp932", "zh_CN": "cp936", "zh_TW": "cp950"}
 _CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 
 
@@ -88,8 +91,22 @@ def _is_utf8(data: bytes) -> bool:
 def _guess(data: bytes) -> str | None:
     import chardet
 
-    name = chardet.detect(data, prefer_superset=True)["encoding"]
+    found = chardet.detect(data, prefer_superset=True)
+    if found["confidence"] < _UNSURE and b"\0" not in data and (likeliest := _likeliest(data)):
+        return likeliest
     try:
-        return codecs.lookup(name).name if name else None
+        return codecs.lookup(found["encoding"]).name if found["encoding"] else None
     except LookupError:
         return None
+
+
+def _likeliest(data: bytes) -> str | None:
+    """A word or two fits many codecs. The user's own comes first, then Korean if it gives only common syllables."""
+    import locale
+
+    spoken = f"{os.environ.get('LC_ALL') or os.environ.get('LANG', '')} {locale.getencoding()}"
+    own = next((codec for language, codec in _OF_LANGUAGE.items() if language in spoken or codec in spoken), None)
+    if own and "\ufffd" not in data.decode(own, "replace"):
+        return codecs.lookup(own).name
+    foreign = [char for char in data.decode("euc-kr", "replace") if not char.isascii()]
+    return "cp949" if len(foreign) > 1 and all("가" <= char <= "힣" for char in foreign) else None

@@ -45,6 +45,10 @@ class Settings:
     git_scope: str = "repo_root"
     blueprint_hooks: bool = False
 
+    @property
+    def is_sandboxed(self) -> bool:
+        return self.execute_sandbox or not self.execute_network
+
     def switch_off(self) -> None:
         self.sieve_enabled = self.memory_enabled = self.finder_enabled = self.blueprint_hooks = False
 
@@ -121,14 +125,17 @@ def _read(path: str) -> dict[str, Any]:
         raise CtxError(f"cannot read {path}: {error}") from error
     known = [key_of(name) for name in Settings.__annotations__]
     values: dict[str, Any] = {}
-    # Other tables are left alone: the file is shared with other tools.
+    # Other tables are left alone, unless they look meant for ctx: the file is shared with other tools.
+    for name in document.keys() - {table for table, _ in known}:
+        if meant := _meant(name, document[name], known):
+            raise CtxError(f"{path}: ctx does not read {name!r}; write {meant[1]} under [{meant[0]}]")
     for table in {table for table, _ in known} & document.keys():
         if not isinstance(document[table], dict):
             raise CtxError(f"{path}: {table} must be a table, written [{table}]")
         for key, value in document[table].items():
             name = f"{table}_{key}"
             if (table, key) not in known:
-                if table in _OPEN_TABLES:
+                if table in _OPEN_TABLES and (table, _plain(key)) not in known:
                     continue
                 keys = ", ".join(other for its_table, other in known if its_table == table)
                 raise CtxError(f"{path}: [{table}] has no setting {key!r}; it has {keys}")
@@ -140,3 +147,17 @@ def _read(path: str) -> dict[str, Any]:
             if type(values[name]) is not kind or (kind is int and value < (name != "memory_keep_days")):
                 raise CtxError(f"{path}: {table}.{key} must be {_KINDS[kind]}, not {value!r}")
     return values
+
+
+def _meant(name: str, value: object, known: list[tuple[str, str]]) -> tuple[str, str] | None:
+    """The setting that a misspelt table holds, or that a key outside any table stands for."""
+    from difflib import get_close_matches
+
+    if not isinstance(value, dict):
+        return next((pair for pair in known if _plain(name) in (pair[1], "_".join(pair))), None)
+    tables = get_close_matches(_plain(name), {table for table, _ in known})
+    return next(((table, key) for table in tables for key in map(_plain, value) if (table, key) in known), None)
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "_").replace(".", "_")

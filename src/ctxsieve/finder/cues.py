@@ -27,6 +27,7 @@ _OF_USERS = (
 _OF_USED = "dependencies, deps, imports of, imports in, imports for, s imports, import list, 의존성, 임포트 목록"
 _KO_VERBS = "쓰는, 쓰고, 쓰나, 써, 쓰지, 사용, 호출, 부르, 불러, 참조, 의존, 임포트, import*, 가져, 끌어, 상속, 필요로"
 _KO_NOUNS, _KO_SUBJECT = ("파일", "모듈", "함수", "클래스"), ("이", "가", "은", "는", "에서")
+_KO_DOER = ("누가", "뭐가", "것이", "곳이", "파일이", "모듈이", "함수가", "클래스가", "코드가", "에서")
 _ITSELF = (
     "explain, walk, defin*, implement*, declared, source, open, read, look, review, bug, fix, add, write, refactor, "
     "clean, test*, how, why, what is, what s, what does, safe, mean, work, live*, "
@@ -97,7 +98,11 @@ def direction(prompt: Prompt, mention: Mention) -> str:
             if after
             else ""
         )
-        is_subject = particle in _KO_SUBJECT and "어디" not in "".join(after[:2])
+        # In "X는 누가 호출해" the subject comes later.
+        has_other = _has(after[:2], "어디") or (
+            particle in ("은", "는") and any(w.endswith(_KO_DOER) for w in after[1:4])
+        )
+        is_subject = particle in _KO_SUBJECT and not has_other
         return (USED if is_subject else USERS) * _has(before + after, _KO_VERBS)
     # Beside an ordinary word, in a prompt that says much else, the verb is chance.
     if mention.text.isalpha() and mention.text.islower() and sum(idea.is_subject for idea in prompt.ideas) > 3:

@@ -14,6 +14,7 @@ from ctxsieve.store import accounts
 _WORTH = 0.2
 # A file of more lines than this is big at half the usual size.
 _MANY_LINES = 350
+_FEW_LINES = 300  # source of no more lines than this is read to be edited
 _OPENING_LINES, _OPENING_BYTES = 12, 700
 
 Folder = Callable[[list[str]], list[range]]
@@ -77,7 +78,8 @@ def _summarise(
     elif filetypes.is_machine_written(path, text):
         return _digest(view, record, text, lines)
     else:
-        gaps = folds(lines, language, _focus(view)) if (language := language_of(path)) else []
+        language = language_of(path) if text.count("\n") > _FEW_LINES else None
+        gaps = folds(lines, language, _focus(view)) if language else []
     gaps = [gap for gap in gaps if not all(seen[gap.start : gap.stop])]
     if sum(len(lines[index]) for gap in gaps for index in gap) < len(text) * _WORTH:
         return lines, []

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from ctxsieve.core.errors import CtxError
 from ctxsieve.memory import log
-from ctxsieve.memory.log import PREFIX
 from ctxsieve.store.project import Store
 from ctxsieve.store.purge import forget
 
 
 def forget_one(store: Store, name: str) -> None:
-    number = name.strip().removeprefix(PREFIX)
-    found = log.select(store, "id = ?", int(number)) if number.isdecimal() and len(number) < 18 else []
-    if not found:
-        raise CtxError(f"this project has no memory {name!r}; `ctx recall QUERY` lists them, as {PREFIX}123")
+    note = log.named(store, name)
     # Its repeats would take its place, and stored snapshots may quote it.
-    note = found[0]
     where = "session = ? AND (kind = ? OR (kind, subject, text) = (?, ?, ?))"
     forget(store, where, note.session, log.SNAPSHOT, note.kind, note.subject, note.text)
 

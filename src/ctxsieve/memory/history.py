@@ -42,6 +42,12 @@ def find(store: Store, query: str, limit: int, session: str | None) -> list[Hit]
     return [_hit(note, rarest, scores[note]) for note in best if scores[note] * 2 > scores[best[0]]]
 
 
+def whole(store: Store, name: str) -> str:
+    """The event that a hit names, uncut."""
+    note = log.named(store, name)
+    return f"[ctx] {log.PREFIX}{note.id}, {_line(note)}" + f"\n[ctx] Whole in {note.handle}." * bool(note.handle)
+
+
 def _root(token: str) -> str:
     ending = next((each for each in _ENDINGS if token.endswith(each) and len(token) - len(each) > 3), "")
     return token if is_cjk(token) else token.removesuffix(ending)

@@ -84,7 +84,7 @@ def _listed_rules(prompt: str) -> set[str]:
 
 
 def _kind(sentence: str, is_listed: bool) -> int | None:
-    bare = _QUOTATION.sub("it", sentence)
+    bare = wording.TAG.sub("", _QUOTATION.sub("it", sentence))
     if wording.IS_QUESTION.search(bare) and not wording.ASKS_POLITELY.match(bare):
         return None
     if wording.FORBIDS.search(bare):

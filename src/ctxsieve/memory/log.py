@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from ctxsieve.core import files
 from ctxsieve.core.database import Transaction, is_busy
-from ctxsieve.core.errors import StoreError
+from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.store.layout import listed
 from ctxsieve.store.project import Store
@@ -105,6 +105,13 @@ def select(store: Store, where: str, *values: object) -> list[Note]:
         notes.append(note := Note(row["kind"]))
         vars(note).update(row)
     return notes
+
+
+def named(store: Store, name: str) -> Note:
+    number = name.strip().removeprefix(PREFIX)
+    if found := select(store, "id = ?", int(number)) if number.isdecimal() and len(number) < 18 else []:
+        return found[0]
+    raise CtxError(f"this project has no memory {name!r}; `ctx recall QUERY` lists them, as {PREFIX}123")
 
 
 def changed_files(store: Store, session: str) -> list[str]:

@@ -75,7 +75,8 @@ def _requests(state: State) -> list[Section]:
     others = [note for note in state.requests if note not in (goal, last) and note.text.strip() not in ruled]
     # Instructions are told by their wording, which misses some. So older sayings fill the room that is left.
     older = [note for note in others[3:] if len(note.text) < 200 and wording.MAY_INSTRUCT.search(note.text)]
-    older = [note for note in older if not wording.IS_QUESTION.search(note.text) and not state.is_quoted(note)]
+    older = [note for note in older if not wording.IS_QUESTION.search(wording.TAG.sub("", note.text))]
+    older = [note for note in older if not state.is_quoted(note)]
     for place, note in enumerate(others[:3] + older[:40]):
         # "Yes, do that" means nothing without the request before it.
         is_needed = place == 0 and last is not None and (last not in state.requests or len(last.text) < 40)

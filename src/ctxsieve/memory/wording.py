@@ -153,6 +153,11 @@ IS_QUESTION = _cues(
     r"[?？]\W{0,3}$|^(?:why|what(?!ever)|how|where|which|who|is|are|does|did|do (?:we|you|i))\b",
     r"(?:나요|까요?|는지|니)\W{0,3}$",
 )
+# What turns an order into a question in form only. "Right?" is not one: it asks.
+TAG = _cues(
+    r"[,.] ?(?:ok|okay|alright|all right|got it|understood|agreed|deal|please|(?:will|would|can|could) you)\?+$",
+    r"[,. ] ?(?:알았[지어죠]요?|알겠[지어죠]요?|오케이|응)[?？]+$",
+)
 ASKS_POLITELY = _cues(r"(?:\w+\W+){0,2}(?:can|could|would|will) (?:you|we)\b", r".*(?:줄래|주실래|줄 수|주시겠)")
 SMALL_TALK = frozenset(
     "hi hello hey yo morning good afternoon evening thanks thank thx ty you ok okay k yes yeah yep yup sure no nope "

@@ -6,12 +6,14 @@ import os
 from html import escape
 
 from ctxsieve.core import files
+from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import human_size
 from ctxsieve.report import text
 from ctxsieve.report.totals import Line, Totals
 from ctxsieve.store.project import Store
 
 _DAYS = 30
+_TITLE = "<title>ctx insight</title>"
 _STYLE = """
 :root { color-scheme: light dark; --gain: #2a8a57; --loss: #d1483b; --base: #8892a055; }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
@@ -38,11 +40,21 @@ def write(store: Store, scopes: dict[str, Totals], project: str, path: str = "")
     page = (
         "<!DOCTYPE html><html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>"
         "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-        f"<title>ctx insight</title><style>{_STYLE}</style>{''.join(parts)}</html>\n"
+        f"{_TITLE}<style>{_STYLE}</style>{''.join(parts)}</html>\n"
     )
+    if path and os.path.exists(path) and not _is_replaceable(path):
+        raise CtxError(f"{path} exists and is not a page that ctx wrote; name another file")
     path = os.path.abspath(path or os.path.join(store.layout.folder, "insight.html"))
     files.replace_file(path, page.encode(errors="replace"))
     return path
+
+
+def _is_replaceable(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        head = file.read(1000)
+    return not head or _TITLE.encode() in head
 
 
 def _largest(store: Store) -> list[tuple[str, Line]]:

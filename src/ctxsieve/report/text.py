@@ -13,7 +13,8 @@ METHOD = (
 
 
 def verdict(line: Line) -> str:
-    share = f", {abs(line.net) / line.baseline:.0%} of {human_size(line.baseline)}" if line.baseline else ""
+    is_a_share = line.baseline and abs(line.net) <= line.baseline
+    share = f", {abs(line.net) / line.baseline:.0%} of {human_size(line.baseline)}" if is_a_share else ""
     word = "net loss" if line.net < 0 else "net saving"
     return f"{word} {human_size(abs(line.net))} (about {abs(tokens(line.net)):,} tokens{share})"
 

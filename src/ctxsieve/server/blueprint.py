@@ -13,7 +13,7 @@ from ctxsieve.server.tools import Text
 def query_slice(file: Text, header_path: Text, project_root: Text = "") -> str:
     """One section of a planning doc in the docs folder. header_path: "Heading > Subheading"; "" lists the headings."""
     project = Project()
-    document = Document.read(project.readable_path(_plan(project, project_root).path(file)), file)
+    document = Document.read(project.readable_path(_plan(project, project_root).doc(file)), file)
     if not header_path.strip():
         return document.outline()
     text, note = slices.text_of(document, slices.find(document, header_path), recursive=False)

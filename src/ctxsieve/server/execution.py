@@ -9,6 +9,7 @@ from mcp.server.mcpserver import Context
 from pydantic import BaseModel, BeforeValidator
 
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.units import shorten
 from ctxsieve.hosts.project import Project
 from ctxsieve.server.caller import Caller
@@ -21,8 +22,12 @@ if TYPE_CHECKING:
     from ctxsieve.store.project import Store
     from ctxsieve.workbench.runs import Cancellation, Outcome
 
-Language = Literal[
-    "javascript", "typescript", "python", "shell", "ruby", "go", "rust", "php", "perl", "r", "elixir", "csharp"
+_ALSO_CALLED = {"bash": "shell", "sh": "shell", "js": "javascript", "ts": "typescript", "py": "python", "c#": "csharp"}
+Language = Annotated[
+    Literal[
+        "javascript", "typescript", "python", "shell", "ruby", "go", "rust", "php", "perl", "r", "elixir", "csharp"
+    ],
+    BeforeValidator(lambda name: _ALSO_CALLED.get(str(name).lower(), str(name).lower())),
 ]
 
 
@@ -43,7 +48,7 @@ async def ctx_execute(
     """Run code in a fresh process, in the project, with the user's environment and logins. Print only the answer;
     big output becomes a digest. intent: also get the passages on this topic. timeout: ms.
     background: leave it running at the timeout."""
-    label = f"execute:{language} {shorten(code, 120)}"
+    label = f"execute:{language} {shorten(redact_text(code), 120)}"  # a secret cut in two is not recognised
     return await _cancellable(lambda stop: _one(context, stop, label, intent, language, code, timeout, cwd, background))
 
 
@@ -148,7 +153,7 @@ def _job(project: Project, store: "Store", language: str, code: str, timeout_ms:
         project.root,
         timeout=min(timeout_ms / 1000, 86_400) or chosen.execute_timeout_seconds,
         max_bytes=chosen.execute_max_output_mb * 1_000_000,
-        sandbox=chosen.execute_sandbox or not chosen.execute_network,
+        sandbox=chosen.is_sandboxed,
         network=chosen.execute_network,
     )
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts.project import Project
+from ctxsieve.server.caller import Caller
 from ctxsieve.server.tools import Concurrency, Text, Texts, as_objects, meta_of
 
 
@@ -38,7 +39,8 @@ def ctx_index(
         raise CtxError("give either content or path")
     project = Project()
     with project.store() as store:
-        library = Library(store, project.root, project.read_rules())
+        place = Caller(context, project, store).place
+        library = Library(store, place.root, project.read_rules(place))
         if content:
             return library.add_text(content, source or "untitled").summary()
         wanted = Selection(include, exclude, extensions, maxDepth, maxFiles, respectGitignore, followSymlinks)
@@ -46,8 +48,8 @@ def ctx_index(
         def progress(done: int, total: int) -> None:
             anyio.from_thread.run(context.report_progress, done, total)
 
-        real = project.readable_path(path)
-        return library.add_path(real, source or project.name_of(real), wanted, progress).summary()
+        real = place.readable_path(path)
+        return library.add_path(real, source or place.name_of(real), wanted, progress).summary()
 
 
 def ctx_fetch_and_index(

@@ -17,10 +17,13 @@ _throttle = Throttle()
 def ctx_show(handle: Text, lines: Text = "", grep: Text = "") -> str:
     """Get the original text behind a ctx:… handle, numbered, a page at a time.
     lines: "120-180" or "5,40-60". grep: a regex; only matching lines come back."""
+    from ctxsieve.memory import history, log
     from ctxsieve.store import accounts, show
 
     project = Project()
     with project.store() as store:
+        if handle.startswith(log.PREFIX):
+            return history.whole(store, handle)
         entry = show.readable(store, handle, project.read_rules())
         text = show.page(entry, lines, grep)
         accounts.book_fetch(store, [entry.handle], byte_size(text))

@@ -49,8 +49,8 @@ def meta_of(context: Context) -> dict[str, object]:
 
 
 # Tools for which an argument that is misspelt, and so left out, would widen what they destroy.
-# Gemini CLI adds `wait_for_previous` to every tool.
-_EXACT = {"ctx_purge": {"confirm", "sessionId", "scope", "wait_for_previous"}}
+_EXACT = ("ctx_purge",)
+_ADDED_BY_HOSTS = {"wait_for_previous"}  # Gemini CLI's, to every tool
 
 
 @asynccontextmanager
@@ -71,10 +71,15 @@ class Server(MCPServer):
     async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:
         # Models send null for an argument that they mean to leave out.
         given = {key: value for key, value in arguments.items() if value is not None}
+        known = next((tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name), given)
+        unknown = ", ".join(sorted(given.keys() - known.keys() - _ADDED_BY_HOSTS))
+        if unknown and name in _EXACT:
+            return _failure(f"{name} has no argument {unknown}; nothing was done")
         try:
-            if name in _EXACT and (unknown := given.keys() - _EXACT[name]):
-                return _failure(f"{name} has no argument {', '.join(sorted(unknown))}; nothing was done")
-            return await super().call_tool(name, given, *more, **named)
+            result = await super().call_tool(name, given, *more, **named)
+            if unknown and isinstance(result, CallToolResult) and isinstance(reply := result.content[0], TextContent):
+                reply.text += f"\n[ctx] Ignored: {unknown}. {name} takes {', '.join(known) or 'no argument'}."
+            return result
         except ToolError as error:
             if not isinstance(error.__cause__, ValidationError):
                 raise

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MARK = "[ctx] "
 _PROSE_BYTES = 16_000  # a command's output that is paragraphs is left whole up to this size
 _GAPS = "; […a-b] marks lines left out"
+_INTACT = ". All is intact"
 _HEADING_BYTES = 260
 # A digest must be this much smaller to be worth a possible follow-up.
 _WORTH, _WORTH_IF_NOTHING_NEW_IS_CUT = 0.7, 0.95
@@ -113,7 +114,7 @@ def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | Non
         return "Digest", describe(spool)
     sheet = condense.load(spool)
     sheet.command, sheet.failed = call.label, call.failed
-    if sheet.text.startswith(MARK) and spool.size <= call.room:
+    if spool.size <= call.room and (sheet.text.startswith(MARK) or f"{_GAPS}{_INTACT}" in sheet.text):
         return None
     if not call.wants_whole and (body := _shorten(sheet, spool.size, call, settings)) is not None:
         return "Digest", body
@@ -160,7 +161,9 @@ def _shorten(sheet: Sheet, size: int, call: Call, settings: Settings) -> str | N
 
 def _heading(spool: Spool, call: Call, handle: str, view: str) -> str:
     size = human_size(spool.size) if spool.binary else f"{counted(spool.lines, 'line')}, {human_size(spool.size)}"
+    codec = spool.wide or spool.encoding
+    read_as = f", read as {codec}" * (codec not in (None, "utf-8"))  # it is a guess
     return (
-        f"{call.lead}{view} of {size}{_GAPS}. All is intact"
+        f"{call.lead}{view} of {size}{read_as}{_GAPS}{_INTACT}"
         f"{', secrets masked,' * spool.masked} in {handle}: use ctx_show (lines, grep), ctx_search or `ctx show`."
     )

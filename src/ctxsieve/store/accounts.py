@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from ctxsieve.core.errors import CtxError
 from ctxsieve.store.project import Store
 
 READS, SHELL, SEARCHES, FOREIGN = "file reads", "shell", "searches", "MCP and web"
@@ -45,3 +46,12 @@ def note_fetched(store: Store, result: int) -> None:
 def latest_session(store: Store) -> str:
     rows = store.try_rows("SELECT session FROM accounts ORDER BY updated DESC LIMIT 1")
     return rows[0]["session"] if rows else ""
+
+
+def session_named(store: Store, start: str) -> str:
+    """The conversation whose id is, or alone begins with, `start`."""
+    known = [row[0] for row in store.rows("SELECT session FROM accounts UNION SELECT session FROM events")]
+    found = [start] if start in known else [each for each in known if each.startswith(start)]
+    if len(found) != 1:
+        raise CtxError(f"this project has {len(found) or 'no'} conversations {start!r}; `ctx recall` lists them")
+    return str(found[0])

@@ -15,6 +15,16 @@ from ctxsieve.store.spool import remove_abandoned
 # An expired handle is remembered this long, so that it is not reported as unknown.
 TOMBSTONE_DAYS = 90
 _DATED_TABLES = ("results", "running_commands", "folders")
+# Whole conversations, the longest idle first, and never the latest. A row takes about 150 bytes beside its text.
+_LOGS_PAST_QUOTA = """
+    DELETE FROM events WHERE session IN (
+        SELECT session FROM (
+            SELECT session, row_number() OVER newer AS place,
+                total(total(length(CAST(subject || text AS BLOB)) + 150)) OVER newer AS used
+            FROM events GROUP BY session WINDOW newer AS (ORDER BY max(id) DESC)
+        ) WHERE used > ? AND place > 1
+    )
+"""
 
 
 def output_quota(settings: Settings) -> int:
@@ -64,6 +74,7 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     db.execute(
         "DELETE FROM events WHERE session IN (SELECT session FROM events GROUP BY 1 HAVING max(created) < ?)", (idle,)
     )
+    db.execute(_LOGS_PAST_QUOTA, (settings.store_quota_mb * 1e6 * 0.1,))
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     remove_abandoned(layout.incoming)
     for file in layout.output_files() + listed(layout.incoming):

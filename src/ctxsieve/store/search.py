@@ -174,7 +174,9 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
         )
         for place, found in enumerate(_varied(scored, limit))
     ]
-    return Answer(query, hits, {term.text: term.correction for term in terms if term.correction})
+    is_cut = sum(not term.literal for term in terms) == queries.MAX_TERMS
+    note = f"Only the query's first {queries.MAX_TERMS} different words were sought." * is_cut
+    return Answer(query, hits, {term.text: term.correction for term in terms if term.correction}, note)
 
 
 def _indexed(index: Index, terms: list[Term], count: int) -> list[list[int]]:

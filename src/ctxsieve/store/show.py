@@ -75,7 +75,7 @@ def page(entry: Entry, lines: str = "", grep: str = "") -> str:
         out.append(row)
         room -= byte_size(row) + 1
     if len(out) == 1:
-        out.append("(none)")
+        out.append("(none)" + " Here | means or, and \\| a bar." * ("\\|" in grep))
     return "\n".join(out)
 
 

@@ -25,7 +25,7 @@ class Spool(Blob):
         self.binary = False
         self._limit = limit
         self._held = bytearray()  # given to us, but not yet on disk
-        self._wide: str | None = None
+        self.wide: str | None = None
         self._open: dict[str, int] = {}  # the descriptor of each file, by its suffix
         self._ends_line = True
         self._has_returns = False  # for line ends
@@ -69,19 +69,19 @@ class Spool(Blob):
 
     @property
     def _has_twin(self) -> bool:
-        return bool(self._wide or self._has_returns)
+        return bool(self.wide or self._has_returns)
 
     def _flush(self, last: bool) -> None:
         taken = bytes(self._held[:BLOCK_BYTES])
         if not self.size:
-            self._wide = decoding.wide_encoding(taken)
-            self.binary = not self._wide and decoding.is_binary(taken)
+            self.wide = decoding.wide_encoding(taken)
+            self.binary = not self.wide and decoding.is_binary(taken)
         narrow = taken
-        if self._wide:
+        if self.wide:
             try:
-                text = codecs.getincrementaldecoder(self._wide)("surrogatepass").decode(taken)
+                text = codecs.getincrementaldecoder(self.wide)("surrogatepass").decode(taken)
             except UnicodeDecodeError as error:
-                raise StoreError(f"the output starts as {self._wide} but is not") from error
+                raise StoreError(f"the output starts as {self.wide} but is not") from error
             narrow = text.encode(errors="surrogatepass")
         if not self.size and not self.binary:
             self._has_returns = decoding.ends_lines_with_returns(narrow)
@@ -104,12 +104,12 @@ class Spool(Blob):
             self.encoding = decoding.legacy_encoding(safe)
 
     def _widen(self, narrow: bytes) -> bytes:
-        if not self._wide:
+        if not self.wide:
             return narrow
         try:
-            return narrow.decode(errors="surrogatepass").encode(self._wide, "surrogatepass")
+            return narrow.decode(errors="surrogatepass").encode(self.wide, "surrogatepass")
         except UnicodeDecodeError:  # a mask ended inside a character
-            return narrow.decode(errors="replace").encode(self._wide)
+            return narrow.decode(errors="replace").encode(self.wide)
 
     def _append(self, suffix: str, data: bytes) -> None:
         if self.disk + len(data) > self._limit:

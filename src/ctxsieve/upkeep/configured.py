@@ -41,6 +41,10 @@ def switched_off(file: str, text: str) -> Iterator[str]:
             yield f'the server "{SERVER_NAME}" is switched off, so the agent has none of its tools'
 
 
+def has_sandbox(file: str, text: str) -> bool:
+    return isinstance(sandbox := _parsed(file, text).get("sandbox"), dict) and sandbox.get("enabled") is True
+
+
 def _parsed(file: str, text: str) -> dict[str, object]:
     if file.endswith(".toml"):
         return tomllib.loads(text)

@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from ctxsieve import __version__
+from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.settings import Settings, switched_off
+from ctxsieve.core.settings import PROJECT_FILE, Settings, switched_off
 from ctxsieve.execute import launch, sandbox
 from ctxsieve.execute.runtimes import RUNTIMES
 from ctxsieve.hosts.project import Project
+from ctxsieve.store.layout import listed
 from ctxsieve.upkeep import stored
 from ctxsieve.upkeep.findings import FAIL, OK, WARN, Finding
 
@@ -30,9 +32,19 @@ def check(project: Project) -> Iterator[Finding]:
     except CtxError as error:
         settings = Settings()
         yield Finding(FAIL, f"Settings: {error}", "correct that file")
+    yield from _misnamed(os.path.join(project.root, PROJECT_FILE))
+    yield from _misnamed(paths.user_config_file())
     yield from _runtimes()
     yield _sandbox(project, settings)
     yield from stored.check(project.root, settings)
+
+
+def _misnamed(file: str) -> Iterator[Finding]:
+    """Such as Config.toml, or config.toml.txt as Notepad saves it."""
+    folder, name = os.path.split(file)
+    for other in () if os.path.exists(file) else listed(folder):
+        if other.name.lower() in (name, f"{name}.txt"):
+            yield Finding(WARN, f"Settings: {other.path} is not read", f"name it {name}")
 
 
 def _sqlite() -> Finding:
@@ -58,7 +70,7 @@ def _runtimes() -> Iterator[Finding]:
 
 
 def _sandbox(project: Project, settings: Settings) -> Finding:
-    is_on = settings.execute_sandbox or not settings.execute_network
+    is_on = settings.is_sandboxed
     try:
         with tempfile.TemporaryDirectory() as folder:
             sandbox.prefix(project.root, os.path.realpath(folder), settings.execute_network)

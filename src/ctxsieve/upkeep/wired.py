@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 
+from ctxsieve.core import settings
 from ctxsieve.core.decoding import decode
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.units import age, shorten
@@ -70,5 +71,9 @@ def _switches(host: Host, root: str) -> Iterator[Finding]:
     """A project's file can switch off what the user's has wired."""
     for file in dict.fromkeys(wiring.file for project in (None, root) for wiring in host.wirings(project)):
         with suppress(CtxError, ValueError):  # a file that cannot be read has its own finding
-            for cause in configured.switched_off(file, decode(plan.content_of(file) or b"")):
+            text = decode(plan.content_of(file) or b"")
+            for cause in configured.switched_off(file, text):
                 yield Finding(WARN, f"{host.title}: {cause}", f"change that in {file}")
+            if configured.has_sandbox(file, text) and not settings.load(root).is_sandboxed:
+                cause = "its sandbox is on, but code that ctx's tools run is outside it"
+                yield Finding(WARN, f"{host.title}: {cause}", "set `execute.sandbox = true`")

@@ -8,10 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import byte_size, human_size, shorten
+from ctxsieve.core.redaction import redact_text
+from ctxsieve.core.units import byte_size, human_size, shorten, some
 from ctxsieve.execute.job import Job
 from ctxsieve.policy.commands import CommandRules
 from ctxsieve.sieve.pipeline import MARK
+from ctxsieve.sieve.signals import severity
 from ctxsieve.store import entries
 from ctxsieve.store.project import Store
 from ctxsieve.workbench import runs
@@ -47,7 +49,7 @@ def run_all(
                 outcome = runs.execute(replace(job, timeout=left), f"batch:{label}", store, cancellation)
             except CtxError as error:  # others may have run, so their results must still arrive
                 return Outcome(f"{MARK}(failed) {error}", failed=True)
-            if outcome.output and store.settings.sieve_enabled:  # a small output is searched too
+            if outcome.output:  # a small output is searched too
                 try:
                     outcome.handle = entries.put(store, [outcome.output], f"batch:{label}")
                 except CtxError as error:
@@ -59,15 +61,25 @@ def run_all(
 
 
 def report(labels: Sequence[str], outcomes: Sequence[Outcome]) -> str:
-    """Each command's result under its label. If that is too much, the longest give only their status and handle,
-    or their two ends if they are not stored."""
+    """Each command's result under its label. If that is too much, the longest are given in brief, or by their two
+    ends if they are not stored."""
     texts = [outcome.text for outcome in outcomes]
     for at in sorted(range(len(texts)), key=lambda at: (outcomes[at].failed, -len(texts[at]))):
         if sum(map(byte_size, texts)) <= runs.ROOM:
             break
         if (outcome := outcomes[at]).handle:
-            status = outcome.text.partition("\n")[0].partition(". ")[0].rstrip(".")
-            texts[at] = f"{status}. Its {human_size(outcome.size)} of output is in {outcome.handle}."
+            texts[at] = min(texts[at], _in_brief(outcome, runs.ROOM // 2 // len(texts)), key=len)
         elif len(texts) > 1:
             texts[at] = runs.bounded([outcome.text.encode()], 2 * runs.ROOM // len(texts)).decode(errors="ignore")
     return "\n".join(f"## {shorten(label, 100)}\n{text}" for label, text in zip(labels, texts, strict=True))
+
+
+def _in_brief(outcome: Outcome, room: int) -> str:
+    """The status, the handle, and as many lines of standard error and alarms as fit, the worst first."""
+    heading, *shown = outcome.text.split("\n")
+    status = heading.partition(". ")[0].rstrip(".")
+    brief = f"{status}. Its {human_size(outcome.size)} of output is in {outcome.handle}."
+    alarms = [line for line in shown if severity(line) and not line.startswith(MARK)]
+    lines = dict.fromkeys(line.strip() for line in [*redact_text(outcome.stderr).split("\n"), *alarms] if line.strip())
+    worst = [shorten(line, min(room, 300)) for line in sorted(lines, key=severity, reverse=True)]
+    return brief + (f" Its alarms and standard error:\n{some(worst, room, chr(10))}" if worst else "")

@@ -20,7 +20,7 @@ from ctxsieve.store import documents, entries, retention, search
 from ctxsieve.store.blob import Blob
 from ctxsieve.store.entries import Entry
 from ctxsieve.store.project import Store
-from ctxsieve.workbench.walk import Selection, walk
+from ctxsieve.workbench.walk import PassedOver, Selection, walk
 
 MAX_FILE_BYTES = 50_000_000
 _UNFIT = f"is not text, or is over {human_size(MAX_FILE_BYTES)}"
@@ -33,7 +33,7 @@ class Indexed:
     entries: list[Entry] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     capped: bool = False
-    deep: list[str] = field(default_factory=list)  # folders past the depth
+    passed: PassedOver = field(default_factory=PassedOver)
     replaced: bool = False
 
     def summary(self) -> str:
@@ -42,7 +42,9 @@ class Indexed:
         out = [f"[ctx] Indexed {what} ({size}). Search it with source={redact_text(self.label)!r}."]
         out += ["It replaces what that label held."] * self.replaced
         out += ["There are more files than the limit allows; raise it or narrow the selection."] * self.capped
-        out += [f"Not entered: {counted(len(self.deep), 'folder')} past the depth limit."] * bool(self.deep)
+        deep, others = len(self.passed.folders), sorted(self.passed.extensions)
+        out += [f"Not entered: {counted(deep, 'folder')} past the depth limit."] * bool(deep)
+        out += [f"Not taken unless you name their extensions: {some(others, 200)}."] * bool(others)
         return "\n".join(out + [f"Skipped: {some(self.skipped, 600, '; ')}"] * bool(self.skipped))
 
 
@@ -66,7 +68,7 @@ class Library:
         _check_name(path)
         if not os.path.exists(path):
             raise CtxError(f"there is no file or folder {path}")
-        if not any(map(_is_text, self._files(path, wanted, []))):
+        if not any(map(_is_text, self._files(path, wanted, PassedOver()))):
             none = "has no text file to index; check the extensions, globs, depth and .gitignore"
             raise CtxError(f"{path} {none if os.path.isdir(path) else _UNFIT}")
         with documents.lock(self._store):
@@ -82,6 +84,13 @@ class Library:
             result.replaced = replaced or bool(old)
             return self._finish(result, progress)
 
+    def label_for(self, folder: str) -> str:
+        """`project:NAME`; or with its path, if another folder of that name has the label."""
+        label = f"project:{os.path.basename(folder)}"
+        if self._store.rows("SELECT 1 FROM folders WHERE label = ? AND path != ?", label, folder):
+            return "project:" + folder.removeprefix(os.path.join(self._root, "")).replace(os.sep, "/")
+        return label
+
     def refresh(self) -> None:
         """Notice edited, new and deleted files. The caller holds the documents' lock."""
         query = "SELECT * FROM folders WHERE created >= ?"
@@ -89,17 +98,17 @@ class Library:
             self._sync(row["id"], row["label"], row["path"], Selection(**json.loads(row["selection"])))
         documents.shed_dead_words(self._store)
 
-    def _files(self, top: str, wanted: Selection, deep: list[str]) -> Iterator[str]:
+    def _files(self, top: str, wanted: Selection, passed: PassedOver) -> Iterator[str]:
         if os.path.realpath(top) != top:  # it now leads somewhere that was not judged
             return iter(())
         may_read = self._judge(top)
-        return iter([top] * may_read(top)) if os.path.isfile(top) else walk(top, wanted, may_read, deep)
+        return iter([top] * may_read(top)) if os.path.isfile(top) else walk(top, wanted, may_read, passed)
 
     def _sync(self, folder: int, label: str, top: str, wanted: Selection) -> Indexed:
         known = {entry.origin: entry for entry in entries.live(self._store, f"folder = {folder}")}
         result = Indexed(label)
         # At the limit, a new file does not push out one that is already there.
-        listed = islice(self._files(top, wanted, result.deep), 2 * wanted.max_files + 1)
+        listed = islice(self._files(top, wanted, result.passed), 2 * wanted.max_files + 1)
         found = sorted(listed, key=lambda path: path not in known)
         result.capped = len(found) > wanted.max_files
         for path in found[: wanted.max_files]:

@@ -28,7 +28,8 @@ class Outcome:
     failed: bool
     size: int = 0  # of the whole output
     handle: str = ""  # if it was stored
-    output: bytes = b""  # if it was not
+    output: bytes = b""  # if it was not, and may be
+    stderr: str = ""
 
 
 class Cancellation:
@@ -84,13 +85,15 @@ def execute(job: Job, label: str, store: Store, cancellation: Cancellation) -> O
         run.cancel()
         raise
     text = clean(decode(shown)).rstrip("\n")
+    stderr = clean(decode(run.stderr))
     if digests:
-        text += _unshown_stderr(run, text)
+        text += _unshown(stderr, text)
     else:
         text = f"{MARK}{call.status}.{' No output.' * (not text)}\n{text}".rstrip("\n")
     notes += ["A child process is still running; its further output is not captured."] * run.left_child
     text = "\n".join([text, *(MARK + note for note in notes)])
-    return Outcome(text, call.failed, size, digests[0].handle if digests else "", b"" if digests else shown)
+    output = b"" if digests or call.intent.is_exempt(store.settings) else shown
+    return Outcome(text, call.failed, size, digests[0].handle if digests else "", output, stderr)
 
 
 def _status(run: Run, job: Job) -> str:
@@ -103,9 +106,9 @@ def _status(run: Run, job: Job) -> str:
     }.get(run.ended_by, f"exit {run.exit_code}{' (failed)' * bool(run.exit_code)}")
 
 
-def _unshown_stderr(run: Run, digest: str) -> str:
+def _unshown(stderr: str, digest: str) -> str:
     """Standard error is mixed into the output, and a digest may have left it out."""
-    lines = dict.fromkeys(line.strip() for line in clean(decode(run.stderr)).split("\n"))
+    lines = dict.fromkeys(line.strip() for line in stderr.split("\n"))
     missing = "\n".join(line for line in lines if line and line[:120] not in digest)
     if not missing:
         return ""

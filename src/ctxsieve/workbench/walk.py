@@ -38,11 +38,16 @@ class Selection:
         _spec(self.include + self.exclude)
 
 
-def walk(top: str, wanted: Selection, may_read: Callable[[str], bool], deep: list[str]) -> Iterator[str]:
-    """The selected files under `top`, in a fixed order and past `max_files`. Ignored folders are not entered.
+@dataclass
+class PassedOver:
+    """What a walk left out without having been told to."""
 
-    The folders past `max_depth` are added to `deep`.
-    """
+    folders: list[str] = field(default_factory=list)  # past the depth
+    extensions: set[str] = field(default_factory=set)
+
+
+def walk(top: str, wanted: Selection, may_read: Callable[[str], bool], passed: PassedOver) -> Iterator[str]:
+    """The selected files under `top`, in a fixed order and past `max_files`. Ignored folders are not entered."""
     include, exclude = _spec(wanted.include), _spec(wanted.exclude)
     endings = tuple(f".{name.lstrip('*.').lower()}" for name in wanted.extensions or EXTENSIONS * (not wanted.include))
     takes_all, visited = wanted.include in ([], ["*"]), {top}
@@ -58,18 +63,24 @@ def walk(top: str, wanted: Selection, may_read: Callable[[str], bool], deep: lis
             if name in _SKIPPED or (item.is_symlink() and not (wanted.follow_symlinks and os.path.exists(item))):
                 continue
             is_folder = item.is_dir()
-            if not is_folder and not (item.is_file() and (not endings or name.lower().endswith(endings))):
+            if not (is_folder or item.is_file()):
+                continue
+            is_other = not is_folder and endings and not name.lower().endswith(endings)
+            extension = os.path.splitext(name)[1].lower()
+            if is_other and (wanted.extensions or not extension or extension in passed.extensions):
                 continue
             path = item.path + "/" * is_folder
             if (wanted.exclude and exclude.match_file(_below(top, path))) or (ignores and _is_ignored(path, ignores)):
                 continue
             if not may_read(item.path):
                 continue
-            if not is_folder:
+            if is_other:
+                passed.extensions.add(extension)
+            elif not is_folder:
                 if takes_all or include.match_file(_below(top, path)):
                     yield path
             elif depth >= wanted.max_depth:
-                deep.append(item.path)
+                passed.folders.append(item.path)
             elif (real := os.path.realpath(path) if wanted.follow_symlinks else path) not in visited:
                 visited.add(real)
                 inner.append((item.path, depth + 1, ignores))

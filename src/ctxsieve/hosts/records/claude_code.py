@@ -60,7 +60,7 @@ def _steps(project: str | None) -> list[str]:
     else:
         failing = "are left as they are: the exit trap's self-test does not pass here"
     approve = [f'Approve the project\'s MCP server "{SERVER_NAME}" when Claude Code asks.'] * bool(project)
-    return [f"Failing commands {failing}.", "Restart Claude Code to begin.", *approve]
+    return ["Restart Claude Code to begin.", *approve, f"Failing commands {failing}."]
 
 
 _CAN = Abilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
