@@ -38,7 +38,7 @@ def test_commands():
 
 def test_tools():
     listed = {
-        name: {*re.findall(r"`(\w+)`", re.sub(r"\(.*\)", "", given))}
+        name: {*re.findall(r"`(\w+)`", re.sub(r"\(.*?\)", "", given))}
         for names, given in table("reference.md", "MCP tools")
         for name in re.findall(r"\w+", names)
     }
