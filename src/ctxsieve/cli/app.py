@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ctxsieve import __version__
+from ctxsieve.core import locales
 from ctxsieve.core.errors import CtxError
 
 if TYPE_CHECKING:
@@ -136,5 +137,6 @@ def main() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
-    # On Windows click would expand `*`, `~` and `$NAME` in patterns, queries and commands.
-    ctx(prog_name="ctx", windows_expand_args=False)
+    # Given the arguments, click does not expand `*`, `~` and `$NAME` in them, as it would on Windows.
+    is_passed_on = sys.argv[1:2] == ["run"]
+    ctx([word if is_passed_on else locales.translated(word) for word in sys.argv[1:]], prog_name="ctx")

@@ -9,9 +9,7 @@ import sys
 def restart_in_utf8() -> None:
     """Become the same command in Python's UTF-8 mode, which children do not inherit. Windows never needs this."""
     own = sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]
-    is_passed_on = sys.argv[1:2] == ["run"]
-    arguments = [_as_typed(word) if is_passed_on else _as_utf8(word) for word in sys.argv[1:]]
-    os.execv(sys.executable, [*map(os.fsencode, [sys.executable, "-X", "utf8", *own]), *arguments])
+    os.execv(sys.executable, [*map(os.fsencode, [sys.executable, "-X", "utf8", *own]), *map(_as_typed, sys.argv[1:])])
 
 
 def _as_typed(argument: str) -> bytes:
@@ -19,11 +17,13 @@ def _as_typed(argument: str) -> bytes:
     return b"".join(bytes([ord(each)]) if "\x80" <= each <= "\x9f" else os.fsencode(each) for each in argument)
 
 
-def _as_utf8(argument: str) -> bytes:
-    """A word typed in the locale's encoding is translated. UTF-8 and the name of a file stay as they are."""
-    typed = _as_typed(argument)
+def translated(argument: str) -> str:
+    """A word typed in the locale's encoding, as text. UTF-8 and the name of a file stay as they are."""
+    if argument.encode(errors="replace").decode() == argument or os.path.lexists(argument):
+        return argument
+    import locale
+
     try:
-        typed.decode()
-    except UnicodeDecodeError:
-        return typed if os.path.lexists(typed) else argument.encode(errors="surrogateescape")
-    return typed
+        return os.fsencode(argument).decode(locale.getencoding())
+    except (UnicodeDecodeError, LookupError):
+        return argument
