@@ -4,6 +4,7 @@ import json
 import random
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import event, files_under, handle_in, open_store
@@ -212,3 +213,9 @@ def test_any_state_fits(shapes, data):
         for text in texts:
             section.quote(text, (data.draw(st.integers(0, 9)), 40), (10, 400))
     assert len(snapshot.cut(sections, 500).encode()) <= 500
+
+
+@pytest.mark.parametrize("goal", ["Implement docs/refunds.md", "결제모듈 리팩터링해줘"])
+def test_two_words_can_be_the_goal_unless_they_are_an_errand(talk, goal):
+    talk.say("git status", goal, "Now run the linter")
+    assert f'as first put: "{goal}"' in talk.compact()

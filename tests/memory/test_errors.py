@@ -67,3 +67,13 @@ def test_a_mistyped_command_is_put_right_by_the_right_one(talk):
 )
 def test_the_line_that_tells_most(output, line):
     assert telling_line(output) == line
+
+
+@pytest.mark.parametrize("lines", [["git stash && pytest; git stash pop"], ["git stash -u", "pytest", "git stash pop"]])
+def test_a_pass_with_the_changes_stashed_closes_nothing(talk, lines):
+    talk.fail("pytest", "FAILED tests/test_a.py::test_total")
+    for line in lines:
+        talk.run(line, "3 passed")
+    assert "test_total" in talk.compact()
+    talk.run("pytest", "3 passed")
+    assert "test_total" not in talk.compact()

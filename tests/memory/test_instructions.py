@@ -113,3 +113,18 @@ def test_a_rule_in_unknown_words_stays_while_there_is_room(talk):
 def test_a_password_in_a_sentence_is_not_stored(talk):
     talk.say("the db password is Tr0ub4dor&3x, DB 비번은 Qwer1234!@ 이야. The token is expired, the key is utf8")
     assert talk.compact().endswith(f'is {MASK}, DB 비번은 {MASK} 이야. The token is expired, the key is utf8"')
+
+
+@pytest.mark.parametrize(
+    ("ban", "aside", "order"),
+    [
+        ("Don't run the migration yet.", "Run the tests.", "OK, go ahead and run the migration."),
+        ("Don't delete the old table yet.", "Add an index to the old table.", "Back up and delete the old table."),
+        ("Don't deploy yet.", "Why did the last deploy fail?", "Can you deploy now?"),
+        ("Don't commit yet.", "Commit messages are too long here.", "Looks good, commit it"),
+        ("아직 배포하지 마.", "배포 스크립트 좀 보여줘", "이제 배포해줘"),
+    ],
+)
+def test_a_ban_for_now_goes_only_when_that_very_thing_is_ordered(ban, aside, order):
+    assert ban in standing(ban, aside)
+    assert ban not in standing(ban, aside, order)

@@ -99,3 +99,18 @@ def test_diffs_of_other_forms_arrive_whole(diff):
 
 def test_records_that_end_in_a_carriage_return_are_not_taken_for_progress():
     assert "account was deleted" in clean("10:00:01 tick\r10:00:02 5% account was deleted\r10:00:03 tick")
+
+
+def test_a_count_for_each_file_is_not_a_hit_in_each():
+    output = "".join(f"./src/shop/part_{n}.py:{3 * (n % 40 == 7)}\n" for n in range(240))
+    shown = digest(output, "grep -rc refund .")
+    assert "6 of 240 files count above 0; 18 in all" in shown
+    assert all(f"part_{n}.py:3" in shown for n in range(7, 240, 40))
+
+
+@pytest.mark.parametrize("separator", "|,\t;")
+def test_rows_with_no_header_are_not_all_alike(separator):
+    states = ("refunded" if n == 120 else "pending" if n % 7 == 3 else "paid" for n in range(300))
+    shown = digest("".join(f"{n}|user{n}|{n * 10}|{state}\n" for n, state in enumerate(states)).replace("|", separator))
+    assert "refunded" in shown
+    assert "pending" in shown

@@ -71,6 +71,7 @@ class Step:
 
     def __init__(self, words: list[str], folder: str) -> None:
         self.program, self.folder = words[0], folder
+        self.on_other_code = False  # it checked the project with the changes stashed
         self.targets: set[str] = set()  # none means everything
         self.filters: set[str] = set()
         self.variants: set[str] = set()
@@ -158,14 +159,29 @@ def _bare_words(command: Command) -> list[str]:
     return words
 
 
-def steps(line: str, folder: str) -> list[Step]:
+def stashed_after(line: str, is_stashed: bool) -> bool:
+    """Are the changes put away in git's stash once `line` has run?"""
+    for command, _, _ in _placed(line, "") if "stash" in line else ():
+        is_stashed = _stashed_after(command, is_stashed)
+    return is_stashed
+
+
+def _stashed_after(command: Command, is_stashed: bool) -> bool:
+    if command.program != "git" or command.operands[:1] != ["stash"]:
+        return is_stashed
+    verb = "".join(command.operands[1:2])
+    return is_stashed if verb in ("list", "show") else verb not in ("pop", "apply", "branch", "drop", "clear")
+
+
+def steps(line: str, folder: str, is_stashed: bool = False) -> list[Step]:
     found = []
     for command, place, _ in _placed(line, folder):
-        words = _bare_words(command)
+        words, is_stashed = _bare_words(command), _stashed_after(command, is_stashed)
         is_inline = words[0] in _INTERPRETERS and (len(words) == 1 or words[1] in ("-c", "-e", "-"))
         is_question = words[-1] == "-h" or not _RUNS_NOTHING.isdisjoint(words)
         if not (words[0] in _PROBES or is_inline or is_question):
             step = Step(words, place)
+            step.on_other_code = is_stashed and bool(step.purpose)
             if step.program != "git" or step.name[-1] in _GIT_WORK:
                 found.append(step)
     return found

@@ -79,8 +79,10 @@ class OpenError:
 def still_open(notes: list[Note]) -> list[OpenError]:
     """The failures that no later run has put right, oldest first. A command that fails again counts once."""
     errors: list[OpenError] = []
+    is_stashed = False
     for note in notes:
         if note.kind == log.CHANGED:
+            is_stashed = False  # work goes on from here
             for error in errors:
                 error.edited_since = True
         elif note.kind == log.ERROR and (steps := commands.steps(note.subject, note.place)):
@@ -91,9 +93,11 @@ def still_open(notes: list[Note]) -> list[OpenError]:
             errors.append(OpenError(note, steps, 1 + max((error.tries for error in same), default=0)))
             del errors[:-MAX_OPEN]
         elif note.kind == log.COMMAND and errors and note.status != log.UNSEEN:
-            passed = commands.steps(note.subject, note.place)
+            passed = [step for step in commands.steps(note.subject, note.place, is_stashed) if not step.on_other_code]
             for error in errors:
                 error.partly_passed |= any(new.is_like(old) for new in passed for old in error.steps)
                 error.steps = [old for old in error.steps if not any(error.puts_right(new, old) for new in passed)]
             errors = [error for error in errors if error.steps]
+        if note.kind in (log.COMMAND, log.ERROR, log.ATTEMPT):
+            is_stashed = commands.stashed_after(note.subject, is_stashed)
     return errors

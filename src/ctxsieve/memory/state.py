@@ -73,7 +73,7 @@ def _goal(requests: list[Note]) -> tuple[Note | None, bool]:
             MASK not in note.text[:80]
             and not (is_question and len(note.text) < 200)
             and not is_only_rules
-            and len(note.text.split()) > 2
+            and len(note.text.split()) > (2 if wording.IS_ERRAND.match(note.text) else 1)
         ):
             return note, False
     return (requests[0] if requests else None), False

@@ -121,6 +121,13 @@ JUST_LOOK = _cues(
     r"아무 ?것도",
 )
 NOT_YET = _cues(r"\byet\b|아직")
+BANNED_DEED = _cues(r"(?:don'?t|\bnot) (\w+)", r"\b(\w{1,30}?)[은는을를]? ?하지 ?[마말]")
+# The verb of an order, and not the noun of "commit messages should be short".
+ORDERED_DEED = _cues(
+    rf"(?:^|[,;:] |\b(?:and|then|you can|you may) )(?:(?:{_FILLER}|go ahead and|you can)[,:!]? ){{0,4}}"
+    r"([a-z]+)\b(?! [가-힣]| (?:\w+ )?(?:should|must|is|are|was|were|looks?|needs?|failed)\b)",
+    r"\b(\w{1,30}?)[을를도]? ?(?:(?:좀|진행|시작) ?)?(?:해(?![서야])|하자|하세요|합시다|하고)",
+)
 ONLY_IN_PART = _cues(r"\b(?:only|just|once|this time|except|one)\b", r"이번만?|한 ?번만|[^지]만 ")
 CHANGES_MIND = _cues(
     r"\b(?:actually|instead|scratch that|changed? (?:my mind|of plans?)|on second thought|never ?mind|after all)\b",
@@ -149,6 +156,7 @@ NAMES_GOAL = _cues(
     r"/goal |\W*(?:(?:the|our|my|new|next) )*(?:goal|objective)(?: now)?(?::| is\b)|\W*(?:new|next|different) task\b",
     r"(?:새|새로운|다음) (?:작업|목표)|(?:이번 |오늘 |최종 )?목표(?: ?:|는)",
 )
+IS_ERRAND = _cues(r"/|(?:run|git|ls|cd|show|list|check|read|open|look|status)\b|\S+ (?:돌려|보여|실행|확인|읽어|열어)")
 IS_QUESTION = _cues(
     r"[?？]\W{0,3}$|^(?:why|what(?!ever)|how|where|which|who|is|are|does|did|do (?:we|you|i))\b",
     r"(?:나요|까요?|는지|니)\W{0,3}$",

@@ -14,7 +14,7 @@ from itertools import chain
 from ctxsieve.core.patterns import lazy
 from ctxsieve.sieve.sheet import Sheet
 
-_APART = bytes.maketrans(b"123456789=:\"'[](){},;/\t", b"0" * 9 + b" " * 14)
+_APART = bytes.maketrans(b"123456789=:\"'[](){},;/|\t", b"0" * 9 + b" " * 15)
 _REQUEST = lazy(r'"([A-Z]+ [^\s?]++)\S*+ HTTP/[\d.]+" (\d{3}) ')
 _NUMBER, _BLANK = b"0", b"*"
 _MAX_WORDS = 48
@@ -128,7 +128,7 @@ def odd_members(sheet: Sheet, family: Family) -> list[int]:
     return odd
 
 
-_NUMBERS_APART = bytes.maketrans(b"=\"'[](){},;\t", b" " * 12)
+_NUMBERS_APART = bytes.maketrans(b"=\"'[](){},;|\t", b" " * 13)
 
 
 def _odd_cells(column: Sequence[bytes]) -> list[int]:

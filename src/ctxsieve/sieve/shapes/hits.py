@@ -11,6 +11,7 @@ from ctxsieve.sieve.regroup import Row
 from ctxsieve.sieve.sheet import DETAIL, FAILURE, VERDICT, Sheet
 
 _PLACED = lazy(r"[^\s:]+?[A-Za-z][:-]\d+[:-]|--$")
+_COUNT = lazy(r"((?:[A-Za-z]:)?[^:]++):([0-9]{1,9})")
 _DIAGNOSTIC = lazy(r"\d+:(?:\d+:)? (?:\S|  +required)")
 _DEFINITION = lazy(
     r"[\d:]*+\s*+(?:(?:export|default|pub|public|private|protected|static|async|abstract|final)\S* )*"
@@ -21,7 +22,10 @@ _BUDGET = 1900
 
 
 def mark(sheet: Sheet) -> bool:
-    rows = _rows(sheet)
+    searched = any(word in _SEARCHERS for word in sheet.command.split())
+    if searched and _mark_counts(sheet):
+        return True
+    rows = _rows(sheet, searched)
     hits = [index for index, row in enumerate(rows) if row.is_hit]
     if not hits:
         return False
@@ -55,8 +59,24 @@ def mark(sheet: Sheet) -> bool:
     return True
 
 
-def _rows(sheet: Sheet) -> list[Row]:
-    searched = any(word in _SEARCHERS for word in sheet.command.split())
+def _mark_counts(sheet: Sheet) -> bool:
+    """The output of `grep -c`: each file once, with its count, which may be 0."""
+    found = {at: count for at, line in enumerate(sheet.lines) if (count := _COUNT.fullmatch(line))}
+    if not found or len(found) < len(sheet.lines) * 0.85 or len({count[1] for count in found.values()}) < len(found):
+        return False
+    counts = Counter({at: int(count[2]) for at, count in found.items() if int(count[2])})
+    sheet.claim(found)
+    sheet.budget = _BUDGET
+    part = " (of a part of the output)" * (not sheet.complete)
+    sheet.note(
+        VERDICT, f"{len(counts):,} of {counted(len(found), 'file')}{part} count above 0; {counts.total():,} in all"
+    )
+    for place, (at, _) in enumerate(counts.most_common(200)):
+        sheet.keep(DETAIL + place * 0.001, at)
+    return True
+
+
+def _rows(sheet: Sheet, searched: bool) -> list[Row]:
     sample = sheet.sample()
     if not searched and sum(bool(_PLACED.match(line)) for line in sample) < len(sample) * 0.85:
         return []
