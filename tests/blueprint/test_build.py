@@ -141,7 +141,10 @@ def test_outlines(plan, cut, cli):
         *((entry(f"Phase 1{state}"), 0) for state in (" 미완료", "은 진행 중", " 시작", " 완료 예정", ": incomplete")),
         (entry("Phase 1 failed, see the log"), 0),
         (entry("Phase 1: failed logins are counted"), 2),
-        (entry("Phase 1: 시작 화면 구현"), 2),
+        *((entry(f"Phase 1: {work}"), 2) for work in ("시작 화면 구현", "진행 중인 주문 조회 완료", "Next.js app")),
+        *((entry(f"Phase 1: {work}"), 2) for work in ("Partial refunds work", "todo-list done", "5 of 5 tasks done")),
+        *((entry(f"Phase 1 {state}"), 0) for state in ("task 1 done", "isn't done", "is 50% done", "절반 완료")),
+        *((entry(f"Phase 1: {state}"), 0) for state in ("2/5 tasks done", "blocked on the API", "step 2 done")),
         (entry("write (completed) Phase 2 when done", "knowledge"), 0),
     ],
 )

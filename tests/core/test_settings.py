@@ -69,5 +69,8 @@ def test_a_project_is_known_by_its_whole_path(home, project):
 
 
 def test_the_tables_of_other_tools_are_left_alone(project):
-    configure(project, "version = 2\n[github]\nenabled = false\n[stores]\nurl = 'a'\n[project]\nname = 'a'")
+    configure(
+        project,
+        "version = 2\n[server]\nenabled = false\n[indexer]\nenabled = true\n[stores]\nurl = 'a'\n[project]\nname = 'a'",
+    )
     assert vars(settings.load(str(project))) == {"fetch_strict": False}

@@ -291,3 +291,14 @@ def test_a_source_file_of_300_lines_arrives_whole_however_wide(see):
     wide = source(24).replace("reason=", "reason" + "_x" * 30 + "=")
     assert len(wide) > 20_000
     assert see(text=wide) is None
+
+
+def test_a_programs_output_or_nothing_may_replace_a_digested_log(ctx, see, project):
+    (project / "app.log").write_text(log(900), encoding="utf-8")
+    assert see(text=log(900), path=project / "app.log")
+
+    def is_denied(command):
+        return "Not written" in str(ctx.hook(event("PreToolUse", tool_name="Bash", tool_input={"command": command})))
+
+    assert not any(map(is_denied, ["echo y | ./app > app.log", "echo y | ./app | tee app.log", 'echo "" > app.log']))
+    assert all(map(is_denied, ["echo text > app.log", "echo text | envsubst | tee app.log"]))

@@ -194,3 +194,9 @@ def test_strict_mode_refuses_loopback_even_if_the_page_is_cached(ctx, site):
     ctx("fetch", site.url)
     assert "Failed" in ctx("fetch", site.url, env={"CTX_FETCH_STRICT": "1"}, status=1).text
     assert site.asked == ["/"]
+
+
+def test_texts_with_no_label_do_not_replace_each_other(server):
+    for text in ("Use postgres for billing", "Use redis for the cache"):
+        server.call("ctx_index", content=text)
+    assert "1: Use postgres" in server.call("ctx_search", queries=["postgres"], source="untitled")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 
@@ -240,3 +241,8 @@ def test_the_server_ends_with_its_host_though_the_pipes_stay_open(project):
         pid = sleeper_pid(project)
         parent.kill()
         eventually(lambda: not running(pid))
+
+
+def test_source_given_in_brief_has_no_alarms(server, project):
+    (project / "a.py").write_text("".join(f"raise ValueError('error {n}')\n" for n in range(700)), encoding="utf-8")
+    assert re.search(r"of output is in ctx:\w+\.\n## ", server.call("ctx_batch_execute", commands=["cat a.py"] * 2))

@@ -84,7 +84,8 @@ def test_any_bytes_come_back_whatever_the_blocks(chunks):
 
 
 @pytest.mark.parametrize(
-    ("word", "codec", "locale"), [("완료", "cp949", "C"), ("취소", "cp949", "en_US"), ("成功", "gbk", "zh_CN")]
+    ("word", "codec", "locale"),
+    [("완료", "cp949", "ko_KR"), ("失败", "gbk", "zh_CN"), ("北京,100\n广东,200", "gb18030", "C")],
 )
 def test_one_word_is_read_in_the_likeliest_encoding_which_is_named(word, codec, locale, monkeypatch):
     monkeypatch.setenv("LANG", f"{locale}.UTF-8")

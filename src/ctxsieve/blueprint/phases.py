@@ -16,25 +16,35 @@ from ctxsieve.core.units import shorten
 _PHASE = r"phase\s*([0-9]{1,6})(?![0-9a-z]|[.-][0-9]|['’]s)"
 _KO_UNDONE = r"(?:못|안 ?[되됨돼됐함했]|[되하]지|예정|전\b)"
 _DONE = rf"(?:completed?|finish(?:ed)?|done|implemented|shipped|delivered|built|closed|완료(?!\s?{_KO_UNDONE}))"
-_NOT_DONE = (
-    r"(?:not|next|blocked|start(?:ed|s)|pending|planned|planning|part(?:ly|ial|ially)?|prep|in[ -]progress"
-    rf"|incomplete|unfinished|wip|underway|ongoing)\b|미완|아직|진행 ?중|완료\s?{_KO_UNDONE}"
-    # These say so only at the end of a clause. "Failed logins are counted" is work.
-    r"|(?:fail(?:ed|s|ing)|todo|abandoned|postponed|deferred|reverted|cancell?ed|on hold"
-    r"|(?:시작|착수|실패|보류|예정|계획|준비|중단|취소|일부 완료)(?: ?중|함|됨|했\w*)?)\s*(?:$|[,.;:(—–-])"
+_STATE = (
+    r"(?:(?:next|blocked|start(?:ed|s)|pending|planned|planning|part|partial|prep|in[ -]progress|incomplete|unfinished"
+    r"|wip|underway|ongoing|fail(?:ed|s|ing)|todo|abandoned|postponed|deferred|reverted|cancell?ed|on hold|task|step)\b"
+    r"|(?:미완[료성]?|진행 ?중|시작|착수|실패|보류|예정|계획|준비|중단|취소)(?: ?중|함|됨|임|입니다|이다|했\w*)?\b)"
+)
+_BEFORE_STATE = r"[은는이가을를]?\s*(?:(?:is|has|was)\s)?(?:still\s)?"
+# What, after "Phase 1", says that it is not over. After a colon, "failed logins are counted" names the work.
+_UNFINISHED = lazy(
+    rf"{_BEFORE_STATE}{_STATE}"
+    rf"|\W*{_BEFORE_STATE}(?:{_STATE}(?:\s*(?:$|[,;:()—–]|[.-](?!\w))|\s(?:on|by|until|work|the)\b)"
+    rf"|(?:not(?![- ]found)|\w+n['’]t|partly|partially|halfway|almost|nearly|mostly)\b|half\s{_DONE}"
+    rf"|(?:task|step|part) \d|아직|(?:절반|일부|부분)만? ?완료|완료\s?{_KO_UNDONE})"
+    rf"|[^,;]{{0,60}}?\b(?:(\d+) ?(?:of|/) ?(?!\1\b)\d+|\d{{1,2}} ?%) ?(?:\w+ )?{_DONE}",
+    re.IGNORECASE,
 )
 _TITLE = lazy(rf"[\W_]*{_PHASE}", re.IGNORECASE)
 _MENTION = lazy(r"(?:phase\s*|페이즈\s*|(?<![0-9])(?=[0-9]{1,6} ?단계))([0-9]{1,6})", re.IGNORECASE)
-# A summary that opens with the phase, or a clause that says that it is done.
-_CLAIM = lazy(
-    rf"^[\W_]*{_PHASE}(?![은는이가을를]?\W*(?:(?:is|has|was)\s)?(?:still\s)?(?:{_NOT_DONE}))"
-    rf"|(?:^|[.;,:(]|\sand\s)[\s*_]*(?:{_DONE}(?:\swith)?:?\s+{_PHASE}|{_PHASE}\s+(?:is\s)?{_DONE}\b)",
-    re.IGNORECASE,
+_SAYS_DONE = lazy(
+    rf"(?:^|[.;,:(]|\sand\s)[\s*_]*(?:{_DONE}(?:\swith)?:?\s+{_PHASE}|{_PHASE}\s+(?:is\s)?{_DONE}\b)", re.IGNORECASE
 )
 
 
 def completed_by(summary: str) -> int | None:
-    return max((int(found[found.lastindex or 0]) for found in _CLAIM.finditer(composed(summary))), default=None)
+    """The highest phase that a summary opens with, or that a clause of it says is done."""
+    text = composed(summary)
+    numbers = [int(found[found.lastindex or 0]) for found in _SAYS_DONE.finditer(text)]
+    if (opening := _TITLE.match(text)) and not _UNFINISHED.match(" ".join(text[opening.end() :][:200].split())):
+        numbers.append(int(opening[1]))
+    return max(numbers, default=None)
 
 
 def highest_completed(entries: list[Entry]) -> int | None:
@@ -58,7 +68,7 @@ def doubt(entries: list[Entry], number: int) -> str:
         if found and int(found[1]) >= number and completed_by(entry.summary) is None:
             return (
                 f'the entry "{shorten(entry.summary, 60)}" mentions phase {found[1]} but does not complete it; '
-                f'a summary that starts with "Phase {found[1]}:" does'
+                f'a summary that starts with "Phase {found[1]} done" does'
             )
     return ""
 

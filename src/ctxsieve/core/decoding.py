@@ -92,21 +92,18 @@ def _guess(data: bytes) -> str | None:
     import chardet
 
     found = chardet.detect(data, prefer_superset=True)
-    if found["confidence"] < _UNSURE and b"\0" not in data and (likeliest := _likeliest(data)):
-        return likeliest
+    if found["confidence"] < _UNSURE and b"\0" not in data and (own := _users_own(data)):
+        return own
     try:
         return codecs.lookup(found["encoding"]).name if found["encoding"] else None
     except LookupError:
         return None
 
 
-def _likeliest(data: bytes) -> str | None:
-    """A word or two fits many codecs. The user's own comes first, then Korean if it gives only common syllables."""
+def _users_own(data: bytes) -> str | None:
+    """The codec of the user's language, if it can read `data`. A word or two fits too many for a guess."""
     import locale
 
     spoken = f"{os.environ.get('LC_ALL') or os.environ.get('LANG', '')} {locale.getencoding()}"
     own = next((codec for language, codec in _OF_LANGUAGE.items() if language in spoken or codec in spoken), None)
-    if own and "\ufffd" not in data.decode(own, "replace"):
-        return codecs.lookup(own).name
-    foreign = [char for char in data.decode("euc-kr", "replace") if not char.isascii()]
-    return "cp949" if len(foreign) > 1 and all("가" <= char <= "힣" for char in foreign) else None
+    return codecs.lookup(own).name if own and "\ufffd" not in data.decode(own, "replace") else None

@@ -155,7 +155,7 @@ def _meant(name: str, value: object, known: list[tuple[str, str]]) -> tuple[str,
 
     if not isinstance(value, dict):
         return next((pair for pair in known if _plain(name) in (pair[1], "_".join(pair))), None)
-    tables = get_close_matches(_plain(name), {table for table, _ in known})
+    tables = get_close_matches(_plain(name), {table for table, _ in known}, cutoff=0.8)
     return next(((table, key) for table in tables for key in map(_plain, value) if (table, key) in known), None)
 
 

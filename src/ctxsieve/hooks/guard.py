@@ -8,7 +8,12 @@ from ctxsieve.hooks import events, window
 from ctxsieve.hooks.window import Mark, Window
 from ctxsieve.store import accounts
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.policy.shell import Command
+
 _TYPISTS = ("cat", "echo", "printf", "tee")
+_FILTERS = ("sed", "awk", "tr", "sort", "envsubst", "base64", "iconv", "jq", "yq", "gofmt", "unix2dos")
 _MAX_FILE_BYTES = 20_000_000
 _MAX_SPANS = 12
 _COMPARING_SECONDS = 20
@@ -39,13 +44,22 @@ def _typed(command_line: str) -> list[tuple[str, bool]]:
         first, last = pipeline[0], pipeline[-1]
         if first.program == "cd" and first.operands:
             folder = os.path.join(folder, os.path.expanduser(first.operands[0]))
-        elif first.program in _TYPISTS and not (first.program == "cat" and (first.operands or first.reads)):
+        elif _passes_on_typed_text(pipeline):
             targets = [(path, path in last.truncates) for path in last.writes]
             targets += [(path, "-a" not in last.words) for path in last.operands if last.program == "tee"]
             for path, whole in targets:
                 plain = os.path.expanduser(os.path.expandvars(path.replace("${PWD}", ".").replace("$PWD", ".")))
                 found += [(os.path.join(folder, plain), whole)] * (not path.startswith("/dev/"))
     return found
+
+
+def _passes_on_typed_text(pipeline: list[Command]) -> bool:
+    """As opposed to a file's text, another program's output, or nothing: `echo > log` is meant to empty it."""
+    first = pipeline[0]
+    is_copy = first.program == "cat" and (first.operands or first.reads)
+    is_empty = first.program in ("echo", "printf") and not any(word.strip() for word in first.words[1:] if word != "-n")
+    is_passed_on = all(each.program in _TYPISTS + _FILTERS for each in pipeline[1:])
+    return first.program in _TYPISTS and is_passed_on and not (is_copy or is_empty)
 
 
 def _objection(view: Window, path: str, text: str, whole: bool) -> str:

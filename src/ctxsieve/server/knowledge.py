@@ -7,6 +7,7 @@ from mcp.server.mcpserver import Context
 from pydantic import BaseModel, BeforeValidator, Field
 
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hosts.project import Project
 from ctxsieve.server.caller import Caller
 from ctxsieve.server.tools import Concurrency, Text, Texts, as_objects, meta_of
@@ -42,7 +43,7 @@ def ctx_index(
         place = Caller(context, project, store).place
         library = Library(store, place.root, project.read_rules(place))
         if content:
-            return library.add_text(content, source or "untitled").summary()
+            return library.add_text(content, source or f"untitled {fingerprint(content):x}").summary()
         wanted = Selection(include, exclude, extensions, maxDepth, maxFiles, respectGitignore, followSymlinks)
 
         def progress(done: int, total: int) -> None:

@@ -79,7 +79,9 @@ def _in_brief(outcome: Outcome, room: int) -> str:
     heading, *shown = outcome.text.split("\n")
     status = heading.partition(". ")[0].rstrip(".")
     brief = f"{status}. Its {human_size(outcome.size)} of output is in {outcome.handle}."
-    alarms = [line for line in shown if severity(line) and not line.startswith(MARK)]
+    alarms = [line for line in shown if not outcome.is_read and severity(line) and not line.startswith(MARK)]
     lines = dict.fromkeys(line.strip() for line in [*redact_text(outcome.stderr).split("\n"), *alarms] if line.strip())
     worst = [shorten(line, min(room, 300)) for line in sorted(lines, key=severity, reverse=True)]
-    return brief + (f" Its alarms and standard error:\n{some(worst, room, chr(10))}" if worst else "")
+    return brief + (
+        f" Only its standard error and lines with alarming words:\n{some(worst, room, chr(10))}" if worst else ""
+    )

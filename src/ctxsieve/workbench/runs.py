@@ -13,6 +13,7 @@ from ctxsieve.core.terminal import clean
 from ctxsieve.core.units import human_size
 from ctxsieve.execute.job import Job, Run
 from ctxsieve.policy.commands import CommandRules
+from ctxsieve.sieve.intent import READ
 from ctxsieve.sieve.pipeline import MARK, Call, Digest
 from ctxsieve.sieve.stream import sift_stream
 from ctxsieve.store.blob import cut_point
@@ -30,6 +31,7 @@ class Outcome:
     handle: str = ""  # if it was stored
     output: bytes = b""  # if it was not, and may be
     stderr: str = ""
+    is_read: bool = False  # it prints text that someone wrote, in which "error" is only a word
 
 
 class Cancellation:
@@ -92,8 +94,9 @@ def execute(job: Job, label: str, store: Store, cancellation: Cancellation) -> O
         text = f"{MARK}{call.status}.{' No output.' * (not text)}\n{text}".rstrip("\n")
     notes += ["A child process is still running; its further output is not captured."] * run.left_child
     text = "\n".join([text, *(MARK + note for note in notes)])
+    is_read = bool(call.intent.files) and call.intent.kind >= READ
     output = b"" if digests or call.intent.is_exempt(store.settings) else shown
-    return Outcome(text, call.failed, size, digests[0].handle if digests else "", output, stderr)
+    return Outcome(text, call.failed, size, digests[0].handle if digests else "", output, stderr, is_read)
 
 
 def _status(run: Run, job: Job) -> str:
