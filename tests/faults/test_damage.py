@@ -2,12 +2,13 @@
 
 import os
 import sqlite3
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-from support import bash, files_under, log, open_store
+from support import bash, files_under, log, open_store, posix_only, started
 
 from ctxsieve.memory import log as memory
 
@@ -79,6 +80,26 @@ def test_of_many_hooks_that_meet_the_damage_one_mends_it(ctx, stored, data):
         list(pool.map(lambda n: ctx.hook(bash(f"job {n}", log())), range(8)))
     stored.assert_whole()
     assert len([path for path in files_under(data) if ".damaged-" in path.name and path.name[-4] != "-"]) == 1
+
+
+@posix_only
+def test_a_damaged_database_is_not_moved_while_another_process_is_opening_it(stored, monkeypatch):
+    os.truncate(database(), add_events() * 3 // 4)
+    inode, connect, mender = database().stat().st_ino, sqlite3.connect, []
+
+    def slowly(*given, **named):
+        db = connect(*given, **named)
+        if not mender:
+            mender.append(started("recall"))
+            with suppress(subprocess.TimeoutExpired):
+                mender[0].wait(timeout=2)
+            assert database().stat().st_ino == inode
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", slowly)
+    assert surviving()[:600] == list(range(600))
+    mender[0].communicate()
+    stored.assert_whole()
 
 
 def test_a_handle_outlives_the_loss_of_the_databases_log(ctx, stored):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from ctxsieve.core import database, files, paths
 from ctxsieve.core.errors import ExpiredHandleError, StoreError
 from ctxsieve.core.settings import Settings
+from ctxsieve.store.gate import Gate
 from ctxsieve.store.layout import Layout
 from ctxsieve.store.schema import MIGRATIONS
 
@@ -44,7 +45,8 @@ class Store:
 
     def close(self) -> None:
         if self._db:
-            self._db.close()
+            with Gate(self.layout.folder):
+                self._db.close()
             self._db = None
 
     def leave_open(self) -> None:
@@ -131,7 +133,8 @@ class Store:
     def _connect(self) -> sqlite3.Connection:
         path = self.layout.database
         try:
-            return database.connect(path, MIGRATIONS, self.wait, self._fill)
+            with Gate(self.layout.folder):
+                return database.connect(path, MIGRATIONS, self.wait, self._fill)
         except OSError as error:
             raise StoreError(f"cannot write to {self.layout.folder}: {error.strerror}") from error
         except sqlite3.OperationalError as error:

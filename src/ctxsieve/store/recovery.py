@@ -11,6 +11,7 @@ from ctxsieve.core import database, decoding, faults, files, locks
 from ctxsieve.core.errors import StoreError
 from ctxsieve.store import retention
 from ctxsieve.store.blob import TWIN_SUFFIX, Blob
+from ctxsieve.store.gate import Gate
 from ctxsieve.store.layout import Layout, listed
 from ctxsieve.store.schema import INSERT_ENTRY
 
@@ -34,7 +35,8 @@ def set_aside_if_damaged(layout: Layout) -> None:
     try:
         with locks.lock(layout.repair_lock, 10):
             if damage(layout.database):
-                database.set_aside(layout.database)
+                with Gate(layout.folder, alone=True):
+                    database.set_aside(layout.database)
     except (OSError, sqlite3.OperationalError) as error:
         raise StoreError(f"{layout.database} is damaged, and cannot be set aside: {error}") from error
 
