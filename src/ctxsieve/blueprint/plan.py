@@ -31,8 +31,10 @@ class Plan:
 
     def doc(self, name: str) -> str:
         """The path of a doc that is asked for: from the docs folder, or else as a listing of the root names it."""
-        path, from_root = self.path(name), _as_saved(self.root, name)
-        return from_root if not os.path.exists(path) and from_root.startswith(os.path.join(self.docs, "")) else path
+        if os.path.exists(path := self.path(name)):
+            return path
+        from_root = _as_saved(self.root, name)
+        return from_root if from_root.startswith(os.path.join(self.docs, "")) else path
 
     def own(self, name: str) -> str:
         """The path of a file that the settings name. They may come with a clone, so they cannot point elsewhere."""

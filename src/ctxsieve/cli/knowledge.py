@@ -57,7 +57,8 @@ def index(
         click.progressbar(length=100, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,
     ):
         library = Library(store, project.root, project.read_rules())
-        label = source or (library.label_for(real) if os.path.isdir(real) else project.name_of(real))
+        name = project.name_of(real)
+        label = source or (library.label_for(real, name) if os.path.isdir(real) else name)
         result = library.add_path(real, label, wanted, lambda done, total: bar.update(done * 100 // total - bar.pos))
     output.say(result.summary())
 

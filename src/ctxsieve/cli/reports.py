@@ -13,6 +13,7 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts.project import Project
 from ctxsieve.report import text, totals
 from ctxsieve.store import accounts
+from ctxsieve.store.project import Store
 
 _SESSION = click.option("--session", default="", metavar="ID", help="The conversation; by default the latest.")
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -25,7 +26,7 @@ def stats(session: str, as_json: bool) -> None:
     """Show the net saving, or loss, of this conversation, this project and all time."""
     project = Project()
     with project.store() as store:
-        scopes = totals.scopes(store, accounts.session_named(store, session) if session else project.session)
+        scopes = _scopes(project, store, session)
         output.warn(*store.notices)
     if as_json:
         output.say_json({name: scope.as_json() for name, scope in scopes.items()})
@@ -53,7 +54,7 @@ def insight(session: str, path: str, opens: bool) -> None:
 
     project = Project()
     with project.store() as store:
-        scopes = totals.scopes(store, accounts.session_named(store, session) if session else project.session)
+        scopes = _scopes(project, store, session)
         path = page.write(store, scopes, project.root, path)
         output.warn(*store.notices)
     output.say(path)
@@ -89,3 +90,7 @@ def audit(transcripts: tuple[Path, ...], last: int, as_json: bool) -> None:
         output.say_json(result.as_json())
     else:
         output.say(result.as_text())
+
+
+def _scopes(project: Project, store: Store, session: str) -> dict[str, totals.Totals]:
+    return totals.scopes(store, accounts.session_named(store, session) if session else project.session)

@@ -124,12 +124,13 @@ def _read(path: str) -> dict[str, Any]:
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise CtxError(f"cannot read {path}: {error}") from error
     known = [key_of(name) for name in Settings.__annotations__]
+    tables = {table for table, _ in known}
     values: dict[str, Any] = {}
     # Other tables are left alone, unless they look meant for ctx: the file is shared with other tools.
-    for name in document.keys() - {table for table, _ in known}:
+    for name in document.keys() - tables:
         if meant := _meant(name, document[name], known):
             raise CtxError(f"{path}: ctx does not read {name!r}; write {meant[1]} under [{meant[0]}]")
-    for table in {table for table, _ in known} & document.keys():
+    for table in tables & document.keys():
         if not isinstance(document[table], dict):
             raise CtxError(f"{path}: {table} must be a table, written [{table}]")
         for key, value in document[table].items():
@@ -151,12 +152,15 @@ def _read(path: str) -> dict[str, Any]:
 
 def _meant(name: str, value: object, known: list[tuple[str, str]]) -> tuple[str, str] | None:
     """The setting that a misspelt table holds, or that a key outside any table stands for."""
-    from difflib import get_close_matches
-
     if not isinstance(value, dict):
         return next((pair for pair in known if _plain(name) in (pair[1], "_".join(pair))), None)
-    tables = get_close_matches(_plain(name), {table for table, _ in known}, cutoff=0.8)
-    return next(((table, key) for table in tables for key in map(_plain, value) if (table, key) in known), None)
+    held = [pair for key in map(_plain, value) for pair in known if pair[1] == key]
+    if not held:
+        return None  # which spares each hook the import
+    from difflib import get_close_matches
+
+    tables = get_close_matches(_plain(name), {table for table, _ in held}, cutoff=0.8)
+    return next((pair for table in tables for pair in held if pair[0] == table), None)
 
 
 def _plain(name: str) -> str:

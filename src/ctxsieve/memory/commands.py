@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from ctxsieve.memory import log
 from ctxsieve.memory.log import Note
@@ -71,7 +72,6 @@ class Step:
 
     def __init__(self, words: list[str], folder: str) -> None:
         self.program, self.folder = words[0], folder
-        self.on_other_code = False  # it checked the project with the changes stashed
         self.targets: set[str] = set()  # none means everything
         self.filters: set[str] = set()
         self.variants: set[str] = set()
@@ -173,18 +173,24 @@ def _stashed_after(command: Command, is_stashed: bool) -> bool:
     return is_stashed if verb in ("list", "show") else verb not in ("pop", "apply", "branch", "drop", "clear")
 
 
-def steps(line: str, folder: str, is_stashed: bool = False) -> list[Step]:
-    found = []
+def steps(line: str, folder: str) -> list[Step]:
+    return [step for step, _ in _steps(line, folder, False)]
+
+
+def proven(line: str, folder: str, is_stashed: bool) -> list[Step]:
+    """The steps that the line's success speaks for. A check with the changes stashed is of other code."""
+    return [step for step, stashed in _steps(line, folder, is_stashed) if not (stashed and step.purpose)]
+
+
+def _steps(line: str, folder: str, is_stashed: bool) -> Iterator[tuple[Step, bool]]:
     for command, place, _ in _placed(line, folder):
         words, is_stashed = _bare_words(command), _stashed_after(command, is_stashed)
         is_inline = words[0] in _INTERPRETERS and (len(words) == 1 or words[1] in ("-c", "-e", "-"))
         is_question = words[-1] == "-h" or not _RUNS_NOTHING.isdisjoint(words)
         if not (words[0] in _PROBES or is_inline or is_question):
             step = Step(words, place)
-            step.on_other_code = is_stashed and bool(step.purpose)
             if step.program != "git" or step.name[-1] in _GIT_WORK:
-                found.append(step)
-    return found
+                yield step, is_stashed
 
 
 def between_check_and_status(line: str) -> set[str]:

@@ -93,7 +93,7 @@ def still_open(notes: list[Note]) -> list[OpenError]:
             errors.append(OpenError(note, steps, 1 + max((error.tries for error in same), default=0)))
             del errors[:-MAX_OPEN]
         elif note.kind == log.COMMAND and errors and note.status != log.UNSEEN:
-            passed = [step for step in commands.steps(note.subject, note.place, is_stashed) if not step.on_other_code]
+            passed = commands.proven(note.subject, note.place, is_stashed)
             for error in errors:
                 error.partly_passed |= any(new.is_like(old) for new in passed for old in error.steps)
                 error.steps = [old for old in error.steps if not any(error.puts_right(new, old) for new in passed)]

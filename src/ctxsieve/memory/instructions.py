@@ -85,7 +85,7 @@ def _listed_rules(prompt: str) -> set[str]:
 
 def _kind(sentence: str, is_listed: bool) -> int | None:
     bare = wording.TAG.sub("", _QUOTATION.sub("it", sentence))
-    if _is_question(bare):
+    if is_question(bare):
         return None
     if wording.FORBIDS.search(bare):
         return PROHIBITION
@@ -125,16 +125,16 @@ def standing(notes: list[Note]) -> list[Instruction]:
 
 def _is_due(old: Instruction, sentence: str) -> bool:
     """Does `sentence` ask for what `old` said not to do yet?"""
-    if not old.waits or _is_question(sentence) or wording.FORBIDS.search(sentence):
+    if not old.waits or is_question(wording.TAG.sub("", sentence)) or wording.FORBIDS.search(sentence):
         return False
     deed = next((found[1] or found[2] for found in wording.BANNED_DEED.finditer(old.text.lower())), "")
     ordered = {word.lower() for found in wording.ORDERED_DEED.findall(sentence) for word in found if word}
     return deed in ordered and old.topic - wording.CHORES - {deed, "yet", "아직"} <= topic(sentence)
 
 
-def _is_question(sentence: str) -> bool:
-    bare = wording.TAG.sub("", sentence)
-    return bool(wording.IS_QUESTION.search(bare) and not wording.ASKS_POLITELY.match(bare))
+def is_question(text: str) -> bool:
+    """As opposed to a polite request."""
+    return bool(wording.IS_QUESTION.search(text) and not wording.ASKS_POLITELY.match(text))
 
 
 def _after(kept: list[Instruction], new: Instruction, changes_mind: bool) -> list[Instruction]:

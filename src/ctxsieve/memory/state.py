@@ -67,11 +67,10 @@ def _goal(requests: list[Note]) -> tuple[Note | None, bool]:
     if stated := [note for note in requests if wording.NAMES_GOAL.match(note.text)]:
         return stated[-1], True
     for note in requests[:4]:
-        is_question = wording.IS_QUESTION.search(note.text) and not wording.ASKS_POLITELY.match(note.text)
         is_only_rules = all(wording.FORBIDS.match(each) for each in instructions.sentences(note.text) or [""])
         if (
             MASK not in note.text[:80]
-            and not (is_question and len(note.text) < 200)
+            and not (instructions.is_question(note.text) and len(note.text) < 200)
             and not is_only_rules
             and len(note.text.split()) > (2 if wording.IS_ERRAND.match(note.text) else 1)
         ):

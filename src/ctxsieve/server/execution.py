@@ -9,7 +9,6 @@ from mcp.server.mcpserver import Context
 from pydantic import BaseModel, BeforeValidator
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.units import shorten
 from ctxsieve.hosts.project import Project
 from ctxsieve.server.caller import Caller
@@ -48,8 +47,7 @@ async def ctx_execute(
     """Run code in a fresh process, in the project, with the user's environment and logins. Print only the answer;
     big output becomes a digest. intent: also get the passages on this topic. timeout: ms.
     background: leave it running at the timeout."""
-    label = f"execute:{language} {shorten(redact_text(code), 120)}"  # a secret cut in two is not recognised
-    return await _cancellable(lambda stop: _one(context, stop, label, intent, language, code, timeout, cwd, background))
+    return await _cancellable(lambda stop: _one(context, stop, intent, language, code, timeout, cwd, background))
 
 
 async def ctx_execute_file(
@@ -57,9 +55,7 @@ async def ctx_execute_file(
 ) -> str:
     """Like ctx_execute, to analyse a file without reading it into context. Its text is in FILE_CONTENT and its
     path in FILE_CONTENT_PATH ($ in front in PHP and Perl; lower case in Rust and Elixir)."""
-    return await _cancellable(
-        lambda stop: _one(context, stop, f"file:{path}", intent, language, code, timeout, "", False, path)
-    )
+    return await _cancellable(lambda stop: _one(context, stop, intent, language, code, timeout, "", False, path))
 
 
 async def ctx_batch_execute(
@@ -109,7 +105,6 @@ async def _cancellable(work: Callable[["Cancellation"], str]) -> str:
 def _one(
     context: Context,
     stop: "Cancellation",
-    label: str,
     intent: str,
     language: str,
     code: str,
@@ -120,6 +115,7 @@ def _one(
 ) -> str:
     from dataclasses import replace
 
+    from ctxsieve.core.redaction import redact_text
     from ctxsieve.workbench import runs
 
     project = Project()
@@ -133,6 +129,8 @@ def _one(
         timeout = timeout or (5000 if background else 0)
         job = replace(_job(caller.place, store, language, code, timeout, cwd), background=background, file=file)
         runs.check(job, project.command_rules())
+        # Masked first, since a secret that has been cut in two is no longer recognised.
+        label = f"execute:{language} {shorten(redact_text(code), 120)}" if path is None else f"file:{path}"
         outcome = runs.execute(job, label, store, stop)
         answers = _answers(project, store, [intent], [outcome.handle]) if outcome.handle else ""
         return _reply(caller, store, [(job, outcome)], outcome.text + answers)

@@ -84,11 +84,11 @@ class Library:
             result.replaced = replaced or bool(old)
             return self._finish(result, progress)
 
-    def label_for(self, folder: str) -> str:
+    def label_for(self, folder: str, path_name: str) -> str:
         """`project:NAME`; or with its path, if another folder of that name has the label."""
         label = f"project:{os.path.basename(folder)}"
         if self._store.rows("SELECT 1 FROM folders WHERE label = ? AND path != ?", label, folder):
-            return "project:" + folder.removeprefix(os.path.join(self._root, "")).replace(os.sep, "/")
+            return f"project:{path_name}"
         return label
 
     def refresh(self) -> None:

@@ -66,7 +66,7 @@ def walk(top: str, wanted: Selection, may_read: Callable[[str], bool], passed: P
             if not (is_folder or item.is_file()):
                 continue
             is_other = not is_folder and endings and not name.lower().endswith(endings)
-            extension = os.path.splitext(name)[1].lower()
+            extension = os.path.splitext(name)[1].lower() if is_other else ""
             if is_other and (wanted.extensions or not extension or extension in passed.extensions):
                 continue
             path = item.path + "/" * is_folder

@@ -61,7 +61,9 @@ def mark(sheet: Sheet) -> bool:
 
 def _mark_counts(sheet: Sheet) -> bool:
     """The output of `grep -c`: each file once, with its count, which may be 0."""
-    found = {at: count for at, line in enumerate(sheet.lines) if (count := _COUNT.fullmatch(line))}
+    found = {
+        at: count for at, line in enumerate(sheet.lines) if line[-1:].isdigit() and (count := _COUNT.fullmatch(line))
+    }
     if not found or len(found) < len(sheet.lines) * 0.85 or len({count[1] for count in found.values()}) < len(found):
         return False
     counts = Counter({at: int(count[2]) for at, count in found.items() if int(count[2])})
