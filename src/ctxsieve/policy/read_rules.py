@@ -51,7 +51,7 @@ class PathRule:
     """A rule's gitignore pattern, compiled to match absolute paths."""
 
     def __init__(self, rule: Rule, root: str) -> None:
-        from pathspec import GitIgnoreSpec
+        from ctxsieve.core.globs import compiled
 
         self.kind, self.text = rule.kind, rule.text
         pattern = rule.pattern or "//**"
@@ -63,7 +63,7 @@ class PathRule:
         # To deny or ask, a pattern with no folder in it names a file wherever it is.
         names = [pattern] if rule.kind != "allow" and "/" not in pattern.removeprefix("**/") else []
         try:
-            self._paths, self._names = (GitIgnoreSpec.from_lines(map(_folded, part)) for part in (lines, names))
+            self._paths, self._names = (compiled(map(_folded, part)) for part in (lines, names))
         except ValueError as error:
             raise CtxError(f"cannot understand the rule {rule.text}: {error}. Correct its pattern.") from error
 

@@ -13,6 +13,7 @@ from pathspec import GitIgnoreSpec
 from ctxsieve.core import paths
 from ctxsieve.core.decoding import decode
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.globs import compiled
 from ctxsieve.core.spelling import composed, with_line_feeds
 
 EXTENSIONS = [f".{name}" for name in "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()]
@@ -104,7 +105,7 @@ def _spec(patterns: list[str]) -> GitIgnoreSpec:
     if len(globs) > MAX_GLOBS:
         raise CtxError(f"there may be up to {MAX_GLOBS:,} globs, with braces expanded")
     try:
-        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", glob) for glob in globs)
+        return compiled(re.sub(r"^\./", "/", glob) for glob in globs)
     except (ValueError, re.error) as error:
         raise CtxError(f"cannot understand a glob: {error}") from error
 
@@ -133,13 +134,13 @@ def _ignore_file(folder: str, name: str) -> _Ignores:
             lines = composed(with_line_feeds(decode(file.read()))).split("\n")
     except OSError:
         return []
-    return [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines)))]
+    return [(folder, compiled(filter(_is_pattern, lines)))]
 
 
 def _is_pattern(line: str) -> bool:
     """Git passes over a line that it cannot read."""
     try:
-        GitIgnoreSpec.from_lines([line])
+        compiled([line])
     except (ValueError, re.error):
         return False
     return True

@@ -1,0 +1,31 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pathspec import GitIgnoreSpec
+
+from ctxsieve.core.globs import compiled
+
+PIECES = ["a", "b", "*", "*", "?", "[ab]", "\\*", "(?:.+)"]
+NAMES = st.one_of(st.just("**"), st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join))
+GLOBS = st.tuples(
+    st.sampled_from(["", "/", "!"]), st.lists(NAMES, min_size=1, max_size=6).map("/".join), st.sampled_from(["", "/"])
+).map("".join)
+PATHS = st.lists(st.text("ab*", min_size=1, max_size=4), min_size=1, max_size=7).map("/".join)
+
+
+@settings(max_examples=300)
+@given(st.lists(GLOBS, min_size=1, max_size=3), st.lists(PATHS, min_size=10, max_size=10))
+def test_the_verdicts_are_those_of_pathspec(globs, paths):
+    ours, theirs = compiled(globs), GitIgnoreSpec.from_lines(globs)
+    for path in [*paths, *(f"{path}/" for path in paths)]:
+        assert ours.check_file(path) == theirs.check_file(path)
+
+
+@pytest.mark.parametrize(
+    ("glob", "start"),
+    [("*a" * 30 + "*b", "a" * 200), ("**/a/" * 30 + "b", "a/" * 200), ("**/*a*a*/" * 30 + "b", "aaaaaa/" * 200)],
+    ids=["stars", "folders", "both"],
+)
+def test_a_glob_with_countless_near_fits_gets_an_answer(glob, start):
+    assert compiled([glob]).match_file(start + "b")
+    assert not compiled([glob]).match_file(start + "c")
