@@ -106,7 +106,7 @@ def _spec(patterns: list[str]) -> GitIgnoreSpec:
         raise CtxError(f"there may be up to {MAX_GLOBS:,} globs, with braces expanded")
     try:
         return compiled(re.sub(r"^\./", "/", glob) for glob in globs)
-    except (ValueError, re.error) as error:
+    except ValueError as error:
         raise CtxError(f"cannot understand a glob: {error}") from error
 
 
@@ -141,7 +141,7 @@ def _is_pattern(line: str) -> bool:
     """Git passes over a line that it cannot read."""
     try:
         compiled([line])
-    except (ValueError, re.error):
+    except ValueError:
         return False
     return True
 
