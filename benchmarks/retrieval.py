@@ -18,8 +18,8 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+from ctxsieve.core import launcher
 from ctxsieve.finder.languages.catalog import language_of
-from ctxsieve.hosts import launcher
 
 
 def ctx_find(folder, query, scratch):

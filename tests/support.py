@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from ctxsieve.core import launcher
 from ctxsieve.core.settings import Settings
-from ctxsieve.hosts import launcher
 from ctxsieve.sieve.pipeline import Call
 from ctxsieve.sieve.stream import ROOM, sift_stream
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 ROOT = Path(__file__).resolve().parent.parent
 CTX = launcher.argv()

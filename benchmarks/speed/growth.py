@@ -11,7 +11,7 @@ TURNS = 3
 def conversation(home, events):
     """Records that many events through the hook's own code, in one process."""
     script = (
-        "import sys\nfrom ctxsieve.hosts.claude_code import hook\nfrom ctxsieve.store.project import Store\n"
+        "import sys\nfrom ctxsieve.hosts.claude_code import hook\nfrom ctxsieve.store.project_store import Store\n"
         "Store.leave_open = Store.close\nfor line in sys.stdin.buffer:\n    hook.run([], line)"
     )
     kinds = (

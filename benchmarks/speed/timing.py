@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from ctxsieve.hosts import launcher
+from ctxsieve.core import launcher
 
 CTX = launcher.argv()
 HOOK = [*CTX, "hook", "claude-code"]

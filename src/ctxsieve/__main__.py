@@ -5,14 +5,14 @@ import sys
 
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
-        from ctxsieve.core.locales import restart_in_utf8
+        from ctxsieve.core.utf8_mode import restart_in_utf8
 
         restart_in_utf8()
     # Hooks run on every tool call, so they start before the command-line library is loaded.
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
-        from ctxsieve.hosts import hook_process
+        from ctxsieve.hooks import process
 
-        hook_process.main(sys.argv[2:])
+        process.main(sys.argv[2:])
     try:
         from ctxsieve.cli import app
 

@@ -8,8 +8,9 @@ from rig.hardship import SAVED, nfd, with_room_for
 from rig.planned import PHASES, entry
 from support import posix_only
 
-from ctxsieve.blueprint import document, entries, phases, slices
+from ctxsieve.blueprint import document, slices
 from ctxsieve.blueprint.document import Document
+from ctxsieve.blueprint.ledger import entries, phases
 from ctxsieve.core.errors import CtxError
 
 LEDGER = "# 기록\n" + entry("장바구니를 만들었습니다, phase 0 완료") + entry("가격은 원 단위로 저장합니다", "knowledge")

@@ -5,7 +5,7 @@ from pathspec import GitIgnoreSpec
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.globs import compiled
-from ctxsieve.policy.read_rules import ReadRules
+from ctxsieve.permissions.read_rules import ReadRules
 
 PIECES = ["a", "b", "*", "*", "?", "[ab]", "\\*", "\\[", "[]a]", "(?:.+)"]
 NAMES = st.one_of(st.just("**"), st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join))

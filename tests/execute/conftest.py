@@ -5,7 +5,7 @@ import tempfile
 import pytest
 from support import need
 
-from ctxsieve.execute.job import Job, Run
+from ctxsieve.execute.run import Job, Run
 
 # Read before a test gets its scratch home, where rustup's shims would find no toolchain.
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")

@@ -4,10 +4,10 @@ import subprocess
 import pytest
 from support import event
 
-from ctxsieve.finder import asked
-from ctxsieve.hosts import indexer
+from ctxsieve.finder import on_demand
+from ctxsieve.finder.index import background
 from ctxsieve.hosts.claude_code import hook
-from ctxsieve.hosts.project import Project
+from ctxsieve.project import Project
 
 FILES = {
     "shop/__init__.py": "from shop.money import round_cents\n",
@@ -53,7 +53,7 @@ class Shop:
         return [pointer.file.path for pointer in self.answer(prompt).pointers]
 
     def text(self, prompt):
-        return asked.render(self.answer(prompt))
+        return on_demand.render(self.answer(prompt))
 
     def send(self, payload):
         return json.loads(hook.run([], json.dumps(payload).encode()) or "{}").get("hookSpecificOutput", {})
@@ -66,7 +66,7 @@ class Shop:
 def shop(project, data, monkeypatch):
     """Hooks that it runs in this process only note that they would start a refresh."""
     made = Shop(project)
-    monkeypatch.setattr(indexer, "start", made.started.append)
+    monkeypatch.setattr(background, "start", made.started.append)
     yield made
     log = data / "faults.log"
     assert not log.exists(), log.read_text(encoding="utf-8")

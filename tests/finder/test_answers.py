@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rig.client import serve
 from support import after
 
-from ctxsieve.finder.terms import stem
+from ctxsieve.finder.index.stemming import stem
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ from rig.hardship import ASCII_LOCALE, with_room_for
 from support import CTX, event, eventually, posix_only, running
 
 from ctxsieve.core import locks
-from ctxsieve.finder import freshness
-from ctxsieve.finder.index import NAME
-from ctxsieve.hosts.project import Project
+from ctxsieve.finder.index import state
+from ctxsieve.finder.index.database import NAME
+from ctxsieve.project import Project
 
 QUESTION = "please explain round_cents"
 MONEY = "shop/money.py:4-6 round_cents (defined here)"
@@ -70,7 +70,7 @@ def test_a_damaged_index(shop, folder, data, damage):
     assert (pointed(shop), len(shop.started)) == ("", 1)
     (data / "faults.log").unlink(missing_ok=True)
     (folder / NAME).write_bytes(damaged)
-    (folder / freshness.LOCK).write_bytes(b"garbage" * 99)
+    (folder / state.LOCK).write_bytes(b"garbage" * 99)
     assert shop.text(QUESTION) == MONEY
 
 
@@ -106,7 +106,7 @@ def test_an_update_that_is_killed_gives_no_file_the_imports_of_another(shop):
 
 
 def test_builders_take_turns_and_say_so(shop, folder):
-    with locks.lock(str(folder / freshness.LOCK), 1):
+    with locks.lock(str(folder / state.LOCK), 1):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         builders = [subprocess.Popen([*CTX, "find", QUESTION], **pipes) for _ in range(2)]
         assert all("waiting for another process" in builder.stderr.readline() for builder in builders)
@@ -139,7 +139,7 @@ def test_a_read_only_folder(shop, folder):
 @pytest.mark.parametrize("jump", [-86_400, 86_400])
 def test_a_clock_that_jumps(shop, folder, jump):
     shop.find(QUESTION)
-    freshness.ask(Project().site())
+    state.ask(Project().site())
     then = time.time() - jump
     for mark in ("code.begun", "code.asked"):
         os.utime(folder / mark, (then, then))

@@ -10,14 +10,14 @@ import pytest
 from rig.hardship import SAVED, nfd
 from support import files_under
 
-from ctxsieve.finder import building, listing
-from ctxsieve.finder.index import Index
-from ctxsieve.hosts.project import Project
+from ctxsieve.finder.index import build, files
+from ctxsieve.finder.index.database import Index
+from ctxsieve.project import Project
 
 
 def contents():
     site = Project().site()
-    building.refresh(site)
+    build.refresh(site)
     with closing(Index(site.folder, 5)) as index:
         paths = {file.id: file.path for file in index.files("1")}
         edges = {(paths[a], paths[b], kind) for a, b, kind in index.db.execute("SELECT * FROM edges")}
@@ -89,7 +89,7 @@ def test_a_name_that_is_no_identifier_can_be_added(shop):
     shop.write("a.kt", "fun `rounds half-up`() {}\n")
     shop.write("a.cs", "namespace Shop.Money { class Tax {} }\n")
     totals = []
-    building.refresh(Project().site(), lambda _, total: totals.append(total))
+    build.refresh(Project().site(), lambda _, total: totals.append(total))
     assert totals == [2, 2]  # and no new index
 
 
@@ -109,7 +109,7 @@ def test_ignored_and_vendored_folders_are_not_entered(shop, monkeypatch):
     entered, scandir = [], os.scandir
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", lambda folder: entered.append(os.path.basename(folder)) or scandir(folder))
-        listing.stamps(str(shop.root), lambda _: None)
+        files.stamps(str(shop.root), lambda _: None)
     assert entered == ["project", "shop", "target", "tests"]
 
 
@@ -123,7 +123,7 @@ def test_ignored_and_vendored_folders_are_not_entered(shop, monkeypatch):
 )
 def test_what_a_limit_leaves_out_is_told(shop, monkeypatch, limit, value, note):
     shutil.rmtree(shop.root / ".git")
-    monkeypatch.setattr(listing, limit, value)
+    monkeypatch.setattr(files, limit, value)
     text = shop.text("explain round_cents")
     assert note in text.partition("[ctx] Not indexed: ")[2]
     assert text.startswith("shop/money.py") == (limit != "MAX_DEPTH")

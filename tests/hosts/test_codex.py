@@ -6,8 +6,8 @@ import os
 import pytest
 from support import configure, event, log, open_store, source
 
-from ctxsieve.hosts import launcher
-from ctxsieve.hosts.project import Project
+from ctxsieve.core import launcher
+from ctxsieve.project import Project
 
 
 @pytest.fixture

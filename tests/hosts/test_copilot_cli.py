@@ -8,8 +8,8 @@ import time
 import pytest
 from support import event, log, open_store, posix_only
 
-from ctxsieve.hosts import launcher
-from ctxsieve.hosts.project import Project
+from ctxsieve.core import launcher
+from ctxsieve.project import Project
 
 DONE = "<shellId: 0 completed with exit code 0>"
 

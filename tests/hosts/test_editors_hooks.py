@@ -10,8 +10,8 @@ from rig.client import serve
 from support import bash, configure, event, handle_in, log, open_store
 
 from ctxsieve.core.redaction import MASK
-from ctxsieve.hosts.codecs import cursor as cursor_codec
-from ctxsieve.hosts.codecs import kiro as kiro_codec
+from ctxsieve.hosts.cursor import protocol as cursor_codec
+from ctxsieve.hosts.kiro import protocol as kiro_codec
 from ctxsieve.memory import log as memory
 
 GOAL = "Add coupon support to the cart, and never touch the billing tables"

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 from support import files_under, posix_only
 
-from ctxsieve.core import jsonc
-from ctxsieve.hosts import launcher, pulse
+from ctxsieve.core import jsonc, launcher
+from ctxsieve.hooks import heartbeat
 from ctxsieve.hosts.registry import HOSTS
 
 BLOCK = "<!-- ctx tools: begin -->"
@@ -207,19 +207,21 @@ def hooks_of(name):
 def test_hook_lines_reach_ctx_and_pass_in_silence_once_it_is_deleted(monkeypatch, name):
     def answers():
         lines = {*values(hooks_of(name), "command")}
-        done = [subprocess.run(line, shell=True, input=pulse.PROBE, capture_output=True, check=True) for line in lines]
+        done = [
+            subprocess.run(line, shell=True, input=heartbeat.PROBE, capture_output=True, check=True) for line in lines
+        ]
         return {(each.stdout + each.stderr).decode() for each in done}
 
-    assert answers() == {pulse.ANSWER}
+    assert answers() == {heartbeat.ANSWER}
     monkeypatch.setattr(launcher, "PYTHON", ("/no such/폴더/python",))
     assert answers() == {""}
 
 
 @posix_only
 def test_cursors_line_takes_a_here_document():
-    line = f"{values(hooks_of('cursor'), 'command')[0]} <<'END'\n{pulse.PROBE.decode()}\nEND"
+    line = f"{values(hooks_of('cursor'), 'command')[0]} <<'END'\n{heartbeat.PROBE.decode()}\nEND"
     done = subprocess.run(line, shell=True, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-    assert done.stdout.decode() == pulse.ANSWER
+    assert done.stdout.decode() == heartbeat.ANSWER
 
 
 def test_cursors_line_on_windows_can_end_a_pipeline(monkeypatch):

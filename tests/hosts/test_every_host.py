@@ -11,9 +11,10 @@ from click.testing import CliRunner
 from support import ROOT, files_under, posix_only
 
 from ctxsieve.cli.app import ctx as command
-from ctxsieve.hosts import launcher, registry
+from ctxsieve.core import launcher
+from ctxsieve.doctor import probe
+from ctxsieve.hosts import registry
 from ctxsieve.hosts.registry import HOSTS
-from ctxsieve.upkeep import configured
 
 THEIRS = {
     ".json": '{\r\n\t"이름": "값"\r\n}',
@@ -94,12 +95,12 @@ def test_the_commands_survive_an_odd_path_and_do_no_harm_once_ctx_is_gone(home, 
     hooks = {}
     for name, host in HOSTS.items():
         files = {w.file: open(w.file, encoding="utf-8").read() for w in host.wirings(None)}  # noqa: SIM115
-        found = [each for file, text in files.items() for each in configured.commands(file, text, name)]
-        assert [each[0] for each in found if configured.is_server(each)][:1] == [str(python)], name
-        hooks |= dict(zip([name], (each for each in found if not configured.is_server(each)), strict=False))
+        found = [each for file, text in files.items() for each in probe.commands(file, text, name)]
+        assert [each[0] for each in found if probe.is_server(each)][:1] == [str(python)], name
+        hooks |= dict(zip([name], (each for each in found if not probe.is_server(each)), strict=False))
         assert (name in hooks) == bool(host.can.capture or host.can.pointers or host.can.restore), name
     monkeypatch.setenv("PATH", "/nowhere")
-    assert {configured.complaint(hook, str(home)) for hook in hooks.values()} == {""}
+    assert {probe.complaint(hook, str(home)) for hook in hooks.values()} == {""}
     python.unlink()
     for line in (hook for hook in hooks.values() if isinstance(hook, str)):
         done = subprocess.run(["/bin/sh", "-c", line], input=b"{}", capture_output=True, check=False)

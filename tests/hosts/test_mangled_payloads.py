@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from support import log, open_store
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.hosts import runner
+from ctxsieve.hooks import runner
+from ctxsieve.hooks.process import CODECS
 from ctxsieve.hosts.claude_code import hook
-from ctxsieve.hosts.hook_process import CODECS
 from ctxsieve.store import entries
 
 OUTPUT, MAKE, COUNT = log(), {"command": "make"}, itertools.count(2)

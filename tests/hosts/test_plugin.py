@@ -8,11 +8,13 @@ import pytest
 from support import ROOT, event, posix_only
 
 from ctxsieve import __version__
-from ctxsieve.hosts import deadline
-from ctxsieve.hosts.codecs import codex, copilot
-from ctxsieve.hosts.host import SERVER_NAME
-from ctxsieve.hosts.records import claude_code, copilot_cli
-from ctxsieve.hosts.records import codex as codex_record
+from ctxsieve.core import hook_deadline
+from ctxsieve.hosts.claude_code import install
+from ctxsieve.hosts.codex import install as codex_record
+from ctxsieve.hosts.codex import protocol
+from ctxsieve.hosts.copilot_cli.install import SERVER_KEYS
+from ctxsieve.hosts.copilot_cli.protocol import EVENTS
+from ctxsieve.hosts.spec import SERVER_NAME
 
 ROOTS = {"PLUGIN_ROOT": "/plugin", "CLAUDE_PLUGIN_ROOT": "/plugin"}
 CALLERS = {
@@ -31,17 +33,15 @@ def test_it_is_in_step_with_the_package_and_the_records():
     manifest, (listed,) = read("plugin/.claude-plugin/plugin.json"), read(".claude-plugin/marketplace.json")["plugins"]
     assert (manifest["name"], manifest["version"], listed["source"]) == (listed["name"], __version__, "./plugin")
     server = {"command": "ctx", "args": ["mcp"], "alwaysLoad": True}
-    assert read("plugin/.mcp.json")["mcpServers"] == {
-        SERVER_NAME: server | codex_record.SERVER_KEYS | copilot_cli.SERVER_KEYS
-    }
+    assert read("plugin/.mcp.json")["mcpServers"] == {SERVER_NAME: server | codex_record.SERVER_KEYS | SERVER_KEYS}
     hooks = read("plugin/hooks/hooks.json")["hooks"]
-    copilots = {name[0].upper() + name[1:].replace("Submitted", "Submit") for name in copilot.EVENTS}
-    assert {*hooks} == {*claude_code.HOOKS, *codex.EVENTS, *copilots}
+    copilots = {name[0].upper() + name[1:].replace("Submitted", "Submit") for name in EVENTS}
+    assert {*hooks} == {*install.HOOKS, *protocol.EVENTS, *copilots}
     for name, (group,) in hooks.items():
         command = f"ctx hook plugin {name}; exit 0"
-        assert group["hooks"] == [{"type": "command", "command": command, "timeout": deadline.HOST_TIMEOUT}]
+        assert group["hooks"] == [{"type": "command", "command": command, "timeout": hook_deadline.HOST_TIMEOUT}]
         if "matcher" in group:
-            assert {*group["matcher"].split("|")} >= {*claude_code.HOOKS[name].split("|")}
+            assert {*group["matcher"].split("|")} >= {*install.HOOKS[name].split("|")}
     commands = {path.stem for path in (ROOT / "plugin/commands").iterdir()}
     assert commands == {"stats", "doctor", "search", "recall", "purge", "upgrade"}
 

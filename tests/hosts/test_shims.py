@@ -10,7 +10,7 @@ import pytest
 from rig.host import recent_node
 from support import log, source
 
-from ctxsieve.hosts import launcher
+from ctxsieve.core import launcher
 
 
 @pytest.fixture

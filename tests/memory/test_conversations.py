@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import event, files_under, handle_in, open_store
 
 from ctxsieve.memory import log, snapshot
-from ctxsieve.memory.sections import LINE, LIST, PATHS, Section
+from ctxsieve.memory.snapshot import LINE, LIST, PATHS, Section
 
 KEY = "sk-ant-api03-" + "Zx9Qw8Er7Ty6Ui5Op4As3Df2Gh1Jk0Lm" * 2
 

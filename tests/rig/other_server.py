@@ -1,6 +1,6 @@
 """Somebody else's MCP server, with a tool whose result is as big as it is asked to be."""
 
-from ctxsieve.server.tools import Server
+from ctxsieve.server.sdk import Server
 
 server = Server("other")  # which knows how to meet a host that gave up waiting for its start
 

@@ -7,7 +7,7 @@ from rig.client import serve
 from support import bash, handle_in, log
 
 from ctxsieve.server.app import INSTRUCTIONS
-from ctxsieve.store import accounts
+from ctxsieve.store import savings
 
 
 def listing(session):
@@ -20,7 +20,7 @@ def test_the_fixed_text_is_flat_never_varies_and_is_what_the_books_charge(server
     with serve() as second:
         assert listing(second) == first
     assert not any(word in first for word in ("anyOf", "oneOf", "$ref", "outputSchema"))
-    assert accounts.FIXED_BYTES * 0.95 < len((first + INSTRUCTIONS).encode()) <= accounts.FIXED_BYTES < 8000
+    assert savings.FIXED_BYTES * 0.95 < len((first + INSTRUCTIONS).encode()) <= savings.FIXED_BYTES < 8000
     assert not data.exists()  # the handshake waited on nothing
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import GAP, assert_faithful, digest, handle_in, log, open_store
 
-from ctxsieve.sieve import condense
+from ctxsieve.sieve.digest import sampling
 from ctxsieve.store import entries
 
 
@@ -88,7 +88,7 @@ def test_long_runs_of_one_thing_do_not_send_a_pattern_backtracking(unit):
 
 
 def test_a_huge_output_is_digested_from_a_part_of_its_lines(monkeypatch):
-    monkeypatch.setattr(condense, "WHOLE_BYTES", 1000)
+    monkeypatch.setattr(sampling, "WHOLE_BYTES", 1000)
     lines = log(60_000).split("\n")
     lines[31_000:31_000] = ["Traceback (most recent call last):", '  File "pay.py", line 9, in f', "KeyError: 'XOF'"]
     lines[45_000] = "2026-03-01 10:00:00 INFO switched to the spare relay"
@@ -100,7 +100,7 @@ def test_a_huge_output_is_digested_from_a_part_of_its_lines(monkeypatch):
 
 
 def test_counts_in_a_huge_output_cover_all_of_it(monkeypatch):
-    monkeypatch.setattr(condense, "WHOLE_BYTES", 1000)
+    monkeypatch.setattr(sampling, "WHOLE_BYTES", 1000)
     assert "[×60,000 alike]" in digest(log(60_000))
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import digest, handle_in, log, open_store
 
-from ctxsieve.core.terminal import clean
-from ctxsieve.core.units import fit
+from ctxsieve.core.ansi import clean
+from ctxsieve.core.formatting import fit
 from ctxsieve.store import entries, show, spool
 
 KOREAN = "오류: 파일 없음\n"

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxsieve.sieve import in_place, overlap
-from ctxsieve.sieve.focus import Focus, identifiers, words
+from ctxsieve.conversation import overlap
+from ctxsieve.conversation.mentions import Focus, identifiers, words
+from ctxsieve.sieve.folding import markers
+from ctxsieve.sieve.folding.blocks import language_of
 from ctxsieve.sieve.folding.fold import folds
-from ctxsieve.sieve.folding.languages import language_of
 
 SAMPLES = {
     "a.py": '''import KEEP
@@ -163,7 +164,7 @@ _LINES = st.sampled_from([line for sample in SAMPLES.values() for line in widen(
 @given(st.lists(_LINES, min_size=1, max_size=120), st.sampled_from(list(SAMPLES)))
 def test_whatever_the_text_each_line_shown_is_the_files_own_at_that_number(lines, name):
     gaps = folds(lines, language_of(name), NOTHING)
-    shown = in_place.blank(lines, 1, [(gap, in_place.FOLDED) for gap in gaps]) if gaps else lines
+    shown = markers.blank(lines, 1, [(gap, markers.FOLDED) for gap in gaps]) if gaps else lines
     hidden = {index for gap in gaps for index in gap}
     assert all(shown[at] == line for at, line in enumerate(lines) if at not in hidden and line)
     for gap in gaps:

@@ -5,7 +5,7 @@ import json
 import pytest
 from support import digest
 
-from ctxsieve.core.terminal import clean
+from ctxsieve.core.ansi import clean
 
 
 def lines(usual, odd, at=150, count=400):

@@ -5,10 +5,10 @@ import json
 import pytest
 from support import assert_faithful, digest
 
-from ctxsieve.sieve import overlap
-from ctxsieve.sieve.focus import Focus
+from ctxsieve.conversation import overlap
+from ctxsieve.conversation.mentions import Focus
+from ctxsieve.sieve.folding.blocks import language_of
 from ctxsieve.sieve.folding.fold import folds
-from ctxsieve.sieve.folding.languages import language_of
 
 OUTPUTS = {
     "deep JSON": lambda: "[" * 100_000 + "]" * 100_000,

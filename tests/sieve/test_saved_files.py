@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import assert_faithful, digest, handle_in, read, source
 
-from ctxsieve.sieve.focus import Focus
+from ctxsieve.conversation.mentions import Focus
+from ctxsieve.sieve.folding.blocks import language_of
 from ctxsieve.sieve.folding.fold import folds
-from ctxsieve.sieve.folding.languages import language_of
 
 NAMES = ["order", "상태", "amount"]
 ROWS = [

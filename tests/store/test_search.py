@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import digest, files_under, log, open_store
 
-from ctxsieve.policy.read_rules import ReadRules
-from ctxsieve.store import index
-from ctxsieve.store.search import SNIPPET_BYTES, render, search
+from ctxsieve.permissions.read_rules import ReadRules
+from ctxsieve.store.search import fts
+from ctxsieve.store.search.engine import SNIPPET_BYTES, render, search
 
 NEEDLES = [
     "the workers were retrying connections",
@@ -85,7 +85,7 @@ def test_words_that_stand_together_outrank_words_that_stand_apart(find):
 
 
 def test_text_beyond_the_index_is_still_found(monkeypatch, find):
-    monkeypatch.setattr(index, "MAX_INDEXED_BYTES", 5000)
+    monkeypatch.setattr(fts, "MAX_INDEXED_BYTES", 5000)
     digest("a needle early\n" + log(900) + "a needle late\n")
     assert {"a needle early", "a needle late"} <= {text for hit in find("needle").hits for _, text in hit.lines}
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from ctxsieve.blueprint.headings import Heading, headings
-from ctxsieve.core import decoding, spelling
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import human_size, some
+from ctxsieve.core.formatting import human_size, some
+from ctxsieve.core.text import decode, with_line_feeds
 
 MAX_BYTES = 20_000_000
 
@@ -73,7 +73,7 @@ def read_lines(path: str) -> list[str]:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise CtxError(f"{path} is larger than the limit of {human_size(MAX_BYTES)}; split it")
-    text = spelling.with_line_feeds(decoding.decode(data))
+    text = with_line_feeds(decode(data))
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise CtxError(f"{path} has NUL bytes on line {line}: it is not text, or mixes encodings. Save it as UTF-8.")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from ctxsieve.core.patterns import lazy
+from ctxsieve.core.lazy_regex import lazy
 
 _ATX = lazy(r"(#{1,6})(?:[ \t\xa0\u3000]|$)")  # unlike CommonMark, also the spaces that keyboards slip in
 _CLOSING_MARKS = lazy(r"(?:^|[ \t])#+$")

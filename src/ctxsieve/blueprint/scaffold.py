@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.blueprint.plan import Plan
+from ctxsieve.blueprint.paths import Plan
 from ctxsieve.core import settings
 
 _SETTINGS = """\

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from ctxsieve.blueprint.document import Document, Section
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.patterns import lazy
-from ctxsieve.core.spelling import caseless
+from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.core.text import caseless
 
 _AT_LINE = lazy(r"(.*\S) +@([0-9]{1,9})\s*$")
 _MARKUP = lazy(r"[*_`\\]|\s#+\s*$")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ctxsieve import __version__
-from ctxsieve.core import locales
+from ctxsieve.core import utf8_mode
 from ctxsieve.core.errors import CtxError
 
 if TYPE_CHECKING:
@@ -22,20 +22,20 @@ _SECTIONS = {
     "Set up": {
         "install": ("install", "Wire ctx into your agents"),
         "uninstall": ("install", "Take ctx out of them"),
-        "doctor": ("upkeep", "Check everything, and give the fixes"),
-        "upgrade": ("upkeep", "Update ctx and wire the agents again"),
-        "plugin": ("upkeep", "Print the folder of the plugin marketplace"),
+        "doctor": ("maintenance", "Check everything, and give the fixes"),
+        "upgrade": ("maintenance", "Update ctx and wire the agents again"),
+        "plugin": ("maintenance", "Print the folder of the plugin marketplace"),
     },
     "Digest and look up": {
         "run": ("sieve", "Run a command and print what a model would see"),
         "digest": ("sieve", "Digest a file or standard input"),
-        "show": ("stored", "Print the stored text behind a handle"),
-        "search": ("stored", "Search stored outputs, files and pages"),
-        "index": ("knowledge", "Make files searchable"),
-        "fetch": ("knowledge", "Make web pages searchable"),
+        "show": ("store", "Print the stored text behind a handle"),
+        "search": ("store", "Search stored outputs, files and pages"),
+        "index": ("store", "Make files searchable"),
+        "fetch": ("store", "Make web pages searchable"),
         "find": ("finder", "Point to the code that a prompt is about"),
         "recall": ("memory", "Print or search the working state"),
-        "purge": ("knowledge", "Delete stored data"),
+        "purge": ("store", "Delete stored data"),
     },
     "Planning docs": {
         "init": ("blueprint", "Create the settings, the docs and the ledger"),
@@ -44,10 +44,10 @@ _SECTIONS = {
         "ledger": ("blueprint", "List the entries and check them against git"),
     },
     "Savings": {
-        "stats": ("reports", "Show the net saving"),
-        "statusline": ("reports", "Show it as one line"),
-        "insight": ("reports", "Write it as an HTML page"),
-        "audit": ("reports", "Show what ctx would have saved in past conversations"),
+        "stats": ("stats", "Show the net saving"),
+        "statusline": ("stats", "Show it as one line"),
+        "insight": ("stats", "Write it as an HTML page"),
+        "audit": ("stats", "Show what ctx would have saved in past conversations"),
     },
     "Run by agents": {
         "mcp": ("serve", "Serve the MCP tools"),
@@ -103,10 +103,10 @@ class _Commands(click.Group):
         except (click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except Exception as error:
-            from ctxsieve.core import faults
+            from ctxsieve.core import error_log
 
-            faults.record(f"ctx {ctx.invoked_subcommand}", error)
-            raise click.ClickException(f"a bug in ctx ({error!r}); details are in {faults.log_file()}") from error
+            error_log.record(f"ctx {ctx.invoked_subcommand}", error)
+            raise click.ClickException(f"a bug in ctx ({error!r}); details are in {error_log.log_file()}") from error
 
 
 @click.group(
@@ -139,4 +139,4 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     # Given the arguments, click does not expand `*`, `~` and `$NAME` in them, as it would on Windows.
     is_passed_on = sys.argv[1:2] == ["run"]
-    ctx([word if is_passed_on else locales.translated(word) for word in sys.argv[1:]], prog_name="ctx")
+    ctx([word if is_passed_on else utf8_mode.translated(word) for word in sys.argv[1:]], prog_name="ctx")

@@ -6,13 +6,14 @@ import os
 
 import click
 
-from ctxsieve.blueprint import entries, phases, slices
+from ctxsieve.blueprint import slices
 from ctxsieve.blueprint.document import Document, Section
-from ctxsieve.blueprint.plan import Plan
+from ctxsieve.blueprint.ledger import entries, phases
+from ctxsieve.blueprint.paths import Plan
 from ctxsieve.cli import output
 from ctxsieve.core import paths, settings
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import counted
+from ctxsieve.core.formatting import counted
 
 _ROOT = click.option("--project-root", "root", metavar="DIR", help="Use this root, and do not search upward.")
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -76,7 +77,7 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
     Example:
       ctx append-ledger --category completed --summary "Phase 1: login works"
     """
-    from ctxsieve.blueprint.ledger import append
+    from ctxsieve.blueprint.ledger.append import append
 
     receipt = append(_plan(root), summary, category)
     output.warn(*receipt.notes)
@@ -89,11 +90,11 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
 @_JSON
 def ledger(last: int | None, root: str | None, as_json: bool) -> None:
     """List the ledger's entries, and fail if one that was ever committed has been changed or removed."""
-    from ctxsieve.blueprint import history
+    from ctxsieve.blueprint.ledger import verify
 
     plan = _plan(root)
     present = entries.read(plan.ledger)
-    checked, lost, obstacle = history.check(plan, present)
+    checked, lost, obstacle = verify.check(plan, present)
     verdict = f"none checked: {obstacle}" if obstacle else f"{checked:,} checked against git history"
     shown = present[-(last or 0) :]
     if as_json:

@@ -7,15 +7,17 @@ import sys
 import click
 
 from ctxsieve.cli import output
-from ctxsieve.finder import asked
-from ctxsieve.hosts.project import Project
+from ctxsieve.finder import on_demand
+from ctxsieve.project import Project
 
 _WORTH_TELLING = 300  # files
 
 
 @click.command()
 @click.argument("prompt", nargs=-1)
-@click.option("--limit", type=click.IntRange(1, asked.MAX_LIMIT), default=5, show_default=True, help="Files to show.")
+@click.option(
+    "--limit", type=click.IntRange(1, on_demand.MAX_LIMIT), default=5, show_default=True, help="Files to show."
+)
 @click.option("--always", is_flag=True, help="Give the best matches even where the hook would stay silent.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> None:
@@ -31,7 +33,7 @@ def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> No
         output.warn(*answer.notes)
         output.say_json({"trigger": answer.trigger, "results": [pointer.as_json() for pointer in answer.pointers]})
     else:
-        output.say(asked.render(answer))
+        output.say(on_demand.render(answer))
 
 
 def _progress(done: int, total: int) -> None:

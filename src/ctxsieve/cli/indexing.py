@@ -7,9 +7,9 @@ import sqlite3
 import sys
 import time
 
-from ctxsieve.core import faults
-from ctxsieve.finder import building
-from ctxsieve.hosts.project import Project
+from ctxsieve.core import error_log
+from ctxsieve.finder.index import build
+from ctxsieve.project import Project
 
 _SETTLE_SECONDS = 0.2  # edits come in bursts
 _QUEUE_SECONDS = 55  # by then a later request starts another
@@ -22,7 +22,7 @@ def main() -> None:
             os.closerange(3, 256)
             os.nice(10)
         time.sleep(_SETTLE_SECONDS)
-        building.refresh(Project(sys.argv[1]).site(), wait=_QUEUE_SECONDS)
+        build.refresh(Project(sys.argv[1]).site(), wait=_QUEUE_SECONDS)
     except Exception as error:
         if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
-            faults.record("code index", str(error) if isinstance(error, sqlite3.Error) else error)
+            error_log.record("code index", str(error) if isinstance(error, sqlite3.Error) else error)

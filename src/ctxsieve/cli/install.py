@@ -9,13 +9,13 @@ from collections.abc import Callable
 import click
 
 from ctxsieve.cli import output
-from ctxsieve.core import paths
+from ctxsieve.core import launcher, paths
 from ctxsieve.core.errors import CtxError
-from ctxsieve.hosts import launcher, registry
-from ctxsieve.hosts.install import plan, writing
-from ctxsieve.hosts.install.plan import Change
-from ctxsieve.hosts.install.wiring import Wiring, status_line
+from ctxsieve.hosts import registry
 from ctxsieve.hosts.registry import HOSTS
+from ctxsieve.installer import apply, plan
+from ctxsieve.installer.edits import Wiring, status_line
+from ctxsieve.installer.plan import Change
 
 
 def _options(body: Callable[..., None]) -> Callable[..., None]:
@@ -104,7 +104,7 @@ def _make(changes: list[Change], project: str | None, dry_run: bool, yes: bool, 
         click.confirm("Make these changes?", default=True, abort=True)
     elif real and not (yes or named):
         raise CtxError("there is no terminal to ask on; name the host or add --yes")
-    backups = writing.apply(changes, in_project=bool(project))
+    backups = apply.apply(changes, in_project=bool(project))
     for change in real:
         done = "created" if change.before is None else "removed" if change.after is None else "changed"
         output.say(f"{done:<9}  {change.file}" + (f" (backup: {backup})" if (backup := backups[change.file]) else ""))

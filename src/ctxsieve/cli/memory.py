@@ -7,10 +7,10 @@ from dataclasses import asdict
 import click
 
 from ctxsieve.cli import output
-from ctxsieve.hosts.project import Project
-from ctxsieve.memory import history
 from ctxsieve.memory import recall as recalling
-from ctxsieve.store import search
+from ctxsieve.memory.search import find
+from ctxsieve.project import Project
+from ctxsieve.store.search import engine
 
 _STATE_BYTES = 8000
 
@@ -26,9 +26,9 @@ def recall(query: tuple[str, ...], session: str, limit: int, as_json: bool) -> N
     with project.store() as store:
         chosen = recalling.named(store, session) if session else None
         if asked := " ".join(query).strip():
-            hits = sorted(history.find(store, asked, limit, chosen.id if chosen else None), key=lambda hit: hit.created)
-            answer = search.Answer(asked, hits, {})
-            output.say_json(asdict(answer)) if as_json else output.say(search.render([answer]))
+            hits = sorted(find(store, asked, limit, chosen.id if chosen else None), key=lambda hit: hit.created)
+            answer = engine.Answer(asked, hits, {})
+            output.say_json(asdict(answer)) if as_json else output.say(engine.render([answer]))
         else:
             chosen = chosen or recalling.latest(store, project.session)
             if as_json:

@@ -8,14 +8,14 @@ import time
 
 import click
 
-from ctxsieve.hosts import hook_process
+from ctxsieve.hooks import process
 
 
 @click.command()
 def mcp() -> None:
     """Serve ctx's tools over MCP, on standard input and output."""
-    from ctxsieve.server import finder
     from ctxsieve.server.app import build
+    from ctxsieve.server.tools import finder
 
     finder.watch()
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
@@ -33,7 +33,7 @@ def hook(host: str, event: str | None) -> None:
 
     Give EVENT only where the payload lacks it. Always exits 0; faults go to faults.log in ctx's data folder.
     """
-    hook_process.main([host, event] if event else [host])
+    process.main([host, event] if event else [host])
 
 
 def _end_with(parent: int) -> None:

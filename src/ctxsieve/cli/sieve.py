@@ -12,12 +12,12 @@ from typing import BinaryIO
 import click
 
 from ctxsieve.cli import output
-from ctxsieve.execute.process import Process, StartError
-from ctxsieve.hosts.project import Project
+from ctxsieve.execute.passthrough import Process, StartError
+from ctxsieve.project import Project
 from ctxsieve.sieve.pipeline import Call, Digest
 from ctxsieve.sieve.stream import ROOM, sift_stream
 from ctxsieve.store.blob import BLOCK_BYTES
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -79,6 +79,6 @@ def digest(command: str, exit_code: int | None, file: BinaryIO) -> None:
 
 def _book(session: str, store: Store, call: Call, shown: Digest) -> None:
     if session:  # an agent ran this; a person saves no context
-        from ctxsieve.hosts.booking import book_commands
+        from ctxsieve.stats.recording import book_commands
 
         book_commands(store, session, [(shown.of_size, call.failed, shown.handle)], shown.text)

@@ -40,10 +40,10 @@ def settled() -> float:
             _write(believed, doubted)
         return min(believed, now)
     if doubted:
-        from ctxsieve.core import faults
+        from ctxsieve.core import error_log
 
         way = "ahead" if doubted > now else "back"
-        faults.record(
+        error_log.record(
             "clock", f"it jumped {abs(doubted - now) / DAY:,.0f} days {way} and returned; nothing was deleted"
         )
     if was_doubted or abs(now - believed) > _PRECISION or not os.path.exists(_file()):

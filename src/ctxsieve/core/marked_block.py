@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from ctxsieve.core import decoding, files
+from ctxsieve.core import files
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.text import wide_encoding
 
 
 def put(path: str, name: str, text: str) -> bool:
@@ -14,7 +15,7 @@ def put(path: str, name: str, text: str) -> bool:
     is_new = not os.path.exists(path)
     with open(path, "a+b" if is_new else "rb") as file:  # a new file gets the user's usual mode
         before = file.read()
-    wide = decoding.wide_encoding(before)
+    wide = wide_encoding(before)
     codec, errors = (wide, "surrogatepass") if wide else ("utf-8", "surrogateescape")
     try:
         if not wide and not text.isascii():

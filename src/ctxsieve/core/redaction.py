@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from ctxsieve.core.patterns import lazy
+from ctxsieve.core.lazy_regex import lazy
 
 MASK = "[ctx-masked-secret]"
 _MASK = MASK.encode()

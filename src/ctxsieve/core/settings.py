@@ -115,8 +115,7 @@ def load_file(project_file: str | None) -> Settings:
 def _read(path: str) -> dict[str, Any]:
     import tomllib
 
-    from ctxsieve.core.decoding import decode
-    from ctxsieve.core.spelling import with_line_feeds
+    from ctxsieve.core.text import decode, with_line_feeds
 
     try:
         with open(path, "rb") as file:

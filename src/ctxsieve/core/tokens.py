@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from ctxsieve.core.patterns import lazy
+from ctxsieve.core.lazy_regex import lazy
 
 MAX_TOKEN = 64
 _CJK = "\u1100-\u11ff\u3005\u3040-\u30ff\u3130-\u318f\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"

@@ -8,9 +8,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ctxsieve.core import decoding
 from ctxsieve.core.errors import CtxError
-from ctxsieve.execute import programs, project
+from ctxsieve.core.text import decode, is_binary, legacy_encoding, wide_encoding
+from ctxsieve.execute import programs, project_env
 from ctxsieve.execute.runtimes import LANGUAGES, RUNTIMES, Tool
 
 # Building and running are one process tree, so that one set of caps and one sandbox hold for both.
@@ -34,12 +34,12 @@ def prepare(
     if file:
         env |= {"CTX_FILE": file, "CTX_TEXT": _as_utf8(file, folder)}
     own, place = [], folder
-    if language.virtual_environment and (venv := project.virtual_environment(cwd, root)):
-        own = [os.path.join(venv, project.VENV_PROGRAMS)]
+    if language.virtual_environment and (venv := project_env.virtual_environment(cwd, root)):
+        own = [os.path.join(venv, project_env.VENV_PROGRAMS)]
         env |= {"VIRTUAL_ENV": venv, "PATH": os.pathsep.join([*own, *os.get_exec_path()])}
     if language.node_modules:
-        own = [os.path.join(modules, ".bin") for modules in project.node_modules(cwd, root)]
-        place = project.mirror(cwd, root, folder)
+        own = [os.path.join(modules, ".bin") for modules in project_env.node_modules(cwd, root)]
+        place = project_env.mirror(cwd, root, folder)
     tool, program = _choose(name, own)
 
     files = language.files(code, bool(file))
@@ -69,15 +69,15 @@ def _as_utf8(file: str, folder: str) -> str:
     """`file` itself, or a copy without its byte-order mark or other encoding."""
     with open(file, "rb") as stream:
         head = stream.read(_SNIFF_BYTES)
-        wide = decoding.wide_encoding(head)
-        if not wide and decoding.is_binary(head):
+        wide = wide_encoding(head)
+        if not wide and is_binary(head):
             return file
         lines = head.rpartition(b"\n")[0] if len(head) == _SNIFF_BYTES else head
-        if not (wide or head.startswith(codecs.BOM_UTF8) or decoding.legacy_encoding(lines) not in (None, "utf-8")):
+        if not (wide or head.startswith(codecs.BOM_UTF8) or legacy_encoding(lines) not in (None, "utf-8")):
             return file
         stream.seek(0)
         with open(path := os.path.join(folder, "text"), "xb") as copy:
-            copy.write(decoding.decode(stream.read()).encode())
+            copy.write(decode(stream.read()).encode())
     return path
 
 

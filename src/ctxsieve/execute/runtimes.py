@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ctxsieve.execute import dotnet, sources
+from ctxsieve.execute import templates
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class Language:
-    files: Callable[[str, bool], sources.Files]
+    files: Callable[[str, bool], templates.Files]
     tools: tuple[Tool, ...]  # the first that is installed is used
     install: str
     virtual_environment: bool = False
@@ -35,10 +35,10 @@ _PYTHON = "{program} -u {folder}/launcher.py {root} {script}"
 
 RUNTIMES = {
     "javascript": Language(
-        sources.javascript, (_BUN, Tool("node")), "Node.js (nodejs.org) or Bun (bun.sh)", node_modules=True
+        templates.javascript, (_BUN, Tool("node")), "Node.js (nodejs.org) or Bun (bun.sh)", node_modules=True
     ),
     "typescript": Language(
-        sources.typescript,
+        templates.typescript,
         (
             _BUN,
             Tool("tsx"),
@@ -49,42 +49,42 @@ RUNTIMES = {
         node_modules=True,
     ),
     "python": Language(
-        sources.python,
+        templates.python,
         (Tool("python3", _PYTHON), Tool("python", _PYTHON), Tool("py", _PYTHON)),
         "Python (python.org)",
         virtual_environment=True,
     ),
-    "shell": Language(sources.shell, (Tool("bash"), Tool("sh")), "bash; on Windows, Git for Windows (git-scm.com)"),
+    "shell": Language(templates.shell, (Tool("bash"), Tool("sh")), "bash; on Windows, Git for Windows (git-scm.com)"),
     "ruby": Language(
-        sources.ruby, (Tool("ruby", "{program} -Eutf-8 -r {folder}/prelude.rb {script}"),), "Ruby (ruby-lang.org)"
+        templates.ruby, (Tool("ruby", "{program} -Eutf-8 -r {folder}/prelude.rb {script}"),), "Ruby (ruby-lang.org)"
     ),
     "go": Language(
-        sources.go,
+        templates.go,
         (Tool("go", "{binary}", build="{program} build -o {binary} {script} {folder}/prelude.go"),),
         "Go (go.dev/dl)",
     ),
     "rust": Language(
-        sources.rust,
+        templates.rust,
         (Tool("rustc", "{binary}", build="{program} --edition 2021 -A warnings -o {binary} {script}"),),
         "Rust (rustup.rs)",
     ),
     "php": Language(
-        sources.php,
+        templates.php,
         (Tool("php", "{program} -d display_errors=stderr -d log_errors=0 {folder}/launcher.php"),),
         "PHP (php.net)",
     ),
-    "perl": Language(sources.perl, (Tool("perl"),), "Perl (perl.org)"),
-    "r": Language(sources.r, (Tool("Rscript"),), "R (r-project.org)"),
-    "elixir": Language(sources.elixir, (Tool("elixir"),), "Elixir (elixir-lang.org)"),
+    "perl": Language(templates.perl, (Tool("perl"),), "Perl (perl.org)"),
+    "r": Language(templates.r, (Tool("Rscript"),), "R (r-project.org)"),
+    "elixir": Language(templates.elixir, (Tool("elixir"),), "Elixir (elixir-lang.org)"),
     "csharp": Language(
-        sources.csharp,
+        templates.csharp,
         (
             Tool(
                 "dotnet",
                 "{program} {folder}/script.dll",
                 build="{program} {csc} -nologo -warn:0 -debug:embedded -out:{folder}/script.dll"
                 " @{folder}/references.rsp {script} {folder}/prelude.cs",
-                set_up=dotnet.set_up,
+                set_up=templates.set_up,
             ),
         ),
         "the .NET SDK, version 6 or later (dotnet.microsoft.com)",

@@ -6,9 +6,9 @@ import codecs
 import json
 import re
 
-from ctxsieve.core import decoding
+from ctxsieve.core import text as decoding
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import shorten
+from ctxsieve.core.formatting import shorten
 
 _UNREADABLE = re.compile(
     r"(image|audio|video|font)/(?!svg|mp2t)"  # servers take TypeScript for MPEG transport streams

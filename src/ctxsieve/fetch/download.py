@@ -11,10 +11,10 @@ import httpx2
 
 from ctxsieve import __version__
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import human_size, shorten
+from ctxsieve.core.formatting import human_size, shorten
 from ctxsieve.fetch import content
+from ctxsieve.fetch.address_guard import Route, route_to
 from ctxsieve.fetch.deadline import Deadline
-from ctxsieve.fetch.route import Route, route_to
 
 MAX_BYTES = 50_000_000
 MAX_REDIRECTS = 5

@@ -2,10 +2,64 @@
 
 from __future__ import annotations
 
+import re
 import time
+from collections import Counter
+from html import unescape
 
-from ctxsieve.core.units import shorten
-from ctxsieve.fetch import plain
+from ctxsieve.core.formatting import shorten
+
+# Whatever starts to match runs to its end or the page's, so nothing is scanned twice.
+_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)"
+    r"|<(script|style|title)(?=[\s>]).*?(?:</\1\s*>|\Z)"
+    r"""|<(?P<end>/?)(?P<name>[a-z][^\s/>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+>?"""
+    r"|<[!?][^>]*+>?",
+    re.IGNORECASE | re.DOTALL,
+)
+_VALUE = re.compile(r"""=\s*+(?:"[^"]*+"|'[^']*+'|\S*+)""")
+_BLOCK = re.compile(r"p|div|br|hr|li|tr|d[dt]|h[1-6]|pre|section|article|blockquote|table|nav|main|header|footer")
+_NEEDS_NO_END = re.compile(
+    r"a|area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr|p|li|d[dt]|t[rdh]|tbody|thead|option"
+    r"|path|circle|rect|line|polygon|polyline|ellipse|use|stop"
+)
+
+
+def is_tangled(html: str, limit: int) -> bool:
+    """Are more than `limit` elements ever open at once, or has one more attributes than that?"""
+    opened: Counter[str] = Counter()
+    depth = 0
+    for tag in _MARKUP.finditer(html):
+        name = (tag["name"] or "").lower()
+        if name and len(tag[0]) > 2 * limit and len(_VALUE.sub(" ", tag[0]).replace("/", " ").split()) > limit:
+            return True
+        if name and not _NEEDS_NO_END.fullmatch(name) and (opened[name] or not tag["end"]):
+            step = -1 if tag["end"] else 1
+            opened[name] += step
+            depth += step
+            if depth > limit:
+                return True
+    return False
+
+
+def title(html: str) -> str:
+    found = re.search(r"<title(?:\s[^<>]*)?>([^<]*)", html, re.IGNORECASE)
+    return plain_text(found[1]) if found else ""
+
+
+def plain_text(html: str) -> str:
+    """The text, a block to a line."""
+    # `unescape` fails on a number of thousands of digits.
+    bare = unescape(re.sub(r"&#\d{100,};?", "\ufffd", _MARKUP.sub(_gap, html)))
+    return "\n".join(filter(None, map(str.rstrip, bare.split("\n")))).strip()
+
+
+def _gap(tag: re.Match[str]) -> str:
+    name = (tag["name"] or "").lower()
+    if name in ("td", "th"):
+        return "" if tag["end"] else " "
+    return "\n" if _BLOCK.fullmatch(name) else ""
+
 
 TITLE_WIDTH = 200
 # The parser's time grows with tags times depth, and with the square of a tag's attributes.
@@ -19,8 +73,8 @@ def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
     from ctxsieve.fetch import markdown, pruning
 
     html = html.encode(errors="replace").decode()
-    if html.count("<") > MAX_TAGS or plain.is_tangled(html, MAX_DEPTH):
-        return shorten(plain.title(html), TITLE_WIDTH), plain.text(html)
+    if html.count("<") > MAX_TAGS or is_tangled(html, MAX_DEPTH):
+        return shorten(title(html), TITLE_WIDTH), plain_text(html)
     end = time.thread_time() + MAX_SECONDS
 
     def check_time() -> None:
@@ -32,5 +86,5 @@ def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
         page = pruning.prune(html, check_time)
         text = markdown.convert(page.html, markdown.absolute(base_url, page.base) or base_url, check_time)
     except (TimeoutError, RecursionError, ValueError):  # ValueError: a number such as colspan="²"
-        text = plain.text(page.html if page else html)
-    return shorten(page.title if page else plain.title(html), TITLE_WIDTH), text
+        text = plain_text(page.html if page else html)
+    return shorten(page.title if page else title(html), TITLE_WIDTH), text

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
 
-from ctxsieve.core import decoding
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.spelling import line_end, with_line_feeds
-from ctxsieve.core.units import shorten
+from ctxsieve.core.formatting import shorten
+from ctxsieve.core.text import SAMPLE_BYTES, line_end, wide_encoding, with_line_feeds
 from ctxsieve.fetch import content
 from ctxsieve.fetch.html import TITLE_WIDTH, to_markdown
 
@@ -56,5 +55,5 @@ def fetch(url: str, strict: bool) -> Page:
 
 
 def _starts_as_html(body: bytes) -> bool:
-    head = body[: decoding.SAMPLE_BYTES].decode(decoding.wide_encoding(body) or "utf-8", "replace")
+    head = body[:SAMPLE_BYTES].decode(wide_encoding(body) or "utf-8", "replace")
     return bool(_HTML_START.match(head.removeprefix("\ufeff")))

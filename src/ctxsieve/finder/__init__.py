@@ -1,1 +1,1 @@
-""""""
+"""Finding the code that a prompt is about."""

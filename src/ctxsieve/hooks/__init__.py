@@ -1,1 +1,1 @@
-"""What ctx does at each event of a conversation, whichever host reports it."""
+"""The hook process: read the payload, decode it, pass it to the jobs and encode their reply."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ctxsieve.conversation import events
+from ctxsieve.conversation.events import Event, Reply
+from ctxsieve.conversation.window import Window
 from ctxsieve.core import database
-from ctxsieve.hooks import events
-from ctxsieve.hooks.events import Event, Reply
-from ctxsieve.hooks.window import Window
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def handle(event: Event, store: Store) -> Reply:
     if event.kind == events.BEFORE_TOOL:
         return Reply(denial=_objection(view))
     if event.kind == events.SUBAGENT:
-        from ctxsieve.hooks.routing import briefing
+        from ctxsieve.sieve.hooks.routing import briefing
 
         reply = Reply()
         reply.context = briefing(view) if store.settings.sieve_enabled and event.can_inject else ""
@@ -30,25 +30,25 @@ def handle(event: Event, store: Store) -> Reply:
     reply = _despite_faults(store, "sieve", lambda: _after(view)) or Reply()
     state = remember(event, store)
     if store.settings.finder_enabled and _concerns_finder(event):
-        from ctxsieve.hooks import finder
+        from ctxsieve.finder.hooks import after
 
-        _despite_faults(store, "finder", lambda: finder.after(view, reply))
+        _despite_faults(store, "finder", lambda: after(view, reply))
     reply.context = "\n\n".join(filter(None, [state, reply.context]))
     return reply
 
 
 def _objection(view: Window) -> str:
-    from ctxsieve.hooks import guard
+    from ctxsieve.sieve.hooks import write_guard
 
     settings = view.store.settings
     if settings.blueprint_hooks:
-        from ctxsieve.hooks import blueprint
+        from ctxsieve.blueprint.hooks import before_tool
 
-        if denial := blueprint.before_tool(view):
+        if denial := before_tool(view):
             return denial
-    denial = guard.before_tool(view)  # even with the sieve off, since a file may have been folded before
+    denial = write_guard.before_tool(view)  # even with the sieve off, since a file may have been folded before
     if settings.routing_mode == "enforce" and not denial:
-        from ctxsieve.hooks.routing import redirection
+        from ctxsieve.sieve.hooks.routing import redirection
 
         denial = (advice := redirection(view.event)) and f"[ctx] Not run (routing.mode is enforce). {advice}"
     return denial
@@ -59,30 +59,30 @@ def _after(view: Window) -> Reply:
     if tool.text is None and (settings.sieve_enabled or settings.blueprint_hooks or settings.finder_enabled):
         _note(view)
     if settings.blueprint_hooks:
-        from ctxsieve.hooks import blueprint
+        from ctxsieve.blueprint.hooks import after
 
-        if reply := blueprint.after(view):
+        if reply := after(view):
             return reply
     if tool.text is None or not settings.sieve_enabled:
         return Reply()
     if tool.kind == events.READ:
-        from ctxsieve.hooks.reads import after_read
+        from ctxsieve.sieve.hooks.reads import after_read
 
         return after_read(view, tool.text)
-    from ctxsieve.hooks.results import after_tool
+    from ctxsieve.sieve.hooks.output import after_tool
 
     return after_tool(view, tool.text)
 
 
 def _note(view: Window) -> None:
-    from ctxsieve.hooks import notes
+    from ctxsieve.conversation import tracking
 
     if view.event.kind in (events.START, events.COMPACTION):
-        notes.note_start(view)
+        tracking.note_start(view)
     elif view.event.kind == events.PROMPT:
-        notes.note_prompt(view, view.event.prompt[:50_000])
+        tracking.note_prompt(view, view.event.prompt[:50_000])
     elif view.event.tool.kind in (events.WRITE, events.EDIT):
-        notes.note_edit(view)
+        tracking.note_edit(view)
 
 
 def _concerns_finder(event: Event) -> bool:
@@ -93,10 +93,10 @@ def remember(event: Event, store: Store) -> str:
     """Record the event, and give the working state if it is due."""
     if not (store.settings.memory_enabled and event.session):
         return ""
-    from ctxsieve.hooks import memory
+    from ctxsieve.memory import hooks
 
-    _despite_faults(store, "memory", lambda: memory.record(event, store))
-    return _despite_faults(store, "memory", lambda: memory.state_if_due(event, store)) or ""
+    _despite_faults(store, "memory", lambda: hooks.record(event, store))
+    return _despite_faults(store, "memory", lambda: hooks.state_if_due(event, store)) or ""
 
 
 def _despite_faults(store: Store, job: str, work: Callable[[], _T]) -> _T | None:

@@ -1,1 +1,1 @@
-"""The coding agents that ctx plugs into. No other package knows their names."""
+"""What differs between coding agents: a folder for each."""

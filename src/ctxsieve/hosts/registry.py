@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import pkgutil
 from importlib import import_module
+from importlib.util import find_spec
 
+from ctxsieve import hosts
 from ctxsieve.core import paths
-from ctxsieve.hosts import records
-from ctxsieve.hosts.host import Host
-from ctxsieve.hosts.install import plan
+from ctxsieve.hosts.spec import Host
+from ctxsieve.installer import plan
 
-_FAMILIES = (import_module(f"{records.__name__}.{module.name}") for module in pkgutil.iter_modules(records.__path__))
+_MODULES = [
+    f"{hosts.__name__}.{folder.name}.install" for folder in pkgutil.iter_modules(hosts.__path__) if folder.ispkg
+]
+_FAMILIES = [import_module(name) for name in _MODULES if find_spec(name)]
 HOSTS: dict[str, Host] = dict(sorted((host.name, host) for family in _FAMILIES for host in family.HOSTS))
 
 

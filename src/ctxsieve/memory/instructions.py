@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from ctxsieve.core.patterns import lazy
+from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.redaction import MASK
-from ctxsieve.memory import log, wording
+from ctxsieve.memory import log, phrases
 from ctxsieve.memory.log import Note
 
 # In falling order of how long one is likely to hold.
@@ -29,17 +29,17 @@ _TOPIC_WORD = lazy(r"[A-Za-z0-9_][A-Za-z0-9_.+#/-]*|[가-힣]+")
 class Instruction:
     def __init__(self, note: Note, text: str, kind: int) -> None:
         self.note, self.text, self.kind = note, text, kind
-        self.rejects = topic(" ".join(a or b for a, b in wording.REJECTED.findall(text)))
+        self.rejects = topic(" ".join(a or b for a, b in phrases.REJECTED.findall(text)))
         self.topic = topic(text) - self.rejects
-        self.is_for_one_turn = kind == PROHIBITION and bool(wording.JUST_LOOK.search(text))
-        self.waits = kind == PROHIBITION and bool(wording.NOT_YET.search(text))
-        self.purpose = topic(" ".join(a or b for a, b in wording.PURPOSE.findall(text)))
+        self.is_for_one_turn = kind == PROHIBITION and bool(phrases.JUST_LOOK.search(text))
+        self.waits = kind == PROHIBITION and bool(phrases.NOT_YET.search(text))
+        self.purpose = topic(" ".join(a or b for a, b in phrases.PURPOSE.findall(text)))
 
 
 def topic(text: str) -> set[str]:
-    words = set(_TOPIC_WORD.findall(text.lower())) - wording.EMPTY
-    stems = {word.rstrip("./-") if word.isascii() else wording.KO_ENDING.sub("", word) for word in words}
-    return stems - wording.EMPTY - {""}
+    words = set(_TOPIC_WORD.findall(text.lower())) - phrases.EMPTY
+    stems = {word.rstrip("./-") if word.isascii() else phrases.KO_ENDING.sub("", word) for word in words}
+    return stems - phrases.EMPTY - {""}
 
 
 def sentences(prompt: str) -> list[str]:
@@ -48,7 +48,7 @@ def sentences(prompt: str) -> list[str]:
     if len(text) > _TYPED_BY_HAND:
         lines = text.split("\n")
         paragraphs = text.strip().split("\n\n")
-        listed = [line for line in lines if _BULLET.match(line) and wording.FORBIDS.match(_BULLET.sub("", line, 1))]
+        listed = [line for line in lines if _BULLET.match(line) and phrases.FORBIDS.match(_BULLET.sub("", line, 1))]
         text = "\n".join([paragraphs[0][:600], *listed, paragraphs[-1][-600:]])
     lines = text.split("\n")
     if len(pasted := [at for at, line in enumerate(lines) if _NOT_SPEECH.match(line)]) > 2:
@@ -79,19 +79,19 @@ def _listed_rules(prompt: str) -> set[str]:
         if bullet := _BULLET.match(line):
             found |= {sentence.strip() for sentence in _split(line[bullet.end() :]) if inside}
         elif line.strip():
-            inside = bool(wording.OPENS_RULES.search(line[-80:]))
+            inside = bool(phrases.OPENS_RULES.search(line[-80:]))
     return found
 
 
 def _kind(sentence: str, is_listed: bool) -> int | None:
-    bare = wording.TAG.sub("", _QUOTATION.sub("it", sentence))
+    bare = phrases.TAG.sub("", _QUOTATION.sub("it", sentence))
     if is_question(bare):
         return None
-    if wording.FORBIDS.search(bare):
+    if phrases.FORBIDS.search(bare):
         return PROHIBITION
     if MASK in bare:  # it hands over a secret
         return None
-    for kind, pattern in ((REQUIREMENT, wording.REQUIRES), (CHOICE, wording.CHOOSES), (PERMISSION, wording.PERMITS)):
+    for kind, pattern in ((REQUIREMENT, phrases.REQUIRES), (CHOICE, phrases.CHOOSES), (PERMISSION, phrases.PERMITS)):
         if pattern.search(bare):
             return kind
     return REQUIREMENT if is_listed else None
@@ -112,8 +112,8 @@ def standing(notes: list[Note]) -> list[Instruction]:
             listed = _listed_rules(note.text)
             for sentence in sentences(note.text):
                 kept = [old for old in kept if old.note is note or not _is_due(old, sentence)]
-                changes_mind |= bool(wording.CHANGES_MIND.search(sentence))
-                if wording.TAKES_BACK.match(sentence) and kept and kept[-1].note in (note, last_said):
+                changes_mind |= bool(phrases.CHANGES_MIND.search(sentence))
+                if phrases.TAKES_BACK.match(sentence) and kept and kept[-1].note in (note, last_said):
                     del kept[-1]
                 if (kind := _kind(sentence, sentence in listed)) is not None:
                     kept = _after(kept, Instruction(note, sentence, kind), changes_mind)
@@ -125,23 +125,23 @@ def standing(notes: list[Note]) -> list[Instruction]:
 
 def _is_due(old: Instruction, sentence: str) -> bool:
     """Does `sentence` ask for what `old` said not to do yet?"""
-    if not old.waits or is_question(wording.TAG.sub("", sentence)) or wording.FORBIDS.search(sentence):
+    if not old.waits or is_question(phrases.TAG.sub("", sentence)) or phrases.FORBIDS.search(sentence):
         return False
-    deed = next((found[1] or found[2] for found in wording.BANNED_DEED.finditer(old.text.lower())), "")
-    ordered = {word.lower() for found in wording.ORDERED_DEED.findall(sentence) for word in found if word}
-    return deed in ordered and old.topic - wording.CHORES - {deed, "yet", "아직"} <= topic(sentence)
+    deed = next((found[1] or found[2] for found in phrases.BANNED_DEED.finditer(old.text.lower())), "")
+    ordered = {word.lower() for found in phrases.ORDERED_DEED.findall(sentence) for word in found if word}
+    return deed in ordered and old.topic - phrases.CHORES - {deed, "yet", "아직"} <= topic(sentence)
 
 
 def is_question(text: str) -> bool:
     """As opposed to a polite request."""
-    return bool(wording.IS_QUESTION.search(text) and not wording.ASKS_POLITELY.match(text))
+    return bool(phrases.IS_QUESTION.search(text) and not phrases.ASKS_POLITELY.match(text))
 
 
 def _after(kept: list[Instruction], new: Instruction, changes_mind: bool) -> list[Instruction]:
     if not new.topic and new.kind != PROHIBITION:  # such as "let's go with that"
         return kept
     overruled = [old for old in kept if _overrules(new, old, changes_mind)]
-    if new.kind == PERMISSION and (not overruled or wording.ONLY_IN_PART.search(new.text)):
+    if new.kind == PERMISSION and (not overruled or phrases.ONLY_IN_PART.search(new.text)):
         return [*kept, new] if any(_is_exception(new, old) for old in kept) else kept
     # One sentence may hold two orders, of which only one has been overruled.
     return [old for old in kept if old not in overruled or _says_more(old, new)] + [new]
@@ -155,7 +155,7 @@ def _is_exception(new: Instruction, old: Instruction) -> bool:
 def _says_more(old: Instruction, new: Instruction) -> bool:
     clauses = [topic(clause) for clause in old.text.replace(";", " and ").replace(" or ", " and ").split(" and ")]
     touched = new.topic | new.rejects
-    touched |= {word for row in wording.RIVALS if row & touched for word in row}
+    touched |= {word for row in phrases.RIVALS if row & touched for word in row}
     return len(clauses) > 1 and old.kind <= REQUIREMENT and any(words and not words & touched for words in clauses)
 
 
@@ -182,11 +182,11 @@ def _overrules(new: Instruction, old: Instruction, changes_mind: bool) -> bool:
     if new.purpose and old.purpose and not new.purpose & old.purpose:
         return False
     if not changes_mind or new.rejects:  # else both are about the same thing, however they put it
-        known = {word for row in wording.RIVALS for word in row} & (new.topic | old.topic)
+        known = {word for row in phrases.RIVALS for word in row} & (new.topic | old.topic)
         rest = [each.topic - known for each in (new, old)]
         if rest[0] - rest[1] and rest[1] - rest[0] and not (new.purpose and new.purpose == old.purpose and not known):
             return _differ_in_number(new, old)
-    rivals = any(row & new.topic and row & old.topic and not row & shared for row in wording.RIVALS)
+    rivals = any(row & new.topic and row & old.topic and not row & shared for row in phrases.RIVALS)
     if rivals:
         return changes_mind or bool(new.purpose) == bool(old.purpose)
     if _differ_in_number(new, old):
@@ -199,8 +199,8 @@ def _could_clash(new: Instruction, old: Instruction) -> bool:
     """To read a file, or to use it as a model, is no breach of a ban on changing it."""
     ban, other = (new, old) if new.kind == PROHIBITION else (old, new)
     if other.kind == PERMISSION:
-        return bool(wording.ONLY_LOOKS.search(ban.text) or not wording.ONLY_LOOKS.search(other.text))
-    return other.kind != CHOICE or bool(wording.ABOUT_USING.search(ban.text))
+        return bool(phrases.ONLY_LOOKS.search(ban.text) or not phrases.ONLY_LOOKS.search(other.text))
+    return other.kind != CHOICE or bool(phrases.ABOUT_USING.search(ban.text))
 
 
 def _differ_in_number(new: Instruction, old: Instruction) -> bool:
@@ -217,11 +217,11 @@ def blockers(notes: list[Note]) -> list[str]:
     found: list[str] = []
     for note in notes:
         for sentence in sentences(note.text) if note.kind == log.PROMPT else ():
-            if found and wording.UNBLOCKED.search(sentence) and not sentence.endswith("?"):
+            if found and phrases.UNBLOCKED.search(sentence) and not sentence.endswith("?"):
                 rest = [old for old in found if not topic(old) & topic(sentence)]
                 if rest != found or "block" in sentence.lower():
                     found = rest if rest != found else found[:-1]
                     continue
-            if wording.BLOCKED.search(sentence):
+            if phrases.BLOCKED.search(sentence):
                 found.append(sentence)
     return found

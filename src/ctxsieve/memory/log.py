@@ -13,7 +13,7 @@ from ctxsieve.core.database import Transaction, is_busy
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.store.layout import listed
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 # The text of these is the user's own. An ANSWER's subject is the question, and a REJECTION's the call.
 PROMPT, ANSWER, REJECTION = "prompt", "answer", "rejected call"

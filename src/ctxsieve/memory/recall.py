@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from ctxsieve.core import clock
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.formatting import age, byte_size, shorten
 from ctxsieve.core.git import branch_of
-from ctxsieve.core.units import age, byte_size, shorten
 from ctxsieve.memory import log, snapshot
-from ctxsieve.memory.history import SOURCE
-from ctxsieve.memory.sections import sections
+from ctxsieve.memory.search import SOURCE
+from ctxsieve.memory.snapshot import sections
 from ctxsieve.memory.state import State
 from ctxsieve.store import entries
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
+from ctxsieve.store.purge import forget
 
 _OPENING = "[ctx] Working state of this conversation; quotes are the user's words."
 _HISTORY = f'Earlier events: ctx_search, source "{SOURCE}".'
@@ -93,3 +94,17 @@ def text(store: Store, conversation: Conversation, size: int) -> str:
         + snapshot.cut(sections(State(store, conversation.id), ""), size)
         + f"\nOther conversations (ctx recall --session ID):{listed}" * bool(others)
     )
+
+
+def forget_one(store: Store, name: str) -> None:
+    note = log.named(store, name)
+    # Its repeats would take its place, and stored snapshots may quote it.
+    where = "session = ? AND (kind = ? OR (kind, subject, text) = (?, ?, ?))"
+    forget(store, where, note.session, log.SNAPSHOT, note.kind, note.subject, note.text)
+
+
+def forget_ended(store: Store) -> None:
+    """One that runs beside the caller's, or has been resumed, is not over."""
+    last_events = "SELECT max(id) FROM events GROUP BY session"
+    if store.exists:
+        forget(store, f"session IN (SELECT session FROM events WHERE kind = ? AND id IN ({last_events}))", log.END)

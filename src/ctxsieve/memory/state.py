@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ctxsieve.core.patterns import lazy
+from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.redaction import MASK
 from ctxsieve.core.tokens import words
-from ctxsieve.memory import errors, instructions, log, wording
+from ctxsieve.memory import instructions, log, open_errors, phrases
 from ctxsieve.memory.log import Note
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 DONE = ("completed", "deleted", "cancelled")
 _REFERENCE = lazy(
@@ -30,7 +30,7 @@ class State:
         self.tasks = _open_tasks(notes)  # in the list's order
         # A subagent's run can show that an error is fixed, but its failures are its own.
         runs = [note for note in everyones if note.agent == agent or note.kind in (log.COMMAND, log.CHANGED)]
-        self.errors = errors.still_open(runs)[::-1]
+        self.errors = open_errors.still_open(runs)[::-1]
         self.changed, self.deleted, self.read = _files(notes)
         theirs = {note.subject for note in everyones if note.kind == log.CHANGED and note.agent and not agent}
         self.changed_by_subagents = len(theirs - {*self.changed})
@@ -58,21 +58,21 @@ def _says_something(text: str) -> bool:
     if text.startswith("/") and text.count("/") == 1 and len(text.split()) == 1:
         return False
     return any(
-        word not in wording.SMALL_TALK | wording.CHORES and word.strip("ᄏ하ᅲ") for word in words(text[:400].lower())
+        word not in phrases.SMALL_TALK | phrases.CHORES and word.strip("ᄏ하ᅲ") for word in words(text[:400].lower())
     )
 
 
 def _goal(requests: list[Note]) -> tuple[Note | None, bool]:
     """The last goal that was called one; else the first request for work."""
-    if stated := [note for note in requests if wording.NAMES_GOAL.match(note.text)]:
+    if stated := [note for note in requests if phrases.NAMES_GOAL.match(note.text)]:
         return stated[-1], True
     for note in requests[:4]:
-        is_only_rules = all(wording.FORBIDS.match(each) for each in instructions.sentences(note.text) or [""])
+        is_only_rules = all(phrases.FORBIDS.match(each) for each in instructions.sentences(note.text) or [""])
         if (
             MASK not in note.text[:80]
             and not (instructions.is_question(note.text) and len(note.text) < 200)
             and not is_only_rules
-            and len(note.text.split()) > (2 if wording.IS_ERRAND.match(note.text) else 1)
+            and len(note.text.split()) > (2 if phrases.IS_ERRAND.match(note.text) else 1)
         ):
             return note, False
     return (requests[0] if requests else None), False

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ctxsieve import __version__
-from ctxsieve.server import blueprint, execution, finder, knowledge, reports, stored, upkeep
-from ctxsieve.server.tools import Server, as_tool, lifespan
+from ctxsieve.server.sdk import Server, as_tool, lifespan
+from ctxsieve.server.tools import blueprint, execute, finder, maintenance, store
 
 INSTRUCTIONS = (
     "To count, compare or filter many files or a big one, do not read them: write a script with ctx_execute and "
@@ -14,23 +14,23 @@ INSTRUCTIONS = (
     "In a file read, a [ctx] line marks lines that are left blank: read that range to see them."
 )
 _READING = (
-    stored.ctx_show,
-    stored.ctx_search,
+    store.ctx_show,
+    store.ctx_search,
     finder.ctx_find,
-    reports.ctx_stats,
+    maintenance.ctx_stats,
     blueprint.query_slice,
     blueprint.get_current_phase,
 )
 _ACTING = (
-    execution.ctx_execute,
-    execution.ctx_execute_file,
-    execution.ctx_batch_execute,
-    knowledge.ctx_index,
-    knowledge.ctx_fetch_and_index,
-    knowledge.ctx_purge,
-    reports.ctx_insight,
-    upkeep.ctx_doctor,
-    upkeep.ctx_upgrade,
+    execute.ctx_execute,
+    execute.ctx_execute_file,
+    execute.ctx_batch_execute,
+    store.ctx_index,
+    store.ctx_fetch_and_index,
+    store.ctx_purge,
+    maintenance.ctx_insight,
+    maintenance.ctx_doctor,
+    maintenance.ctx_upgrade,
     blueprint.append_ledger_entry,
 )
 

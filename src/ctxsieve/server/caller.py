@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING
 from mcp.server.mcpserver import Context
 
 from ctxsieve.core.git import worktree_of
-from ctxsieve.hosts.project import Project
-from ctxsieve.server.tools import meta_of
+from ctxsieve.project import Project
+from ctxsieve.server.sdk import meta_of
 
 if TYPE_CHECKING:
-    from ctxsieve.execute.job import Job
-    from ctxsieve.store.project import Store
+    from ctxsieve.execute.run import Job
+    from ctxsieve.store.project_store import Store
     from ctxsieve.workbench.runs import Outcome
 
 
 class Caller:
     def __init__(self, context: Context, project: Project, store: Store) -> None:
-        from ctxsieve.hooks import running
+        from ctxsieve.conversation import pending_calls
 
         self._store, meta = store, meta_of(context)
         self.session = project.session_of_call(store, meta)
-        self._agent, cwd = running.agent_and_folder(store, str(meta.get("claudecode/toolUseId", "")))
+        self._agent, cwd = pending_calls.agent_and_folder(store, str(meta.get("claudecode/toolUseId", "")))
         # The server stays where it started, while a conversation may move to a worktree.
         worktree = cwd and worktree_of(cwd)
         self.has_moved = bool(worktree) and worktree != project.root
@@ -30,7 +30,8 @@ class Caller:
 
     def remember(self, job: Job, outcome: Outcome) -> None:
         """A command run here can open or close an error, as one in the host's shell can."""
-        from ctxsieve.hooks import dispatch, events
+        from ctxsieve.conversation import events
+        from ctxsieve.hooks import dispatch
 
         if job.language == "shell":
             event = events.Event(events.AFTER_TOOL, self.session, self._agent, job.cwd, self.place.folder)

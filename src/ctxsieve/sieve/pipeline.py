@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 
+from ctxsieve.core.formatting import byte_size, counted, human_size
 from ctxsieve.core.settings import Settings
-from ctxsieve.core.units import byte_size, counted, human_size
-from ctxsieve.sieve import intent as intents
-from ctxsieve.sieve.intent import Intent
+from ctxsieve.sieve import command_kind as intents
+from ctxsieve.sieve.command_kind import Intent
 from ctxsieve.store import entries
 from ctxsieve.store.blob import Blob
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 from ctxsieve.store.spool import Spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.sieve.sheet import Sheet
+    from ctxsieve.sieve.digest.selection import Sheet
 
 MARK = "[ctx] "
 _PROSE_BYTES = 16_000  # a command's output that is paragraphs is left whole up to this size
@@ -106,13 +106,13 @@ def finish(spool: Spool, call: Call, store: Store) -> Digest | None:
 
 def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | None:
     """What to call the view, and the view."""
-    from ctxsieve.sieve import condense
+    from ctxsieve.sieve.digest import sampling
 
     if spool.binary:
-        from ctxsieve.sieve.binary import describe
+        from ctxsieve.sieve.digest.shapes.binary import describe
 
         return "Digest", describe(spool)
-    sheet = condense.load(spool)
+    sheet = sampling.load(spool)
     sheet.command, sheet.failed = call.label, call.failed
     if spool.size <= call.room and (sheet.text.startswith(MARK) or f"{_GAPS}{_INTACT}" in sheet.text):
         return None
@@ -121,41 +121,41 @@ def _show(spool: Spool, call: Call, settings: Settings) -> tuple[str, str] | Non
     paged = spool.size > call.room and (call.wants_whole or not call.host_pages)
     if not (paged or spool.encoding or spool.narrow_file != spool.file or "␀" in sheet.text):
         return None
-    from ctxsieve.sieve.pages import first_page
+    from ctxsieve.sieve.digest.render import first_page
 
     return "Start and end" if paged else "Decoded text", first_page(spool, call.room - 2 * _HEADING_BYTES)
 
 
 def _shorten(sheet: Sheet, size: int, call: Call, settings: Settings) -> str | None:
-    from ctxsieve.sieve import condense, digest
+    from ctxsieve.sieve.digest import build, sampling
 
     kind = call.intent.kind
     big = (
         size > (settings.sieve_fold_bytes if kind == intents.DATA_FILE else settings.sieve_threshold_bytes) * call.scale
     )
-    big |= size > settings.sieve_small_bytes * call.scale and kind == intents.OUTPUT and digest.is_mostly_links(sheet)
-    diff = digest.diff_form(sheet)
+    big |= size > settings.sieve_small_bytes * call.scale and kind == intents.OUTPUT and build.is_mostly_links(sheet)
+    diff = build.diff_form(sheet)
     is_read = (
         kind == intents.READ
-        or (kind == intents.SOME_FILE and not digest.is_machine_made(sheet))
-        or (bool(call.status) and size <= _PROSE_BYTES and digest.is_prose(sheet))
+        or (kind == intents.SOME_FILE and not build.is_machine_made(sheet))
+        or (bool(call.status) and size <= _PROSE_BYTES and build.is_prose(sheet))
     )
     if big and not is_read and not diff:
         if call.last_run:
-            from ctxsieve.sieve.reruns import mark_changes
+            from ctxsieve.sieve.digest.reruns import mark_changes
 
-            mark_changes(sheet, condense.load(call.last_run))
-        body = digest.body(sheet, size, call.scale, call.is_data)
+            mark_changes(sheet, sampling.load(call.last_run))
+        body = build.body(sheet, size, call.scale, call.is_data)
         if body is not None and (byte_size(body) + _HEADING_BYTES < size * _WORTH or size > call.room):
             return body
-    from ctxsieve.sieve.reruns import seen_runs
+    from ctxsieve.sieve.digest.reruns import seen_runs
 
     # What is left is to be read, so only noise and repeats may go.
     seen = seen_runs(sheet, call.earlier, call.last_lines, is_text=bool(diff or call.intent.files))
-    as_diff = diff == digest.UNIFIED and big and kind != intents.READ
+    as_diff = diff == build.UNIFIED and big and kind != intents.READ
     if not (as_diff or (seen and size <= call.room)):
         return None
-    body = digest.for_reading(sheet, call.room, as_diff, seen)
+    body = build.for_reading(sheet, call.room, as_diff, seen)
     return body if byte_size(body) + _HEADING_BYTES < size * _WORTH_IF_NOTHING_NEW_IS_CUT else None
 
 

@@ -6,11 +6,11 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from ctxsieve.core import decoding, faults
+from ctxsieve.core import error_log, text
 from ctxsieve.core.errors import StoreError
 from ctxsieve.sieve.pipeline import Call, Digest, finish
 from ctxsieve.store import entries
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 # With no host to cut it, text that was asked for whole is passed on up to this size.
 ROOM = 256_000
@@ -33,7 +33,7 @@ def sift_stream(
         if len(head) > call.room:
             break
     original = bytes(head)
-    if len(original) <= min(call.room, store.settings.sieve_threshold_bytes) and decoding.is_plain(original):
+    if len(original) <= min(call.room, store.settings.sieve_threshold_bytes) and text.is_plain(original):
         yield original
         return
     spool, digest = entries.new_spool(store), None
@@ -45,8 +45,8 @@ def sift_stream(
         if digest and book:
             book(store, call, digest)
     except Exception as error:  # whatever went wrong with ctx, the output must still arrive
-        faults.record("sieve", error)
-        cause = str(error) if isinstance(error, (StoreError, sqlite3.Error)) else f"see {faults.log_file()}"
+        error_log.record("sieve", error)
+        cause = str(error) if isinstance(error, (StoreError, sqlite3.Error)) else f"see {error_log.log_file()}"
         warn(f"the output is left as it is: {cause}")
     except BaseException:
         spool.discard()

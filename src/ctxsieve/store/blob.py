@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
-from ctxsieve.core.decoding import decode_lines
-from ctxsieve.core.terminal import clean
+from ctxsieve.core.ansi import clean
+from ctxsieve.core.text import decode_lines
 
 BLOCK_BYTES = 1 << 20
 TWIN_SUFFIX = ".utf8"

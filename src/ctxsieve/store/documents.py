@@ -11,7 +11,7 @@ from ctxsieve.core.hashing import fingerprint
 from ctxsieve.store import entries, retention
 from ctxsieve.store.blob import TWIN_SUFFIX
 from ctxsieve.store.entries import Entry
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 
 def lock(store: Store) -> AbstractContextManager[None]:

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 
 from ctxsieve.core import clock, database, files, paths
 from ctxsieve.core.errors import CtxError, ExpiredHandleError, StoreError, UnknownHandleError
+from ctxsieve.core.formatting import shorten
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.core.units import shorten
 from ctxsieve.store import retention
 from ctxsieve.store.blob import Blob
 from ctxsieve.store.layout import Layout
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 from ctxsieve.store.schema import INSERT_ENTRY
 from ctxsieve.store.spool import Spool
 

@@ -9,7 +9,7 @@ import unicodedata
 import regex  # unlike `re`, it can be stopped when a pattern backtracks without end
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import shorten
+from ctxsieve.core.formatting import shorten
 
 MAX_CHARACTERS = 4000
 MAX_UNROLLED = 100_000  # the engine writes a counted repeat out in full

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ctxsieve.core import database, faults, files
+from ctxsieve.core import database, error_log, files
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.store import retention
 from ctxsieve.store.blob import TWIN_SUFFIX
 from ctxsieve.store.layout import listed
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 from ctxsieve.store.spool import remove_abandoned
 
 _OF_SESSION = (
@@ -70,7 +70,7 @@ def _remove_files(store: Store, names: set[str], everything: bool) -> None:
         is_code = file.name.startswith("code-")  # which has only the project's own files
         if file.is_file() and files.size_of(file.path) and file.path not in kept and (everything or not is_code):
             files.remove(file.path)
-    faults.forget()
+    error_log.forget()
 
 
 def _scrub(store: Store) -> None:

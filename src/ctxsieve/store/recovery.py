@@ -7,11 +7,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
-from ctxsieve.core import database, decoding, faults, files, locks
+from ctxsieve.core import database, error_log, files, locks, text
 from ctxsieve.core.errors import StoreError
+from ctxsieve.core.locks import Gate
 from ctxsieve.store import retention
 from ctxsieve.store.blob import TWIN_SUFFIX, Blob
-from ctxsieve.store.gate import Gate
 from ctxsieve.store.layout import Layout, listed
 from ctxsieve.store.schema import INSERT_ENTRY
 
@@ -55,7 +55,7 @@ def refill(db: sqlite3.Connection, layout: Layout) -> str:
             adopt(db, file.path)
     notice = "ctx's store was damaged and has been rebuilt; handles still work, but its memory may have gaps."
     notice += f" The old file is {aside}" * bool(aside)
-    faults.record("store", notice)
+    error_log.record("store", notice)
     return notice
 
 
@@ -64,7 +64,7 @@ def adopt(db: sqlite3.Connection, path: str) -> None:
     lines, encoding, last = 0, None, b"\n"
     for last in Blob(path).blocks():
         lines += last.count(b"\n")
-        encoding = encoding or (None if decoding.is_binary(last) else decoding.legacy_encoding(last))
+        encoding = encoding or (None if text.is_binary(last) else text.legacy_encoding(last))
     lines += not last.endswith(b"\n")
     stat = os.stat(path)
     sizes = (stat.st_size, stat.st_size + files.size_of(path + TWIN_SUFFIX), lines)

@@ -7,11 +7,11 @@ import unicodedata
 from collections.abc import Callable, Iterator
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.units import byte_size, counted, fit, shorten
-from ctxsieve.policy.read_rules import ReadRules
+from ctxsieve.core.formatting import byte_size, counted, fit, shorten
+from ctxsieve.permissions.read_rules import ReadRules
 from ctxsieve.store import entries
 from ctxsieve.store.entries import Entry
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 PAGE_BYTES = 24_000
 MAX_RANGES = 200

@@ -7,8 +7,9 @@ import os
 import sys
 from collections.abc import Iterator
 
-from ctxsieve.core import decoding, files, redaction
+from ctxsieve.core import files, redaction
 from ctxsieve.core.errors import StoreError
+from ctxsieve.core.text import ends_lines_with_returns, is_binary, legacy_encoding, wide_encoding
 from ctxsieve.store.blob import BLOCK_BYTES, TWIN_SUFFIX, Blob, cut_point
 from ctxsieve.store.layout import listed
 
@@ -74,8 +75,8 @@ class Spool(Blob):
     def _flush(self, last: bool) -> None:
         taken = bytes(self._held[:BLOCK_BYTES])
         if not self.size:
-            self.wide = decoding.wide_encoding(taken)
-            self.binary = not self.wide and decoding.is_binary(taken)
+            self.wide = wide_encoding(taken)
+            self.binary = not self.wide and is_binary(taken)
         narrow = taken
         if self.wide:
             try:
@@ -84,7 +85,7 @@ class Spool(Blob):
                 raise StoreError(f"the output starts as {self.wide} but is not") from error
             narrow = text.encode(errors="surrogatepass")
         if not self.size and not self.binary:
-            self._has_returns = decoding.ends_lines_with_returns(narrow)
+            self._has_returns = ends_lines_with_returns(narrow)
         if not last:
             key = redaction.open_key_start(narrow)
             narrow = narrow[: cut_point(narrow, 0, key if key > 0 else len(narrow))]
@@ -101,7 +102,7 @@ class Spool(Blob):
         self.lines += safe.count(b"\n")
         self._ends_line = safe.endswith(b"\n") if safe else self._ends_line
         if self.encoding is None and not self.binary:
-            self.encoding = decoding.legacy_encoding(safe)
+            self.encoding = legacy_encoding(safe)
 
     def _widen(self, narrow: bytes) -> bytes:
         if not self.wide:

@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.formatting import byte_size, human_size, shorten, some
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.core.units import byte_size, human_size, shorten, some
-from ctxsieve.execute.job import Job
-from ctxsieve.policy.commands import CommandRules
+from ctxsieve.execute.run import Job
+from ctxsieve.permissions.bash_rules import CommandRules
+from ctxsieve.sieve.digest.severity import severity
 from ctxsieve.sieve.pipeline import MARK
-from ctxsieve.sieve.signals import severity
 from ctxsieve.store import entries
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 from ctxsieve.workbench import runs
 from ctxsieve.workbench.runs import Cancellation, Outcome
 

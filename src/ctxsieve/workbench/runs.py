@@ -6,18 +6,18 @@ import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ctxsieve.core.decoding import decode
+from ctxsieve.core.ansi import clean
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.formatting import human_size
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.core.terminal import clean
-from ctxsieve.core.units import human_size
-from ctxsieve.execute.job import Job, Run
-from ctxsieve.policy.commands import CommandRules
-from ctxsieve.sieve.intent import READ
+from ctxsieve.core.text import decode
+from ctxsieve.execute.run import Job, Run
+from ctxsieve.permissions.bash_rules import CommandRules
+from ctxsieve.sieve.command_kind import READ
 from ctxsieve.sieve.pipeline import MARK, Call, Digest
 from ctxsieve.sieve.stream import sift_stream
 from ctxsieve.store.blob import cut_point
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 ROOM = 24_000  # the most of an output that is given whole
 MAX_CODE = 256_000  # characters in one call; judging them against the user's rules takes seconds

@@ -6,9 +6,9 @@ import posixpath
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import IncludeLinker
+from ctxsieve.finder.languages.lookup import folder_of, folders_above, join, nearest
 from ctxsieve.finder.languages.model import INDIRECT, Import
-from ctxsieve.finder.languages.project import folder_of, folders_above, join, nearest
+from ctxsieve.finder.languages.resolvers import IncludeLinker
 from ctxsieve.finder.languages.symbols import text_of
 
 if TYPE_CHECKING:

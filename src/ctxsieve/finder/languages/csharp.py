@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import MAX_SEGMENTS, PackageLinker
+from ctxsieve.finder.languages.lookup import folders_above, join
 from ctxsieve.finder.languages.model import DIRECT, Import
-from ctxsieve.finder.languages.project import folders_above, join
+from ctxsieve.finder.languages.resolvers import MAX_SEGMENTS, PackageLinker
 from ctxsieve.finder.languages.symbols import field, text_of
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import ModuleLinker
+from ctxsieve.finder.languages.ecmascript_paths import Specifiers
+from ctxsieve.finder.languages.lookup import Project, folder_of
 from ctxsieve.finder.languages.model import Import
-from ctxsieve.finder.languages.project import Project, folder_of
-from ctxsieve.finder.languages.specifiers import Specifiers
+from ctxsieve.finder.languages.resolvers import ModuleLinker
 from ctxsieve.finder.languages.symbols import field, text_of
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import PackageLinker
+from ctxsieve.finder.languages.lookup import folder_of, folders_above, join, nearest
 from ctxsieve.finder.languages.model import DIRECT, Import
-from ctxsieve.finder.languages.project import folder_of, folders_above, join, nearest
+from ctxsieve.finder.languages.resolvers import PackageLinker
 from ctxsieve.finder.languages.symbols import field
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import PackageLinker
 from ctxsieve.finder.languages.model import DIRECT, Import
+from ctxsieve.finder.languages.resolvers import PackageLinker
 from ctxsieve.finder.languages.symbols import text_of
 
 if TYPE_CHECKING:

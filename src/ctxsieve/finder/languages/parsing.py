@@ -13,7 +13,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ctxsieve.core.patterns import lazy
+from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.finder.languages.catalog import LANGUAGES, language_of
 from ctxsieve.finder.languages.model import Import, Parsed, Symbol
 from ctxsieve.finder.languages.symbols import outline, text_of

@@ -5,9 +5,9 @@ from __future__ import annotations
 from importlib import import_module
 
 from ctxsieve.finder.languages.catalog import family_of
-from ctxsieve.finder.languages.linking import Linker
+from ctxsieve.finder.languages.lookup import Project
 from ctxsieve.finder.languages.model import Tree
-from ctxsieve.finder.languages.project import Project
+from ctxsieve.finder.languages.resolvers import Linker
 
 CONFIG_FILES: tuple[str, ...] = (
     "tsconfig*.json",

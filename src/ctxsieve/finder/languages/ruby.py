@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import IncludeLinker
+from ctxsieve.finder.languages.lookup import folder_of, join, nearest
 from ctxsieve.finder.languages.model import Import
-from ctxsieve.finder.languages.project import folder_of, join, nearest
+from ctxsieve.finder.languages.resolvers import IncludeLinker
 from ctxsieve.finder.languages.symbols import field, text_of
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.linking import MAX_SEGMENTS, ModuleLinker
+from ctxsieve.finder.languages.lookup import Project, folder_of, folders_above, join, nearest, setting
 from ctxsieve.finder.languages.model import Import
-from ctxsieve.finder.languages.project import Project, folder_of, folders_above, join, nearest, setting
+from ctxsieve.finder.languages.resolvers import MAX_SEGMENTS, ModuleLinker
 from ctxsieve.finder.languages.symbols import field, text_of
 
 if TYPE_CHECKING:

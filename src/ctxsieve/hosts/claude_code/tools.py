@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import os
 
+from ctxsieve.conversation import events
+from ctxsieve.conversation.events import Tool
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.patterns import lazy
-from ctxsieve.core.units import byte_size
-from ctxsieve.hooks import events
-from ctxsieve.hooks.events import Tool
-from ctxsieve.hosts.claude_code import work
+from ctxsieve.core.formatting import byte_size
+from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.hosts.claude_code import planning_tools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,9 +60,9 @@ def decode(payload: Json) -> Tool:
         tool.failed, tool.text = True, str(payload.get("error", "")) if kind == events.SHELL else None
         tool.kind, tool.is_replaceable = kind if kind == events.SHELL else events.OTHER, False
         tool.is_interrupted = bool(payload.get("is_interrupt"))
-        work.read_failure(tool, str(payload.get("error", "")))
-    elif name in work.READERS and payload["hook_event_name"] == "PostToolUse":
-        work.READERS[name](tool, given, response if isinstance(response, dict) else {})
+        planning_tools.read_failure(tool, str(payload.get("error", "")))
+    elif name in planning_tools.READERS and payload["hook_event_name"] == "PostToolUse":
+        planning_tools.READERS[name](tool, given, response if isinstance(response, dict) else {})
     elif kind == events.FOREIGN and name != "WebFetch":
         _read_mcp(tool, response)
     elif isinstance(response, dict) and name in _READERS:
@@ -95,7 +95,7 @@ def _read_file(tool: Tool, response: Json) -> None:
         tool.text, tool.first_line = response["file"]["content"], response["file"].get("startLine") or 1
     elif response.get("type") == "file_unchanged" and os.path.isfile(tool.path):
         # The host believes that the model has the file, and does not know what ctx left out of it.
-        from ctxsieve.core.decoding import decode as decode_file
+        from ctxsieve.core.text import decode as decode_file
 
         with open(tool.path, "rb") as file:
             tool.text = decode_file(file.read(_MAX_READ_BYTES)).replace("\r\n", "\n")
@@ -142,7 +142,7 @@ def _read_mcp(tool: Tool, response: object) -> None:
         tool.text, tool.baseline = response, _PREVIEW * (len(response) > _MCP_CAP)
         if notice := _SPILL_NOTICE.match(response):
             # A server could forge the notice, so only a file in the host's own folder is believed.
-            from ctxsieve.hosts.claude_files import is_spill_file
+            from ctxsieve.hosts.claude_code.config import is_spill_file
 
             tool.spill = notice[1] if is_spill_file(notice[1]) else None
 

@@ -10,9 +10,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ctxsieve.hooks.events import Event
-from ctxsieve.hosts import claude_files
-from ctxsieve.hosts.claude_code import codec
+from ctxsieve.conversation.events import Event
+from ctxsieve.hosts.claude_code import config, protocol
 from ctxsieve.hosts.claude_code.tools import FAILURE_ROOM
 
 Json = dict[str, Any]
@@ -31,9 +30,7 @@ class Step:
 
 def find() -> list[Path]:
     """The user's transcripts, newest first."""
-    return sorted(
-        Path(claude_files.config_folder(), "projects").glob("*/*.jsonl"), key=lambda path: -path.stat().st_mtime
-    )
+    return sorted(Path(config.config_folder(), "projects").glob("*/*.jsonl"), key=lambda path: -path.stat().st_mtime)
 
 
 def steps(path: Path) -> Iterator[Step]:
@@ -90,7 +87,7 @@ def _result(record: Json, call: Json, block: Json) -> Step:
 
 def _event(record: Json, name: str, **fields: object) -> Event | None:
     try:
-        event = codec.decode({"hook_event_name": name, "session_id": "audit", "cwd": record.get("cwd"), **fields})
+        event = protocol.decode({"hook_event_name": name, "session_id": "audit", "cwd": record.get("cwd"), **fields})
         if event and "timestamp" in record:
             event.time = datetime.fromisoformat(record["timestamp"]).timestamp()
     except (KeyError, TypeError, ValueError, AttributeError, OSError):

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ctxsieve.core.patterns import lazy
-from ctxsieve.sieve.focus import Focus, identifiers, word_hash
-from ctxsieve.sieve.folding.blocks import Block, Outline
-from ctxsieve.sieve.folding.languages import Language
+from ctxsieve.conversation.mentions import Focus, identifiers, word_hash
+from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.sieve.folding.blocks import Block, Language, Outline
 
 _MIN_LINES, _MIN_BYTES = 3, 120
 # A name that is in more bodies than this points to none of them.

@@ -1,0 +1,1 @@
+"""The ledger: a log of finished work, checked against git."""

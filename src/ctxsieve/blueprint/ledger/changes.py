@@ -1,0 +1,121 @@
+"""What has changed in a project, by git's account, since some moment."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+import time
+import zlib
+
+from ctxsieve.blueprint.paths import Plan
+from ctxsieve.core import files, git
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.hashing import fingerprint
+from ctxsieve.core.text import caseless
+
+
+class NoRepositoryError(CtxError):
+    """Git is missing, or it sees no repository that it will open."""
+
+
+class Repository:
+    def __init__(self, folder: str) -> None:
+        output, complaint = git.run(folder, "rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD")
+        top, _, head = os.fsdecode(output).partition("\n")
+        if not top:
+            raise NoRepositoryError(complaint)
+        self.top, self.head = os.path.realpath(top), head.strip()  # the head is empty before the first commit
+
+    def uncommitted(self, folder: str) -> set[str]:
+        rows = self._ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", folder)
+        return {self._absolute(row[3:]) for row in rows.split(b"\0") if row}
+
+    def committed(self, folder: str, since: int, after: str) -> set[str]:
+        """The files of commits made from the time `since` on, leaving out `after` and its ancestors."""
+        if not self.head or self.head == after:
+            return set()
+        span = [f"--max-age={since}", "--ignore-missing", self.head, *[f"^{after}"] * bool(after)]
+        rows = self._ask("log", "--format=", "--name-only", "-z", "--no-renames", "--no-follow", *span, "--", folder)
+        return {self._absolute(row) for row in rows.split(b"\0") if row}
+
+    def added_lines(self, path: str) -> dict[bytes, str]:
+        """Each line that the file ever had in a commit, and the first commit that had it."""
+        plain = ("--text", "--no-textconv", "--no-ext-diff", "--no-color", "--unified=0", "--format=commit %h")
+        asked = ("log", "--follow", "--diff-merges=separate", "-p", *plain, "--", path)
+        log = self._ask(*asked, may_fetch=True) if self.head else b""
+        lines, commit = {}, ""
+        for row in log.split(b"\n"):
+            if row.startswith(b"commit "):
+                commit = row.split()[1].decode()
+            elif row.startswith(b"+"):
+                lines[row[1:]] = commit
+        return lines
+
+    def _absolute(self, name: bytes) -> str:
+        return os.path.normpath(os.path.join(self.top, os.fsdecode(name)))
+
+    def _ask(self, *arguments: str, may_fetch: bool = False) -> bytes:
+        output, complaint = git.run(self.top, *arguments, may_fetch=may_fetch)
+        if complaint:
+            raise CtxError(f"git {arguments[0]} failed in {self.top}: {complaint}")
+        return output
+
+
+_MOST_HASHED_BYTES = 1_000_000
+
+
+class Moment:
+    """The state of the work at one time. Files and their contents are remembered as hashes only."""
+
+    def __init__(self, seconds: int, head: str, uncommitted: list[int], entry: int) -> None:
+        self.seconds, self.head, self.uncommitted = seconds, head, uncommitted
+        self.entry = entry  # a hash of the ledger's line, if one was written then
+
+    @classmethod
+    def load(cls, path: str) -> Moment | None:
+        try:
+            with open(path, "rb") as file:
+                return cls(**json.load(file))
+        except (OSError, ValueError, TypeError):
+            return None
+
+    def save(self, path: str) -> None:
+        files.replace_file(path, json.dumps(vars(self)).encode())
+
+
+class Work:
+    """The files in `git.scope`, other than the ledger. Raises NoRepositoryError."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._seconds = int(time.time())
+        self._repository = Repository(plan.root)
+        self._scope = os.path.realpath(plan.docs) if plan.settings.git_scope == "docs_dir" else plan.root
+        self._ledger = {caseless(path) for path in (plan.ledger, os.path.realpath(plan.ledger))}
+        self.uncommitted = self._without_ledger(self._repository.uncommitted(self._scope))
+
+    def committed(self, since: int, after: str) -> set[str]:
+        return self._without_ledger(self._repository.committed(self._scope, since, after))
+
+    def new_since(self, moment: Moment) -> set[str]:
+        """The files that differ from what they were then. To commit what was already there is nothing new."""
+        known = set(moment.uncommitted)
+        changed = self.uncommitted | self.committed(moment.seconds - 1, moment.head)  # git's clock may trail by a tick
+        return {path for path in changed if _version(path) not in known}
+
+    def moment(self, entry: int = 0) -> Moment:
+        return Moment(self._seconds, self._repository.head, [*map(_version, self.uncommitted)], entry)
+
+    def _without_ledger(self, paths: set[str]) -> set[str]:
+        return {path for path in paths if caseless(path) not in self._ledger}
+
+
+def _version(path: str) -> int:
+    try:
+        status = os.lstat(path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _MOST_HASHED_BYTES:
+            return fingerprint(f"{path} {status.st_size} {status.st_mtime_ns}")
+        with open(path, "rb") as file:
+            return fingerprint(f"{path} {status.st_size} {zlib.crc32(file.read())}")
+    except OSError:
+        return fingerprint(path)

@@ -1,0 +1,34 @@
+"""The ledger's lines."""
+
+from __future__ import annotations
+
+import os
+
+from ctxsieve.blueprint.document import read_lines
+from ctxsieve.core.lazy_regex import lazy
+
+CATEGORIES = COMPLETED, IN_PROGRESS, _, _ = ("completed", "in_progress", "knowledge", "qa")
+TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
+_REST = rf"(?:\[([^\]]{{0,200}}+)\]\s*)?\(((?ai:{'|'.join(CATEGORIES)}))\)\s*(.*)"
+# ctx-manager glues an entry to a last line that lacks its end, and a person leaves out the time.
+_STAMPED = lazy(rf"-\s(\d{{4}}-\d\d-\d\d\s\d\d:\d\d:\d\d)\sUTC\s+{_REST}")
+_BY_HAND = lazy(rf"\s*+(?:[-*+]\s++)?()(?:[\d:/. -]++(?:UTC\s+)?)?{_REST}")
+
+
+class Entry:
+    def __init__(self, line: int, text: str, time: str, mark: str, category: str, summary: str) -> None:
+        self.line, self.text = line, text
+        self.time, self.mark, self.category, self.summary = time, mark, category.lower(), summary
+
+
+def parse(lines: list[str]) -> list[Entry]:
+    """The entries. Any other line is a person's note."""
+    return [
+        Entry(number, text, *found.groups(""))
+        for number, text in enumerate(map(str.rstrip, lines), 1)
+        if (found := _STAMPED.match(text) or _BY_HAND.match(text) or _STAMPED.search(text))
+    ]
+
+
+def read(path: str) -> list[Entry]:
+    return parse(read_lines(path)) if os.path.isfile(path) else []

@@ -1,0 +1,86 @@
+"""`ctx doctor`, `ctx upgrade` and `ctx plugin`."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import asdict
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.core import launcher
+from ctxsieve.core.errors import CtxError
+from ctxsieve.hosts import registry
+from ctxsieve.project import Project
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def doctor(as_json: bool) -> None:
+    """Check ctx, its store and each host, and give the fix for what is wrong. Exits 1 if a check fails."""
+    from ctxsieve.doctor.finding import FAIL
+    from ctxsieve.doctor.run import examine
+
+    findings = examine(Project())
+    if as_json:
+        output.say_json([asdict(finding) for finding in findings])
+    else:
+        output.say("\n".join(map(str, findings)))
+    sys.exit(any(finding.level == FAIL for finding in findings))
+
+
+@click.command()
+@click.option(
+    "--host",
+    "--platform",
+    "host",
+    type=click.Choice(list(registry.HOSTS)),
+    metavar="HOST",
+    help="Wire only this host again.",
+)
+@click.option("--dry-run", is_flag=True, help="Print the commands and run none.")
+def upgrade(host: str | None, dry_run: bool) -> None:
+    """Update ctx from where it was installed from, then wire its hosts again, for you and for this project.
+
+    A checkout or a wheel file is yours to replace; run this afterwards for the wiring.
+    """
+    from ctxsieve.installer.upgrade import update_commands, why_not_updatable
+
+    _refuse_if_temporary()
+    commands = update_commands()
+    if not commands:
+        output.say(f"{why_not_updatable()}; only the hosts are wired again.")
+    for scope, project in (("user", None), ("project", Project().root)):
+        if names := [name for name in registry.installed(project) if host in (None, name)]:
+            commands.append(launcher.argv("install", *names, "--scope", scope, "--yes"))  # by the new code
+    for command in commands:
+        output.say(f"$ {shlex.join(command)}")
+        if not (dry_run or shutil.which(command[0])):
+            raise CtxError(f"ctx was installed by {command[0]}, which is not on PATH")
+        if not dry_run and (status := subprocess.call(command)):
+            raise CtxError(f"that command failed with status {status}, so the upgrade stopped there")
+
+
+@click.command()
+def plugin() -> None:
+    """Print the folder of the plugin marketplace for Claude Code, Codex and Copilot CLI.
+
+    The plugin is an alternative to `ctx install`, and needs `ctx` on the agent's PATH.
+
+    \b
+    Example:
+      claude plugin marketplace add "$(ctx plugin)"
+      claude plugin install ctxsieve@ctxsieve
+    """
+    from ctxsieve.installer.upgrade import marketplace
+
+    _refuse_if_temporary()
+    output.say(str(marketplace()))
+
+
+def _refuse_if_temporary() -> None:
+    if launcher.is_temporary():
+        raise CtxError("this copy of ctx is temporary; install it with pipx or uv tool")

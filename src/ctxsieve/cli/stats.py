@@ -1,0 +1,96 @@
+"""`ctx stats`, `ctx insight` and `ctx audit`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.core import settings
+from ctxsieve.core.errors import CtxError
+from ctxsieve.project import Project
+from ctxsieve.stats import totals
+from ctxsieve.store import savings
+from ctxsieve.store.project_store import Store
+
+_SESSION = click.option("--session", default="", metavar="ID", help="The conversation; by default the latest.")
+_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.command()
+@_SESSION
+@_JSON
+def stats(session: str, as_json: bool) -> None:
+    """Show the net saving, or loss, of this conversation, this project and all time."""
+    project = Project()
+    with project.store() as store:
+        scopes = _scopes(project, store, session)
+        output.warn(*store.notices)
+    if as_json:
+        output.say_json({name: scope.as_json() for name, scope in scopes.items()})
+    else:
+        output.say(totals.stats(scopes))
+
+
+@click.command()
+def statusline() -> None:
+    """Print the conversation's net saving as one line. A host's status payload may come on standard input."""
+    project, session = Project.of_status(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+    with project.store() as store:
+        output.say(totals.one_line(totals.conversation(store, session).total))
+
+
+@click.command()
+@_SESSION
+@click.option(
+    "--output", "-o", "path", default="", metavar="FILE", help="Where to write it; by default in ctx's folder."
+)
+@click.option("--open", "opens", is_flag=True, help="Open it in the browser.")
+def insight(session: str, path: str, opens: bool) -> None:
+    """Write the figures of `ctx stats` as one HTML page with charts, and print its path."""
+    from ctxsieve.stats import html
+
+    project = Project()
+    with project.store() as store:
+        scopes = _scopes(project, store, session)
+        path = html.write(store, scopes, project.root, path)
+        output.warn(*store.notices)
+    output.say(path)
+    if opens:
+        click.launch(path)
+
+
+@click.command()
+@click.argument("transcripts", nargs=-1, metavar="[TRANSCRIPT]...", type=click.Path(exists=True, path_type=Path))
+@click.option("--last", type=click.IntRange(1), default=30, show_default=True, help="With no TRANSCRIPT, how many.")
+@_JSON
+def audit(transcripts: tuple[Path, ...], last: int, as_json: bool) -> None:
+    """Replay Claude Code transcripts through ctx, and show where the context went and what ctx would have saved.
+
+    TRANSCRIPT is a .jsonl file or a folder of them; by default your latest ones. Nothing is changed or kept.
+    """
+    from ctxsieve.hosts.claude_code import transcript
+    from ctxsieve.stats.audit import Audit
+
+    files = [file for path in transcripts for file in (sorted(path.rglob("*.jsonl")) if path.is_dir() else [path])]
+    result, chosen = Audit(), settings.load(None)
+    chosen.blueprint_hooks = chosen.finder_enabled = False  # a replay must not touch the projects that it is about
+    chosen.sieve_enabled = True
+    with click.progressbar(
+        files if transcripts else transcript.find()[:last], file=sys.stderr, hidden=not sys.stderr.isatty()
+    ) as bar:
+        for file in bar:
+            if not result.replay(transcript.steps(file), chosen) and transcripts:
+                output.warn(f"{file} holds no Claude Code conversation")
+    if not result.conversations:
+        raise CtxError("found no Claude Code conversation to replay; name a transcript (.jsonl) or a folder of them")
+    if as_json:
+        output.say_json(result.as_json())
+    else:
+        output.say(result.as_text())
+
+
+def _scopes(project: Project, store: Store, session: str) -> dict[str, totals.Totals]:
+    return totals.scopes(store, savings.session_named(store, session) if session else project.session)

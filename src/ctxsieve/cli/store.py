@@ -1,0 +1,183 @@
+"""`ctx index`, `ctx fetch` and `ctx purge`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import asdict
+
+import click
+
+from ctxsieve.cli import output
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.walk import Selection
+from ctxsieve.hosts.claude_code.tools import ROOM
+from ctxsieve.memory import log
+from ctxsieve.memory.search import whole
+from ctxsieve.project import Project
+from ctxsieve.store import savings
+from ctxsieve.store import show as showing
+from ctxsieve.store.project_store import Store
+from ctxsieve.store.search import engine as searching
+from ctxsieve.workbench import fetching
+from ctxsieve.workbench.indexing import Library
+
+_PROJECT = click.option(
+    "--project", "folder", type=click.Path(exists=True, file_okay=False), help="Whose store to use."
+)
+
+
+@click.command()
+@click.argument("path", type=click.Path(exists=True))
+@click.option("--source", default="", metavar="LABEL", help="Its label; by default project:NAME.")
+@_PROJECT
+@click.option("--max-depth", type=click.IntRange(0), default=5, show_default=True, help="Levels of folders to enter.")
+@click.option("--max-files", type=click.IntRange(1), default=200, show_default=True, help="Files to take.")
+@click.option("--ext", default="", metavar="md,py", help="Extensions to take, in place of the usual ones.")
+@click.option("--include", multiple=True, metavar="GLOB", help="Take only files that match. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. Repeatable.")
+@click.option("--no-gitignore", is_flag=True, help="Take ignored files too.")
+@click.option("--follow-symlinks", is_flag=True, help="Follow symbolic links.")
+def index(
+    path: str,
+    source: str,
+    folder: str | None,
+    max_depth: int,
+    max_files: int,
+    ext: str,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    no_gitignore: bool,
+    follow_symlinks: bool,
+) -> None:
+    """Make a file or folder searchable. Later edits, new files and deletions are noticed at each search.
+
+    \b
+    Example:
+      ctx index docs --ext md --exclude 'drafts/**'
+    """
+    project, real = Project(folder or ""), os.path.realpath(path)
+    if rule := project.read_rules().denial(path):
+        raise CtxError(f"reading {path} is denied by the rule {rule}")
+    wanted = Selection([*include], [*exclude], [ext], max_depth, max_files, not no_gitignore, follow_symlinks)
+    with (
+        project.store() as store,
+        click.progressbar(length=100, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,
+    ):
+        library = Library(store, project.root, project.read_rules())
+        name = project.name_of(real)
+        label = source or (library.label_for(real, name) if os.path.isdir(real) else name)
+        result = library.add_path(real, label, wanted, lambda done, total: bar.update(done * 100 // total - bar.pos))
+    output.say(result.summary())
+
+
+@click.command()
+@click.argument("urls", nargs=-1, required=True, metavar="URL...")
+@click.option("--source", default="", metavar="LABEL", help="A label to search them by.")
+@click.option(
+    "--ttl", type=click.IntRange(0), default=fetching.DAY_MS, metavar="MS", help="How old a cached page may be."
+)
+@click.option("--force", is_flag=True, help="Ignore the cache.")
+def fetch(urls: tuple[str, ...], source: str, ttl: int, force: bool) -> None:
+    """Fetch pages as markdown, make them searchable, and print their outlines."""
+    project = Project()
+    with project.store() as store:
+        fetched = fetching.fetch_all(
+            store, [fetching.Request(url, source) for url in urls], ttl * (not force), 4, project.session
+        )
+    output.say(fetched.text)
+    sys.exit(bool(fetched.failures))
+
+
+@click.command()
+@click.option("--session", metavar="ID", help="Only this conversation's data.")
+@click.option("--memory", metavar="ID", help="Only this memory, as `ctx recall QUERY` names it.")
+@_PROJECT
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def purge(session: str | None, memory: str | None, folder: str | None, yes: bool) -> None:
+    """Delete for good all that ctx has stored for this project."""
+    project = Project(folder or "")
+    if session and memory:
+        raise click.UsageError("give --session or --memory, not both")
+    if not yes:
+        if not sys.stdin.isatty():
+            raise CtxError("there is no terminal to ask on; add --yes")
+        click.confirm(f"Delete what ctx has stored for {memory or session or project.root}?", abort=True)
+    output.say(project.forget(memory) if memory is not None else project.purge(session))
+
+
+@click.command()
+@click.argument("handle")
+@click.option(
+    "--lines", default="", metavar="A-B", help="Only these lines: 120-180, 120, 120-, or several with commas."
+)
+@click.option("--grep", default="", metavar="REGEX", help="Only lines that match.")
+@click.option("--raw", is_flag=True, help="The stored bytes, with no numbers and no pages.")
+def show(handle: str, lines: str, grep: str, raw: bool) -> None:
+    """Print the text stored under HANDLE, numbered, a page at a time.
+
+    \b
+    Examples:
+      ctx show ctx:4f7k2qa --lines 120-180
+      ctx show ctx:4f7k2qa --grep 'error|timeout'
+    """
+    if raw and grep:
+        raise click.UsageError("--raw and --grep do not go together; pipe --raw into grep")
+    project = Project()
+    with project.store() as store:
+        if handle.startswith(log.PREFIX):
+            output.say(whole(store, handle))
+            return
+        try:
+            entry = showing.readable(store, handle, project.read_rules())
+        finally:
+            output.warn(*store.notices)
+        size = output.write(showing.raw(entry, lines)) if raw else output.say(showing.page(entry, lines, grep))
+        _book(store, [entry.handle], size)
+
+
+@click.command()
+@click.argument("query", nargs=-1)
+@click.option("--source", default="", metavar="S", help="Only this handle, or outputs with S in their label.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=searching.DEFAULT_LIMIT,
+    show_default=True,
+    help="Passages to show.",
+)
+@click.option("--project", "where", default="", metavar="DIR", help='Another project, or "global" for all.')
+@click.option("--type", "kind", type=click.Choice(["code", "prose"]), help="Only passages of this kind.")
+@click.option(
+    "--sort",
+    type=click.Choice(["relevance", "timeline"]),
+    default="relevance",
+    show_default=True,
+    help="Best first, or in order of time.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def search(
+    query: tuple[str, ...], source: str, limit: int, where: str, kind: str | None, sort: str, as_json: bool
+) -> None:
+    """Search stored output and indexed text for QUERY.
+
+    \b
+    Example:
+      ctx search --source pytest -- connection refused
+    """
+    from ctxsieve.workbench.search import GLOBAL, look_up, project_folder
+
+    if not query:
+        raise click.ClickException("give a query")
+    project = Project(project_folder(where))
+    with project.store() as store:
+        rules, options = Project().read_rules(project), (kind, sort == "timeline", where == GLOBAL)
+        answers = look_up(store, project.root, rules, [" ".join(query)], source, limit, *options, project.session)
+        output.warn(*store.notices)
+        size = output.say_json(asdict(answers[0])) if as_json else output.say(searching.render(answers))
+        _book(store, searching.handles(answers, source), size)
+
+
+def _book(store: Store, handles: list[str], size: int) -> None:
+    if not sys.stdout.isatty():  # what a person reads costs no context
+        savings.book_fetch(store, handles, min(size, ROOM))

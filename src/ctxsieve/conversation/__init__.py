@@ -1,0 +1,1 @@
+"""Hook events, replies, and what each agent has been shown."""

@@ -1,0 +1,93 @@
+"""What a file is for, by its path; and which files and folders are not for indexing."""
+
+from __future__ import annotations
+
+import os
+
+from ctxsieve.core import filetypes, paths
+
+SOURCE, TEST, DOC, OTHER = range(4)
+
+_CODE = frozenset(
+    "py pyi js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy c h cc cpp cxx hh hpp hxx "
+    "cs fs rb php swift m mm dart zig lua ex exs erl hs ml clj r jl pl pm sh bash sql proto graphql tf sol".split()
+)
+_PROSE = frozenset("md mdx markdown rst txt adoc org tex".split())
+_TEST_FOLDERS = frozenset("tests __tests__ spec specs testdata fixtures __mocks__ e2e js_tests cypress".split())
+_SIDE_FOLDERS = frozenset(
+    "examples example samples sample demo demos docs doc benchmarks benchmark benches sandbox".split()
+)
+VENDORED = frozenset(
+    "node_modules bower_components vendor vendored _vendor third_party thirdparty third-party site-packages .venv "
+    "venv __pycache__ .git .hg .svn .tox .next .nuxt .yarn dist pods __snapshots__ .ssh .aws .gnupg".split()
+)
+_BINARY = frozenset(
+    "png jpg jpeg gif ico webp bmp svg pdf zip gz tgz bz2 xz 7z tar jar war class so dll dylib exe o a pyc wasm mo "
+    "woff woff2 ttf otf eot mp3 mp4 wav mov db sqlite sqlite3 bin whl parquet pkl npy snap log".split()
+)
+_SECRET_KINDS = frozenset("pem key p12 pfx jks keystore kdbx ppk tfstate tfvars env".split())
+_SECRET_NAMES = frozenset(".env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials".split())
+_SECRET_STEMS = frozenset("credentials secrets secret id_rsa id_dsa id_ecdsa id_ed25519 service-account".split())
+# These can be found by name, but their words would only be noise.
+_NOT_READ = frozenset("po pot xlf xliff csv tsv jsonl ndjson geojson ipynb".split())
+_TRANSLATIONS = frozenset("locale locales i18n l10n translations".split())
+_LEGAL = frozenset("license license.txt license.md copying authors notice".split())
+_PERSONAL_FOLDERS = ("Desktop", "Documents", "Downloads")
+_MIN_ENTRIES = 3
+
+
+def role_of(path: str) -> int:
+    *folders, name = path.lower().split("/")
+    stem, kind = name.rpartition(".")[0], filetypes.extension(name)
+    is_named_test = (
+        stem.startswith("test_")
+        or stem.endswith(("_test", "_tests", ".test", ".spec", "_spec"))
+        or stem in ("tests", "conftest")
+        or path.rpartition(".")[0].endswith(("Test", "Tests"))
+    )
+    # A package named "test" deep in a library is code for its users.
+    in_tests = "test" in folders[:1] or "src/test/" in path or any(f.endswith((".tests", ".test")) for f in folders)
+    if is_named_test or in_tests or not _TEST_FOLDERS.isdisjoint(folders):
+        return TEST
+    if kind in _PROSE:
+        return DOC
+    is_aside = not _SIDE_FOLDERS.isdisjoint(folders[:2]) or name.endswith((".d.ts", ".d.cts", ".d.mts"))
+    return SOURCE if kind in _CODE and not is_aside else OTHER
+
+
+def is_skipped(path: str) -> bool:
+    """Is it a secret, or vendored, generated or binary?"""
+    *folders, name = path.lower().split("/")
+    kind = filetypes.extension(name)
+    is_secret = (
+        name in _SECRET_NAMES
+        or kind in _SECRET_KINDS
+        or (name.startswith(".env.") and kind not in ("example", "sample", "template"))
+        or (name.partition(".")[0] in _SECRET_STEMS and kind not in _CODE and kind != "md")
+    )
+    return is_secret or kind in _BINARY or not VENDORED.isdisjoint(folders) or filetypes.is_generated(name)
+
+
+def is_read(path: str) -> bool:
+    kind, folders = filetypes.extension(path), path.lower().split("/")[:-1]
+    is_translation = (
+        kind not in _CODE
+        and not _TRANSLATIONS.isdisjoint(folders)
+        and not {"en", "en-us"} & {*folders, filetypes.name_of(path).partition(".")[0]}
+    )
+    return kind not in _NOT_READ and not is_translation and filetypes.name_of(path) not in _LEGAL
+
+
+def is_too_wide(root: str) -> bool:
+    """Is this the home folder or one above it?"""
+    return root in paths.ancestors(paths.home()) or root == os.path.dirname(root)
+
+
+def is_indexed_unasked(root: str) -> bool:
+    if is_too_wide(root) or not os.path.isdir(root):
+        return False
+    home = paths.home()
+    heaps = [os.path.join(home, name) for name in _PERSONAL_FOLDERS]
+    heaps += [os.path.realpath(os.environ.get(name) or "/tmp") for name in ("TMPDIR", "TEMP")]
+    names = [name for name in os.listdir(root) if not name.startswith(".")]
+    return root not in heaps and (len(names) >= _MIN_ENTRIES or any(os.path.isdir(f"{root}/{n}") for n in names))

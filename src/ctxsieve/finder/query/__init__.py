@@ -1,0 +1,1 @@
+"""Reading a prompt and ranking files for it."""

@@ -1,0 +1,1 @@
+"""Antigravity and its CLI."""

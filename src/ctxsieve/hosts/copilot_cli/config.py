@@ -1,0 +1,41 @@
+"""Where Copilot CLI keeps its files."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from ctxsieve.core.lazy_regex import lazy
+
+SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
+_SPILL_NAME = lazy(r"\d+-copilot-tool-output-[\w-]+\.txt")
+
+
+def config_folder() -> str:
+    return os.environ.get("COPILOT_HOME") or os.path.join(os.path.expanduser("~"), ".copilot")
+
+
+def hooks_file(project: str | None) -> str:
+    return os.path.join(
+        os.path.join(project, ".github") if project else config_folder(), "hooks", "ctx-copilot-cli.json"
+    )
+
+
+def session_folder() -> str:
+    """The working folder of the conversation that started this process, or ''."""
+    if not (session := os.environ.get(SESSION_VARIABLE)):
+        return ""
+    try:
+        with open(os.path.join(config_folder(), "session-state", session, "workspace.yaml"), encoding="utf-8") as file:
+            value = next((line[4:].strip() for line in file if line.startswith("cwd:")), "")
+        if value.startswith("'"):
+            value = value[1:-1].replace("''", "'")
+        folder = str(json.loads(value)) if value.startswith('"') else value
+    except (OSError, ValueError):
+        return ""
+    return folder if os.path.isdir(folder) else ""
+
+
+def is_spill_file(path: str) -> bool:
+    """Is `path` a file in which the host saved a result that was too big to pass on?"""
+    return bool(_SPILL_NAME.fullmatch(os.path.basename(path))) and os.path.isfile(path) and not os.path.islink(path)

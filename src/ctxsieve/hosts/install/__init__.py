@@ -1,1 +1,0 @@
-"""Putting ctx into the hosts' files, and taking it out again."""

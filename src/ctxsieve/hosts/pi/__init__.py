@@ -1,0 +1,1 @@
+"""Pi and its fork OMP."""

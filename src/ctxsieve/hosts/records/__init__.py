@@ -1,1 +1,0 @@
-"""What ctx knows of each host: a module for each family, with its `HOSTS`."""

@@ -1,0 +1,1 @@
+"""Reversible edits of the hosts' config files, and upgrading."""

@@ -1,0 +1,41 @@
+"""Permission rules as settings files hold them: `{"permissions": {"deny": ["Tool(pattern)"], ...}}`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.text import decode
+
+
+class Rule:
+    def __init__(self, kind: str, text: str, base: str) -> None:
+        self.kind = kind  # "deny", "ask" or "allow"
+        self.text = text
+        self.base = base  # the folder that a `/path` pattern starts from
+        self.pattern = text.partition("(")[2].removesuffix(")").strip()  # empty if the rule covers the whole tool
+
+
+def load(sources: Iterable[tuple[str, str]], tool: str, kinds: tuple[str, ...]) -> list[Rule]:
+    """The rules for `tool`, in the order of `kinds`. Raises CtxError if a file cannot be understood."""
+    rules = [
+        Rule(kind, text, base)
+        for file, base in sources
+        for kind, text in _listed(file, tool, kinds)
+        if text.partition("(")[0] == tool
+    ]
+    return sorted(rules, key=lambda rule: kinds.index(rule.kind))
+
+
+def _listed(file: str, tool: str, kinds: tuple[str, ...]) -> list[tuple[str, str]]:
+    try:
+        with open(file, "rb") as stream:
+            permissions = json.loads(decode(stream.read()).strip() or "{}").get("permissions", {})
+        if not all(isinstance(permissions.get(kind, []), list) for kind in kinds):
+            raise TypeError("rules must be given as a list")
+        return [(kind, text.strip()) for kind in kinds for text in permissions.get(kind, [])]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except (OSError, ValueError, AttributeError, TypeError, RecursionError) as error:
+        raise CtxError(f"cannot check the {tool} rules in {file}: {error}. Repair that file.") from error

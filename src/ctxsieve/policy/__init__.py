@@ -1,1 +1,0 @@
-"""Shell parsing and permission rules."""

@@ -1,0 +1,49 @@
+"""The tools for planning docs and the ledger."""
+
+import os
+
+from ctxsieve.blueprint import slices
+from ctxsieve.blueprint.document import Document
+from ctxsieve.blueprint.ledger import entries, phases
+from ctxsieve.blueprint.paths import Plan
+from ctxsieve.core.errors import CtxError
+from ctxsieve.project import Project
+from ctxsieve.server.sdk import Text
+
+
+def query_slice(file: Text, header_path: Text, project_root: Text = "") -> str:
+    """One section of a planning doc in the docs folder. header_path: "Heading > Subheading"; "" lists the headings."""
+    project = Project()
+    document = Document.read(project.readable_path(_plan(project, project_root).doc(file)), file)
+    if not header_path.strip():
+        return document.outline()
+    text, note = slices.text_of(document, slices.find(document, header_path), recursive=False)
+    return f"[ctx] {note}.\n{text}" if note else text
+
+
+def append_ledger_entry(summary: Text, category: Text, project_root: Text = "") -> str:
+    """Log progress, checked against git. category: completed, in_progress, knowledge or qa.
+    A completed summary that starts "Phase N" ends that phase."""
+    from ctxsieve.blueprint.ledger.append import append
+
+    project = Project()
+    plan = _plan(project, project_root)
+    real = project.readable_path(plan.ledger)
+    if not os.path.normcase(real).startswith(os.path.join(os.path.normcase(project.root), "")):
+        raise CtxError(f"{real} is outside the project {project.root}, and a Read rule does not permit a write.")
+    receipt = append(plan, summary, category)
+    return "\n".join([str(receipt), *(f"[ctx] Note: {note}." for note in receipt.notes)])
+
+
+def get_current_phase(project_root: Text = "") -> str:
+    """The highest phase that the ledger has completed."""
+    project = Project()
+    path = project.readable_path(_plan(project, project_root).ledger)
+    number = phases.highest_completed(entries.read(path))
+    if number is None:
+        return f"Unknown ({'no entry completes a phase' if os.path.isfile(path) else 'there is no ledger yet'})"
+    return f"Phase {number} (the highest completed in the ledger)"
+
+
+def _plan(project: Project, root: str) -> Plan:
+    return Plan.at(project.readable_path(root)) if root else Plan.around(project.folder)

@@ -1,0 +1,211 @@
+"""Programs that run other programs, and how to find those among their arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+
+from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.shell.lexer import HOLE
+
+# What a wrapper runs: a program with its arguments, or the text of a script.
+Inner = list[str] | str
+
+_UNSETTLED = lazy(r"[\0*?]|\[[^[]*\]|\{[^{]*\}")
+_VERSION = lazy(r"(?<=python)[\d.]+$|(?<=ctxsieve)[@=].*")
+
+
+def program(word: str) -> str:
+    """A program's name in lower case, without its folder, `.exe` or version."""
+    return _VERSION.sub("", word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe"))
+
+
+def is_settled(word: str) -> bool:
+    """Is it known, before the script runs, which program `word` names?"""
+    name, bracket, _ = word.partition("[")
+    is_element = bracket and name.isidentifier()  # `a[i + 1]=x rm` is an assignment, and then a command
+    return not (is_element or _UNSETTLED.search(word.rpartition("/")[2]))
+
+
+class Wrapper:
+    """A program that runs what is left after its own options and operands."""
+
+    def __init__(
+        self, valued: str = "", *, own: int = 0, verb: str = "", inert: str = "", script: str = "", joins: bool = False
+    ) -> None:
+        self._valued = (valued + " " + script).split()  # options that take a value
+        self._own = own  # how many operands come before the command
+        self._verb = verb.split()  # subcommands that run a command
+        self._inert = inert.split()  # options with which nothing is run
+        self._script = script.split()  # options whose value is a script
+        self._joins = joins  # are the words joined and given to a shell?
+
+    def __call__(self, arguments: list[str], stdin: str) -> Iterator[Inner]:
+        options, rest = self.split(arguments)
+        if self._verb and not (rest and rest[0] in self._verb):
+            return
+        if rest and (self._verb or self._own):
+            later, rest = self.split(rest[self._own + bool(self._verb) :])
+            options |= later
+        if options.keys() & self._inert:
+            return
+        if scripts := [options[name] for name in self._script if name in options]:
+            yield from (" ".join([script, *rest]) for script in scripts)
+        elif rest:
+            yield " ".join(rest) if self._joins else rest
+
+    def split(self, arguments: list[str]) -> tuple[dict[str, str], list[str]]:
+        """The leading options with their values, and the other words."""
+        options, words = {}, iter(arguments)
+        for word in words:
+            if word == "--":
+                break
+            if word.startswith("--"):
+                name, equals, value = word.partition("=")
+                options[name] = next(words, "") if name in self._valued and not equals else value
+            elif word.startswith("-"):
+                for end, letter in enumerate(word[1:], 2):
+                    options["-" + letter] = ""
+                    if "-" + letter in self._valued:
+                        options["-" + letter] = word[end:] or next(words, "")
+                        break
+            else:
+                return options, [word, *words]
+        return options, list(words)
+
+
+def _with_assignments(wrapper: Wrapper, shell_options: str = "") -> Callable[[list[str], str], Iterator[Inner]]:
+    """For programs that take `NAME=value` words, and may start a shell when they are given no command."""
+
+    def run(arguments: list[str], stdin: str) -> Iterator[Inner]:
+        options, rest = wrapper.split(arguments)
+        if not rest and options.keys() & shell_options.split():
+            yield stdin
+        for inner in wrapper(arguments, stdin):
+            yield inner if isinstance(inner, str) else inner[len(list(takewhile(lambda w: "=" in w, inner))) :]
+
+    return run
+
+
+def _shell(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    signed = ["-" + word[1:] if word.startswith("+") else word for word in arguments]
+    options, rest = Wrapper("-o -O --rcfile --init-file").split(signed)
+    if "-c" in options:
+        yield from rest[:1]
+    elif rest and "-s" not in options:
+        yield from _source(rest, stdin)
+    elif not options.keys() & {"--version", "--help"}:
+        yield stdin
+
+
+def _source(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    """A script in a file is not looked into, but one that comes from a stream is not passed over."""
+    for file in arguments[:1]:
+        if file == "/dev/stdin":
+            yield stdin
+        elif file.startswith(("/dev/fd/", "/proc/")) or not is_settled(file):
+            yield HOLE
+
+
+def _find(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    words = iter(arguments)
+    for word in words:
+        if word in ("-exec", "-execdir", "-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"):
+            inner: list[str] = []
+            for part in words:
+                if part == ";" or (part == "+" and inner[-1:] == ["{}"]):
+                    break
+                inner.append(part)
+            yield inner
+
+
+def _xargs(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    valued = "-a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args --max-procs --max-chars"
+    options, rest = Wrapper(valued + " --process-slot-var").split(arguments)
+    if mark := options.get("-I") or options.get("-J") or options.get("--replace"):
+        # The mark may be a part of the program's own name, so the words count as written too.
+        yield rest
+        yield rest[:1] + [word.replace(mark, "{}") for word in rest[1:]] if rest[:1] != [mark] else [HOLE]
+    elif rest:
+        yield rest
+        yield [*rest, HOLE]
+
+
+def _trap(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    rest = Wrapper().split(arguments)[1]
+    if len(rest) > 1:
+        yield rest[0].replace(HOLE, "${_}")  # `trap "kill $pid" EXIT` is too common to refuse
+
+
+def _alias(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    return (word.partition("=")[2] for word in arguments)
+
+
+def _python(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    options, rest = Wrapper("-m -c -W -X").split(arguments)
+    if options.get("-m") == "ctxsieve":
+        yield ["ctxsieve", *rest]
+
+
+def _git(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    options, rest = Wrapper("-C -c --git-dir --work-tree --namespace").split(arguments)
+    if options:
+        yield ["git", *rest]
+
+
+def _ctx(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    for inner in Wrapper(verb="run")(arguments, stdin):
+        yield inner
+        if len(inner) == 1:
+            yield inner[0]
+
+
+def _uv(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    rest = Wrapper(_UV).split(arguments)[1]
+    return Wrapper(_UV, verb="run")(rest[1:] if rest[:1] == ["tool"] else rest, stdin)
+
+
+_UV = (
+    "-p -w --python --with --with-editable --with-requirements --from --project --directory --package --extra "
+    "--group --only-group --no-group --env-file --index --index-url --default-index --cache-dir --config-file --color"
+)
+_SUDO = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
+_PLAIN = ("nohup", "builtin", "setsid", "busybox", "unbuffer", "chronic", "noglob")
+OWN_NAMES = ("ctx", "ctxsieve")
+
+# Program -> what it runs, given its arguments and the text on its standard input.
+WRAPPERS: dict[str, Callable[[list[str], str], Iterator[Inner]]] = {
+    **dict.fromkeys(_PLAIN, Wrapper()),
+    **dict.fromkeys(("sh", "bash", "dash", "ash", "zsh", "ksh"), _shell),
+    **dict.fromkeys(("source", "."), _source),
+    **dict.fromkeys(("find", "fd"), _find),
+    **dict.fromkeys(("python", "py"), _python),
+    **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-k -s --kill-after --signal", own=1)),
+    **dict.fromkeys(("sudo", "doas"), _with_assignments(Wrapper(_SUDO), "-s -i --shell --login")),
+    **dict.fromkeys(("poetry", "pipenv", "pdm", "pipx"), Wrapper("--spec", verb="run")),
+    **dict.fromkeys(OWN_NAMES, _ctx),
+    "alias": _alias,
+    "bundle": Wrapper(verb="exec"),
+    "caffeinate": Wrapper("-t -w"),
+    "chroot": Wrapper("--userspec --groups", own=1),
+    "command": Wrapper(inert="-v -V"),
+    "env": _with_assignments(Wrapper("-u -C -P -a --unset --chdir --argv0", script="-S --split-string")),
+    "eval": Wrapper(joins=True),
+    "exec": Wrapper("-a"),
+    "flock": Wrapper("-w -E --timeout --conflict-exit-code", own=1, script="-c --command"),
+    "git": _git,
+    "ionice": Wrapper("-c -n --class --classdata", inert="-p"),
+    "nice": Wrapper("-n --adjustment"),
+    "npx": Wrapper("-p --package", script="-c --call"),
+    "parallel": Wrapper("-j -n -N -a --jobs", joins=True),
+    "stdbuf": Wrapper("-i -o -e --input --output --error"),
+    "strace": Wrapper("-e -o -p -s -u"),
+    "su": Wrapper("-s -g --shell --group", own=1, script="-c --command"),
+    "taskset": Wrapper(own=1, inert="-p"),
+    "time": _with_assignments(Wrapper("-f -o --format --output")),
+    "trap": _trap,
+    "uv": _uv,
+    "uvx": Wrapper(_UV),
+    "watch": Wrapper("-n -q --interval --equexit", joins=True),
+    "xargs": _xargs,
+}

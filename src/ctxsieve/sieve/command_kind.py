@@ -1,0 +1,125 @@
+"""What a command line asks for. Some output is the very text that was wanted, and must not be summarised."""
+
+from __future__ import annotations
+
+from ctxsieve.core import filetypes
+from ctxsieve.core.settings import Settings
+from ctxsieve.shell.scanner import Command, pipelines
+
+# In rising order of protection. A compound command gets the highest of its parts.
+OUTPUT, DATA_FILE, SOME_FILE, READ, UNTOUCHED = range(5)
+
+_PRINTERS = frozenset(["cat", "bat", "batcat", "nl", "less", "more", "type", "get-content", "gc", "tac", "sed"])
+_SELECTORS = frozenset(["head", "tail"])
+_PASSERS = frozenset(["cat", "nl", "cut", "tr", "tee", "sed", "less", "more", "expand", "column", "fold", "base64"])
+_SEARCHERS = frozenset(["grep", "egrep", "rg", "ag", "ack"])
+_WRITERS = frozenset(["mv", "cp", "rm", "patch", "touch", "ln", "chmod", "black", "rustfmt"])
+_WRITING_WORDS = frozenset(
+    "apply checkout restore reset revert stash merge rebase pull switch cherry-pick install uninstall add "
+    "fmt format generate --fix --write --in-place".split()
+)
+_SHELLS = frozenset(["sh", "bash", "zsh", "dash"])
+_BY_CONTENT = {
+    filetypes.LOG: OUTPUT,
+    filetypes.DATA: DATA_FILE,
+    filetypes.UNKNOWN: SOME_FILE,
+    filetypes.WRITTEN: READ,
+}
+
+
+class Intent:
+    def __init__(self, label: str, is_command: bool = True) -> None:
+        self._label = label
+        self.kind = OUTPUT
+        self.files: list[str] = []  # those whose text is printed
+        self.commands: list[Command] = []
+        self._read(label if is_command else "", depth=0)
+
+    def is_exempt(self, settings: Settings) -> bool:
+        """Has the user switched the sieve off for this call, or is its output ctx's own?"""
+        return not settings.sieve_enabled or self.kind == UNTOUCHED or self.is_switched_off(settings)
+
+    def is_switched_off(self, settings: Settings) -> bool:
+        """Has the user told ctx to leave this very call alone?"""
+        names = [self._label, *(" ".join(command.words) for command in self.commands)]
+        return settings.skips(*names) or any(
+            _switches_off(word) for command in self.commands for word in command.assignments + command.words[1:2]
+        )
+
+    @property
+    def searches(self) -> bool:
+        return any(
+            command.program in _SEARCHERS or command.words[:2] == ["git", "grep"] for command in self.commands[:2]
+        )
+
+    @property
+    def edits(self) -> bool:
+        """Does the command line plainly change files?"""
+        return any(
+            command.program in _WRITERS
+            or (command.program in ("sed", "perl") and any(word[:2] in ("-i", "-p") for word in command.words))
+            or not _WRITING_WORDS.isdisjoint(command.words[1:4])
+            or any(not path.startswith(("/dev/", "/tmp/")) for path in command.writes)
+            for command in self.commands
+        )
+
+    def _read(self, line: str, depth: int) -> None:
+        for pipeline in pipelines(line):
+            self.commands += pipeline
+            for command in pipeline:
+                if _is_ctx(command) or any(map(_switches_off, command.assignments + command.words[1:2])):
+                    self.kind = UNTOUCHED
+                elif command.program in _SHELLS and command.operands and depth < 3 and command.words[1].endswith("c"):
+                    self._read(command.operands[0], depth + 1)
+            if not any(path != "/dev/stderr" for path in pipeline[-1].writes):
+                self.kind = max(self.kind, self._judge(pipeline))
+
+    def _judge(self, pipeline: list[Command]) -> int:
+        for command in reversed(pipeline):
+            if _selects(command):
+                source = pipeline[0]
+                self.files += (
+                    _printed(source) or [w for w in source.operands if source is command and not w.isdigit()][-1:]
+                )
+                return READ
+            if files := _printed(command):
+                self.files += files
+                return max(_BY_CONTENT[filetypes.content_of(file)] for file in files)
+            if command.program not in _PASSERS:
+                break
+        return OUTPUT
+
+
+def _is_ctx(command: Command) -> bool:
+    words = command.words
+    launched = command.program in ("uv", "uvx", "pipx") or command.program.startswith("python")
+    return command.program == "ctx" or (launched and ("ctx" in words[1:5] or "ctxsieve" in words[1:5]))
+
+
+def _switches_off(word: str) -> bool:
+    return word.startswith("CTX_OFF=") and word[8:].lower() not in ("", "0", "false", "no")
+
+
+def _selects(command: Command) -> bool:
+    program, options = command.program, [word for word in command.words[1:] if word.startswith("-")]
+    if program == "sed":
+        return any(option in ("--quiet", "--silent") or (option[1:2] != "-" and "n" in option) for option in options)
+    if program in ("awk", "gawk"):
+        return any("NR" in word for word in command.operands[:1])
+    if program in ("select-object", "select", "get-content", "gc"):
+        return any(option.lower() in ("-first", "-last", "-tail", "-totalcount", "-head") for option in options)
+    return program in _SELECTORS
+
+
+def _printed(command: Command) -> list[str]:
+    """The files whose text `command` prints."""
+    operands = command.operands
+    if command.program == "xargs" and operands[:1] and operands[0] in _PRINTERS:
+        return ["-"]
+    if command.program == "find" and "-exec" in command.words and not _PRINTERS.isdisjoint(command.words):
+        return ["-"]
+    if command.program == "git" and not {"show", "cat-file"}.isdisjoint(operands[:3]):
+        return [word.partition(":")[2] for word in operands if ":" in word]
+    if command.program == "git" and "blame" in operands[:3]:
+        return operands[-1:]
+    return operands[command.program == "sed" :] + command.reads if command.program in _PRINTERS else []

@@ -1,0 +1,1 @@
+"""What the sieve does at hook events."""

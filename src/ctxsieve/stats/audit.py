@@ -1,0 +1,143 @@
+"""What ctx would have saved on past conversations: the real engine, run on a store that is thrown away.
+
+The recorded agent never had to fetch anything back. So where it went on to use a name or edit a line that ctx
+would have hidden, a follow-up is charged.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ctxsieve.conversation import events
+from ctxsieve.conversation.events import Tool
+from ctxsieve.core.formatting import byte_size, counted, human_size
+from ctxsieve.core.settings import Settings
+from ctxsieve.hooks import dispatch
+from ctxsieve.hosts.claude_code.transcript import Step
+from ctxsieve.sieve.folding.markers import FOLDED, LEFT_OUT, numbered_size
+from ctxsieve.sieve.hooks import output
+from ctxsieve.stats.totals import METHOD, Line, Totals, table, verdict
+from ctxsieve.store import savings
+from ctxsieve.store.project_store import Store
+
+_SOURCES = {**output.SOURCES, events.READ: savings.READS}
+_OTHER_TOOLS = "other tools"
+_NAME = re.compile(r"\b(?=\w*(?:[a-z][A-Z]|[^\W_]_[^\W_]|\d{4}))\w{6,80}\b", re.ASCII)
+_LINE_NUMBER = re.compile(r"\A\s*+\d++[\t:→-]")
+_LINES_AROUND = 25
+
+
+@dataclass
+class Audit:
+    conversations: int = 0
+    context: Counter[str] = field(default_factory=Counter)  # bytes by where they came from
+    totals: Totals = field(default_factory=Totals)
+
+    def replay(self, steps: Iterable[Step], settings: Settings) -> bool:
+        """Add one conversation. False if there was none in the steps."""
+        before = self.context.total()
+        with _scratch_home() as scratch, Store(scratch, settings) as store:
+            store.db.execute("PRAGMA synchronous = OFF")
+            hidden = _Hidden()
+            for step in steps:
+                self._play(step, store, hidden)
+        self.conversations += self.context.total() > before
+        return self.context.total() > before
+
+    def as_text(self) -> str:
+        whole = self.context.total()
+        out = [f"Where the context went in {counted(self.conversations, 'conversation')} ({human_size(whole)}):"]
+        out += [f"  {name:<17}{human_size(size):>10}{size / whole:>6.0%}" for name, size in self.context.most_common()]
+        out += [f"With ctx, on tool results: {verdict(self.totals.total)}", *table(self.totals)[:-1]]
+        return "\n".join([*out, f"Follow-ups are estimated, and a lower bound. {METHOD}"])
+
+    def as_json(self) -> dict[str, object]:
+        return {"conversations": self.conversations, "context_bytes": dict(self.context), **self.totals.as_json()}
+
+    def _play(self, step: Step, store: Store, hidden: _Hidden) -> None:
+        event = step.event
+        if event and event.kind == events.START:
+            hidden.clear()
+            self._charge(savings.INJECTED, savings.FIXED_BYTES * event.is_new)
+        if step.speaker == "model":
+            self._charge(savings.FOLLOW_UPS, hidden.fetch(step.text, step.edited))
+        result = dispatch.handle(event, store).result if event and not event.tool.is_withheld else None
+        if step.speaker == "tool":
+            self._count_result(step, result, hidden)
+        elif step.speaker:
+            self.context[f"{step.speaker}'s text"] += byte_size(step.text)
+        hidden.show(step.text if result is None else result)
+        if result is not None:
+            hidden.hide(step.text)
+
+    def _count_result(self, step: Step, result: str | None, hidden: _Hidden) -> None:
+        tool = step.event.tool if step.event else Tool(events.OTHER, "", "")
+        source, size = _SOURCES.get(tool.kind, _OTHER_TOOLS), byte_size(step.text)
+        shown = size if result is None else byte_size(result)
+        if tool.kind == events.READ and tool.text and result is not None:
+            # In proportion, since versions of the host have numbered lines in different widths.
+            new, old = (numbered_size(text.split("\n"), tool.first_line) for text in (result, tool.text))
+            shown = size * new // old
+        self.context[source] += size
+        self.totals.add("", source, Line(1, shown != size, size, shown))
+        if tool.kind == events.READ and not tool.is_ranged:
+            hidden.folded[tool.path] = size * (f" {FOLDED}" in (result or "") or f" {LEFT_OUT}" in (result or ""))
+        elif tool.kind == events.WRITE and (unread := hidden.folded.pop(tool.path, 0)):
+            self._charge(savings.FOLLOW_UPS, unread + byte_size(tool.new_text))  # the guard: read it, write again
+
+    def _charge(self, source: str, size: int) -> None:
+        if size:
+            self.totals.add("", source, Line(1, 0, 0, size))
+
+
+@contextmanager
+def _scratch_home() -> Iterator[str]:
+    """Besides a store, the engine writes the clock's file and the fault log in ctx's home."""
+    real = os.environ.get("CTX_HOME", "")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["CTX_HOME"] = scratch
+        try:
+            yield scratch
+        finally:
+            os.environ["CTX_HOME"] = real
+
+
+def _evidence(line: str) -> list[str]:
+    bare = _LINE_NUMBER.sub("", line, 1).strip()
+    return [*_NAME.findall(line[:2000]), *([bare] if len(bare) >= 12 else [])]
+
+
+class _Hidden:
+    """Names and lines that the recorded agent had in its context, and would not have had with ctx."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.folded: dict[str, int] = {}  # the size of each file whose last whole read was folded
+        self._visible: set[str] = set()
+        self._places: dict[str, tuple[list[str], int]] = {}
+
+    def show(self, shown: str) -> None:
+        self._visible.update(item for line in shown.split("\n") for item in _evidence(line))
+
+    def hide(self, recorded: str) -> None:
+        lines = recorded.split("\n")
+        self._places.update((item, (lines, at)) for at, line in enumerate(lines) for item in _evidence(line))
+
+    def fetch(self, said: str, edited: str) -> int:
+        """The bytes of the follow-up that this turn would have needed, or 0."""
+        size = 0
+        for item in [*_NAME.findall(said), *(line.strip() for line in edited.split("\n"))]:
+            if item in self._places and item not in self._visible:
+                lines, at = self._places[item]
+                around = "\n".join(lines[max(0, at - _LINES_AROUND) : at + _LINES_AROUND + 1])
+                self.show(around)
+                size += byte_size(around)
+        return size and size + savings.CALL_BYTES

@@ -1,0 +1,151 @@
+"""Adding up the books."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ctxsieve.conversation import window
+from ctxsieve.core import error_log, paths
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.formatting import human_size
+from ctxsieve.store import savings
+from ctxsieve.store.project_store import Store
+
+BYTES_PER_TOKEN = 4
+COSTS = (savings.FOLLOW_UPS, savings.INJECTED)
+_POINTERS = f"""
+    SELECT count(*), total(EXISTS (
+        SELECT 1 FROM marks AS later JOIN results AS its ON its.id = later.result
+        WHERE later.file = marks.file AND later.kind != marks.kind AND its.id > results.id
+        AND its.session = results.session
+    ))
+    FROM results JOIN marks ON result = id
+    WHERE source = '{window.POINTERS}' AND (?1 IS NULL OR session = ?1)
+"""
+
+
+@dataclass
+class Line:
+    calls: int = 0
+    shortened: int = 0
+    baseline: int = 0  # bytes that the host would have delivered
+    shown: int = 0
+
+    @property
+    def net(self) -> int:
+        return self.baseline - self.shown
+
+    def add(self, other: Line) -> None:
+        self.calls += other.calls
+        self.shortened += other.shortened
+        self.baseline += other.baseline
+        self.shown += other.shown
+
+
+@dataclass
+class Totals:
+    total: Line = field(default_factory=Line)
+    sources: dict[str, Line] = field(default_factory=dict)
+    days: dict[str, Line] = field(default_factory=dict)
+    cache_hits: int = 0
+    pointers: int = 0  # given to prompts, as far back as outputs are kept
+    pointers_opened: int = 0
+
+    def add(self, day: str, source: str, line: Line) -> None:
+        if source == savings.CACHE_HITS:
+            self.cache_hits += line.calls
+            return
+        for into in (self.total, self.sources.setdefault(source, Line()), self.days.setdefault(day, Line())):
+            into.add(line)
+
+    def take(self, store: Store, session: str | None = None) -> Totals:
+        """Add a store's books: one conversation's, or with None all."""
+        query = "SELECT day, source, calls, shortened, baseline, shown FROM accounts WHERE ?1 IS NULL OR session = ?1"
+        for day, source, *figures in store.rows(query, session):
+            self.add(day, source, Line(*figures))
+        for given, opened in store.rows(_POINTERS, session):
+            self.pointers, self.pointers_opened = self.pointers + given, self.pointers_opened + int(opened)
+        return self
+
+    def ordered(self) -> list[tuple[str, Line]]:
+        """The sources, biggest first, then ctx's own costs, which are listed even when they are nil."""
+        earned = sorted((pair for pair in self.sources.items() if pair[0] not in COSTS), key=lambda p: -p[1].baseline)
+        return earned + [(cost, self.sources.get(cost, Line())) for cost in COSTS]
+
+    def as_json(self) -> dict[str, object]:
+        def figures(line: Line) -> dict[str, int]:
+            sizes = {"baseline_bytes": line.baseline, "shown_bytes": line.shown, "net_bytes": line.net}
+            return {"calls": line.calls, "shortened": line.shortened, **sizes, "net_tokens": tokens(line.net)}
+
+        sources = {source: figures(line) for source, line in self.ordered()}
+        pointers = {"pointers": self.pointers, "pointers_opened": self.pointers_opened}
+        return {**figures(self.total), "fetch_cache_hits": self.cache_hits, **pointers, "sources": sources}
+
+
+def tokens(size: int) -> int:
+    return round(size / BYTES_PER_TOKEN)
+
+
+def conversation(store: Store, session: str) -> Totals:
+    """The totals of a conversation; with '', of the latest."""
+    return Totals().take(store, session or savings.latest_session(store))
+
+
+def scopes(store: Store, session: str) -> dict[str, Totals]:
+    """The totals of a conversation, of its project, and of all projects."""
+    everything = Totals()
+    for folder in paths.project_folders():
+        try:
+            with Store(folder, store.settings) as other:
+                everything.take(other)
+        except CtxError as error:
+            error_log.record("stats", error)
+            store.notices.append(f"all time leaves out a project: {error}")
+    return {"conversation": conversation(store, session), "project": Totals().take(store), "all_time": everything}
+
+
+TITLES = {"conversation": "This conversation", "project": "This project", "all_time": "All time"}
+METHOD = (
+    "The baseline is what the host would have delivered without ctx, after its own cuts. "
+    f"Tokens are estimated at {BYTES_PER_TOKEN} bytes each. This is context, not a bill."
+)
+
+
+def verdict(line: Line) -> str:
+    is_a_share = line.baseline and abs(line.net) <= line.baseline
+    share = f", {abs(line.net) / line.baseline:.0%} of {human_size(line.baseline)}" if is_a_share else ""
+    word = "net loss" if line.net < 0 else "net saving"
+    return f"{word} {human_size(abs(line.net))} (about {abs(tokens(line.net)):,} tokens{share})"
+
+
+def signed(size: int) -> str:
+    return ("+" if size > 0 else "") + human_size(size)
+
+
+def table(totals: Totals) -> list[str]:
+    row = "  {:<17}{:>7}{:>11}{:>11}{:>11}{:>11}{:>11}".format
+    rows = [row("source", "calls", "shortened", "baseline", "shown", "net", "tokens")]
+    for source, line in totals.ordered():
+        sizes = (human_size(line.baseline), human_size(line.shown), signed(line.net))
+        rows.append(row(source, f"{line.calls:,}", f"{line.shortened:,}", *sizes, f"{tokens(line.net):,}"))
+    rows.append(f"  {'fetch-cache hits':<17}{totals.cache_hits:>7,}")
+    if totals.pointers:
+        opened = f"{totals.pointers_opened:,} then opened ({totals.pointers_opened / totals.pointers:.0%})"
+        rows.append(f"  {'code pointers':<17}{totals.pointers:>7,}   {opened}")
+    return rows
+
+
+def stats(scopes: dict[str, Totals]) -> str:
+    out: list[str] = []
+    last = None
+    for name, totals in scopes.items():
+        out.append(f"{TITLES[name]}: {verdict(totals.total)}")
+        if totals.sources and totals.sources != last:  # the same table is not printed twice
+            out += table(totals)
+        last = totals.sources
+    return "\n".join([*out, METHOD])
+
+
+def one_line(line: Line) -> str:
+    word = "lost" if line.net < 0 else "saved"
+    return f"ctx: {word} {human_size(abs(line.net))} (~{abs(tokens(line.net)):,} tokens) net"

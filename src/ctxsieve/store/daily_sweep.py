@@ -1,0 +1,37 @@
+"""The daily sweep of every project, without which a project that is never opened again would never expire."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ctxsieve.core import clock, error_log, files, paths, settings
+from ctxsieve.core.database import Transaction
+from ctxsieve.core.errors import CtxError
+from ctxsieve.store import retention
+from ctxsieve.store.project_store import Store
+
+_WAIT = 0.5  # a busy project is left for the next day
+
+
+def sweep_all() -> None:
+    stamp = os.path.join(paths.data_home(), "last-sweep")
+    folders = paths.project_folders()
+    if not folders:
+        return
+    clock.settled()
+    if os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < clock.DAY:
+        return
+    try:
+        files.open_private(stamp, "wb").close()
+        limits = settings.load(None)  # a project can only lower them, so these never delete too much
+    except (CtxError, OSError):
+        return  # Both are reported where they matter.
+    for folder in folders:
+        try:
+            with Store(folder, limits, _WAIT) as store:
+                if store.exists:
+                    with Transaction(store.db):
+                        retention.sweep(store.db, store.layout, limits)
+        except (CtxError, OSError) as error:
+            error_log.record("sweep", error)

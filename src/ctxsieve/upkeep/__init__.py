@@ -1,1 +1,0 @@
-"""Keeping an installation well: `ctx doctor` and `ctx upgrade`."""

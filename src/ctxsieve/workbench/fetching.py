@@ -1,0 +1,90 @@
+"""Fetching pages into the store, several at once, through a cache."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from ctxsieve.core.errors import CtxError
+from ctxsieve.core.formatting import age, counted, human_size, shorten
+from ctxsieve.core.redaction import redact_text
+from ctxsieve.sieve.digest import build, sampling
+from ctxsieve.store import documents, savings
+from ctxsieve.store.entries import Entry
+from ctxsieve.store.project_store import Store
+
+DAY_MS = 86_400_000
+_WHOLE_BYTES = 3072
+_PREVIEWS = 4  # of more pages than this, only the handles are given
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    source: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.source}::{self.url}" if self.source else self.url
+
+    def key(self, strict: bool) -> str:
+        # A strict fetch must not be answered with a page that a lax one let in.
+        return f"{'strict' * strict} page {self.url.partition('#')[0]}"
+
+
+@dataclass
+class Fetched:
+    text: str
+    failures: int
+
+
+def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrency: int, session: str) -> Fetched:
+    """A page younger than `ttl_ms` is not fetched again. One failure does not stop the others."""
+    from ctxsieve.fetch.page import fetch
+
+    strict = store.settings.fetch_strict
+    unique = list({request.key(strict): request for request in requests}.values())
+    cached = {
+        request: entry
+        for request in unique
+        if (entry := documents.find(store, request.key(strict))) and 0 <= (time.time() - entry.created) * 1000 < ttl_ms
+    }
+    out, failures = [], 0
+    with ThreadPoolExecutor(concurrency) as pool:
+        downloads = {r: pool.submit(fetch, r.url, strict) for r in unique if r not in cached}
+        for request in unique:
+            url = shorten(redact_text(request.url), 200)
+            if entry := cached.get(request):
+                if request.source:
+                    documents.relabel(store, entry, request.label)
+                if session:
+                    savings.book(store, session, savings.CACHE_HITS, 0, 0)
+                out.append(f"{_heading(entry, url)} From the cache, {age(entry.created)}; force fetches it again.")
+                continue
+            try:
+                page = downloads.pop(request).result()
+                with documents.lock(store):
+                    entry = documents.put(
+                        store, [page.text.encode(errors="replace")], request.label, request.key(strict)
+                    )
+            except CtxError as error:
+                failures += 1
+                out.append(f"[ctx] Failed: {url}: {redact_text(str(error))}")
+                continue
+            out.append(_heading(entry, f"{shorten(page.title, 100)} <{url}>".lstrip()))
+            out += [_preview(entry)] * (len(unique) <= _PREVIEWS)
+    documents.shed_dead_words(store)
+    return Fetched("\n".join(out), failures)
+
+
+def _heading(entry: Entry, name: str) -> str:
+    size = f"{counted(entry.lines, 'line')}, {human_size(entry.size)}"
+    return f"[ctx] {name}: {size}, in {entry.handle}; use ctx_search or ctx_show."
+
+
+def _preview(entry: Entry) -> str:
+    if entry.size <= _WHOLE_BYTES:
+        return entry.read().rstrip()
+    return build.body(sampling.load(entry), entry.size, scale=1, is_data=True) or ""
