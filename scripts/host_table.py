@@ -12,9 +12,11 @@ PAGE = Path(__file__).resolve().parent.parent / "docs/hosts.md"
 
 def table() -> str:
     rows = [("Host", "Name", "Evidence", "Scopes", "Sieve", "Folding", "Capture", "Restore", "Pointers"), ("---",) * 9]
-    for host in sorted(HOSTS.values(), key=lambda host: not host.run_on):
-        scopes = [scope for scope, project in (("user", None), ("project", str(PAGE.parent))) if host.wirings(project)]
-        evidence = f"run: {host.run_on}" if host.run_on else "from docs"
+    for host in sorted(HOSTS.values(), key=lambda host: not host.tested_version):
+        scopes = [
+            scope for scope, project in (("user", None), ("project", str(PAGE.parent))) if host.edits_for(project)
+        ]
+        evidence = f"run: {host.tested_version}" if host.tested_version else "from docs"
         rows.append(
             (host.title, f"`{host.name}`", evidence, ", ".join(scopes), *(can or "no" for can in astuple(host.can)))
         )

@@ -12,8 +12,8 @@ import pytest
 
 from ctxsieve.core import launcher
 from ctxsieve.core.settings import Settings
-from ctxsieve.sieve.pipeline import Call
-from ctxsieve.sieve.stream import ROOM, sift_stream
+from ctxsieve.sieve.pipeline import DigestRequest
+from ctxsieve.sieve.stream import MAX_BYTES, digest_stream
 from ctxsieve.store.project_store import Store
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -126,9 +126,9 @@ def open_store():
 def digest(output, command="", exit_code=0):
     """What a model would see, computed in this process."""
     data = output.encode() if isinstance(output, str) else output
-    call = Call.of_command(command, os.getcwd(), ROOM, exit_code)
+    call = DigestRequest.of_command(command, os.getcwd(), MAX_BYTES, exit_code)
     with open_store() as store:
-        return b"".join(sift_stream(iter([data]), call, store, pytest.fail)).decode(errors="replace")
+        return b"".join(digest_stream(iter([data]), call, store, pytest.fail)).decode(errors="replace")
 
 
 def handle_in(text):

@@ -18,8 +18,8 @@ from ctxsieve.hosts.copilot_cli import config
 
 if TYPE_CHECKING:
     from ctxsieve.finder.index.build import Progress
-    from ctxsieve.finder.index.state import Site
-    from ctxsieve.finder.query.results import Answer
+    from ctxsieve.finder.index.state import IndexLocation
+    from ctxsieve.finder.query.results import FindResult
     from ctxsieve.permissions.bash_rules import CommandRules
     from ctxsieve.permissions.read_rules import ReadRules
     from ctxsieve.store.project_store import Store
@@ -58,18 +58,18 @@ class Project:
     def settings(self) -> Settings:
         return load(self.folder)
 
-    def site(self) -> Site:
-        from ctxsieve.finder.index.state import Site
+    def index_location(self) -> IndexLocation:
+        from ctxsieve.finder.index.state import IndexLocation
 
-        return Site(self.folder, permission_files(self.folder), self.settings())
+        return IndexLocation(self.folder, permission_files(self.folder), self.settings())
 
-    def find(self, text: str, limit: int, session: str, insist: bool, progress: Progress) -> Answer:
+    def find(self, text: str, limit: int, session: str, always: bool, progress: Progress) -> FindResult:
         from ctxsieve.finder import on_demand
         from ctxsieve.memory.log import changed_files
 
         with self.store() as store:
             own_files = changed_files(store, session)
-        return on_demand.find(self.site(), text, limit, own_files, insist, progress)
+        return on_demand.find(self.index_location(), text, limit, own_files, always, progress)
 
     def read_rules(self, other: Project | None = None) -> ReadRules:
         """The rules here, and those of another project whose text is asked for."""

@@ -9,7 +9,7 @@ from rig.planned import PHASES, entry
 from support import posix_only
 
 from ctxsieve.blueprint import document, slices
-from ctxsieve.blueprint.document import Document
+from ctxsieve.blueprint.document import MarkdownDocument
 from ctxsieve.blueprint.ledger import entries, phases
 from ctxsieve.core.errors import CtxError
 
@@ -83,10 +83,10 @@ def test_the_limits_are_named(plan, cli, monkeypatch):
 
 def test_shapes_that_invite_backtracking():
     """In quadratic time, each of these would take many minutes."""
-    assert [s.title for s in Document("", ["- " * 200_000 + "x", "# a"]).sections] == ["a"]
+    assert [s.title for s in MarkdownDocument("", ["- " * 200_000 + "x", "# a"]).sections] == ["a"]
     assert entries.parse([" " * 400_000 + "x", "- 2020-01-01 00:00:00 UTC [" * 40_000]) == []
     with pytest.raises(CtxError, match="fits 20000 headings"):
-        slices.find(Document("", ["# a", "## b", "### c"] * 20_000), "a > c")
+        slices.find(MarkdownDocument("", ["# a", "## b", "### c"] * 20_000), "a > c")
 
 
 def test_every_section_is_found_by_the_path_that_is_listed_for_it():
@@ -94,7 +94,7 @@ def test_every_section_is_found_by_the_path_that_is_listed_for_it():
     words = ["a", "A", "b", ">", "*", "`", " ", "@2", "#", "한", nfd("한")]
     for _ in range(300):
         lines = ["#" * pick.randint(1, 4) + " x" + "".join(pick.choices(words, k=3)) for _ in range(8)]
-        doc = Document("", lines)
+        doc = MarkdownDocument("", lines)
         for section in doc.sections:
             assert slices.find(doc, f"{section.path} @{section.start + 1}") is section
 

@@ -5,7 +5,7 @@ import tempfile
 import pytest
 from support import need
 
-from ctxsieve.execute.run import Job, Run
+from ctxsieve.execute.run import Run, RunSpec
 
 # Read before a test gets its scratch home, where rustup's shims would find no toolchain.
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
@@ -30,7 +30,7 @@ def start(project):
 
     def start(language, code, **options):
         defaults = {"cwd": str(project), "root": str(project), "timeout": 240, "max_bytes": 1 << 30}
-        runs.append(Run(Job(language, code, **defaults | options)))
+        runs.append(Run(RunSpec(language, code, **defaults | options)))
         return runs[-1]
 
     yield start

@@ -101,8 +101,8 @@ def test_a_background_job_that_ends_in_time_is_an_ordinary_one(run):
 def test_nothing_outlives_the_parent(temp, ending):
     parent = f"""
 import sys
-from ctxsieve.execute.job import Job, Run
-output = Run(Job("shell", {FAMILY + "wait"!r}, ".", ".", 500, 1000, background=True)).output()
+from ctxsieve.execute.run import Run, RunSpec
+output = Run(RunSpec("shell", {FAMILY + "wait"!r}, ".", ".", 500, 1000, background=True)).output()
 print(next(output).decode(), flush=True)
 sys.stdin.read()
 """

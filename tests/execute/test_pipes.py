@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxsieve.execute import templates
-from ctxsieve.execute.pipes import GAP, Ends, merge
+from ctxsieve.execute.pipes import GAP, HeadTailBuffer, merge
 from ctxsieve.execute.runtimes import RUNTIMES
 
 
@@ -30,7 +30,7 @@ def test_lines_too_long_to_hold_are_neither_lost_nor_mixed(chunks):
 
 @given(st.lists(st.text("a한\n", max_size=30), max_size=8))
 def test_the_ends_fit_and_are_verbatim(parts):
-    ends, whole = Ends(40), "".join(parts).encode()
+    ends, whole = HeadTailBuffer(40), "".join(parts).encode()
     for part in parts:
         ends.add(part.encode())
     kept = bytes(ends)

@@ -114,7 +114,7 @@ def write(turn):
         with Store.of_project(os.getcwd(), Settings()) as store:
             label = f"{turn} {n} {(1, 3000, 150_000)[(turn + n) % 3]}"
             handle = entries.put(store, [f"{label}\\n".encode() * int(label.split()[2])], label)
-            log.append(store, "host", "killed", "", 1.0, [log.Note(log.COMMAND, label)])
+            log.append(store, "host", "killed", "", 1.0, [log.LogEntry(log.COMMAND, label)])
             os.write(1, f"{handle} {label}\\n".encode())
             if n % 2:
                 search.prepare(store, [entries.get(store, handle)], None)

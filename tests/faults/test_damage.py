@@ -51,7 +51,7 @@ def test_the_user_is_told_once(ctx, stored, data):
 
 def add_events():
     with open_store() as store:
-        notes = [memory.Note(memory.COMMAND, f"command {n}", "output " * 50) for n in range(1000)]
+        notes = [memory.LogEntry(memory.COMMAND, f"command {n}", "output " * 50) for n in range(1000)]
         memory.append(store, "host", "s2", "", 2e9, notes)
     return database().stat().st_size
 

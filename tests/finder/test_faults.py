@@ -36,7 +36,7 @@ building.refresh(Project().site(), progress)
 
 @pytest.fixture
 def folder(shop):
-    return Path(Project().site().folder)
+    return Path(Project().index_location().folder)
 
 
 def pointed(shop, prompt=QUESTION):
@@ -139,7 +139,7 @@ def test_a_read_only_folder(shop, folder):
 @pytest.mark.parametrize("jump", [-86_400, 86_400])
 def test_a_clock_that_jumps(shop, folder, jump):
     shop.find(QUESTION)
-    state.ask(Project().site())
+    state.ask(Project().index_location())
     then = time.time() - jump
     for mark in ("code.begun", "code.asked"):
         os.utime(folder / mark, (then, then))

@@ -11,14 +11,14 @@ from rig.hardship import SAVED, nfd
 from support import files_under
 
 from ctxsieve.finder.index import build, files
-from ctxsieve.finder.index.database import Index
+from ctxsieve.finder.index.database import CodeIndex
 from ctxsieve.project import Project
 
 
 def contents():
-    site = Project().site()
+    site = Project().index_location()
     build.refresh(site)
-    with closing(Index(site.folder, 5)) as index:
+    with closing(CodeIndex(site.folder, 5)) as index:
         paths = {file.id: file.path for file in index.files("1")}
         edges = {(paths[a], paths[b], kind) for a, b, kind in index.db.execute("SELECT * FROM edges")}
         return set(paths.values()), edges, list(map(tuple, index.db.execute("SELECT * FROM counts")))
@@ -89,7 +89,7 @@ def test_a_name_that_is_no_identifier_can_be_added(shop):
     shop.write("a.kt", "fun `rounds half-up`() {}\n")
     shop.write("a.cs", "namespace Shop.Money { class Tax {} }\n")
     totals = []
-    build.refresh(Project().site(), lambda _, total: totals.append(total))
+    build.refresh(Project().index_location(), lambda _, total: totals.append(total))
     assert totals == [2, 2]  # and no new index
 
 
@@ -172,7 +172,7 @@ def test_many_small_updates_give_what_one_build_gives(shop):
         else:
             shop.write(path, text)
         updated = contents()
-    Project().site().drop_index()
+    Project().index_location().drop_index()
     assert contents() == updated
 
 

@@ -303,7 +303,7 @@ def test_kiro_believes_only_the_status_that_ends_a_result(send):
 def test_kiros_equal_payloads_are_one_event_only_when_close_in_time(monkeypatch):
     def identity(now):
         monkeypatch.setattr(time, "time", lambda: now)
-        return kiro_codec.decode("kiro", "", kiro("UserPromptSubmit", prompt=GOAL)[1]).identity
+        return kiro_codec.decode("kiro", "", kiro("UserPromptSubmit", prompt=GOAL)[1]).dedup_key
 
     assert identity(1000.0) == identity(1000.5) != identity(1060.0)
 

@@ -49,7 +49,7 @@ NOT_ON_WINDOWS = (".gemini/config/hooks.json", ".kiro/hooks/ctx.json")
 
 
 def files(name, project=None):
-    return [*dict.fromkeys(Path(each.file) for each in HOSTS[name].wirings(project and str(project)))]
+    return [*dict.fromkeys(Path(each.file) for each in HOSTS[name].edits_for(project and str(project)))]
 
 
 def load(path):
@@ -197,7 +197,7 @@ def test_the_two_antigravities_share_files_until_both_are_gone(ctx, home):
 
 def hooks_of(name):
     text = ""
-    for each in HOSTS[name].wirings(None):
+    for each in HOSTS[name].edits_for(None):
         text = each.add(text) if Path(each.file) == files(name)[1] else text
     return json.loads(text)
 

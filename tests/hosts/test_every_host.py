@@ -40,7 +40,7 @@ def folder_of(scope, project):
 
 
 def names_with(scope, project):
-    return [name for name, host in HOSTS.items() if host.wirings(folder_of(scope, project))]
+    return [name for name, host in HOSTS.items() if host.edits_for(folder_of(scope, project))]
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +58,7 @@ def test_there_are_twenty_and_the_manual_has_their_table():
 @pytest.mark.parametrize("has_files", [False, True])
 def test_each_is_idempotent_and_undone_to_the_byte(home, project, scope, has_files):
     for name in names_with(scope, project):
-        for wiring in HOSTS[name].wirings(folder_of(scope, project)) if has_files else ():
+        for wiring in HOSTS[name].edits_for(folder_of(scope, project)) if has_files else ():
             is_ours = "ctx" in "".join(wiring.file.split(os.sep)[-2:])
             if (text := THEIRS.get(os.path.splitext(wiring.file)[1])) and not is_ours:
                 os.makedirs(os.path.dirname(wiring.file), exist_ok=True)
@@ -94,7 +94,7 @@ def test_the_commands_survive_an_odd_path_and_do_no_harm_once_ctx_is_gone(home, 
     run("install", *names_with("user", None))
     hooks = {}
     for name, host in HOSTS.items():
-        files = {w.file: open(w.file, encoding="utf-8").read() for w in host.wirings(None)}  # noqa: SIM115
+        files = {w.file: open(w.file, encoding="utf-8").read() for w in host.edits_for(None)}  # noqa: SIM115
         found = [each for file, text in files.items() for each in probe.commands(file, text, name)]
         assert [each[0] for each in found if probe.is_server(each)][:1] == [str(python)], name
         hooks |= dict(zip([name], (each for each in found if not probe.is_server(each)), strict=False))

@@ -97,7 +97,7 @@ def test_five_thousand_events_do_not_push_out_the_first_ones(talk, ctx):
             (log.COMMAND, f"rg thing_{n}"),
             (log.PROMPT, "", f"Look at {n}"),
         ]
-        notes.append(log.Note(*pick.choice(kinds)))
+        notes.append(log.LogEntry(*pick.choice(kinds)))
     with open_store() as store:
         log.append(store, "claude-code", "s1", "", 0, notes)
     talk.edit("crates/core/src/last.rs")

@@ -2,11 +2,11 @@ import pytest
 
 from ctxsieve.core.redaction import MASK
 from ctxsieve.memory import instructions, log
-from ctxsieve.memory.log import Note
+from ctxsieve.memory.log import LogEntry
 
 
 def standing(*said):
-    notes = [each if isinstance(each, Note) else Note(log.PROMPT, text=each) for each in said]
+    notes = [each if isinstance(each, LogEntry) else LogEntry(log.PROMPT, text=each) for each in said]
     return [each.text for each in instructions.standing(notes)]
 
 
@@ -90,7 +90,7 @@ def test_what_is_not_plainly_reversed_stays(first, second):
 
 
 def test_a_ban_for_the_moment_lapses():
-    edit = Note(log.CHANGED, "a.py")
+    edit = LogEntry(log.CHANGED, "a.py")
     assert standing("Don't change anything, just look", edit) == ["Don't change anything, just look"]
     assert standing("Don't change anything, just look", "ok, fix it", edit) == []
     assert standing("Don't change anything in lib/", "ok, fix it", edit) == ["Don't change anything in lib/"]

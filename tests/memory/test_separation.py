@@ -89,7 +89,9 @@ def test_one_memory_or_one_conversation_is_purged_from_every_file(talks, ctx, da
 def test_a_conversation_expires_as_a_whole(talks):
     with open_store() as store:
         for session in ("idle", "going"):
-            log.append(store, "h", session, "", time.time() - 20 * 86_400, [log.Note(log.PROMPT, text="The old goal")])
+            log.append(
+                store, "h", session, "", time.time() - 20 * 86_400, [log.LogEntry(log.PROMPT, text="The old goal")]
+            )
         talks("going").say("Carry on with it")
         retention.sweep(store.db, store.layout, Settings())
     assert talks("idle").start("resume") == ""
@@ -120,10 +122,10 @@ def test_off_switches(talk, project, data):
 
 def test_a_clock_that_runs_backwards_does_not_reopen_an_error(talk):
     with open_store() as store:
-        note = log.Note(log.ERROR, "pytest", "FAILED")
+        note = log.LogEntry(log.ERROR, "pytest", "FAILED")
         note.place = str(store.layout.folder)
         log.append(store, "h", "s1", "", time.time() + 9999, [note])
-        log.append(store, "h", "s1", "", time.time(), [log.Note(log.COMMAND, "pytest")])
+        log.append(store, "h", "s1", "", time.time(), [log.LogEntry(log.COMMAND, "pytest")])
         assert [each.kind for each in log.select(store, "1")] == [log.ERROR, log.COMMAND]
 
 
@@ -175,6 +177,6 @@ def test_logs_past_their_share_of_the_quota_go_by_whole_conversations_oldest_fir
     small.store_quota_mb = 1
     with open_store() as store:
         for session, count in (("old", 10), ("recent", 10), ("latest", 10)):
-            log.append(store, "", session, "", time.time(), [log.Note(log.PROMPT, text="a " * 2000)] * count)
+            log.append(store, "", session, "", time.time(), [log.LogEntry(log.PROMPT, text="a " * 2000)] * count)
         retention.sweep(store.db, store.layout, small)
         assert [note.session for note in log.select(store, "1")] == ["recent"] * 10 + ["latest"] * 10

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxsieve.conversation import overlap
-from ctxsieve.conversation.mentions import Focus, identifiers, words
+from ctxsieve.conversation.mentions import Mentions, identifiers, words
 from ctxsieve.sieve.folding import markers
 from ctxsieve.sieve.folding.blocks import language_of
 from ctxsieve.sieve.folding.fold import folds
@@ -123,7 +123,7 @@ static struct item *KEEP(int id)
     "a.kt": "class KEEP(val a: Int) {\n    fun KEEP(b: Int): Int {\n        BODY\n    }\n}\n",
     "a.sh": "KEEP() {\n  BODY\n}\n",
 }
-NOTHING = Focus(set(), set(), set())
+NOTHING = Mentions(set(), set(), set())
 
 
 def widen(sample):
@@ -145,11 +145,11 @@ def test_the_outline_stays_and_bodies_go(name):
 @pytest.mark.parametrize(
     "focus",
     [
-        Focus(words("fix refresh_token please"), set(), set()),
-        Focus(words("why does refreshing fail? refresh the token"), set(), set()),
-        Focus(words("refreshToken을 고쳐줘"), set(), set()),
-        Focus(set(), identifiers("KeyError in expiryMargin"), set()),
-        Focus(set(), set(), {9}),
+        Mentions(words("fix refresh_token please"), set(), set()),
+        Mentions(words("why does refreshing fail? refresh the token"), set(), set()),
+        Mentions(words("refreshToken을 고쳐줘"), set(), set()),
+        Mentions(set(), identifiers("KeyError in expiryMargin"), set()),
+        Mentions(set(), set(), {9}),
     ],
 )
 def test_a_body_that_the_task_points_to_stays(focus):

@@ -6,7 +6,7 @@ import pytest
 from support import assert_faithful, digest
 
 from ctxsieve.conversation import overlap
-from ctxsieve.conversation.mentions import Focus
+from ctxsieve.conversation.mentions import Mentions
 from ctxsieve.sieve.folding.blocks import language_of
 from ctxsieve.sieve.folding.fold import folds
 
@@ -49,4 +49,4 @@ def test_lines_that_are_all_the_same_are_compared_with_limited_effort():
 @pytest.mark.parametrize("line", ["label:", "`" + "'\\" * 990], ids=["labels", "escaped quotes"])
 def test_a_file_of_one_odd_line_has_nothing_to_fold(line):
     lines = [line] * (100_000 // len(line))
-    assert folds(lines, language_of("a.js"), Focus(set(), set(), set())) == []
+    assert folds(lines, language_of("a.js"), Mentions(set(), set(), set())) == []

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import assert_faithful, digest, handle_in, read, source
 
-from ctxsieve.conversation.mentions import Focus
+from ctxsieve.conversation.mentions import Mentions
 from ctxsieve.sieve.folding.blocks import language_of
 from ctxsieve.sieve.folding.fold import folds
 
@@ -165,7 +165,7 @@ def test_not_every_line_in_capitals_is_a_header(first):
 @pytest.mark.parametrize(("start", "end"), [("\ufeff", "\n"), ("", "\r\n")])
 def test_source_folds_the_same_however_it_is_saved(start, end):
     def folded(text):
-        return folds(text.split("\n"), language_of("A.PY"), Focus(set(), set(), set()))
+        return folds(text.split("\n"), language_of("A.PY"), Mentions(set(), set(), set()))
 
     text = '"""Title.\n' + "More words about this module and what it does.\n" * 5 + '"""\n' + source()
     assert folded(start + text.replace("\n", end)) == folded(text)

@@ -8,19 +8,19 @@ from rig.hardship import SAVED, nfd
 from support import open_store, posix_only
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.walk import PassedOver, Selection, walk
+from ctxsieve.core.walk import Selection, Skipped, walk
 from ctxsieve.project import Project
-from ctxsieve.workbench.indexing import Library
+from ctxsieve.workbench.indexing import FileIndexer
 
 
 def indexed(**options):
     project = Project()
     with open_store() as store:
-        return Library(store, project.root, project.read_rules()).add_path(project.root, "x", Selection(**options))
+        return FileIndexer(store, project.root, project.read_rules()).add_path(project.root, "x", Selection(**options))
 
 
 def names(project, **options):
-    return [os.path.basename(path) for path in walk(str(project), Selection(**options), lambda _: True, PassedOver())]
+    return [os.path.basename(path) for path in walk(str(project), Selection(**options), lambda _: True, Skipped())]
 
 
 def test_every_way_to_save_a_doc_gives_the_same_lines(project, ctx):

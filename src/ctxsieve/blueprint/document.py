@@ -28,7 +28,7 @@ class Section:
         return self.start < other.start < self.end
 
 
-class Document:
+class MarkdownDocument:
     def __init__(self, name: str, lines: list[str]) -> None:
         self.name, self.lines = name, lines
         self.sections: list[Section] = []
@@ -42,7 +42,7 @@ class Document:
             self.sections.append(parent)
 
     @classmethod
-    def read(cls, path: str, name: str) -> Document:
+    def read(cls, path: str, name: str) -> MarkdownDocument:
         if not os.path.isfile(path):
             folder = os.path.dirname(path)
             beside = sorted(n for n in os.listdir(folder) if n.lower().endswith(".md")) if os.path.isdir(folder) else []

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.blueprint.paths import Plan
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.conversation import events
 from ctxsieve.conversation.events import Reply
-from ctxsieve.conversation.window import Window
+from ctxsieve.conversation.window import ContextWindow
 from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size
@@ -17,7 +17,7 @@ _LOOKERS = ("cd", "pwd", "ls", "cat", "head", "tail", "wc", "grep", "rg", "echo"
 _GIT_LOOKERS = [["git", verb] for verb in ("status", "log", "diff", "show", "blame")]
 
 
-def after(view: Window) -> Reply | None:
+def after(view: ContextWindow) -> Reply | None:
     """None if the event is left to the sieve."""
     kind, tool = view.event.kind, view.event.tool
     if kind == events.START:
@@ -31,7 +31,7 @@ def after(view: Window) -> Reply | None:
     return _after_read(view, tool.text) if tool.kind == events.READ and tool.text is not None else None
 
 
-def _at_start(view: Window) -> str:
+def _at_start(view: ContextWindow) -> str:
     """The text to inject. What is wrong with the docs goes to the user, as a notice."""
     from ctxsieve.blueprint import injection
     from ctxsieve.blueprint.ledger import auto_entry
@@ -46,11 +46,11 @@ def _at_start(view: Window) -> str:
     except (CtxError, OSError) as error:
         view.store.notices.append(f"ctx gave the agent no phase: {error}")
     if text:
-        savings.book(view.store, view.event.session, savings.INJECTED, 0, byte_size(text), view.event.time)
+        savings.record(view.store, view.event.session, savings.INJECTED, 0, byte_size(text), view.event.time)
     return text
 
 
-def _after_read(view: Window, text: str) -> Reply | None:
+def _after_read(view: ContextWindow, text: str) -> Reply | None:
     """None unless the file is one of the blueprint's."""
     plan = _plan(view)
     if view.file_key(view.event.tool.path) not in (view.file_key(plan.path(name)) for name in plan.names):
@@ -61,7 +61,7 @@ def _after_read(view: Window, text: str) -> Reply | None:
     return reads.after_read(view, text, lambda lines: injection.folds(plan, lines))
 
 
-def before_tool(view: Window) -> str:
+def before_tool(view: ContextWindow) -> str:
     """Why the call must not run, or ''."""
     from ctxsieve.blueprint.ledger import auto_entry
 
@@ -77,11 +77,11 @@ def before_tool(view: Window) -> str:
     return ""
 
 
-def _plan(view: Window) -> Plan:
-    return Plan(settings.configured_folder(view.event.project) or view.event.project, view.store.settings)
+def _plan(view: ContextWindow) -> BlueprintPaths:
+    return BlueprintPaths(settings.configured_folder(view.event.project) or view.event.project, view.store.settings)
 
 
-def _rewrites(view: Window, ledger: str) -> bool:
+def _rewrites(view: ContextWindow, ledger: str) -> bool:
     tool = view.event.tool
     if tool.kind == events.SHELL:
         from ctxsieve.shell.effects import overwrites

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.blueprint.document import Document
+from ctxsieve.blueprint.document import MarkdownDocument
 from ctxsieve.blueprint.ledger import entries, phases
-from ctxsieve.blueprint.paths import Plan
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core.errors import CtxError
 
 # Hosts pass on 10,000 UTF-16 units of injected text, and the working state shares them.
@@ -15,10 +15,10 @@ MAX_UNITS = 7000
 _LEAST_FOLDED = 120
 
 
-def next_phase(plan: Plan) -> str:
+def next_phase(plan: BlueprintPaths) -> str:
     """The next phase with its subsections, verbatim; '' once all are completed."""
     number = phases.next_number(entries.read(plan.ledger))
-    document = Document.read(plan.phase_file, os.path.relpath(plan.phase_file, plan.root).replace(os.sep, "/"))
+    document = MarkdownDocument.read(plan.phase_file, os.path.relpath(plan.phase_file, plan.root).replace(os.sep, "/"))
     if phases.is_finished(document, number):
         return ""
     section = phases.section_of(document, number)
@@ -35,9 +35,9 @@ def next_phase(plan: Plan) -> str:
     return "\n".join(rows).rstrip()
 
 
-def folds(plan: Plan, lines: list[str]) -> list[range]:
+def folds(plan: BlueprintPaths, lines: list[str]) -> list[range]:
     """The text under each heading, except in sections that are named for the next phase."""
-    document = Document("", [line.removesuffix("\r").removeprefix("\ufeff") for line in lines])
+    document = MarkdownDocument("", [line.removesuffix("\r").removeprefix("\ufeff") for line in lines])
     try:
         current = phases.titled(document, phases.next_number(entries.read(plan.ledger)))
     except CtxError:

@@ -9,13 +9,13 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.core.settings import Settings
 
 
-class Plan:
+class BlueprintPaths:
     def __init__(self, root: str, chosen: Settings) -> None:
         self.root, self.settings = os.path.realpath(root), chosen
         self.docs = _as_saved(self.root, chosen.project_docs_dir)
 
     @classmethod
-    def at(cls, root: str) -> Plan:
+    def at(cls, root: str) -> BlueprintPaths:
         """With exactly this root, and its own settings file if it has one."""
         if not os.path.isdir(root):
             raise CtxError(f"the project root {root} is not a folder")
@@ -23,7 +23,7 @@ class Plan:
         return cls(root, settings.load_file(file if os.path.isfile(file) else None))
 
     @classmethod
-    def around(cls, folder: str) -> Plan:
+    def around(cls, folder: str) -> BlueprintPaths:
         return cls.at(settings.configured_folder(folder) or folder)
 
     def path(self, name: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.blueprint.paths import Plan
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core import settings
 
 _SETTINGS = """\
@@ -37,7 +37,7 @@ Say what to build next.
 """
 
 
-def create(plan: Plan) -> dict[str, bool]:
+def create(plan: BlueprintPaths) -> dict[str, bool]:
     """Each file's path, and whether it was created. One that exists is left alone."""
     texts = {plan.own(name): _empty_doc(name) for name in plan.names}
     texts |= {plan.phase_file: _PHASES, plan.ledger: ""}

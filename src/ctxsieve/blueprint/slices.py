@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ctxsieve.blueprint.document import Document, Section
+from ctxsieve.blueprint.document import MarkdownDocument, Section
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.text import caseless
@@ -16,7 +16,7 @@ _MOST_COMPARED = 100  # characters of a title
 MAX_PATH = 2000
 
 
-def find(document: Document, path: str) -> Section:
+def find(document: MarkdownDocument, path: str) -> Section:
     if len(path) > MAX_PATH:
         raise CtxError(f"a path of headings may have up to {MAX_PATH:,} characters")
     found = _matches(document, path)
@@ -31,7 +31,7 @@ def find(document: Document, path: str) -> Section:
     return found[0]
 
 
-def text_of(document: Document, section: Section, recursive: bool) -> tuple[str, str]:
+def text_of(document: MarkdownDocument, section: Section, recursive: bool) -> tuple[str, str]:
     """The slice, which is never empty, and a note if it is not what was asked for."""
     own, whole = document.own_text(section), document.whole_text(section)
     if not own and section.own_end == section.end:
@@ -41,7 +41,7 @@ def text_of(document: Document, section: Section, recursive: bool) -> tuple[str,
     return whole if recursive else own, ""
 
 
-def nearest(document: Document, path: str) -> str:
+def nearest(document: MarkdownDocument, path: str) -> str:
     from difflib import SequenceMatcher
 
     wanted = _loose(path.rpartition(">")[2])[:_MOST_COMPARED]
@@ -69,7 +69,7 @@ def _loose(title: str) -> str:
     return " ".join(_exact(_MARKUP.sub("", title)).split())
 
 
-def _matches(document: Document, path: str) -> list[Section]:
+def _matches(document: MarkdownDocument, path: str) -> list[Section]:
     """A title as written beats one without its markup, and a child beats a deeper descendant."""
     for key in (_exact, _loose):
         by_title: dict[str, list[Section]] = {}

@@ -7,9 +7,9 @@ import os
 import click
 
 from ctxsieve.blueprint import slices
-from ctxsieve.blueprint.document import Document, Section
+from ctxsieve.blueprint.document import MarkdownDocument, Section
 from ctxsieve.blueprint.ledger import entries, phases
-from ctxsieve.blueprint.paths import Plan
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.cli import output
 from ctxsieve.core import paths, settings
 from ctxsieve.core.errors import CtxError
@@ -115,7 +115,7 @@ def init(root: str | None, as_json: bool) -> None:
     """Create the settings file, the planning docs and the ledger. Files that exist are left alone."""
     from ctxsieve.blueprint import scaffold
 
-    plan = Plan.at(root) if root else Plan.around(os.getcwd())
+    plan = BlueprintPaths.at(root) if root else BlueprintPaths.around(os.getcwd())
     outer = paths.project_root(plan.root)
     made = scaffold.create(plan)
     if outer != plan.root:
@@ -126,38 +126,38 @@ def init(root: str | None, as_json: bool) -> None:
         output.say("\n".join(f"{'Created' if is_new else 'Kept'} {path}" for path, is_new in made.items()))
 
 
-def _plan(root: str | None) -> Plan:
+def _plan(root: str | None) -> BlueprintPaths:
     if not (root := root or settings.configured_folder(os.getcwd())):
         output.warn(f"no {settings.PROJECT_FILE} here or above, so this folder is the root; `ctx init` makes one")
-    return Plan.at(root or os.getcwd())
+    return BlueprintPaths.at(root or os.getcwd())
 
 
-def _addressed(plan: Plan, address: str | None) -> tuple[Document, Section]:
+def _addressed(plan: BlueprintPaths, address: str | None) -> tuple[MarkdownDocument, Section]:
     if address is None:
         raise CtxError("give --slice, --auto-phase or --outline")
     name, _, path = (part.strip() for part in address.partition(">"))
     if not path:
         raise CtxError(f'--slice needs "FILE > Heading"; `ctx build --outline {name}` lists the headings')
-    document = Document.read(plan.doc(name), name)
+    document = MarkdownDocument.read(plan.doc(name), name)
     return document, slices.find(document, path)
 
 
-def _next_phase(plan: Plan) -> tuple[Document, Section]:
+def _next_phase(plan: BlueprintPaths) -> tuple[MarkdownDocument, Section]:
     present = entries.read(plan.ledger)
     number = phases.next_number(present)
-    document = Document.read(plan.phase_file, plan.settings.project_phase_file)
+    document = MarkdownDocument.read(plan.phase_file, plan.settings.project_phase_file)
     section = phases.section_of(document, number)
     click.echo(f"Auto-selected: {document.name} > Phase {number}".encode(), err=True)
     output.warn(*filter(None, [phases.doubt(present, number)]))
     return document, section
 
 
-def _outlined(plan: Plan, name: str) -> list[Document]:
+def _outlined(plan: BlueprintPaths, name: str) -> list[MarkdownDocument]:
     if name:
-        return [Document.read(plan.doc(name), name)]
+        return [MarkdownDocument.read(plan.doc(name), name)]
     if not (names := [name for name in plan.names if os.path.isfile(plan.own(name))]):
         raise CtxError(f"{plan.docs} has none of {', '.join(plan.names)}; `ctx init` creates them")
-    return [Document.read(plan.own(name), name) for name in names]
+    return [MarkdownDocument.read(plan.own(name), name) for name in names]
 
 
 def _described(section: Section) -> dict[str, object]:

@@ -22,7 +22,7 @@ def main() -> None:
             os.closerange(3, 256)
             os.nice(10)
         time.sleep(_SETTLE_SECONDS)
-        build.refresh(Project(sys.argv[1]).site(), wait=_QUEUE_SECONDS)
+        build.refresh(Project(sys.argv[1]).index_location(), wait=_QUEUE_SECONDS)
     except Exception as error:
         if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
             error_log.record("code index", str(error) if isinstance(error, sqlite3.Error) else error)

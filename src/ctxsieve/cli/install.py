@@ -14,7 +14,7 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts import registry
 from ctxsieve.hosts.registry import HOSTS
 from ctxsieve.installer import apply, plan
-from ctxsieve.installer.edits import Wiring, status_line
+from ctxsieve.installer.edits import ConfigEdit, status_line
 from ctxsieve.installer.plan import Change
 
 
@@ -54,7 +54,7 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, status
     names = [*dict.fromkeys(hosts)] or [name for name, host in HOSTS.items() if host.is_present()]
     if not names:
         raise CtxError(f"found no host on this machine; name one: {', '.join(HOSTS)}")
-    for name in [name for name in names if not HOSTS[name].wirings(project)]:
+    for name in [name for name in names if not HOSTS[name].edits_for(project)]:
         if hosts:
             raise CtxError(f"{HOSTS[name].title} has no {scope} scope; nothing was changed")
         output.say(f"skipped    {HOSTS[name].title}, which has no {scope} scope")
@@ -87,8 +87,8 @@ def _project(scope: str) -> str | None:
     return root
 
 
-def _wirings(names: list[str], project: str | None, statusline: bool = False) -> list[tuple[str, Wiring]]:
-    found = [(name, wiring) for name in names for wiring in HOSTS[name].wirings(project)]
+def _wirings(names: list[str], project: str | None, statusline: bool = False) -> list[tuple[str, ConfigEdit]]:
+    found = [(name, wiring) for name in names for wiring in HOSTS[name].edits_for(project)]
     files = {name: place(project) for name in names if (place := HOSTS[name].status_line_file)}
     return found + [(name, status_line(file, statusline)) for name, file in files.items()]
 

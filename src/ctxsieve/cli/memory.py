@@ -27,7 +27,7 @@ def recall(query: tuple[str, ...], session: str, limit: int, as_json: bool) -> N
         chosen = recalling.named(store, session) if session else None
         if asked := " ".join(query).strip():
             hits = sorted(find(store, asked, limit, chosen.id if chosen else None), key=lambda hit: hit.created)
-            answer = engine.Answer(asked, hits, {})
+            answer = engine.SearchResult(asked, hits, {})
             output.say_json(asdict(answer)) if as_json else output.say(engine.render([answer]))
         else:
             chosen = chosen or recalling.latest(store, project.session)

@@ -14,8 +14,8 @@ import click
 from ctxsieve.cli import output
 from ctxsieve.execute.passthrough import Process, StartError
 from ctxsieve.project import Project
-from ctxsieve.sieve.pipeline import Call, Digest
-from ctxsieve.sieve.stream import ROOM, sift_stream
+from ctxsieve.sieve.pipeline import Digest, DigestRequest
+from ctxsieve.sieve.stream import MAX_BYTES, digest_stream
 from ctxsieve.store.blob import BLOCK_BYTES
 from ctxsieve.store.project_store import Store
 
@@ -32,7 +32,9 @@ def run(command: tuple[str, ...]) -> None:
     Example:
       ctx run -- pytest -v
     """
-    call = Call.of_command(command[0] if len(command) == 1 else shlex.join(command), os.getcwd(), ROOM, None)
+    call = DigestRequest.of_command(
+        command[0] if len(command) == 1 else shlex.join(command), os.getcwd(), MAX_BYTES, None
+    )
     project = Project()
     with project.store() as store:
         try:
@@ -46,7 +48,7 @@ def run(command: tuple[str, ...]) -> None:
             yield from process.output()
             call.set_exit_code(process.status)
 
-        output.write(sift_stream(chunks(), call, store, output.warn, partial(_book, project.session)))
+        output.write(digest_stream(chunks(), call, store, output.warn, partial(_book, project.session)))
         output.warn(*store.notices)
     if process.left_child:
         output.warn("the command left a child running; what it prints from now on is not captured")
@@ -64,21 +66,21 @@ def digest(command: str, exit_code: int | None, file: BinaryIO) -> None:
     Example:
       ctx digest --command 'npm test' --exit-code 1 test.log
     """
-    call = Call.of_command(command, os.getcwd(), ROOM, exit_code)
+    call = DigestRequest.of_command(command, os.getcwd(), MAX_BYTES, exit_code)
     if not command and os.path.isfile(file.name):
         call.label = file.name
     project = Project()
     with project.store() as store:
         output.write(
-            sift_stream(
+            digest_stream(
                 iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn, partial(_book, project.session)
             )
         )
         output.warn(*store.notices)
 
 
-def _book(session: str, store: Store, call: Call, shown: Digest) -> None:
+def _book(session: str, store: Store, call: DigestRequest, shown: Digest) -> None:
     if session:  # an agent ran this; a person saves no context
-        from ctxsieve.stats.recording import book_commands
+        from ctxsieve.stats.recording import record_savings
 
-        book_commands(store, session, [(shown.of_size, call.failed, shown.handle)], shown.text)
+        record_savings(store, session, [(shown.of_size, call.failed, shown.handle)], shown.text)

@@ -82,7 +82,7 @@ def audit(transcripts: tuple[Path, ...], last: int, as_json: bool) -> None:
         files if transcripts else transcript.find()[:last], file=sys.stderr, hidden=not sys.stderr.isatty()
     ) as bar:
         for file in bar:
-            if not result.replay(transcript.steps(file), chosen) and transcripts:
+            if not result.replay(transcript.items(file), chosen) and transcripts:
                 output.warn(f"{file} holds no Claude Code conversation")
     if not result.conversations:
         raise CtxError("found no Claude Code conversation to replay; name a transcript (.jsonl) or a folder of them")

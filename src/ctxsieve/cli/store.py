@@ -11,7 +11,7 @@ import click
 from ctxsieve.cli import output
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.walk import Selection
-from ctxsieve.hosts.claude_code.tools import ROOM
+from ctxsieve.hosts.claude_code.tools import MAX_BYTES
 from ctxsieve.memory import log
 from ctxsieve.memory.search import whole
 from ctxsieve.project import Project
@@ -20,7 +20,7 @@ from ctxsieve.store import show as showing
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.search import engine as searching
 from ctxsieve.workbench import fetching
-from ctxsieve.workbench.indexing import Library
+from ctxsieve.workbench.indexing import FileIndexer
 
 _PROJECT = click.option(
     "--project", "folder", type=click.Path(exists=True, file_okay=False), help="Whose store to use."
@@ -64,7 +64,7 @@ def index(
         project.store() as store,
         click.progressbar(length=100, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,
     ):
-        library = Library(store, project.root, project.read_rules())
+        library = FileIndexer(store, project.root, project.read_rules())
         name = project.name_of(real)
         label = source or (library.label_for(real, name) if os.path.isdir(real) else name)
         result = library.add_path(real, label, wanted, lambda done, total: bar.update(done * 100 // total - bar.pos))
@@ -180,4 +180,4 @@ def search(
 
 def _book(store: Store, handles: list[str], size: int) -> None:
     if not sys.stdout.isatty():  # what a person reads costs no context
-        savings.book_fetch(store, handles, min(size, ROOM))
+        savings.record_follow_up(store, handles, min(size, MAX_BYTES))

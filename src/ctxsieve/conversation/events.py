@@ -8,7 +8,7 @@ START, COMPACTION, PROMPT, BEFORE_TOOL, AFTER_TOOL = "start", "compaction", "pro
 END = "end"  # of the conversation, not of a turn
 SUBAGENT = "subagent start"
 # FOREIGN is another MCP server or a web fetch. WRITE replaces a whole file.
-SHELL, READ, SEARCH, WRITE, EDIT, FOREIGN, OTHER = "shell", "read", "search", "write", "edit", "foreign", "other"
+SHELL, READ, SEARCH, WRITE, EDIT, EXTERNAL, OTHER = "shell", "read", "search", "write", "edit", "foreign", "other"
 _EDITING = (
     *(f"git {verb}" for verb in "checkout switch pull merge rebase reset restore stash commit apply revert".split()),
     *("sed -i", "mv ", "rm ", "cat >", "patch "),
@@ -43,10 +43,10 @@ class Tool:
         self.rejection: str | None = None  # if the user turned the call down, the user's words on that
         self.handle = ""  # once the result is stored
         self.is_replaceable = True
-        self.room = 0  # the most bytes of a result that the host passes to the model uncut
+        self.max_bytes = 0  # the most bytes of a result that the host passes to the model uncut
         self.most_lines = self.widest_line = 10**9  # that the host can deliver of a replacement
         self.baseline = 0  # the bytes that the host would pass on without ctx
-        self.reply_room: int | None = None  # the most bytes of a replacement, if that is less than `room`
+        self.max_reply_bytes: int | None = None  # the most bytes of a replacement, if that is less than `room`
         self.is_for_script = False  # a script got the result, so the model may have seen none of it
 
         # What the host's planning tools tell of the work.
@@ -58,7 +58,7 @@ class Tool:
 
     def can_be_replaced_by(self, text: str) -> bool:
         lines = text.split("\n")
-        fits = self.reply_room is None or len(text.encode(errors="replace")) <= self.reply_room
+        fits = self.max_reply_bytes is None or len(text.encode(errors="replace")) <= self.max_reply_bytes
         return fits and len(lines) <= self.most_lines and max(map(len, lines)) <= self.widest_line
 
     @property
@@ -73,19 +73,19 @@ class Event:
         self.agent = agent  # empty for the main conversation
         self.host = ""
         self.time = time.time()
-        self.can_fetch = True  # has this agent any way to use a handle?
+        self.has_ctx_tools = True  # has this agent any way to use a handle?
         self.can_inject = True  # does a reply's context reach the model, from this event?
         self.can_fold = True  # can a hook stop a write, and number a read's lines truly?
         self.tells_of_compactions = True
         self.restores_at_start = True  # if not, the state is given at the first event after a compaction that can
         self.needs_hint = False  # on how to avoid big results, where they cannot be replaced
-        self.identity = ""  # the same for two deliveries of one event, and for nothing else
+        self.dedup_key = ""  # the same for two deliveries of one event, and for nothing else
         self.is_new = False  # a START with nothing before it
         self.inherits = False  # a START that goes on from an earlier conversation
         self.restores = False  # a START after a compaction or a resume
         self.rule_files: list[tuple[str, str]] = []  # for a PROMPT, those with the user's permission rules
         self.prompt = ""
-        self.own_words = ""  # the prompt without what the host put in it
+        self.user_text = ""  # the prompt without what the host put in it
         self.rejected: list[tuple[float, Tool]] = []  # calls that no event has told of, and when they were made
         self.tool = Tool(OTHER, "", "")
 

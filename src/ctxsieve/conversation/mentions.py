@@ -11,7 +11,7 @@ _PLACE = lazy(r"(?<![\w.-])([\w.-]++)(?::|\", line |\()(\d{1,6})")
 _FILE_NAME = lazy(r"[\w./-]+")
 
 
-class Focus:
+class Mentions:
     def __init__(self, words: set[int], names: set[int], lines: set[int]) -> None:
         self.words = words  # of the prompts and searches
         self.names = names  # identifiers, from those and from errors and edits

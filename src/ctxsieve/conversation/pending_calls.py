@@ -20,7 +20,7 @@ _STALE_SECONDS = 3600
 
 def announce(store: Store, event: Event) -> None:
     tool = event.tool
-    sieve = event.can_fetch and not tool.in_background
+    sieve = event.has_ctx_tools and not tool.in_background
     row = (tool.call_id, event.session, event.agent, fingerprint(tool.label), sieve, time.time(), event.cwd)
     store.try_write("hook", "INSERT OR REPLACE INTO running_commands VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", *row)
 
@@ -47,11 +47,11 @@ def finish(store: Store, event: Event) -> str | None:
     return str(row["handle"] or "") or None
 
 
-def claim(store: Store, event: Event) -> bool:
-    """False if this very event has been delivered before, as it is where ctx is installed twice."""
-    row = (f"event {fingerprint(f'{event.session} {event.kind} {event.identity}')}", event.session, time.time())
+def is_duplicate(store: Store, event: Event) -> bool:
+    """Has this very event been delivered before? It is where ctx is installed twice."""
+    row = (f"event {fingerprint(f'{event.session} {event.kind} {event.dedup_key}')}", event.session, time.time())
     return (
-        store.try_write("hook", "INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '', '')", *row) != 0
+        store.try_write("hook", "INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '', '')", *row) == 0
     )
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ctxsieve.conversation import overlap, window
-from ctxsieve.conversation.window import Window
+from ctxsieve.conversation.window import ContextWindow
 
 # A read of folded lines within this many calls of the fold was caused by it.
 _PROMPTLY = 6
 
 
-def seen_in_file(view: Window, file: int, hashes: list[int], first: int, whole: bool) -> bytearray:
+def seen_in_file(view: ContextWindow, file: int, hashes: list[int], first: int, whole: bool) -> bytearray:
     """1 for each of a file's lines that is in view, and is also what the model last believed to be there."""
     earlier = [(mark.first, mark.numbers) for mark in view.in_view(window.SHOWN, file)]
     seen = overlap.seen_lines(hashes, earlier, first, whole)
@@ -39,7 +39,7 @@ def seen_in_file(view: Window, file: int, hashes: list[int], first: int, whole: 
     return seen
 
 
-def was_just_cut(view: Window, file: int, lines: list[str]) -> bool:
+def was_just_cut(view: ContextWindow, file: int, lines: list[str]) -> bool:
     """Are these mostly lines that ctx has just left out as repeats? Then the model no longer has them."""
     telling = _telling(lines)
     return any(
@@ -48,7 +48,7 @@ def was_just_cut(view: Window, file: int, lines: list[str]) -> bool:
     )
 
 
-def fetches_fold(view: Window, file: int, lines: list[str]) -> bool:
+def fetches_fold(view: ContextWindow, file: int, lines: list[str]) -> bool:
     """Is a good part of these lines folded ones, seen now for the first time?"""
     for mark in view.marks(window.HIDDEN, view.rows, file)[:1]:
         telling = _telling(lines)

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from ctxsieve.conversation import events, mentions, window
-from ctxsieve.conversation.window import Record, Window
+from ctxsieve.conversation.window import ContextWindow, ShownResult
 from ctxsieve.store import savings
 
 
-def note_start(view: Window) -> None:
+def note_start(view: ContextWindow) -> None:
     """A start or a compaction empties the windows of all the conversation's agents."""
     event = view.event
     agent, event.agent = event.agent, ""
-    view.save(Record(window.RESET))
+    view.save(ShownResult(window.RESET))
     if event.inherits:
-        view.save(Record(window.INHERITED))
+        view.save(ShownResult(window.INHERITED))
     event.agent = agent
     if event.is_new:
-        savings.book(view.store, event.session, savings.INJECTED, 0, savings.FIXED_BYTES, event.time)
+        savings.record(view.store, event.session, savings.INJECTED, 0, savings.FIXED_BYTES, event.time)
 
 
-def note_prompt(view: Window, prompt: str) -> None:
-    record = Record(window.PROMPT)
+def note_prompt(view: ContextWindow, prompt: str) -> None:
+    record = ShownResult(window.PROMPT)
     record.mark(window.WORDS, mentions.words(prompt))
     record.mark(window.NAMES, mentions.identifiers(prompt))
     record.mark(window.FILES, mentions.named_paths(prompt))
@@ -28,11 +28,11 @@ def note_prompt(view: Window, prompt: str) -> None:
     view.save(record)
 
 
-def note_edit(view: Window) -> None:
+def note_edit(view: ContextWindow) -> None:
     from ctxsieve.conversation.overlap import line_hashes, triples
 
     tool = view.event.tool
-    record = Record(window.EDIT, len(tool.old_text) + len(tool.new_text))
+    record = ShownResult(window.EDIT, len(tool.old_text) + len(tool.new_text))
     record.edits = True
     file = view.file_key(tool.path)
     if tool.kind == events.WRITE:  # the model has seen what it wrote

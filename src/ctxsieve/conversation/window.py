@@ -36,7 +36,7 @@ _MAX_ROWS = 150
 _RECENT_ROWS = 40
 
 
-class Record:
+class ShownResult:
     """What to remember and book about one result."""
 
     def __init__(self, source: str, baseline: int = 0) -> None:
@@ -52,14 +52,14 @@ class Record:
             self.marks.append((kind, file, first, packed))
 
 
-class Mark:
+class LineHashes:
     def __init__(self, row: sqlite3.Row) -> None:
         self.result: int = row["result"]
         self.first: int = row["first"]
         self.numbers = array("I", row["numbers"])
 
 
-class Window:
+class ContextWindow:
     def __init__(self, store: Store, event: Event) -> None:
         self.store, self.event = store, event
 
@@ -83,7 +83,7 @@ class Window:
             (self.event.session, self.event.agent, RESET, _MAX_ROWS),
         ).fetchall()
 
-    def in_view(self, kind: int, file: int = 0) -> list[Mark]:
+    def in_view(self, kind: int, file: int = 0) -> list[LineHashes]:
         """Marks of the results that the model can be trusted to have still."""
         return self.marks(kind, self._rows_in_view, file)
 
@@ -99,7 +99,7 @@ class Window:
             room, count = room - row["size"], count + 1
         return self.rows[:count]
 
-    def recent(self, kind: int) -> list[Mark]:
+    def recent(self, kind: int) -> list[LineHashes]:
         """Marks of the last few calls and prompts."""
         return self.marks(kind, self.rows[:_RECENT_ROWS] + self._prompts(3))
 
@@ -108,10 +108,10 @@ class Window:
         spellings = mentions.spellings(os.path.join(self.event.cwd, path))
         return any(not spellings.isdisjoint(mark.numbers) for mark in self.marks(FILES, self._prompts(1)))
 
-    def marks(self, kind: int, rows: list[sqlite3.Row], file: int = 0) -> list[Mark]:
+    def marks(self, kind: int, rows: list[sqlite3.Row], file: int = 0) -> list[LineHashes]:
         ids = ",".join(str(row["id"]) for row in rows)
         query = f"SELECT * FROM marks WHERE result IN ({ids}) AND kind = ? AND file = ? ORDER BY result DESC"
-        return [Mark(row) for row in self.store.db.execute(query, (kind, file))]
+        return [LineHashes(row) for row in self.store.db.execute(query, (kind, file))]
 
     def last_run(self) -> sqlite3.Row | None:
         """The last result of this same call."""
@@ -137,7 +137,7 @@ class Window:
     def note_fetched(self, result: int) -> None:
         savings.note_fetched(self.store, result)
 
-    def wariness(self, how: int) -> int:
+    def backoff_factor(self, how: int) -> int:
         """1, or a factor by which to raise thresholds because results shortened this way keep being fetched back."""
         query = "SELECT how, fetched FROM results WHERE session = ? ORDER BY id DESC LIMIT ?"
         rows = self.store.db.execute(query, (self.event.session, _MAX_ROWS // 2))
@@ -146,7 +146,7 @@ class Window:
             return 1
         return 4 if sum(latest) < 6 else 8
 
-    def save(self, record: Record) -> None:
+    def save(self, record: ShownResult) -> None:
         event, store = self.event, self.store
         call = fingerprint(event.tool.label)
         with Transaction(store.db) as db:
@@ -160,9 +160,11 @@ class Window:
             ).lastrowid
             db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", [(result, *mark) for mark in record.marks])
             if record.is_follow_up:
-                savings.book(store, event.session, savings.FOLLOW_UPS, 0, record.size + savings.CALL_BYTES, event.time)
+                savings.record(
+                    store, event.session, savings.FOLLOW_UPS, 0, record.size + savings.CALL_BYTES, event.time
+                )
             elif record.source not in _NOTES:
-                savings.book(store, event.session, record.source, record.baseline, record.size, event.time)
+                savings.record(store, event.session, record.source, record.baseline, record.size, event.time)
 
     def _reset_all(self) -> None:
         with Transaction(self.store.db) as db:

@@ -22,7 +22,7 @@ def lock(path: str, wait: float) -> Iterator[None]:
         yield
 
 
-class Gate:
+class SharedLock:
     """Keeps a database from being moved while another process opens or closes it.
 
     Any number may hold it at once, or one alone. A folder that is missing or cannot be locked holds nobody up.

@@ -39,14 +39,14 @@ class Selection:
 
 
 @dataclass
-class PassedOver:
+class Skipped:
     """What a walk left out without having been told to."""
 
     folders: list[str] = field(default_factory=list)  # past the depth
     extensions: set[str] = field(default_factory=set)
 
 
-def walk(top: str, wanted: Selection, may_read: Callable[[str], bool], passed: PassedOver) -> Iterator[str]:
+def walk(top: str, wanted: Selection, may_read: Callable[[str], bool], passed: Skipped) -> Iterator[str]:
     """The selected files under `top`, in a fixed order and past `max_files`. Ignored folders are not entered."""
     include, exclude = _spec(wanted.include), _spec(wanted.exclude)
     endings = tuple(f".{name.lstrip('*.').lower()}" for name in wanted.extensions or EXTENSIONS * (not wanted.include))

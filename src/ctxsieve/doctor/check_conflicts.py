@@ -22,7 +22,7 @@ _HISTORY = re.compile(r'^ {2}"(?:projects|githubRepoPaths|skillUsage)": \{\n.*?^
 
 
 def check(root: str) -> Iterator[Finding]:
-    files = {wiring.file for host in HOSTS.values() for project in (None, root) for wiring in host.wirings(project)}
+    files = {wiring.file for host in HOSTS.values() for project in (None, root) for wiring in host.edits_for(project)}
     files |= {os.path.join(root, ".claude", "settings.local.json")}
     texts = {file: _text(file) for file in sorted(files) if os.path.isfile(file)}
     for name, pattern in _RIVALS.items():

@@ -32,10 +32,10 @@ def _host(host: Host, root: str, complaint: Callable[[Command], str]) -> Iterato
         title = f"{host.title} ({'project' if project else 'user'})"
         install = f"ctx install {host.name}" + " --scope project" * bool(project)
         try:
-            wirings = host.wirings(project)
-            if not plan.is_installed(host.name, wirings):
+            edits_for = host.edits_for(project)
+            if not plan.is_installed(host.name, edits_for):
                 continue
-            changes = plan.install([(host.name, wiring) for wiring in wirings])
+            changes = plan.install([(host.name, wiring) for wiring in edits_for])
             present, wanted = (
                 [command for c in changes for command in probe.commands(c.file, text(c), host.name)]
                 for text in (plan.Change.old_text, plan.Change.new_text)
@@ -69,7 +69,7 @@ def _host(host: Host, root: str, complaint: Callable[[Command], str]) -> Iterato
 
 def _switches(host: Host, root: str) -> Iterator[Finding]:
     """A project's file can switch off what the user's has wired."""
-    for file in dict.fromkeys(wiring.file for project in (None, root) for wiring in host.wirings(project)):
+    for file in dict.fromkeys(wiring.file for project in (None, root) for wiring in host.edits_for(project)):
         with suppress(CtxError, ValueError):  # a file that cannot be read has its own finding
             text = decode(plan.content_of(file) or b"")
             for cause in probe.switched_off(file, text):

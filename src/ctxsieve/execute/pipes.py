@@ -104,7 +104,7 @@ def _whole_lines(chunks: Iterable[tuple[int, bytes]], longest: int) -> Iterator[
     yield from ((stream, bytes(text)) for stream, text in held.items() if text)
 
 
-class Ends:
+class HeadTailBuffer:
     """All of a stream if it fits in `room` bytes; else its first and last lines, with the gap marked."""
 
     def __init__(self, room: int) -> None:

@@ -14,7 +14,7 @@ from typing import Literal
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.execute import launch, sandbox
-from ctxsieve.execute.pipes import STDERR, Ends, Pipes, merge, shell_status
+from ctxsieve.execute.pipes import STDERR, HeadTailBuffer, Pipes, merge, shell_status
 from ctxsieve.execute.process_group import Group
 
 STDERR_BYTES = 1500
@@ -23,7 +23,7 @@ Ending = Literal["", "timeout", "bytes", "cancelled"]
 
 
 @dataclass(frozen=True)
-class Job:
+class RunSpec:
     language: str
     code: str
     cwd: str
@@ -39,7 +39,7 @@ class Job:
 class Run:
     """A started job. Its public attributes are final once `output` has ended."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: RunSpec) -> None:
         self.exit_code: int | None = None  # None if it was ended, or is still running
         self.ended_by: Ending = ""
         self.stderr = b""
@@ -50,7 +50,7 @@ class Run:
         self._child = self._group.child
         self.pid = self._child.pid
         self._pipes = Pipes(self._child)
-        self._stderr = Ends(STDERR_BYTES)
+        self._stderr = HeadTailBuffer(STDERR_BYTES)
         self._lock = threading.Lock()
         self._reported = False
         self._stop = threading.Event()
@@ -147,7 +147,7 @@ class Run:
             self._end("timeout")
 
 
-def _start(job: Job) -> tuple[str, Group]:
+def _start(job: RunSpec) -> tuple[str, Group]:
     if not os.path.isdir(job.cwd):
         raise CtxError(f"Cannot run in {job.cwd}: there is no such folder.")
     if job.file and not os.path.isfile(job.file):

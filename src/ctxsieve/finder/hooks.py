@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from ctxsieve.conversation import events, window
 from ctxsieve.conversation.events import Reply
-from ctxsieve.conversation.window import Record, Window
+from ctxsieve.conversation.window import ContextWindow, ShownResult
 from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.git import worktree_of
 from ctxsieve.finder.index import file_roles, state
-from ctxsieve.finder.index.state import Site
+from ctxsieve.finder.index.state import IndexLocation
 from ctxsieve.finder.query import directives
 from ctxsieve.store import savings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.finder.query.results import Answer
+    from ctxsieve.finder.query.results import FindResult
 
 MAX_BYTES = 600
 _POINTERS, _BY_WORDS = 5, 4
@@ -24,9 +24,9 @@ _WARNING = "It may be the faulty part, so do not imitate it."
 _TRUSTED_SECONDS = 120
 
 
-def after(view: Window, reply: Reply) -> None:
+def after(view: ContextWindow, reply: Reply) -> None:
     event = view.event
-    site = Site(worktree_of(event.cwd) or event.project, event.rule_files, view.store.settings)
+    site = IndexLocation(worktree_of(event.cwd) or event.project, event.rule_files, view.store.settings)
     if not site.has_index:
         is_wanted = event.kind in (events.START, events.PROMPT) and file_roles.is_indexed_unasked(site.root)
     elif event.kind == events.PROMPT:
@@ -36,18 +36,18 @@ def after(view: Window, reply: Reply) -> None:
     reply.to_index = site.root if is_wanted and state.ask(site) else ""
 
 
-def _point(view: Window, site: Site, reply: Reply) -> bool:
+def _point(view: ContextWindow, site: IndexLocation, reply: Reply) -> bool:
     """Put pointers in `reply`, and return whether the index was found to be behind."""
-    if directives.is_short(view.event.own_words) or not (question := directives.question(view.event.own_words)):
+    if directives.is_short(view.event.user_text) or not (question := directives.question(view.event.user_text)):
         return False
     import sqlite3
 
     from ctxsieve.finder import search
-    from ctxsieve.finder.index.database import Index, may_be_damage
+    from ctxsieve.finder.index.database import CodeIndex, may_be_damage
     from ctxsieve.memory.log import changed_files
 
     try:
-        index = Index(site.folder, 0.05)
+        index = CodeIndex(site.folder, 0.05)
         try:
             if index.size < _MIN_FILES:
                 return "rules" not in index.facts  # its first build is under way, or was cut short
@@ -68,14 +68,14 @@ def _point(view: Window, site: Site, reply: Reply) -> bool:
     return answer.is_stale
 
 
-def _inject(view: Window, site: Site, answer: Answer) -> str:
+def _inject(view: ContextWindow, site: IndexLocation, answer: FindResult) -> str:
     from ctxsieve.finder.query.results import CONCEPT
 
     # An agent that is in the middle of its work knows better than a guess.
     if answer.is_guess and any(row["source"] in (savings.READS, window.EDIT) for row in view.rows):
         return ""
-    closing = [_WARNING] * directives.is_fix(view.event.own_words)
-    rows, record = [_HEADING], Record(window.POINTERS)
+    closing = [_WARNING] * directives.is_fix(view.event.user_text)
+    rows, record = [_HEADING], ShownResult(window.POINTERS)
     for place, pointer in enumerate(answer.pointers[: _BY_WORDS if answer.trigger == CONCEPT else None]):
         file = view.file_key(f"{site.root}/{pointer.file.path}")
         if _is_known(view, file, pointer.start):
@@ -91,10 +91,10 @@ def _inject(view: Window, site: Site, answer: Answer) -> str:
     text = "\n".join(rows + closing)
     text = text if byte_size(text) <= MAX_BYTES else text.rpartition("\n")[0]
     view.save(record)
-    savings.book(view.store, view.event.session, savings.INJECTED, 0, byte_size(text), view.event.time)
+    savings.record(view.store, view.event.session, savings.INJECTED, 0, byte_size(text), view.event.time)
     return text
 
 
-def _is_known(view: Window, file: int, line: int) -> bool:
+def _is_known(view: ContextWindow, file: int, line: int) -> bool:
     pointed = [mark.numbers[0] for mark in view.in_view(window.POINTED, file)]
     return line in pointed or any(view.in_view(kind, file) for kind in (window.VERSION, window.SHOWN))

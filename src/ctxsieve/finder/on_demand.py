@@ -8,16 +8,18 @@ from contextlib import closing
 from ctxsieve.core.errors import CtxError
 from ctxsieve.finder import search
 from ctxsieve.finder.index import build, file_roles
-from ctxsieve.finder.index.database import Index, may_be_damage
-from ctxsieve.finder.index.state import Site
+from ctxsieve.finder.index.database import CodeIndex, may_be_damage
+from ctxsieve.finder.index.state import IndexLocation
 from ctxsieve.finder.query import directives
 from ctxsieve.finder.query.prompt import MAX_CHARACTERS
-from ctxsieve.finder.query.results import Answer
+from ctxsieve.finder.query.results import FindResult
 
 MAX_LIMIT = 100
 
 
-def find(site: Site, text: str, limit: int, own_files: list[str], insist: bool, progress: build.Progress) -> Answer:
+def find(
+    site: IndexLocation, text: str, limit: int, own_files: list[str], always: bool, progress: build.Progress
+) -> FindResult:
     if not 0 < limit <= MAX_LIMIT:
         raise CtxError(f"the limit must be from 1 to {MAX_LIMIT}")
     if not text.strip():
@@ -25,11 +27,11 @@ def find(site: Site, text: str, limit: int, own_files: list[str], insist: bool, 
     if file_roles.is_too_wide(site.root):
         raise CtxError(f"{site.root} is not a project, so it is not indexed; run this in a project's folder")
 
-    def attempt() -> Answer:
+    def attempt() -> FindResult:
         notes = build.refresh(site, progress)
-        with closing(Index(site.folder, 60)) as index:
+        with closing(CodeIndex(site.folder, 60)) as index:
             answer = search.find(
-                site, index, text if insist else directives.question(text), limit, lambda: own_files, insist
+                site, index, text if always else directives.question(text), limit, lambda: own_files, always
             )
         cut = f"Only the first and the last {MAX_CHARACTERS // 2:,} characters of the prompt were read."
         answer.notes = notes + [cut] * (len(text) > MAX_CHARACTERS)
@@ -50,7 +52,7 @@ def find(site: Site, text: str, limit: int, own_files: list[str], insist: bool, 
         ) from error
 
 
-def render(answer: Answer) -> str:
+def render(answer: FindResult) -> str:
     more = [f"[ctx] and {answer.more} more; raise the limit to see them"] * bool(answer.more)
     rows = [*map(str, answer.pointers), *more] or ["[ctx] Nothing to point to."]
     return "\n".join(rows + [f"[ctx] {note}" for note in answer.notes])

@@ -6,13 +6,13 @@ import os
 from collections.abc import Callable
 
 from ctxsieve.finder.index import file_roles
-from ctxsieve.finder.index.database import Index, stamp_at
-from ctxsieve.finder.index.state import Site
+from ctxsieve.finder.index.database import CodeIndex, stamp_at
+from ctxsieve.finder.index.state import IndexLocation
 from ctxsieve.finder.query import intent, results
-from ctxsieve.finder.query.named_matches import Anchor, anchors
+from ctxsieve.finder.query.named_matches import NamedMatch, anchors
 from ctxsieve.finder.query.prompt import Prompt
 from ctxsieve.finder.query.ranking import Match, Ranker
-from ctxsieve.finder.query.results import Answer, Pointer
+from ctxsieve.finder.query.results import FindResult, Pointer
 
 # Evidence is counted in words that matter and that meet in one place.
 _ENOUGH = 1.4
@@ -22,8 +22,8 @@ _SEEKS = 0.8  # the prompt is worded as a search, or has something written as co
 _UNKNOWN, _CHORE, _REPLY = 0.25, 1.8, 1.2
 
 
-def is_about_code(prompt: Prompt, ranker: Ranker, matches: list[Match], sure: list[Anchor]) -> bool:
-    leaning = intent.leaning(prompt)
+def is_about_code(prompt: Prompt, ranker: Ranker, matches: list[Match], sure: list[NamedMatch]) -> bool:
+    leaning = intent.search_likelihood(prompt)
     if any(anchor.mention.is_code or leaning >= 0 for anchor in sure):
         return True
     if not (telling := [match for match in matches[:5] if any(not idea.is_routine for idea in match.met)]):
@@ -50,9 +50,14 @@ _KEPT = {results.SYMBOL: 0.33, results.CONCEPT: 0.5, results.CONTEXT: 0.3, resul
 
 
 def find(
-    site: Site, index: Index, text: str, limit: int, own_files: Callable[[], list[str]], insist: bool = False
-) -> Answer:
-    """`own_files` gives those that the conversation changed. With `insist`, a weak match is better than none."""
+    site: IndexLocation,
+    index: CodeIndex,
+    text: str,
+    limit: int,
+    own_files: Callable[[], list[str]],
+    always: bool = False,
+) -> FindResult:
+    """`own_files` gives those that the conversation changed. With `always`, a weak match is better than none."""
     index.db.execute("BEGIN")  # one view of the index, whatever a refresh commits meanwhile
     prompt = Prompt(text)
     ranker = Ranker(index, prompt.ideas, intent.priors(prompt))
@@ -63,8 +68,8 @@ def find(
         trigger, pointers = results.HISTORY, _history(site, index, prompt, ranker, own_files())
     if not pointers:
         has_subject = any(not idea.is_routine for idea in prompt.ideas)
-        matches = ranker.ranked() if has_subject or sure or insist else []
-        if insist or is_about_code(prompt, ranker, matches, sure):
+        matches = ranker.ranked() if has_subject or sure or always else []
+        if always or is_about_code(prompt, ranker, matches, sure):
             trigger = results.SYMBOL if sure else results.CONCEPT
             pointers = _blend(index, ranker, matches, named)
             if len(sure) == 1 and not intent.asks_about_the_thing_itself(prompt):
@@ -75,11 +80,11 @@ def find(
     top = max((pointer.score for pointer in pointers), default=0.0)
     answer = _checked(site, index, trigger, [p for p in best.values() if p.score >= top * _KEPT[trigger]], limit)
     rivals = sum(pointer.score > top * _CLOSE for pointer in best.values())
-    answer.is_guess = trigger == results.CONCEPT and intent.leaning(prompt) <= 0 and rivals > 1
+    answer.is_guess = trigger == results.CONCEPT and intent.search_likelihood(prompt) <= 0 and rivals > 1
     return answer
 
 
-def _context(index: Index, prompt: Prompt, named: list[Anchor]) -> list[Pointer]:
+def _context(index: CodeIndex, prompt: Prompt, named: list[NamedMatch]) -> list[Pointer]:
     for anchor in sorted(named, key=lambda anchor: -max(pointer.score for pointer in anchor.pointers))[:1]:
         best = max(pointer.score for pointer in anchor.pointers)
         if best >= 0.4 and (direction := intent.direction(prompt, anchor.mention)):
@@ -93,7 +98,7 @@ def _context(index: Index, prompt: Prompt, named: list[Anchor]) -> list[Pointer]
     return []
 
 
-def _surroundings(index: Index, anchor: Anchor, pointers: list[Pointer]) -> list[Pointer]:
+def _surroundings(index: CodeIndex, anchor: NamedMatch, pointers: list[Pointer]) -> list[Pointer]:
     """A few neighbours, for a question about something named whose wording gives no direction."""
     from ctxsieve.finder.query.neighbours import neighbours
 
@@ -106,7 +111,9 @@ def _surroundings(index: Index, anchor: Anchor, pointers: list[Pointer]) -> list
     return sorted(near, key=lambda each: (-each.score, each.file.path))[:_SURROUNDING]
 
 
-def _history(site: Site, index: Index, prompt: Prompt, ranker: Ranker, own_files: list[str]) -> list[Pointer]:
+def _history(
+    site: IndexLocation, index: CodeIndex, prompt: Prompt, ranker: Ranker, own_files: list[str]
+) -> list[Pointer]:
     from ctxsieve.finder.query import recent
 
     pointers = recent.worked_on(index, ranker, own_files)
@@ -115,7 +122,7 @@ def _history(site: Site, index: Index, prompt: Prompt, ranker: Ranker, own_files
     )
 
 
-def _blend(index: Index, ranker: Ranker, matches: list[Match], named: list[Anchor]) -> list[Pointer]:
+def _blend(index: CodeIndex, ranker: Ranker, matches: list[Match], named: list[NamedMatch]) -> list[Pointer]:
     """Words, names and the graph each add to a file's score, so that no one of them has to be right."""
     top = matches[0].score if matches else 1.0
     found = {m.file.id: Pointer(m.file, m.score / top, "its words match", m.start, m.end, m.symbol) for m in matches}
@@ -138,7 +145,7 @@ def _blend(index: Index, ranker: Ranker, matches: list[Match], named: list[Ancho
     return list(found.values())
 
 
-def _checked(site: Site, index: Index, trigger: str, pointers: list[Pointer], limit: int) -> Answer:
+def _checked(site: IndexLocation, index: CodeIndex, trigger: str, pointers: list[Pointer], limit: int) -> FindResult:
     """The first `limit` that still exist and may be read. Lines are given only for a file that has not changed."""
     is_stale = site.rules_stamp() != index.facts.get("rules")
     denial = site.denial() if is_stale and pointers else None
@@ -149,6 +156,6 @@ def _checked(site: Site, index: Index, trigger: str, pointers: list[Pointer], li
             if (stamp := stamp_at(path)) != pointer.file.stamp:
                 pointer.start, pointer.end, is_stale = 0, 0, True
             kept += [pointer] * bool(stamp)
-    answer = Answer(trigger, kept)
+    answer = FindResult(trigger, kept)
     answer.is_stale, answer.more = is_stale, max(0, len(pointers) - limit) * (trigger == results.CONTEXT)
     return answer

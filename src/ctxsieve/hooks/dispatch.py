@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ctxsieve.conversation import events
 from ctxsieve.conversation.events import Event, Reply
-from ctxsieve.conversation.window import Window
+from ctxsieve.conversation.window import ContextWindow
 from ctxsieve.core import database
 from ctxsieve.store.project_store import Store
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def handle(event: Event, store: Store) -> Reply:
-    view = Window(store, event)
+    view = ContextWindow(store, event)
     if event.kind == events.BEFORE_TOOL:
         return Reply(denial=_objection(view))
     if event.kind == events.SUBAGENT:
@@ -37,7 +37,7 @@ def handle(event: Event, store: Store) -> Reply:
     return reply
 
 
-def _objection(view: Window) -> str:
+def _objection(view: ContextWindow) -> str:
     from ctxsieve.sieve.hooks import write_guard
 
     settings = view.store.settings
@@ -54,7 +54,7 @@ def _objection(view: Window) -> str:
     return denial
 
 
-def _after(view: Window) -> Reply:
+def _after(view: ContextWindow) -> Reply:
     settings, tool = view.store.settings, view.event.tool
     if tool.text is None and (settings.sieve_enabled or settings.blueprint_hooks or settings.finder_enabled):
         _note(view)
@@ -74,7 +74,7 @@ def _after(view: Window) -> Reply:
     return after_tool(view, tool.text)
 
 
-def _note(view: Window) -> None:
+def _note(view: ContextWindow) -> None:
     from ctxsieve.conversation import tracking
 
     if view.event.kind in (events.START, events.COMPACTION):
@@ -104,7 +104,7 @@ def _despite_faults(store: Store, job: str, work: Callable[[], _T]) -> _T | None
     try:
         return work()
     except Exception as error:
-        store.note_fault(job, error)
+        store.log_error(job, error)
         if database.is_damage(error):
             store.set_aside_if_damaged()
         elif database.is_busy(error) or database.is_unwritable(error):

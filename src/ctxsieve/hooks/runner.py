@@ -54,7 +54,7 @@ def respond(event: Event, handler: Callable[[Event, Store], Reply]) -> Reply:
         event.rule_files = permission_files(event.project)
     with Store.of_project(event.project, chosen, hook_deadline.LOCK_WAIT) as store:
         store.ask_for_time, event.time = hook_deadline.extend, clock.stamp()
-        if event.identity and not pending_calls.claim(store, event):
+        if event.dedup_key and pending_calls.is_duplicate(store, event):
             return Reply()
         reply = handler(event, store)
         reply.notice = " ".join([complaint, reply.notice, *store.notices]).strip()
@@ -100,7 +100,7 @@ def _to_ctx_run(event: Event) -> Reply | None:
     """The host's rules see only `ctx run`, so ctx applies them to the command inside."""
     from ctxsieve.core.paths import project_root
     from ctxsieve.hosts.claude_code.config import permission_files
-    from ctxsieve.permissions.bash_rules import CommandRules, Objection
+    from ctxsieve.permissions.bash_rules import CommandRules, Denial
     from ctxsieve.permissions.read_rules import ReadRules
 
     hook_deadline.extend(20)  # running out of time would let the command through
@@ -109,7 +109,7 @@ def _to_ctx_run(event: Event) -> Reply | None:
     try:
         objection = rules.judge_wrapped(event.tool.label, cwd=event.cwd)
     except CtxError as error:
-        objection = Objection("unknown", str(error))
+        objection = Denial("unknown", str(error))
     if objection is None:
         return None
     reply = Reply(denial=f"[ctx] {objection.reason}")

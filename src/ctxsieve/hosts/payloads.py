@@ -56,11 +56,11 @@ def new_tool(name: str, kind: str, given: object, call_id: object = "") -> Tool:
     """A call whose result cannot be replaced, until its codec says so."""
     if not isinstance(given, dict):
         raise CtxError(f"the input of {name} is not an object")
-    kind = events.OTHER if kind == events.FOREIGN and is_ours(name) else kind
+    kind = events.OTHER if kind == events.EXTERNAL and is_ours(name) else kind
     asked = {} if kind in (events.WRITE, events.EDIT) else given
     label = first(given, *_COMMANDS) if kind == events.SHELL else ""
     tool = Tool(kind, str(call_id or ""), label or f"{name} {json.dumps(asked, ensure_ascii=False, sort_keys=True)}")
-    tool.name, tool.is_foreign, tool.is_replaceable = name, kind == events.FOREIGN, False
+    tool.name, tool.is_foreign, tool.is_replaceable = name, kind == events.EXTERNAL, False
     tool.path, tool.is_ranged = first(given, *_PATHS), any(given.get(key) is not None for key in _RANGES)
     if kind == events.SEARCH:
         tool.pattern = first(given, "pattern", "query")
@@ -77,8 +77,8 @@ def new_tool(name: str, kind: str, given: object, call_id: object = "") -> Tool:
 
 def set_result(tool: Tool, text: str, room: int, baseline: int = 0) -> None:
     """`room` is the most bytes that the host passes on uncut, and `baseline` what it would pass on of this one."""
-    if tool.kind in (events.SHELL, events.READ, events.SEARCH, events.FOREIGN):
-        tool.text, tool.room, tool.baseline = text, room, baseline or byte_size(text)
+    if tool.kind in (events.SHELL, events.READ, events.SEARCH, events.EXTERNAL):
+        tool.text, tool.max_bytes, tool.baseline = text, room, baseline or byte_size(text)
 
 
 def before_escaping(context: str) -> str:

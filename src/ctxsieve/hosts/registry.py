@@ -22,4 +22,4 @@ def installed(project: str | None) -> list[str]:
     """The hosts that have ctx in this project's files, or with None in the user's."""
     if project == paths.home():
         return []
-    return [name for name, host in HOSTS.items() if plan.is_installed(name, host.wirings(project))]
+    return [name for name, host in HOSTS.items() if plan.is_installed(name, host.edits_for(project))]

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from ctxsieve.core import launcher
 from ctxsieve.core.errors import CtxError
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 SERVER_NAME = "ctx"
 
 
 @dataclass(frozen=True)
-class Abilities:
+class Capabilities:
     """What ctx does in a host, each in a few words for the manual's table. Empty means that it cannot."""
 
     sieve: str = ""
@@ -33,11 +33,11 @@ class Host:
 
     name: str
     title: str
-    run_on: str  # the version that the tests drive; '' if all that is known is from docs
+    tested_version: str  # the version that the tests drive; '' if all that is known is from docs
     programs: tuple[str, ...]
     folder: Callable[[], str]  # its own in the user's home, by which it is found
-    wirings: Callable[[str | None], list[Wiring]]  # none, if it has no such scope
-    can: Abilities
+    edits_for: Callable[[str | None], list[ConfigEdit]]  # none, if it has no such scope
+    can: Capabilities
     steps: Callable[[str | None], list[str]] = lambda _: []  # what the user must still do
     status_line_file: Callable[[str | None], str] | None = None
 
@@ -76,7 +76,7 @@ def in_app_data(*parts: str) -> str:
     return in_home("Library", "Application Support", *parts) if sys.platform == "darwin" else in_config(*parts)
 
 
-def server(*file: str, key: str = "mcpServers", jsonc: bool = False, **extra: object) -> Wiring:
+def server(*file: str, key: str = "mcpServers", jsonc: bool = False, **extra: object) -> ConfigEdit:
     return edits.server(os.path.join(*file), [key, SERVER_NAME], edits.server_entry(**extra), jsonc)
 
 
@@ -87,18 +87,18 @@ def hook_lines(host: str) -> dict[str, str]:
     return {key: launcher.line_for(shell, words) for key, shell in shells.items()}
 
 
-def rule(*file: str, always: str) -> Wiring:
+def rule(*file: str, always: str) -> ConfigEdit:
     """A rules file of ctx's own. `always` is the front matter by which the host loads it in every conversation."""
     return edits.whole_file(os.path.join(*file), f"---\n{always}\n---\n{_MARK}\n{edits.ROUTING}\n", _MARK)
 
 
-def one_of(chosen: Wiring, candidates: list[Wiring]) -> list[Wiring]:
+def one_of(chosen: ConfigEdit, candidates: list[ConfigEdit]) -> list[ConfigEdit]:
     """For a host whose choice of file can change after an install: ctx still comes out of the earlier choice."""
     former = [each for each in candidates if each.file != chosen.file and _holds_ctx(each)]
-    return [chosen, *(Wiring(each.file, lambda text: text, each.remove) for each in former)]
+    return [chosen, *(ConfigEdit(each.file, lambda text: text, each.remove) for each in former)]
 
 
-def _holds_ctx(place: Wiring) -> bool:
+def _holds_ctx(place: ConfigEdit) -> bool:
     try:
         with open(place.file, encoding="utf-8-sig", errors="replace") as file:
             text = file.read()

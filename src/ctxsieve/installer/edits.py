@@ -22,7 +22,7 @@ _BLOCK = "tools"
 
 
 @dataclass(frozen=True)
-class Wiring:
+class ConfigEdit:
     """One file. The editors raise ValueError for text that they cannot read; '' stands for no file."""
 
     file: str
@@ -32,7 +32,7 @@ class Wiring:
 
 def in_json(
     file: str, add: Callable[[JsonText], None], remove: Callable[[JsonText], None], jsonc: bool = False
-) -> Wiring:
+) -> ConfigEdit:
     """`jsonc` says that the host accepts comments and trailing commas there."""
 
     def editor(edit: Callable[[JsonText], None]) -> Callable[[str], str]:
@@ -43,7 +43,7 @@ def in_json(
 
         return edited
 
-    return Wiring(file, editor(add), editor(remove))
+    return ConfigEdit(file, editor(add), editor(remove))
 
 
 def _with_object(text: str, has_comments: bool) -> str:
@@ -61,7 +61,7 @@ def server_entry(**extra: object) -> Json:
     return {"command": program, "args": arguments, **extra}
 
 
-def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> Wiring:
+def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> ConfigEdit:
     """The MCP server, at `path`. Keys that the user has added to it stay."""
 
     def add(document: JsonText) -> None:
@@ -83,7 +83,7 @@ def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> 
     return in_json(file, add, remove, jsonc)
 
 
-def status_line(file: str, is_wanted: bool) -> Wiring:
+def status_line(file: str, is_wanted: bool) -> ConfigEdit:
     """Added only on request, and never in place of the user's own."""
     command = launcher.line_for(launcher.POSIX, launcher.argv("statusline"))
 
@@ -103,7 +103,7 @@ def status_line(file: str, is_wanted: bool) -> Wiring:
 
 def hooks(
     file: str, host: str, entries: Mapping[str, Json], at: Sequence[str] = ("hooks",), jsonc: bool = False
-) -> Wiring:
+) -> ConfigEdit:
     """One entry in each event's list: a hook, or a group with its own list of "hooks"."""
 
     def remove_from(document: JsonText, event: str) -> None:
@@ -152,14 +152,14 @@ def _ours(listed: list[object], host: str) -> list[tuple[int, int | None]]:
     return found
 
 
-def in_rules(file: str, text: str = ROUTING) -> Wiring:
+def in_rules(file: str, text: str = ROUTING) -> ConfigEdit:
     """A block of instructions in the host's own rules file."""
-    return Wiring(
+    return ConfigEdit(
         file, lambda old: marked_block.spliced(old, _BLOCK, text), lambda old: marked_block.without(old, _BLOCK)
     )
 
 
-def whole_file(file: str, text: str, mark: str = launcher.ENTRY) -> Wiring:
+def whole_file(file: str, text: str, mark: str = launcher.ENTRY) -> ConfigEdit:
     """A file that is all ctx's, known by the `mark` in it."""
 
     def add(old: str) -> str:
@@ -167,13 +167,13 @@ def whole_file(file: str, text: str, mark: str = launcher.ENTRY) -> Wiring:
             raise CtxError(f"{file} is not ctx's; rename or remove it first")
         return text
 
-    return Wiring(file, add, lambda old: "" if mark in old else old)
+    return ConfigEdit(file, add, lambda old: "" if mark in old else old)
 
 
 _MARKS = ("# ctx: begin", "# ctx: end")
 
 
-def in_toml(file: str, tables: str) -> Wiring:
+def in_toml(file: str, tables: str) -> ConfigEdit:
     """Whole tables, between two comments. A host may write tables of its own there, and those stay."""
 
     def split(text: str) -> tuple[str, str, str]:
@@ -212,4 +212,4 @@ def in_toml(file: str, tables: str) -> Wiring:
         tomllib.loads(edited)
         return edited
 
-    return Wiring(file, add, remove)
+    return ConfigEdit(file, add, remove)

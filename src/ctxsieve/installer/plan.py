@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.text import decode, wide_encoding
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 
 class Receipt(NamedTuple):
@@ -66,22 +66,22 @@ class Change:
         return "\n".join(difflib.unified_diff(old, new, self.file, self.file, n=0, lineterm=""))
 
 
-def install(wirings: list[tuple[str, Wiring]]) -> list[Change]:
+def install(edits_for: list[tuple[str, ConfigEdit]]) -> list[Change]:
     """One change for each file, however many of these hosts share it."""
     changes = []
-    for file, parts in _by_file(wirings).items():
+    for file, parts in _by_file(edits_for).items():
         before = content_of(file)
         hosts = dict.fromkeys([*load(file).hosts, *(host for host, _ in parts)])
         changes.append(Change(file, before, _edited(file, before, [each.add for _, each in parts]), (*hosts,)))
     return changes
 
 
-def uninstall(wirings: list[tuple[str, Wiring]], others: list[tuple[str, Wiring]]) -> list[Change]:
+def uninstall(edits_for: list[tuple[str, ConfigEdit]], others: list[tuple[str, ConfigEdit]]) -> list[Change]:
     """A file that nobody else has touched goes back to the very bytes that it had.
 
     What `others` were installed with stays, where they share a file with these."""
     changes = []
-    for file, parts in _by_file(wirings).items():
+    for file, parts in _by_file(edits_for).items():
         before, receipt = content_of(file), load(file)
         sharing = [pair for pair in others if os.path.realpath(pair[1].file) == os.path.realpath(file)]
         staying = [pair for pair in sharing if pair[0] in receipt.hosts]
@@ -96,23 +96,23 @@ def uninstall(wirings: list[tuple[str, Wiring]], others: list[tuple[str, Wiring]
     return changes[::-1]
 
 
-def _by_file(wirings: list[tuple[str, Wiring]]) -> dict[str, list[tuple[str, Wiring]]]:
+def _by_file(edits_for: list[tuple[str, ConfigEdit]]) -> dict[str, list[tuple[str, ConfigEdit]]]:
     """Two names for one file, as where CLAUDE.md is a link to AGENTS.md, count as one."""
-    found: dict[str, list[tuple[str, Wiring]]] = {}
+    found: dict[str, list[tuple[str, ConfigEdit]]] = {}
     names: dict[str, str] = {}
-    for host, wiring in wirings:
+    for host, wiring in edits_for:
         found.setdefault(names.setdefault(os.path.realpath(wiring.file), wiring.file), []).append((host, wiring))
     return found
 
 
-def is_installed(host: str, wirings: list[Wiring]) -> bool:
+def is_installed(host: str, edits_for: list[ConfigEdit]) -> bool:
     """Is ctx in these files? A file that hosts share counts for those that it was installed for."""
     return any(
         (text := content_of(each.file))
         and "ctx" in decode(text)
         and host in (load(each.file).hosts or [host])
         and _edited(each.file, text, [each.remove]) != text
-        for each in wirings
+        for each in edits_for
     )
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from ctxsieve.memory import log
-from ctxsieve.memory.log import Note
+from ctxsieve.memory.log import LogEntry
 from ctxsieve.shell.scanner import Command, pipelines
 
 
@@ -67,7 +67,7 @@ _SETUP = {
 _HAVE_EFFECTS = (*_SETUP, *"rm mv cp sed perl git cat echo printf export source".split(), ". ")
 
 
-class Step:
+class Check:
     """A command whose failure leaves something broken."""
 
     def __init__(self, words: list[str], folder: str) -> None:
@@ -100,14 +100,14 @@ class Step:
                     (self.filters if option in _FILTERS else self.variants).add(f"{option} {value}")
         return operands
 
-    def is_like(self, other: Step) -> bool:
+    def is_like(self, other: Check) -> bool:
         return self.name == other.name and (self.folder == other.folder or self.program in ("git", "gh"))
 
-    def stands_in_for(self, other: Step) -> bool:
+    def stands_in_for(self, other: Check) -> bool:
         is_respelt = len(self.name) > 1 and self.name[1:] == other.name[1:]
         return self.program == other.program or self.purpose == other.purpose != "" or is_respelt
 
-    def covers(self, other: Step) -> bool:
+    def covers(self, other: Check) -> bool:
         """Does this step's success show that `other` would now pass?"""
         if not other.purpose:
             return self.is_like(other)
@@ -173,22 +173,22 @@ def _stashed_after(command: Command, is_stashed: bool) -> bool:
     return is_stashed if verb in ("list", "show") else verb not in ("pop", "apply", "branch", "drop", "clear")
 
 
-def steps(line: str, folder: str) -> list[Step]:
+def checks_in(line: str, folder: str) -> list[Check]:
     return [step for step, _ in _steps(line, folder, False)]
 
 
-def proven(line: str, folder: str, is_stashed: bool) -> list[Step]:
+def proven(line: str, folder: str, is_stashed: bool) -> list[Check]:
     """The steps that the line's success speaks for. A check with the changes stashed is of other code."""
     return [step for step, stashed in _steps(line, folder, is_stashed) if not (stashed and step.purpose)]
 
 
-def _steps(line: str, folder: str, is_stashed: bool) -> Iterator[tuple[Step, bool]]:
+def _steps(line: str, folder: str, is_stashed: bool) -> Iterator[tuple[Check, bool]]:
     for command, place, _ in _placed(line, folder):
         words, is_stashed = _bare_words(command), _stashed_after(command, is_stashed)
         is_inline = words[0] in _INTERPRETERS and (len(words) == 1 or words[1] in ("-c", "-e", "-"))
         is_question = words[-1] == "-h" or not _RUNS_NOTHING.isdisjoint(words)
         if not (words[0] in _PROBES or is_inline or is_question):
-            step = Step(words, place)
+            step = Check(words, place)
             if step.program != "git" or step.name[-1] in _GIT_WORK:
                 yield step, is_stashed
 
@@ -199,16 +199,16 @@ def between_check_and_status(line: str) -> set[str]:
     placed = _placed(line, "")
     is_chained = not any(mark in line for mark in (";", "||", "\n"))
     for at, (command, _, pipeline) in enumerate(placed):
-        if (words := _bare_words(command))[0] not in _PROBES and Step(words, "").purpose:
+        if (words := _bare_words(command))[0] not in _PROBES and Check(words, "").purpose:
             found |= {each.program for each in pipeline[1:]}
             later = [] if is_chained else [each for each, _, _ in placed[at + 1 :]]
             found |= {";" if each.program != "tail" else "tail" for each in later}
     return found
 
 
-def effects(line: str, folder: str) -> list[Note]:
+def effects(line: str, folder: str) -> list[LogEntry]:
     """What a command line that succeeded plainly did to files, to the repository and to the environment."""
-    notes: list[Note] = []
+    notes: list[LogEntry] = []
     if not any(map(line.lower().__contains__, _HAVE_EFFECTS)):
         return notes  # known without parsing the line
     for command, place, pipeline in _placed(line, folder):
@@ -216,13 +216,13 @@ def effects(line: str, folder: str) -> list[Note]:
         verb = next((word for word in words[1:] if not word.startswith("-")), "")
         for kind, paths in _files(command, pipeline):
             plain = [path for path in paths if not set(path) & set("*?$`{") and not path.startswith("/dev/")]
-            notes += [Note(kind, os.path.normpath(os.path.join(place, os.path.expanduser(path)))) for path in plain]
+            notes += [LogEntry(kind, os.path.normpath(os.path.join(place, os.path.expanduser(path)))) for path in plain]
         if words[0] == "git" and verb in _GIT_CHANGES and "list" not in operands[:2]:
-            notes.append(Note(log.GIT, " ".join(words), status=verb))
+            notes.append(LogEntry(log.GIT, " ".join(words), status=verb))
         elif words[0] == "export":  # its values may be secrets that no pattern knows
-            notes.append(Note(log.ENVIRONMENT, " ".join(word.partition("=")[0] for word in words)))
+            notes.append(LogEntry(log.ENVIRONMENT, " ".join(word.partition("=")[0] for word in words)))
         elif verb in _SETUP.get(words[0], ()) or (words[0] in ("source", ".") and verb):
-            notes.append(Note(log.ENVIRONMENT, " ".join(words)))
+            notes.append(LogEntry(log.ENVIRONMENT, " ".join(words)))
     return notes
 
 

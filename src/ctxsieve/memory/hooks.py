@@ -11,7 +11,7 @@ from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.redaction import redact_speech, redact_text
 from ctxsieve.memory import log
-from ctxsieve.memory.log import Note
+from ctxsieve.memory.log import LogEntry
 from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
@@ -21,18 +21,18 @@ _MAX_KEPT_CHARACTERS = 5_000_000
 
 def record(event: Event, store: Store) -> None:
     if event.kind == events.PROMPT:
-        said = redact_speech(event.own_words)
-        notes = [Note(log.PROMPT, text=said)] * bool(said)
+        said = redact_speech(event.user_text)
+        notes = [LogEntry(log.PROMPT, text=said)] * bool(said)
         if len(said) > log.MAX_TEXT:
             notes[0].handle = _keep(store, said, "prompt")
     elif event.kind == events.AFTER_TOOL:
         notes = _of_tool(event, store)
     elif event.kind == events.START:
         names = os.listdir(event.project) if event.is_new and os.path.isdir(event.project) else []
-        notes = [Note(log.RULES, name) for name in sorted(names) if filetypes.is_instructions(name)]
-        notes += [Note(log.COMPACTION)] * (event.restores and not event.can_inject)  # so that the state is owed
+        notes = [LogEntry(log.RULES, name) for name in sorted(names) if filetypes.is_instructions(name)]
+        notes += [LogEntry(log.COMPACTION)] * (event.restores and not event.can_inject)  # so that the state is owed
     else:
-        notes = [*_rejections(event, store), Note(log.END if event.kind == events.END else log.COMPACTION)]
+        notes = [*_rejections(event, store), LogEntry(log.END if event.kind == events.END else log.COMPACTION)]
     if notes:
         log.append(store, event.host, event.session, event.agent, event.time, notes)
 
@@ -52,9 +52,9 @@ def state_if_due(event: Event, store: Store) -> str:
     root = worktree_of(event.cwd) or project_root(event.project)
     text, handle = recall.restore(store, root, event.session, event.agent)
     if text or not event.restores_at_start:
-        log.append(store, event.host, event.session, event.agent, event.time, [Note(log.SNAPSHOT, handle=handle)])
+        log.append(store, event.host, event.session, event.agent, event.time, [LogEntry(log.SNAPSHOT, handle=handle)])
     if text:
-        savings.book(store, event.session, savings.INJECTED, 0, byte_size(text), event.time)
+        savings.record(store, event.session, savings.INJECTED, 0, byte_size(text), event.time)
     return text
 
 
@@ -65,7 +65,7 @@ def _is_owed(event: Event, store: Store) -> bool:
     return bool(last) and last[0] == log.COMPACTION
 
 
-def _rejections(event: Event, store: Store) -> list[Note]:
+def _rejections(event: Event, store: Store) -> list[LogEntry]:
     known = log.select(store, "session = ? AND kind = ?", event.session, log.REJECTION) if event.rejected else []
     notes = []
     for when, tool in event.rejected:
@@ -75,14 +75,14 @@ def _rejections(event: Event, store: Store) -> list[Note]:
     return notes
 
 
-def _of_rejection(event: Event, tool: Tool) -> list[Note]:
+def _of_rejection(event: Event, tool: Tool) -> list[LogEntry]:
     call = tool.label if tool.kind == events.SHELL else f"{tool.name} {tool.path and _name(event, tool.path)}"
-    note = Note(log.REJECTION, call.strip(), redact_speech(tool.rejection or ""))
+    note = LogEntry(log.REJECTION, call.strip(), redact_speech(tool.rejection or ""))
     note.place = tool.call_id
     return [note]
 
 
-def _of_tool(event: Event, store: Store) -> list[Note]:
+def _of_tool(event: Event, store: Store) -> list[LogEntry]:
     tool = event.tool
     if tool.rejection is not None:
         return _of_rejection(event, tool)
@@ -90,30 +90,32 @@ def _of_tool(event: Event, store: Store) -> list[Note]:
         return _of_command(event, store)
     if store.settings.skips(tool.label, f"{tool.name} {tool.path}"):
         return []
-    if tool.kind == events.FOREIGN or tool.is_foreign:
+    if tool.kind == events.EXTERNAL or tool.is_foreign:
         if tool.url:
-            return [Note(log.REFERENCE, tool.url, handle=tool.handle)]
-        return [Note(log.MCP, tool.name, _opening(tool.label.partition(" ")[2]), "failed" * tool.failed, tool.handle)]
+            return [LogEntry(log.REFERENCE, tool.url, handle=tool.handle)]
+        return [
+            LogEntry(log.MCP, tool.name, _opening(tool.label.partition(" ")[2]), "failed" * tool.failed, tool.handle)
+        ]
     if tool.failed:
         return []
     if tool.kind in (events.READ, events.WRITE, events.EDIT) and tool.path:
         kind = log.CHANGED if tool.kind != events.READ else log.READ
         is_rules = kind == log.READ and filetypes.is_instructions(tool.path)
-        return [Note(log.RULES if is_rules else kind, _name(event, tool.path))]
+        return [LogEntry(log.RULES if is_rules else kind, _name(event, tool.path))]
     if tool.kind == events.SEARCH:
-        return [Note(log.SEARCH, tool.pattern)]
-    notes = [Note(log.TASK_LIST)] * tool.is_whole_list + [Note(log.TASK, *task) for task in tool.tasks]
-    notes += [Note(log.ANSWER, question, redact_speech(answer)) for question, answer in tool.answers]
-    notes += [Note(log.SKILL, tool.skill)] * bool(tool.skill)
+        return [LogEntry(log.SEARCH, tool.pattern)]
+    notes = [LogEntry(log.TASK_LIST)] * tool.is_whole_list + [LogEntry(log.TASK, *task) for task in tool.tasks]
+    notes += [LogEntry(log.ANSWER, question, redact_speech(answer)) for question, answer in tool.answers]
+    notes += [LogEntry(log.SKILL, tool.skill)] * bool(tool.skill)
     if tool.plan:
-        notes.append(Note(log.PLAN, "", _opening(tool.plan), "approved", _keep(store, tool.plan, "plan")))
+        notes.append(LogEntry(log.PLAN, "", _opening(tool.plan), "approved", _keep(store, tool.plan, "plan")))
     if tool.report:
         handle = _keep(store, tool.report, f"subagent: {tool.errand}")
-        notes.append(Note(log.SUBAGENT, tool.errand, _opening(tool.report), handle=handle))
+        notes.append(LogEntry(log.SUBAGENT, tool.errand, _opening(tool.report), handle=handle))
     return notes
 
 
-def _of_command(event: Event, store: Store) -> list[Note]:
+def _of_command(event: Event, store: Store) -> list[LogEntry]:
     from ctxsieve.memory import checks
 
     tool, text = event.tool, event.tool.text or ""
@@ -125,15 +127,15 @@ def _of_command(event: Event, store: Store) -> list[Note]:
         from ctxsieve.memory.open_errors import hidden_status
 
         status = hidden_status(tool.label, text)
-    if status not in ("", log.UNSEEN) and not tool.is_interrupted and checks.steps(tool.label, folder):
+    if status not in ("", log.UNSEEN) and not tool.is_interrupted and checks.checks_in(tool.label, folder):
         from ctxsieve.memory.open_errors import telling_line
 
         handle = tool.handle or _keep(store, text or status, tool.label)
-        notes = [Note(log.ERROR, tool.label, telling_line(text), status, handle)]
+        notes = [LogEntry(log.ERROR, tool.label, telling_line(text), status, handle)]
     elif status not in ("", log.UNSEEN) or tool.is_interrupted or tool.in_background:
-        return [Note(log.ATTEMPT, tool.label, status=status)]
+        return [LogEntry(log.ATTEMPT, tool.label, status=status)]
     else:
-        notes = [Note(log.COMMAND, tool.label, "", status, tool.handle), *checks.effects(tool.label, folder)]
+        notes = [LogEntry(log.COMMAND, tool.label, "", status, tool.handle), *checks.effects(tool.label, folder)]
     for note in notes:
         note.place = folder
         if note.kind in (log.CHANGED, log.DELETED, log.REVERTED):
@@ -144,9 +146,9 @@ def _of_command(event: Event, store: Store) -> list[Note]:
 
 
 def _is_skipped(tool: Tool, store: Store) -> bool:
-    from ctxsieve.sieve.command_kind import Intent
+    from ctxsieve.sieve.command_kind import CommandKind
 
-    return Intent(tool.label).is_switched_off(store.settings)
+    return CommandKind(tool.label).is_switched_off(store.settings)
 
 
 def _name(event: Event, path: str) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.redaction import MASK
 from ctxsieve.memory import log, phrases
-from ctxsieve.memory.log import Note
+from ctxsieve.memory.log import LogEntry
 
 # In falling order of how long one is likely to hold.
 PROHIBITION, REQUIREMENT, CHOICE, PERMISSION = range(4)
@@ -27,7 +27,7 @@ _TOPIC_WORD = lazy(r"[A-Za-z0-9_][A-Za-z0-9_.+#/-]*|[가-힣]+")
 
 
 class Instruction:
-    def __init__(self, note: Note, text: str, kind: int) -> None:
+    def __init__(self, note: LogEntry, text: str, kind: int) -> None:
         self.note, self.text, self.kind = note, text, kind
         self.rejects = topic(" ".join(a or b for a, b in phrases.REJECTED.findall(text)))
         self.topic = topic(text) - self.rejects
@@ -97,10 +97,10 @@ def _kind(sentence: str, is_listed: bool) -> int | None:
     return REQUIREMENT if is_listed else None
 
 
-def standing(notes: list[Note]) -> list[Instruction]:
+def standing(notes: list[LogEntry]) -> list[Instruction]:
     """Oldest first. Where it is not plain that a later one overrules an earlier one, both stay."""
     kept: list[Instruction] = []
-    last_said: Note | None = None
+    last_said: LogEntry | None = None
     for note in notes:
         if note.kind == log.ANSWER:
             kept = [old for old in kept if (old.note.kind, old.note.subject) != (log.ANSWER, note.subject)]
@@ -213,7 +213,7 @@ def _is_a_name(word: str) -> bool:
     return not word.isalnum()
 
 
-def blockers(notes: list[Note]) -> list[str]:
+def blockers(notes: list[LogEntry]) -> list[str]:
     found: list[str] = []
     for note in notes:
         for sentence in sentences(note.text) if note.kind == log.PROMPT else ():

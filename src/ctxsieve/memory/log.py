@@ -38,7 +38,7 @@ _INSERT = (
 )
 
 
-class Note:
+class LogEntry:
     """One event."""
 
     def __init__(self, kind: str, subject: str = "", text: str = "", status: str = "", handle: str = "") -> None:
@@ -49,7 +49,7 @@ class Note:
         self.id, self.session, self.agent, self.host = 0, "", "", ""
 
 
-def append(store: Store, host: str, session: str, agent: str, now: float, notes: list[Note]) -> None:
+def append(store: Store, host: str, session: str, agent: str, now: float, notes: list[LogEntry]) -> None:
     rows = [
         (
             *(host, session, agent, note.created or None, now, note.kind),
@@ -76,7 +76,7 @@ def _write(store: Store, rows: Sequence[Sequence[object]]) -> None:
             for path in waiting:  # while the lock is held, so that no other process enters them again
                 files.remove(path)
     except (sqlite3.OperationalError, StoreError) as error:
-        store.note_fault("memory", error)
+        store.log_error("memory", error)
         if rows and is_busy(error):
             name = f"{time.time_ns():020}-{os.getpid()}.json"
             files.replace_file(os.path.join(store.layout.backlog, name), json.dumps(rows).encode())
@@ -96,18 +96,18 @@ def _safe(text: str, size: int) -> str:
     return text if len(text) <= size else f"{text[: size * 3 // 4]}\n[…]\n{text[-size // 4 :]}"
 
 
-def select(store: Store, where: str, *values: object) -> list[Note]:
+def select(store: Store, where: str, *values: object) -> list[LogEntry]:
     """The events that meet an SQL condition, oldest first."""
     catch_up(store)
     notes = []
     query = f"SELECT * FROM events WHERE {where} ORDER BY created, id"
     for row in store.rows(query, *values):
-        notes.append(note := Note(row["kind"]))
+        notes.append(note := LogEntry(row["kind"]))
         vars(note).update(row)
     return notes
 
 
-def named(store: Store, name: str) -> Note:
+def named(store: Store, name: str) -> LogEntry:
     number = name.strip().removeprefix(PREFIX)
     if found := select(store, "id = ?", int(number)) if number.isdecimal() and len(number) < 18 else []:
         return found[0]

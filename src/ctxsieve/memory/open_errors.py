@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.memory import checks, log
-from ctxsieve.memory.checks import Step
-from ctxsieve.memory.log import Note
+from ctxsieve.memory.checks import Check
+from ctxsieve.memory.log import LogEntry
 
 MAX_OPEN = 100
 _EDGE_LINES = 150
@@ -69,14 +69,14 @@ def telling_line(text: str) -> str:
 
 
 class OpenError:
-    def __init__(self, note: Note, steps: list[Step], tries: int) -> None:
+    def __init__(self, note: LogEntry, steps: list[Check], tries: int) -> None:
         self.note, self.tries = note, tries
         self.steps = steps  # those not yet seen to pass
         self.partly_passed = self.edited_since = False
-        self.puts_right = Step.stands_in_for if _MISUSE.search(note.text) else Step.covers
+        self.puts_right = Check.stands_in_for if _MISUSE.search(note.text) else Check.covers
 
 
-def still_open(notes: list[Note]) -> list[OpenError]:
+def still_open(notes: list[LogEntry]) -> list[OpenError]:
     """The failures that no later run has put right, oldest first. A command that fails again counts once."""
     errors: list[OpenError] = []
     is_stashed = False
@@ -85,7 +85,7 @@ def still_open(notes: list[Note]) -> list[OpenError]:
             is_stashed = False  # work goes on from here
             for error in errors:
                 error.edited_since = True
-        elif note.kind == log.ERROR and (steps := checks.steps(note.subject, note.place)):
+        elif note.kind == log.ERROR and (steps := checks.checks_in(note.subject, note.place)):
             # Whatever stood before a checker in the same line is there to prepare for it.
             steps = [step for step in steps if step.purpose] or steps
             same = [error for error in errors if all(any(new.covers(old) for new in steps) for old in error.steps)]

@@ -8,7 +8,7 @@ import unicodedata
 from ctxsieve.core.formatting import shorten
 from ctxsieve.core.tokens import is_cjk, tokens
 from ctxsieve.memory import log
-from ctxsieve.memory.log import Note
+from ctxsieve.memory.log import LogEntry
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.search.engine import Hit
 from ctxsieve.store.search.query import MAX_TERMS, STOP_WORDS, check
@@ -31,7 +31,7 @@ def find(store: Store, query: str, limit: int, session: str | None) -> list[Hit]
     texts = {note: unicodedata.normalize("NFKC", key[2]).casefold().replace("_", "") for key, note in latest.items()}
     holders = {term: [note for note, text in texts.items() if term in text] for term in terms}
     weights = {term: 0.3 + math.log((len(texts) + 1) / max(1, len(found))) for term, found in holders.items()}
-    scores: dict[Note, float] = {}
+    scores: dict[LogEntry, float] = {}
     for term, found in holders.items():
         for note in found:
             scores[note] = scores.get(note, 0) + weights[term] / sum(weights.values())
@@ -53,13 +53,13 @@ def _root(token: str) -> str:
     return token if is_cjk(token) else token.removesuffix(ending)
 
 
-def _line(note: Note) -> str:
+def _line(note: LogEntry) -> str:
     subject = "" if note.kind == log.TASK else note.subject
     head = " ".join(filter(None, [note.kind, note.status and f"({note.status})"]))
     return f"{head}: {' → '.join(filter(None, [subject, note.text]))}"
 
 
-def _hit(note: Note, terms: list[str], score: float) -> Hit:
+def _hit(note: LogEntry, terms: list[str], score: float) -> Hit:
     line = " ".join(_line(note).split())
     at = next((at for term in terms if (at := line.lower().find(term)) >= 0), 0)
     if at > _WIDTH * 3 // 4:

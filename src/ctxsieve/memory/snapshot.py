@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ctxsieve.core.formatting import byte_size, counted, fit
 from ctxsieve.memory import log, phrases
-from ctxsieve.memory.log import Note
+from ctxsieve.memory.log import LogEntry
 from ctxsieve.memory.open_errors import OpenError
 from ctxsieve.memory.state import State
 
@@ -86,7 +86,7 @@ def _requests(state: State) -> list[Section]:
     return [first, final, earlier]
 
 
-def _quote_request(section: Section, note: Note, *sizes: tuple[float, int]) -> None:
+def _quote_request(section: Section, note: LogEntry, *sizes: tuple[float, int]) -> None:
     text, after = _flat(note.text), f" (whole in {note.handle})" * bool(note.handle)
     before = "on stopping a call: " * (note.kind == log.REJECTION)
     steps = [(rank, f'{before}"{_clip_middle(text, size)}"{after}') for rank, size in sizes]

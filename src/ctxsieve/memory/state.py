@@ -6,7 +6,7 @@ from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.redaction import MASK
 from ctxsieve.core.tokens import words
 from ctxsieve.memory import instructions, log, open_errors, phrases
-from ctxsieve.memory.log import Note
+from ctxsieve.memory.log import LogEntry
 from ctxsieve.store.project_store import Store
 
 DONE = ("completed", "deleted", "cancelled")
@@ -37,17 +37,17 @@ class State:
         linked = [found for note in said for found in _REFERENCE.findall(note.text[:1000])]
         self.references = [*dict.fromkeys(linked[::-1] + [note.subject for note in self.latest(log.REFERENCE)])]
 
-    def is_quoted(self, request: Note) -> bool:
+    def is_quoted(self, request: LogEntry) -> bool:
         return any(each.note is request for each in self.instructions)
 
-    def is_overruled(self, request: Note) -> bool:
+    def is_overruled(self, request: LogEntry) -> bool:
         """Does this request hold an instruction that no longer stands?"""
         standing = {each.text for each in self.instructions}
         return any(each.text not in standing for each in instructions.standing([request]))
 
-    def latest(self, kind: str) -> list[Note]:
+    def latest(self, kind: str) -> list[LogEntry]:
         """The last event of this kind about each subject."""
-        found: dict[str, Note] = {}
+        found: dict[str, LogEntry] = {}
         for note in reversed(self.notes):
             if note.kind == kind:
                 found.setdefault(note.subject, note)
@@ -62,7 +62,7 @@ def _says_something(text: str) -> bool:
     )
 
 
-def _goal(requests: list[Note]) -> tuple[Note | None, bool]:
+def _goal(requests: list[LogEntry]) -> tuple[LogEntry | None, bool]:
     """The last goal that was called one; else the first request for work."""
     if stated := [note for note in requests if phrases.NAMES_GOAL.match(note.text)]:
         return stated[-1], True
@@ -78,18 +78,18 @@ def _goal(requests: list[Note]) -> tuple[Note | None, bool]:
     return (requests[0] if requests else None), False
 
 
-def _open_tasks(notes: list[Note]) -> list[Note]:
-    tasks: dict[str, Note] = {}
+def _open_tasks(notes: list[LogEntry]) -> list[LogEntry]:
+    tasks: dict[str, LogEntry] = {}
     for note in notes:
         if note.kind == log.TASK_LIST:
             tasks = {}
         elif note.kind == log.TASK:
             old = tasks.get(note.subject, note)
-            tasks[note.subject] = Note(log.TASK, note.subject, note.text or old.text, note.status or old.status)
+            tasks[note.subject] = LogEntry(log.TASK, note.subject, note.text or old.text, note.status or old.status)
     return [task for task in tasks.values() if task.text and task.status not in DONE]
 
 
-def _files(notes: list[Note]) -> tuple[list[str], list[str], list[str]]:
+def _files(notes: list[LogEntry]) -> tuple[list[str], list[str], list[str]]:
     """The files that are changed, deleted and only read."""
     states: dict[str, str] = {}
     for note in notes:

@@ -12,20 +12,20 @@ from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.permissions import loading
 from ctxsieve.permissions.loading import Rule
 from ctxsieve.permissions.read_rules import PathRule, ReadRules, first_covering
-from ctxsieve.shell.lexer import HOLE
-from ctxsieve.shell.parser import Simple
+from ctxsieve.shell.lexer import UNKNOWN_TEXT
+from ctxsieve.shell.parser import SimpleCommand
 from ctxsieve.shell.wrappers import program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.shell.expand import Step
+    from ctxsieve.shell.expand import ExpandedCommand
 
 _MOST_MATCHES = 1000
 _PRINTERS = "cat tac nl head tail less more bat cut sort uniq paste diff strings od xxd hexdump base64"
 _SEARCHERS = "grep egrep fgrep rg sed awk jq"  # their first operand is a pattern, unless an option gives that
 
 
-def files_read(command: Simple, folder: str) -> Iterator[str]:
+def files_read(command: SimpleCommand, folder: str) -> Iterator[str]:
     """The existing files and folders that `command` names, if it runs in `folder`."""
     name, *arguments = command.words or [""]
     operands = [word for word in arguments if not word.startswith("-")]
@@ -34,16 +34,16 @@ def files_read(command: Simple, folder: str) -> Iterator[str]:
     elif program(name) not in _PRINTERS.split():
         operands = []
     for word in (*operands, *command.reads):
-        if HOLE not in word:
+        if UNKNOWN_TEXT not in word:
             path = os.path.expanduser(word)
             exists = os.path.lexists(os.path.join(folder, path))
             matches = [path] if exists else islice(glob.iglob(path, root_dir=folder), _MOST_MATCHES)
             yield from (os.path.join(folder, match) for match in matches)
 
 
-def folder_after(command: Simple, folder: str) -> str:
+def folder_after(command: SimpleCommand, folder: str) -> str:
     """Where a `cd` to a literal path leads from `folder`."""
-    if command.words[:1] in (["cd"], ["pushd"]) and HOLE not in command.words[-1]:
+    if command.words[:1] in (["cd"], ["pushd"]) and UNKNOWN_TEXT not in command.words[-1]:
         target = os.path.normpath(os.path.join(folder, os.path.expanduser(command.words[-1])))
         return target if os.path.isdir(target) else folder
     return folder
@@ -56,7 +56,7 @@ _CTX_RUN = lazy(r"(?i)ctx(?:sieve)?(?:\.exe|[@=][\w.=]{1,40})?\s+(?:[^\s;|]+\s+)
 _SHOWN_CHARACTERS = 120
 
 
-class Objection:
+class Denial:
     """Why a script must not simply be run."""
 
     def __init__(self, kind: str, reason: str) -> None:
@@ -73,7 +73,7 @@ class CommandRules:
     def __init__(self, sources: Iterable[tuple[str, str]], read_rules: ReadRules | None = None) -> None:
         self._sources, self._read_rules = list(sources), read_rules
 
-    def judge_code(self, language: str, code: str, *, cwd: str = ".") -> Objection | None:
+    def judge_code(self, language: str, code: str, *, cwd: str = ".") -> Denial | None:
         """The strongest objection, if any. Outside the shell only literal commands are seen, and none is unknown."""
         rules, path_rules = self._load()
         if not rules and not path_rules:
@@ -86,7 +86,7 @@ class CommandRules:
         found = (step for inner in shell_outs(language, code) for step in steps(inner))
         return _strongest(each for each in _to_steps(found, rules, path_rules, cwd) if each.kind != "unknown")
 
-    def judge_wrapped(self, command_line: str, *, cwd: str = ".") -> Objection | None:
+    def judge_wrapped(self, command_line: str, *, cwd: str = ".") -> Denial | None:
         """The same for only what `ctx run` would run in a line, since the host judges the rest itself."""
         if not _CTX_RUN.search(_QUOTING.sub("", command_line)):
             return None
@@ -104,7 +104,9 @@ class CommandRules:
         return rules, self._read_rules.restrictions() if self._read_rules else []
 
 
-def _to_steps(steps: Iterable[Step], rules: list[Rule], path_rules: list[PathRule], cwd: str) -> Iterator[Objection]:
+def _to_steps(
+    steps: Iterable[ExpandedCommand], rules: list[Rule], path_rules: list[PathRule], cwd: str
+) -> Iterator[Denial]:
 
     from ctxsieve.shell.wrappers import program
 
@@ -119,7 +121,7 @@ def _to_steps(steps: Iterable[Step], rules: list[Rule], path_rules: list[PathRul
                 yield _objection(command.source, rule)
         if step.doubt and rules:
             reason = f"{_shown(command.source)} cannot be checked against rules such as {rules[0].text}: {step.doubt}."
-            yield Objection("unknown", reason)
+            yield Denial("unknown", reason)
         if path_rules:
             # A `cd` may stand in a subshell or in a branch that is not taken.
             for file in {file for place in {start, folder} for file in files_read(command, place)}:
@@ -128,7 +130,7 @@ def _to_steps(steps: Iterable[Step], rules: list[Rule], path_rules: list[PathRul
             folder = folder_after(command, folder)
 
 
-def _to_lines(script: str, rules: list[Rule]) -> Iterator[Objection]:
+def _to_lines(script: str, rules: list[Rule]) -> Iterator[Denial]:
     """Rules that span commands, such as `curl * | sh`, are matched against whole lines."""
     for rule in rules:
         if set(rule.pattern) & set("|;&"):
@@ -154,13 +156,13 @@ def _fits(pieces: list[str], text: str) -> bool:
     return text.startswith(pieces[0]) and text.endswith(pieces[-1], at)
 
 
-def _objection(source: str, rule: Rule | PathRule) -> Objection:
-    return Objection(rule.kind, f"{_shown(source)} {_VERDICTS[rule.kind]} {rule.text}.")
+def _objection(source: str, rule: Rule | PathRule) -> Denial:
+    return Denial(rule.kind, f"{_shown(source)} {_VERDICTS[rule.kind]} {rule.text}.")
 
 
 def _shown(source: str) -> str:
     return "`" + shorten(source, _SHOWN_CHARACTERS).replace("\0", "…") + "`"
 
 
-def _strongest(objections: Iterable[Objection]) -> Objection | None:
+def _strongest(objections: Iterable[Denial]) -> Denial | None:
     return min(objections, key=lambda objection: _KINDS.index(objection.kind), default=None)

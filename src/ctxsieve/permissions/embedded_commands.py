@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.shell.lexer import HOLE
+from ctxsieve.shell.lexer import UNKNOWN_TEXT
 from ctxsieve.shell.wrappers import Inner
 
 _STRING = (
@@ -72,6 +72,6 @@ def _literals(code: str, at: int) -> list[str]:
         text = literal[1]
         width = 3 if len(text) >= 6 and text[:3] in ('"""', "'''") else 1
         text = _ESCAPE.sub(lambda m: {"n": "\n", "t": "\t"}.get(m[1], m[1]), text[width:-width])
-        words.append(_INTERPOLATION.sub(HOLE, text))
+        words.append(_INTERPOLATION.sub(UNKNOWN_TEXT, text))
         gap = _BETWEEN.match(code, literal.end())
     return words

@@ -11,7 +11,7 @@ from ctxsieve.project import Project
 from ctxsieve.server.sdk import meta_of
 
 if TYPE_CHECKING:
-    from ctxsieve.execute.run import Job
+    from ctxsieve.execute.run import RunSpec
     from ctxsieve.store.project_store import Store
     from ctxsieve.workbench.runs import Outcome
 
@@ -28,7 +28,7 @@ class Caller:
         self.has_moved = bool(worktree) and worktree != project.root
         self.place = Project(worktree) if self.has_moved else project
 
-    def remember(self, job: Job, outcome: Outcome) -> None:
+    def remember(self, job: RunSpec, outcome: Outcome) -> None:
         """A command run here can open or close an error, as one in the host's shell can."""
         from ctxsieve.conversation import events
         from ctxsieve.hooks import dispatch

@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 
-from ctxsieve.shell.lexer import HOLE, Allowance, ScriptError
-from ctxsieve.shell.parser import Simple, commands
+from ctxsieve.shell.lexer import UNKNOWN_TEXT, ParseBudget, ScriptError
+from ctxsieve.shell.parser import SimpleCommand, commands
 from ctxsieve.shell.wrappers import OWN_NAMES, WRAPPERS, Inner, is_settled, program
 
 _MOST_WRAPPERS = 200  # for one command of the script
 
 
-class Step:
-    def __init__(self, command: Simple, doubt: str, wrapped: bool, lost: bool = False) -> None:
+class ExpandedCommand:
+    def __init__(self, command: SimpleCommand, doubt: str, wrapped: bool, lost: bool = False) -> None:
         self.command = command
         self.doubt = doubt  # why it cannot be known what this runs, if so
         self.wrapped = wrapped  # is it run by `ctx run`?
         self.lost = lost  # may it hold commands that were not reached?
 
 
-def steps(start: Inner) -> Iterator[Step]:
+def steps(start: Inner) -> Iterator[ExpandedCommand]:
     """The steps of a script or of an argument list."""
-    whole = Simple(start if isinstance(start, str) else " ".join(start))
-    allowance = Allowance()
+    whole = SimpleCommand(start if isinstance(start, str) else " ".join(start))
+    allowance = ParseBudget()
     for outermost in _opened(start, whole, False, allowance):
         waiting, count = deque([outermost]), 0
         while waiting:
@@ -32,25 +32,27 @@ def steps(start: Inner) -> Iterator[Step]:
             if not (wrapper := WRAPPERS.get(program(name))):
                 continue
             if (count := count + 1) > _MOST_WRAPPERS:
-                yield Step(outermost.command, "it has too many wrappers", step.wrapped, lost=True)
+                yield ExpandedCommand(outermost.command, "it has too many wrappers", step.wrapped, lost=True)
                 break
             for inner in wrapper(arguments, step.command.stdin):
                 waiting += _opened(inner, step.command, step.wrapped or program(name) in OWN_NAMES, allowance)
 
 
-def _opened(inner: Inner, parent: Simple, wrapped: bool, allowance: Allowance) -> Iterator[Step]:
+def _opened(inner: Inner, parent: SimpleCommand, wrapped: bool, allowance: ParseBudget) -> Iterator[ExpandedCommand]:
     if isinstance(inner, str):
         found, fault = commands(inner, allowance)
     else:
-        found, fault = [Simple(parent.source, inner, parent.stdin)], ""
+        found, fault = [SimpleCommand(parent.source, inner, parent.stdin)], ""
         try:
             allowance.spend(len(inner))
         except ScriptError as error:
             found, fault = [], str(error)
-    if isinstance(inner, str) and HOLE in inner:
-        yield Step(Simple(parent.source), "it runs text that is known only at run time", wrapped, lost=bool(fault))
+    if isinstance(inner, str) and UNKNOWN_TEXT in inner:
+        yield ExpandedCommand(
+            SimpleCommand(parent.source), "it runs text that is known only at run time", wrapped, lost=bool(fault)
+        )
     elif fault:
-        yield Step(Simple(parent.source), f"it cannot be parsed ({fault})", wrapped, lost=True)
+        yield ExpandedCommand(SimpleCommand(parent.source), f"it cannot be parsed ({fault})", wrapped, lost=True)
     for command in found:
         known = not command.words or is_settled(command.words[0])
-        yield Step(command, "" if known else "its program is known only at run time", wrapped)
+        yield ExpandedCommand(command, "" if known else "its program is known only at run time", wrapped)

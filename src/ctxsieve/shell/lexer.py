@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 
 from ctxsieve.core.lazy_regex import lazy
 
-HOLE = "\0"  # stands in a word for text that is known only at run time
+UNKNOWN_TEXT = "\0"  # stands in a word for text that is known only at run time
 MAX_CHARACTERS = 400_000
 
 _PLAIN = lazy(r"""[^ \t\n|&;<>()'"`$\\]+""")
@@ -25,7 +25,7 @@ class ScriptError(Exception):
     """The script cannot be followed past this point."""
 
 
-class Allowance:
+class ParseBudget:
     """How much is left to read for one script. Text that is read again, as wrappers and nesting need, counts again."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Allowance:
 class WordReader(ABC):
     """A position in a text. What a substitution holds is left to the subclass."""
 
-    def __init__(self, text: str, allowance: Allowance) -> None:
+    def __init__(self, text: str, allowance: ParseBudget) -> None:
         allowance.spend(len(text))
         self.text, self.at, self.allowance = text, 0, allowance
         self._not_arithmetic: set[int] = set()
@@ -78,10 +78,10 @@ class WordReader(ABC):
                 parts.append(plain[0])
                 if plain[0].endswith(_GROUP_MARKS) and self.skip("("):  # a pattern such as @(a|b)
                     self._enclosed("(", ")")
-                    parts.append(HOLE)
+                    parts.append(UNKNOWN_TEXT)
             elif self.skip("<(", ">("):
                 self.substitution()
-                parts.append(HOLE)
+                parts.append(UNKNOWN_TEXT)
             elif (part := self._quoted() or self._expansion()) is not None:
                 parts.append(part[0])
             else:
@@ -143,7 +143,7 @@ class WordReader(ABC):
                 if not self.skip("("):
                     return ("$",)
                 self.substitution()
-        return (HOLE,)
+        return (UNKNOWN_TEXT,)
 
     def _enclosed(self, opener: str, closer: str, quoted: bool = False) -> None:
         """Pass text up to the matching `closer`. If it is `quoted`, single quotes stop no substitution."""
@@ -166,6 +166,6 @@ class WordReader(ABC):
 
 def _unescaped(escape: re.Match[str]) -> str:
     if escape[4]:
-        return {"n": "\n", "t": "\t", "'": "'", '"': '"', "\\": "\\"}.get(escape[4], HOLE)
+        return {"n": "\n", "t": "\t", "'": "'", '"': '"', "\\": "\\"}.get(escape[4], UNKNOWN_TEXT)
     code = int(escape[3], 8) & 0xFF if escape[3] else int(escape[1] or escape[2][1:], 16)
-    return chr(code) if code < 0xD800 else HOLE
+    return chr(code) if code < 0xD800 else UNKNOWN_TEXT

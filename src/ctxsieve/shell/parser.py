@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.shell.lexer import HOLE, Allowance, ScriptError, WordReader
+from ctxsieve.shell.lexer import UNKNOWN_TEXT, ParseBudget, ScriptError, WordReader
 
 _BLANK = lazy(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
 _COMMENT = lazy(r"(?:\s|\\\n)*#")
@@ -22,19 +22,19 @@ _CLOSERS = {"if": "fi", "do": "done", "{": "}", "case": "esac"}
 _JOINERS = frozenset(["then", "elif", "else", "while", "until", "!", "coproc"])
 
 
-class Simple:
+class SimpleCommand:
     """A program with its arguments."""
 
-    def __init__(self, source: str = "", words: list[str] | None = None, stdin: str = HOLE) -> None:
+    def __init__(self, source: str = "", words: list[str] | None = None, stdin: str = UNKNOWN_TEXT) -> None:
         self.source = source  # as it is written
         self.words = words or []
         self.stdin = stdin  # the text of its here-document or here-string
         self.reads: list[str] = []  # files after `<`
 
 
-def commands(script: str, allowance: Allowance) -> tuple[list[Simple], str]:
+def commands(script: str, allowance: ParseBudget) -> tuple[list[SimpleCommand], str]:
     """The commands of `script`, and the reason why the rest of it cannot be read, if there is one."""
-    found: list[Simple] = []
+    found: list[SimpleCommand] = []
     try:
         _Reader(script, found, allowance).script()
     except ScriptError as error:
@@ -45,10 +45,10 @@ def commands(script: str, allowance: Allowance) -> tuple[list[Simple], str]:
 
 
 class _Reader(WordReader):
-    def __init__(self, text: str, found: list[Simple], allowance: Allowance) -> None:
+    def __init__(self, text: str, found: list[SimpleCommand], allowance: ParseBudget) -> None:
         super().__init__(text, allowance)
         self._found = found
-        self._heredocs: list[tuple[Simple, str, bool, bool]] = []  # whose, delimiter, is quoted, drops tabs
+        self._heredocs: list[tuple[SimpleCommand, str, bool, bool]] = []  # whose, delimiter, is quoted, drops tabs
         self._substitutions = 0  # how many are open
 
     def inner(self, text: str) -> WordReader:
@@ -91,7 +91,7 @@ class _Reader(WordReader):
     def _command(self) -> str:
         """Read a simple command or a keyword's construct. Returns the keyword if it is a closing one."""
         start = end = self.at
-        command = Simple()
+        command = SimpleCommand()
         while True:
             self.take(_BLANK)
             first = self.at == start
@@ -178,16 +178,16 @@ class _Reader(WordReader):
         start, word = self.at, self.word()
         return None if word is None else (word, self.text[start : self.at].replace("\\\n", ""))
 
-    def _redirect(self, command: Simple, operator: str, is_stdin: bool) -> None:
+    def _redirect(self, command: SimpleCommand, operator: str, is_stdin: bool) -> None:
         if not (token := self._token()):
             raise ScriptError(f"nothing follows a {operator}")
         word, written = token
         if operator in ("<<", "<<-"):
-            if HOLE in word:
+            if UNKNOWN_TEXT in word:
                 raise ScriptError("a here-document's delimiter holds an expansion")
-            self._heredocs.append((command if is_stdin else Simple(), word, word != written, operator == "<<-"))
+            self._heredocs.append((command if is_stdin else SimpleCommand(), word, word != written, operator == "<<-"))
         elif operator.startswith("<"):
-            command.stdin = word if operator == "<<<" and is_stdin else HOLE
+            command.stdin = word if operator == "<<<" and is_stdin else UNKNOWN_TEXT
             command.reads += [word] * (operator in ("<", "<>"))
 
     def _space(self) -> None:
@@ -197,7 +197,7 @@ class _Reader(WordReader):
             for heredoc in waiting:
                 self._heredoc(*heredoc)
 
-    def _heredoc(self, command: Simple, delimiter: str, quoted: bool, drops_tabs: bool) -> None:
+    def _heredoc(self, command: SimpleCommand, delimiter: str, quoted: bool, drops_tabs: bool) -> None:
         lines = []
         while (match := self.take(_LINE if quoted else _CONTINUED_LINE)) and match[0]:
             line = match[0].lstrip("\t" * drops_tabs)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.shell.lexer import HOLE
+from ctxsieve.shell.lexer import UNKNOWN_TEXT
 
 # What a wrapper runs: a program with its arguments, or the text of a script.
 Inner = list[str] | str
@@ -104,7 +104,7 @@ def _source(arguments: list[str], stdin: str) -> Iterator[Inner]:
         if file == "/dev/stdin":
             yield stdin
         elif file.startswith(("/dev/fd/", "/proc/")) or not is_settled(file):
-            yield HOLE
+            yield UNKNOWN_TEXT
 
 
 def _find(arguments: list[str], stdin: str) -> Iterator[Inner]:
@@ -125,16 +125,16 @@ def _xargs(arguments: list[str], stdin: str) -> Iterator[Inner]:
     if mark := options.get("-I") or options.get("-J") or options.get("--replace"):
         # The mark may be a part of the program's own name, so the words count as written too.
         yield rest
-        yield rest[:1] + [word.replace(mark, "{}") for word in rest[1:]] if rest[:1] != [mark] else [HOLE]
+        yield rest[:1] + [word.replace(mark, "{}") for word in rest[1:]] if rest[:1] != [mark] else [UNKNOWN_TEXT]
     elif rest:
         yield rest
-        yield [*rest, HOLE]
+        yield [*rest, UNKNOWN_TEXT]
 
 
 def _trap(arguments: list[str], stdin: str) -> Iterator[Inner]:
     rest = Wrapper().split(arguments)[1]
     if len(rest) > 1:
-        yield rest[0].replace(HOLE, "${_}")  # `trap "kill $pid" EXIT` is too common to refuse
+        yield rest[0].replace(UNKNOWN_TEXT, "${_}")  # `trap "kill $pid" EXIT` is too common to refuse
 
 
 def _alias(arguments: list[str], stdin: str) -> Iterator[Inner]:

@@ -27,7 +27,7 @@ _BY_CONTENT = {
 }
 
 
-class Intent:
+class CommandKind:
     def __init__(self, label: str, is_command: bool = True) -> None:
         self._label = label
         self.kind = OUTPUT

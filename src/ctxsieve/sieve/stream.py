@@ -8,20 +8,20 @@ from itertools import chain
 
 from ctxsieve.core import error_log, text
 from ctxsieve.core.errors import StoreError
-from ctxsieve.sieve.pipeline import Call, Digest, finish
+from ctxsieve.sieve.pipeline import Digest, DigestRequest, finish
 from ctxsieve.store import entries
 from ctxsieve.store.project_store import Store
 
 # With no host to cut it, text that was asked for whole is passed on up to this size.
-ROOM = 256_000
+MAX_BYTES = 256_000
 
 
-def sift_stream(
+def digest_stream(
     chunks: Iterator[bytes],
-    call: Call,
+    call: DigestRequest,
     store: Store,
     warn: Callable[[str], None],
-    book: Callable[[Store, Call, Digest], None] | None = None,
+    book: Callable[[Store, DigestRequest, Digest], None] | None = None,
 ) -> Iterator[bytes]:
     """What the model should see. `call` need only have its exit code once `chunks` has run out."""
     if call.intent.is_exempt(store.settings):
@@ -30,10 +30,10 @@ def sift_stream(
     head = bytearray()
     for chunk in chunks:
         head += chunk
-        if len(head) > call.room:
+        if len(head) > call.max_bytes:
             break
     original = bytes(head)
-    if len(original) <= min(call.room, store.settings.sieve_threshold_bytes) and text.is_plain(original):
+    if len(original) <= min(call.max_bytes, store.settings.sieve_threshold_bytes) and text.is_plain(original):
         yield original
         return
     spool, digest = entries.new_spool(store), None
@@ -55,6 +55,6 @@ def sift_stream(
         yield digest.text.encode(errors="replace") + b"\n"
         return
     try:
-        yield from [original] if len(original) <= call.room else chain(spool.unwind(), chunks)
+        yield from [original] if len(original) <= call.max_bytes else chain(spool.unwind(), chunks)
     finally:
         spool.discard()

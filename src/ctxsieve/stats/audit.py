@@ -19,7 +19,7 @@ from ctxsieve.conversation.events import Tool
 from ctxsieve.core.formatting import byte_size, counted, human_size
 from ctxsieve.core.settings import Settings
 from ctxsieve.hooks import dispatch
-from ctxsieve.hosts.claude_code.transcript import Step
+from ctxsieve.hosts.claude_code.transcript import TranscriptItem
 from ctxsieve.sieve.folding.markers import FOLDED, LEFT_OUT, numbered_size
 from ctxsieve.sieve.hooks import output
 from ctxsieve.stats.totals import METHOD, Line, Totals, table, verdict
@@ -39,7 +39,7 @@ class Audit:
     context: Counter[str] = field(default_factory=Counter)  # bytes by where they came from
     totals: Totals = field(default_factory=Totals)
 
-    def replay(self, steps: Iterable[Step], settings: Settings) -> bool:
+    def replay(self, steps: Iterable[TranscriptItem], settings: Settings) -> bool:
         """Add one conversation. False if there was none in the steps."""
         before = self.context.total()
         with _scratch_home() as scratch, Store(scratch, settings) as store:
@@ -60,7 +60,7 @@ class Audit:
     def as_json(self) -> dict[str, object]:
         return {"conversations": self.conversations, "context_bytes": dict(self.context), **self.totals.as_json()}
 
-    def _play(self, step: Step, store: Store, hidden: _Hidden) -> None:
+    def _play(self, step: TranscriptItem, store: Store, hidden: _Hidden) -> None:
         event = step.event
         if event and event.kind == events.START:
             hidden.clear()
@@ -76,7 +76,7 @@ class Audit:
         if result is not None:
             hidden.hide(step.text)
 
-    def _count_result(self, step: Step, result: str | None, hidden: _Hidden) -> None:
+    def _count_result(self, step: TranscriptItem, result: str | None, hidden: _Hidden) -> None:
         tool = step.event.tool if step.event else Tool(events.OTHER, "", "")
         source, size = _SOURCES.get(tool.kind, _OTHER_TOOLS), byte_size(step.text)
         shown = size if result is None else byte_size(result)

@@ -13,7 +13,7 @@ from ctxsieve.core.ansi import clean
 from ctxsieve.core.text import decode_lines
 
 BLOCK_BYTES = 1 << 20
-TWIN_SUFFIX = ".utf8"
+UTF8_COPY_SUFFIX = ".utf8"
 
 
 def cut_point(data: bytes, start: int, end: int) -> int:
@@ -34,8 +34,8 @@ class Blob:
         self.file, self.size, self.lines, self.encoding = file, size, lines, encoding
 
     @property
-    def narrow_file(self) -> str:
-        twin = self.file + TWIN_SUFFIX
+    def utf8_file(self) -> str:
+        twin = self.file + UTF8_COPY_SUFFIX
         return twin if os.path.exists(twin) else self.file
 
     def raw(self) -> Iterator[bytes]:
@@ -46,7 +46,7 @@ class Blob:
 
     def blocks(self, start: int = 0) -> Iterator[bytes]:
         """The narrow bytes from offset `start`, in blocks that end at a line's end unless the line is huge."""
-        with open(self.narrow_file, "rb") as file:
+        with open(self.utf8_file, "rb") as file:
             file.seek(start)
             held = b""
             while len(data := held + file.read(BLOCK_BYTES - len(held))) == BLOCK_BYTES:
@@ -61,7 +61,7 @@ class Blob:
         return clean(decode_lines(data, self.encoding))
 
     def read(self, start: int = 0, end: int | None = None) -> str:
-        with open(self.narrow_file, "rb") as file:
+        with open(self.utf8_file, "rb") as file:
             file.seek(start)
             return self.text(file.read(-1 if end is None else end - start))
 

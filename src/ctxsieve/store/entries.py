@@ -22,7 +22,7 @@ _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _NAME_LENGTH = 7
 
 
-class Entry(Blob):
+class StoredText(Blob):
     """A stored output."""
 
     def __init__(self, layout: Layout, row: sqlite3.Row) -> None:
@@ -75,7 +75,7 @@ def try_put(store: Store, text: str, label: str) -> str:
     try:
         return put(store, [text.encode(errors="replace")], label)
     except (StoreError, OSError) as error:
-        store.note_fault("store", error)
+        store.log_error("store", error)
         return ""
 
 
@@ -83,7 +83,7 @@ def safe_label(label: str) -> str:
     return shorten(redact_text(label), 200)
 
 
-def get(store: Store, handle: str) -> Entry:
+def get(store: Store, handle: str) -> StoredText:
     """The entry for `handle`, from this project or, since agents change folders, from any other."""
     name, settings = handle.strip().lower().removeprefix(HANDLE_PREFIX), store.settings
     if not (name.isascii() and name.isalnum() and len(name) < 40):
@@ -102,16 +102,16 @@ def get(store: Store, handle: str) -> Entry:
             f"ctx:{name} has expired, or was replaced or purged (outputs are kept for "
             f"{settings.store_keep_days} days, within {settings.store_quota_mb} MB); run the command again"
         )
-    entry = Entry(store.layout, row)
+    entry = StoredText(store.layout, row)
     if files.size_of(entry.file) != entry.size:
         raise StoreError(f"the stored copy of ctx:{name} is missing or damaged; run the command again")
     return entry
 
 
-def live(store: Store, where: str = "1") -> list[Entry]:
+def live(store: Store, where: str = "1") -> list[StoredText]:
     """The entries that have not expired and meet an SQL condition, newest first."""
     query = f"SELECT * FROM entries WHERE NOT expired AND created >= ? AND {where} ORDER BY id DESC"
-    return [Entry(store.layout, row) for row in store.rows(query, retention.cutoff(store.settings))]
+    return [StoredText(store.layout, row) for row in store.rows(query, retention.cutoff(store.settings))]
 
 
 def _row(store: Store, name: str) -> sqlite3.Row | None:

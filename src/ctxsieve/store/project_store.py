@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from ctxsieve.core import database, files, paths
 from ctxsieve.core.errors import ExpiredHandleError, StoreError
-from ctxsieve.core.locks import Gate
+from ctxsieve.core.locks import SharedLock
 from ctxsieve.core.settings import Settings
 from ctxsieve.store.layout import Layout
 from ctxsieve.store.schema import MIGRATIONS
@@ -45,7 +45,7 @@ class Store:
 
     def close(self) -> None:
         if self._db:
-            with Gate(self.layout.folder):
+            with SharedLock(self.layout.folder):
                 self._db.close()
             self._db = None
 
@@ -97,10 +97,10 @@ class Store:
             with database.Transaction(self.db) as db:
                 return db.execute(statement, values).rowcount
         except (sqlite3.OperationalError, StoreError) as error:
-            self.note_fault(where, error)
+            self.log_error(where, error)
             return None
 
-    def note_fault(self, where: str, error: Exception) -> None:
+    def log_error(self, where: str, error: Exception) -> None:
         from ctxsieve.core import error_log
 
         error_log.record(where, self.explain(error) if hasattr(error, "sqlite_errorcode") else error)
@@ -133,7 +133,7 @@ class Store:
     def _connect(self) -> sqlite3.Connection:
         path = self.layout.database
         try:
-            with Gate(self.layout.folder):
+            with SharedLock(self.layout.folder):
                 return database.connect(path, MIGRATIONS, self.wait, self._fill)
         except OSError as error:
             raise StoreError(f"cannot write to {self.layout.folder}: {error.strerror}") from error

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ctxsieve.core import database, error_log, files
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.store import retention
-from ctxsieve.store.blob import TWIN_SUFFIX
+from ctxsieve.store.blob import UTF8_COPY_SUFFIX
 from ctxsieve.store.layout import listed
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.spool import remove_abandoned
@@ -62,7 +62,7 @@ def _remove_files(store: Store, names: set[str], everything: bool) -> None:
     """Remove these outputs' files, and whatever else may quote them: the page, damaged databases, the fault log."""
     layout = store.layout
     for file in layout.output_files():
-        if file.name.removesuffix(TWIN_SUFFIX) in names:
+        if file.name.removesuffix(UTF8_COPY_SUFFIX) in names:
             files.remove(file.path)
     remove_abandoned(layout.incoming)
     kept = [layout.database + suffix for suffix in database.SUFFIXES]
@@ -78,7 +78,7 @@ def _scrub(store: Store) -> None:
     with database.Transaction(store.db) as db:  # so that no output arrives meanwhile
         live = {name for (name,) in db.execute("SELECT name FROM entries WHERE NOT expired")}
         for file in store.layout.output_files():
-            if file.name.removesuffix(TWIN_SUFFIX) not in live:
+            if file.name.removesuffix(UTF8_COPY_SUFFIX) not in live:
                 files.remove(file.path)
     retention.drop_index(store.layout)
     store.db.execute("VACUUM")

@@ -9,9 +9,9 @@ from contextlib import closing, suppress
 
 from ctxsieve.core import database, error_log, files, locks, text
 from ctxsieve.core.errors import StoreError
-from ctxsieve.core.locks import Gate
+from ctxsieve.core.locks import SharedLock
 from ctxsieve.store import retention
-from ctxsieve.store.blob import TWIN_SUFFIX, Blob
+from ctxsieve.store.blob import UTF8_COPY_SUFFIX, Blob
 from ctxsieve.store.layout import Layout, listed
 from ctxsieve.store.schema import INSERT_ENTRY
 
@@ -35,7 +35,7 @@ def set_aside_if_damaged(layout: Layout) -> None:
     try:
         with locks.lock(layout.repair_lock, 10):
             if damage(layout.database):
-                with Gate(layout.folder, alone=True):
+                with SharedLock(layout.folder, alone=True):
                     database.set_aside(layout.database)
     except (OSError, sqlite3.OperationalError) as error:
         raise StoreError(f"{layout.database} is damaged, and cannot be set aside: {error}") from error
@@ -67,7 +67,7 @@ def adopt(db: sqlite3.Connection, path: str) -> None:
         encoding = encoding or (None if text.is_binary(last) else text.legacy_encoding(last))
     lines += not last.endswith(b"\n")
     stat = os.stat(path)
-    sizes = (stat.st_size, stat.st_size + files.size_of(path + TWIN_SUFFIX), lines)
+    sizes = (stat.st_size, stat.st_size + files.size_of(path + UTF8_COPY_SUFFIX), lines)
     db.execute(INSERT_ENTRY, (os.path.basename(path), "recovered output", None, stat.st_mtime, *sizes, encoding, None))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from ctxsieve.core import clock, database, files
 from ctxsieve.core.clock import DAY
 from ctxsieve.core.settings import Settings
-from ctxsieve.store.blob import TWIN_SUFFIX
+from ctxsieve.store.blob import UTF8_COPY_SUFFIX
 from ctxsieve.store.layout import Layout, listed
 from ctxsieve.store.spool import remove_abandoned
 
@@ -78,7 +78,7 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     remove_abandoned(layout.incoming)
     for file in layout.output_files() + listed(layout.incoming):
-        if (name := file.name.removesuffix(TWIN_SUFFIX)) not in kept:
+        if (name := file.name.removesuffix(UTF8_COPY_SUFFIX)) not in kept:
             files.try_remove(file.path, older_than=None if name in gone else now - DAY)
     for file in listed(layout.folder):
         if database.DAMAGED in file.name:

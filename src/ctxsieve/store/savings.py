@@ -7,7 +7,7 @@ import time
 from ctxsieve.core.errors import CtxError
 from ctxsieve.store.project_store import Store
 
-READS, SHELL, SEARCHES, FOREIGN = "file reads", "shell", "searches", "MCP and web"
+READS, SHELL, SEARCHES, EXTERNAL = "file reads", "shell", "searches", "MCP and web"
 # What ctx itself adds. Their baseline is 0, so they count against it.
 FOLLOW_UPS, INJECTED = "follow-ups", "injected text"
 # A page that came from the fetch cache saves a download but no context, so both of its sizes are 0.
@@ -23,19 +23,19 @@ _BOOK = (
 )
 
 
-def book(store: Store, session: str, source: str, baseline: int, shown: int, now: float | None = None) -> None:
+def record(store: Store, session: str, source: str, baseline: int, shown: int, now: float | None = None) -> None:
     """A store that cannot take the entry costs the caller nothing."""
     now = time.time() if now is None else now
     day = time.strftime("%Y-%m-%d", time.localtime(now))
     store.try_write("accounts", _BOOK, session, day, source, 0 < baseline != shown, baseline, shown, now)
 
 
-def book_fetch(store: Store, handles: list[str], size: int) -> None:
+def record_follow_up(store: Store, handles: list[str], size: int) -> None:
     """Charge `size` bytes of stored text given back to the conversation that was shown one of `handles`."""
     for handle in handles:
         for result, session in store.rows("SELECT id, session FROM results WHERE handle = ?", handle):
             note_fetched(store, result)
-            book(store, session, FOLLOW_UPS, 0, size + CALL_BYTES)
+            record(store, session, FOLLOW_UPS, 0, size + CALL_BYTES)
             return
 
 

@@ -10,7 +10,7 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size, counted, fit, shorten
 from ctxsieve.permissions.read_rules import ReadRules
 from ctxsieve.store import entries
-from ctxsieve.store.entries import Entry
+from ctxsieve.store.entries import StoredText
 from ctxsieve.store.project_store import Store
 
 PAGE_BYTES = 24_000
@@ -27,7 +27,7 @@ class Span:
         self.first, self.last, self.column = first, last, column
 
 
-def readable(store: Store, handle: str, rules: ReadRules) -> Entry:
+def readable(store: Store, handle: str, rules: ReadRules) -> StoredText:
     """The entry for `handle`, unless it is the text of a file that the user's rules forbid reading."""
     entry = entries.get(store, handle)
     if entry.origin and (rule := rules.denial(entry.origin)):
@@ -35,7 +35,7 @@ def readable(store: Store, handle: str, rules: ReadRules) -> Entry:
     return entry
 
 
-def parse_lines(text: str, entry: Entry) -> list[Span]:
+def parse_lines(text: str, entry: StoredText) -> list[Span]:
     """Read `12`, `12-40`, `12-`, `1@5000` or several of these with commas. Empty means all."""
     spans = []
     if text.count(",") >= MAX_RANGES:
@@ -54,7 +54,7 @@ def parse_lines(text: str, entry: Entry) -> list[Span]:
     return spans
 
 
-def page(entry: Entry, lines: str = "", grep: str = "") -> str:
+def page(entry: StoredText, lines: str = "", grep: str = "") -> str:
     """Numbered lines under a heading. If there are more, the last line says how to ask for them."""
     spans = parse_lines(lines, entry)
     rows = _matching(entry, spans, grep) if grep else _selected(entry, spans)
@@ -79,7 +79,7 @@ def page(entry: Entry, lines: str = "", grep: str = "") -> str:
     return "\n".join(out)
 
 
-def raw(entry: Entry, lines: str = "") -> Iterator[bytes]:
+def raw(entry: StoredText, lines: str = "") -> Iterator[bytes]:
     """The stored bytes. With `lines`, those of these lines; for UTF-16 output, as UTF-8."""
     if not lines:
         yield from entry.raw()
@@ -99,7 +99,7 @@ def raw(entry: Entry, lines: str = "") -> Iterator[bytes]:
 _Row = tuple[int, int, int, str, bool]  # which span, line number, column, text, is it more than a window?
 
 
-def _selected(entry: Entry, spans: list[Span], is_wanted: Callable[[str], bool] | None = None) -> Iterator[_Row]:
+def _selected(entry: StoredText, spans: list[Span], is_wanted: Callable[[str], bool] | None = None) -> Iterator[_Row]:
     for index, span in enumerate(spans):
         for number, column, text in entry.numbered_lines(span.first, is_wanted):
             if number > span.last:
@@ -109,7 +109,7 @@ def _selected(entry: Entry, spans: list[Span], is_wanted: Callable[[str], bool] 
                 yield index, number, column + skip, text[skip:], True
 
 
-def _matching(entry: Entry, spans: list[Span], pattern: str) -> Iterator[_Row]:
+def _matching(entry: StoredText, spans: list[Span], pattern: str) -> Iterator[_Row]:
     from ctxsieve.store.grep import Grep
 
     grep = Grep(pattern)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from ctxsieve.core import files, redaction
 from ctxsieve.core.errors import StoreError
 from ctxsieve.core.text import ends_lines_with_returns, is_binary, legacy_encoding, wide_encoding
-from ctxsieve.store.blob import BLOCK_BYTES, TWIN_SUFFIX, Blob, cut_point
+from ctxsieve.store.blob import BLOCK_BYTES, UTF8_COPY_SUFFIX, Blob, cut_point
 from ctxsieve.store.layout import listed
 
 _FLAGS = os.O_RDWR | getattr(os, "O_BINARY", 0)
@@ -26,7 +26,7 @@ class Spool(Blob):
         self.binary = False
         self._limit = limit
         self._held = bytearray()  # given to us, but not yet on disk
-        self.wide: str | None = None
+        self.utf16_codec: str | None = None
         self._open: dict[str, int] = {}  # the descriptor of each file, by its suffix
         self._ends_line = True
         self._has_returns = False  # for line ends
@@ -45,7 +45,7 @@ class Spool(Blob):
         files.make_private_folder(os.path.dirname(file))
         if sys.platform == "win32":
             self.release()
-        for suffix in [TWIN_SUFFIX] * self._has_twin + [""]:
+        for suffix in [UTF8_COPY_SUFFIX] * self._has_twin + [""]:
             os.replace(self.file + suffix, file + suffix)
         self.file = file
 
@@ -65,24 +65,24 @@ class Spool(Blob):
 
     def discard(self) -> None:
         self.release()
-        for suffix in ("", TWIN_SUFFIX):
+        for suffix in ("", UTF8_COPY_SUFFIX):
             files.try_remove(self.file + suffix)
 
     @property
     def _has_twin(self) -> bool:
-        return bool(self.wide or self._has_returns)
+        return bool(self.utf16_codec or self._has_returns)
 
     def _flush(self, last: bool) -> None:
         taken = bytes(self._held[:BLOCK_BYTES])
         if not self.size:
-            self.wide = wide_encoding(taken)
-            self.binary = not self.wide and is_binary(taken)
+            self.utf16_codec = wide_encoding(taken)
+            self.binary = not self.utf16_codec and is_binary(taken)
         narrow = taken
-        if self.wide:
+        if self.utf16_codec:
             try:
-                text = codecs.getincrementaldecoder(self.wide)("surrogatepass").decode(taken)
+                text = codecs.getincrementaldecoder(self.utf16_codec)("surrogatepass").decode(taken)
             except UnicodeDecodeError as error:
-                raise StoreError(f"the output starts as {self.wide} but is not") from error
+                raise StoreError(f"the output starts as {self.utf16_codec} but is not") from error
             narrow = text.encode(errors="surrogatepass")
         if not self.size and not self.binary:
             self._has_returns = ends_lines_with_returns(narrow)
@@ -96,7 +96,7 @@ class Spool(Blob):
         if self._has_returns:
             safe = safe.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if self._has_twin:
-            self._append(TWIN_SUFFIX, safe)
+            self._append(UTF8_COPY_SUFFIX, safe)
         del self._held[: len(taken) if last else used]
         self.size += len(stored)
         self.lines += safe.count(b"\n")
@@ -105,12 +105,12 @@ class Spool(Blob):
             self.encoding = legacy_encoding(safe)
 
     def _widen(self, narrow: bytes) -> bytes:
-        if not self.wide:
+        if not self.utf16_codec:
             return narrow
         try:
-            return narrow.decode(errors="surrogatepass").encode(self.wide, "surrogatepass")
+            return narrow.decode(errors="surrogatepass").encode(self.utf16_codec, "surrogatepass")
         except UnicodeDecodeError:  # a mask ended inside a character
-            return narrow.decode(errors="replace").encode(self.wide)
+            return narrow.decode(errors="replace").encode(self.utf16_codec)
 
     def _append(self, suffix: str, data: bytes) -> None:
         if self.disk + len(data) > self._limit:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size, human_size, shorten, some
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.execute.run import Job
+from ctxsieve.execute.run import RunSpec
 from ctxsieve.permissions.bash_rules import CommandRules
 from ctxsieve.sieve.digest.severity import severity
 from ctxsieve.sieve.pipeline import MARK
@@ -23,7 +23,7 @@ MAX_COMMANDS = 100
 
 
 def run_all(
-    jobs: Sequence[tuple[str, Job]],
+    jobs: Sequence[tuple[str, RunSpec]],
     concurrency: int,
     rules: CommandRules,
     open_store: Callable[[], Store],
@@ -40,7 +40,7 @@ def run_all(
             raise CtxError(f"{label}: {error} Nothing in the batch was run.") from error
     start = time.monotonic()
 
-    def run(label: str, job: Job) -> Outcome:
+    def run(label: str, job: RunSpec) -> Outcome:
         left = round(job.timeout - (time.monotonic() - start) * (concurrency == 1), 2)
         if left <= 0 or cancellation.happened:
             return Outcome(f"{MARK}not run (failed): the batch's time was up.", failed=True)

@@ -12,7 +12,7 @@ from ctxsieve.core.formatting import age, counted, human_size, shorten
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.sieve.digest import build, sampling
 from ctxsieve.store import documents, savings
-from ctxsieve.store.entries import Entry
+from ctxsieve.store.entries import StoredText
 from ctxsieve.store.project_store import Store
 
 DAY_MS = 86_400_000
@@ -60,7 +60,7 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
                 if request.source:
                     documents.relabel(store, entry, request.label)
                 if session:
-                    savings.book(store, session, savings.CACHE_HITS, 0, 0)
+                    savings.record(store, session, savings.CACHE_HITS, 0, 0)
                 out.append(f"{_heading(entry, url)} From the cache, {age(entry.created)}; force fetches it again.")
                 continue
             try:
@@ -75,16 +75,16 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
                 continue
             out.append(_heading(entry, f"{shorten(page.title, 100)} <{url}>".lstrip()))
             out += [_preview(entry)] * (len(unique) <= _PREVIEWS)
-    documents.shed_dead_words(store)
+    documents.compact_index(store)
     return Fetched("\n".join(out), failures)
 
 
-def _heading(entry: Entry, name: str) -> str:
+def _heading(entry: StoredText, name: str) -> str:
     size = f"{counted(entry.lines, 'line')}, {human_size(entry.size)}"
     return f"[ctx] {name}: {size}, in {entry.handle}; use ctx_search or ctx_show."
 
 
-def _preview(entry: Entry) -> str:
+def _preview(entry: StoredText) -> str:
     if entry.size <= _WHOLE_BYTES:
         return entry.read().rstrip()
     return build.body(sampling.load(entry), entry.size, scale=1, is_data=True) or ""

@@ -14,11 +14,11 @@ from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.formatting import counted, human_size, some
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.text import SAMPLE_BYTES, decode, is_binary, line_end, wide_encoding, with_line_feeds
-from ctxsieve.core.walk import PassedOver, Selection, walk
+from ctxsieve.core.walk import Selection, Skipped, walk
 from ctxsieve.permissions.read_rules import ReadRules, readable_path
 from ctxsieve.store import documents, entries, retention
 from ctxsieve.store.blob import Blob
-from ctxsieve.store.entries import Entry
+from ctxsieve.store.entries import StoredText
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.search import engine
 
@@ -30,10 +30,10 @@ Progress = Callable[[int, int], None]  # bytes done, and in all
 @dataclass
 class Indexed:
     label: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[StoredText] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     capped: bool = False
-    passed: PassedOver = field(default_factory=PassedOver)
+    passed: Skipped = field(default_factory=Skipped)
     replaced: bool = False
 
     def summary(self) -> str:
@@ -48,7 +48,7 @@ class Indexed:
         return "\n".join(out + [f"Skipped: {some(self.skipped, 600, '; ')}"] * bool(self.skipped))
 
 
-class Library:
+class FileIndexer:
     def __init__(self, store: Store, root: str, rules: ReadRules) -> None:
         self._store, self._root, self._rules = store, root, rules
 
@@ -68,7 +68,7 @@ class Library:
         _check_name(path)
         if not os.path.exists(path):
             raise CtxError(f"there is no file or folder {path}")
-        if not any(map(_is_text, self._files(path, wanted, PassedOver()))):
+        if not any(map(_is_text, self._files(path, wanted, Skipped()))):
             none = "has no text file to index; check the extensions, globs, depth and .gitignore"
             raise CtxError(f"{path} {none if os.path.isdir(path) else _UNFIT}")
         with documents.lock(self._store):
@@ -96,9 +96,9 @@ class Library:
         query = "SELECT * FROM folders WHERE created >= ?"
         for row in self._store.db.execute(query, (retention.cutoff(self._store.settings),)).fetchall():
             self._sync(row["id"], row["label"], row["path"], Selection(**json.loads(row["selection"])))
-        documents.shed_dead_words(self._store)
+        documents.compact_index(self._store)
 
-    def _files(self, top: str, wanted: Selection, passed: PassedOver) -> Iterator[str]:
+    def _files(self, top: str, wanted: Selection, passed: Skipped) -> Iterator[str]:
         if os.path.realpath(top) != top:  # it now leads somewhere that was not judged
             return iter(())
         may_read = self._judge(top)
@@ -138,7 +138,7 @@ class Library:
 
         return may_read
 
-    def _put(self, path: str, label: str, folder: int) -> Entry:
+    def _put(self, path: str, label: str, folder: int) -> StoredText:
         stamp = _stamp(path)  # before reading, so that an edit meanwhile is noticed next time
         _check_name(path)
         if not _is_text(path):
@@ -157,12 +157,12 @@ class Library:
         return bool(rows)
 
     def _finish(self, result: Indexed, progress: Progress | None) -> Indexed:
-        documents.shed_dead_words(self._store)
+        documents.compact_index(self._store)
         engine.prepare(self._store, result.entries, progress)
         return result
 
 
-def is_fresh(entry: Entry) -> bool:
+def is_fresh(entry: StoredText) -> bool:
     return entry.stamp is None or entry.stamp == _stamp(entry.origin or "")
 
 

@@ -11,11 +11,11 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import human_size
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.text import decode
-from ctxsieve.execute.run import Job, Run
+from ctxsieve.execute.run import Run, RunSpec
 from ctxsieve.permissions.bash_rules import CommandRules
 from ctxsieve.sieve.command_kind import READ
-from ctxsieve.sieve.pipeline import MARK, Call, Digest
-from ctxsieve.sieve.stream import sift_stream
+from ctxsieve.sieve.pipeline import MARK, Digest, DigestRequest
+from ctxsieve.sieve.stream import digest_stream
 from ctxsieve.store.blob import cut_point
 from ctxsieve.store.project_store import Store
 
@@ -58,7 +58,7 @@ def check_size(characters: int) -> None:
         raise CtxError(f"not run: a call takes at most {MAX_CODE:,} characters of code. Put the data in a file.")
 
 
-def check(job: Job, rules: CommandRules) -> None:
+def check(job: RunSpec, rules: CommandRules) -> None:
     """Raise CtxError unless the user's rules let `job` run without asking."""
     check_size(len(job.code))
     if objection := rules.judge_code(job.language, job.code, cwd=job.cwd):
@@ -66,10 +66,10 @@ def check(job: Job, rules: CommandRules) -> None:
         raise CtxError(f"not run: {objection.reason}{advice}")
 
 
-def execute(job: Job, label: str, store: Store, cancellation: Cancellation) -> Outcome:
+def execute(job: RunSpec, label: str, store: Store, cancellation: Cancellation) -> Outcome:
     run = Run(job)
     cancellation.watch(run)
-    call = Call.of_command(job.code if job.language == "shell" else "", job.cwd, ROOM, None)
+    call = DigestRequest.of_command(job.code if job.language == "shell" else "", job.cwd, ROOM, None)
     call.label, call.origin = label, job.file or call.origin
     size, notes, digests = 0, list[str](), list[Digest]()
 
@@ -81,7 +81,7 @@ def execute(job: Job, label: str, store: Store, cancellation: Cancellation) -> O
         call.status, call.failed = _status(run, job), run.exit_code != 0 and not run.still_running
 
     try:
-        sifted = sift_stream(chunks(), call, store, notes.append, lambda *given: digests.append(given[-1]))
+        sifted = digest_stream(chunks(), call, store, notes.append, lambda *given: digests.append(given[-1]))
         shown = bounded(sifted, 2 * ROOM)
     except BaseException:
         run.cancel()
@@ -99,7 +99,7 @@ def execute(job: Job, label: str, store: Store, cancellation: Cancellation) -> O
     return Outcome(text, call.failed, size, digests[0].handle if digests else "", output, stderr, is_read)
 
 
-def _status(run: Run, job: Job) -> str:
+def _status(run: Run, job: RunSpec) -> str:
     if run.still_running:
         return f"still running in the background as process {run.pid} after {job.timeout:g} s; later output is dropped"
     return {

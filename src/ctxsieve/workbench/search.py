@@ -14,8 +14,8 @@ from ctxsieve.permissions.read_rules import ReadRules
 from ctxsieve.store import documents, entries
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.search import engine
-from ctxsieve.store.search.engine import Answer
-from ctxsieve.workbench.indexing import Library, is_fresh
+from ctxsieve.store.search.engine import SearchResult
+from ctxsieve.workbench.indexing import FileIndexer, is_fresh
 
 GLOBAL = "global"
 _WORTH_ADDING = 0.9  # an event that holds all the words, and is no routine one
@@ -32,10 +32,10 @@ def look_up(
     by_time: bool,
     everywhere: bool,
     session: str | None = None,
-) -> list[Answer]:
+) -> list[SearchResult]:
     """`session` is the conversation that asks, or '' for a person. With None, history is left out."""
     if source.strip() == SOURCE:
-        answers = [Answer(query, [], {}) for query in queries]
+        answers = [SearchResult(query, [], {}) for query in queries]
     elif source.startswith(entries.HANDLE_PREFIX) or not (store.exists or everywhere):
         answers = engine.search(store, rules, queries, source, limit, kind=kind)
     else:
@@ -62,16 +62,18 @@ def look_up(
     return answers
 
 
-def _of_fresh_files(store: Store, root: str, rules: ReadRules, ask: Callable[..., list[Answer]]) -> list[Answer]:
+def _of_fresh_files(
+    store: Store, root: str, rules: ReadRules, ask: Callable[..., list[SearchResult]]
+) -> list[SearchResult]:
     """Indexed files that have changed are read again; or, if the store cannot take them, left out."""
     if not store.rows("SELECT 1 FROM folders LIMIT 1"):
         return ask()
     try:
         with documents.lock(store):
-            Library(store, root, rules).refresh()
+            FileIndexer(store, root, rules).refresh()
             return ask()
     except (sqlite3.OperationalError, StoreError, OSError) as error:
-        store.note_fault("search", error)
+        store.log_error("search", error)
         store.notices.append("The store cannot be written, so files that have changed are left out; see `ctx doctor`.")
         return ask(keep=is_fresh)
 

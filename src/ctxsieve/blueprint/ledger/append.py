@@ -10,8 +10,8 @@ from datetime import datetime
 
 from ctxsieve.blueprint.document import read_lines
 from ctxsieve.blueprint.ledger import entries, phases
-from ctxsieve.blueprint.ledger.changes import Moment, NoRepositoryError, Work
-from ctxsieve.blueprint.paths import Plan
+from ctxsieve.blueprint.ledger.changes import NoRepositoryError, TreeSnapshot, WorkingTree
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core import error_log, paths
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import some
@@ -103,7 +103,7 @@ class Receipt:
         return f"Appended [{self.state}] to {self.path}"
 
 
-def append(plan: Plan, summary: str, category: str) -> Receipt:
+def append(plan: BlueprintPaths, summary: str, category: str) -> Receipt:
     if category not in entries.CATEGORIES:
         raise CtxError(f"the category must be one of {', '.join(entries.CATEGORIES)}, not {category!r}")
     if len(summary) > MAX_SUMMARY:
@@ -112,9 +112,9 @@ def append(plan: Plan, summary: str, category: str) -> Receipt:
         raise CtxError(f"there is no folder {folder} for the ledger; create it, or run `ctx init`")
     with Appender(plan.ledger) as file:
         earlier, notes = read_lines(plan.ledger), []
-        work: Work | None = None
+        work: WorkingTree | None = None
         try:
-            work = Work(plan)
+            work = WorkingTree(plan)
         except NoRepositoryError as error:
             state, mark = "unverified", "Unverified: not a git repo"
             notes.append(f"the entry is unverified: {error}")
@@ -127,26 +127,26 @@ def append(plan: Plan, summary: str, category: str) -> Receipt:
     return Receipt(state, plan.ledger, line, [*filter(None, notes)])
 
 
-def append_progress(plan: Plan, start: Moment) -> None:
+def append_progress(plan: BlueprintPaths, start: TreeSnapshot) -> None:
     """Note the work since `start` that no entry has covered, if there is any. It never completes a phase."""
-    if not _unrecorded(plan, Work(plan), start):
+    if not _unrecorded(plan, WorkingTree(plan), start):
         return  # before the file is opened, which would create it
     with Appender(plan.ledger) as file:
-        work = Work(plan)
+        work = WorkingTree(plan)
         if changed := _unrecorded(plan, work, start):
             names = sorted(os.path.relpath(path, plan.root).replace(os.sep, "/") for path in changed)
             summary = f"Changed in a conversation: {some(names, 200)}"
             _write(plan, file, work, _verified(len(changed)), entries.IN_PROGRESS, summary)
 
 
-def _unrecorded(plan: Plan, work: Work, start: Moment) -> set[str]:
-    changed, last = work.new_since(start), Moment.load(_moment_file(plan))
+def _unrecorded(plan: BlueprintPaths, work: WorkingTree, start: TreeSnapshot) -> set[str]:
+    changed, last = work.new_since(start), TreeSnapshot.load(_moment_file(plan))
     return changed & work.new_since(last) if changed and last else changed
 
 
-def _committed(plan: Plan, work: Work, lines: list[str]) -> set[str]:
+def _committed(plan: BlueprintPaths, work: WorkingTree, lines: list[str]) -> set[str]:
     """The files committed since the last entry."""
-    moment = Moment.load(_moment_file(plan))
+    moment = TreeSnapshot.load(_moment_file(plan))
     for entry in (entry for line in reversed(lines) for entry in entries.parse([line])):
         if moment and moment.entry == fingerprint(entry.text):  # written here, so its commit is known
             return work.committed(moment.seconds - 1, moment.head)
@@ -157,7 +157,9 @@ def _committed(plan: Plan, work: Work, lines: list[str]) -> set[str]:
     return set()
 
 
-def _write(plan: Plan, file: Appender, work: Work | None, mark: str, category: str, summary: str) -> str:
+def _write(
+    plan: BlueprintPaths, file: Appender, work: WorkingTree | None, mark: str, category: str, summary: str
+) -> str:
     summary = summary.encode(errors="replace").decode()  # a file's name may not be Unicode
     summary = " ".join(filter(None, map(str.strip, redact_text(summary).replace("\0", "").splitlines())))
     line = f"- {time.strftime(entries.TIME_FORMAT, time.gmtime())} UTC [{mark}] ({category}) {summary}"
@@ -174,5 +176,5 @@ def _verified(count: int) -> str:
     return f"Verified: {count} files changed"
 
 
-def _moment_file(plan: Plan) -> str:
+def _moment_file(plan: BlueprintPaths) -> str:
     return os.path.join(paths.project_folder(plan.root), "blueprint", "last-entry.json")

@@ -8,7 +8,7 @@ import stat
 import time
 import zlib
 
-from ctxsieve.blueprint.paths import Plan
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core import files, git
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.hashing import fingerprint
@@ -65,7 +65,7 @@ class Repository:
 _MOST_HASHED_BYTES = 1_000_000
 
 
-class Moment:
+class TreeSnapshot:
     """The state of the work at one time. Files and their contents are remembered as hashes only."""
 
     def __init__(self, seconds: int, head: str, uncommitted: list[int], entry: int) -> None:
@@ -73,7 +73,7 @@ class Moment:
         self.entry = entry  # a hash of the ledger's line, if one was written then
 
     @classmethod
-    def load(cls, path: str) -> Moment | None:
+    def load(cls, path: str) -> TreeSnapshot | None:
         try:
             with open(path, "rb") as file:
                 return cls(**json.load(file))
@@ -84,10 +84,10 @@ class Moment:
         files.replace_file(path, json.dumps(vars(self)).encode())
 
 
-class Work:
+class WorkingTree:
     """The files in `git.scope`, other than the ledger. Raises NoRepositoryError."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: BlueprintPaths) -> None:
         self._seconds = int(time.time())
         self._repository = Repository(plan.root)
         self._scope = os.path.realpath(plan.docs) if plan.settings.git_scope == "docs_dir" else plan.root
@@ -97,14 +97,14 @@ class Work:
     def committed(self, since: int, after: str) -> set[str]:
         return self._without_ledger(self._repository.committed(self._scope, since, after))
 
-    def new_since(self, moment: Moment) -> set[str]:
+    def new_since(self, moment: TreeSnapshot) -> set[str]:
         """The files that differ from what they were then. To commit what was already there is nothing new."""
         known = set(moment.uncommitted)
         changed = self.uncommitted | self.committed(moment.seconds - 1, moment.head)  # git's clock may trail by a tick
         return {path for path in changed if _version(path) not in known}
 
-    def moment(self, entry: int = 0) -> Moment:
-        return Moment(self._seconds, self._repository.head, [*map(_version, self.uncommitted)], entry)
+    def moment(self, entry: int = 0) -> TreeSnapshot:
+        return TreeSnapshot(self._seconds, self._repository.head, [*map(_version, self.uncommitted)], entry)
 
     def _without_ledger(self, paths: set[str]) -> set[str]:
         return {path for path in paths if caseless(path) not in self._ledger}

@@ -15,20 +15,20 @@ _STAMPED = lazy(rf"-\s(\d{{4}}-\d\d-\d\d\s\d\d:\d\d:\d\d)\sUTC\s+{_REST}")
 _BY_HAND = lazy(rf"\s*+(?:[-*+]\s++)?()(?:[\d:/. -]++(?:UTC\s+)?)?{_REST}")
 
 
-class Entry:
+class LedgerEntry:
     def __init__(self, line: int, text: str, time: str, mark: str, category: str, summary: str) -> None:
         self.line, self.text = line, text
         self.time, self.mark, self.category, self.summary = time, mark, category.lower(), summary
 
 
-def parse(lines: list[str]) -> list[Entry]:
+def parse(lines: list[str]) -> list[LedgerEntry]:
     """The entries. Any other line is a person's note."""
     return [
-        Entry(number, text, *found.groups(""))
+        LedgerEntry(number, text, *found.groups(""))
         for number, text in enumerate(map(str.rstrip, lines), 1)
         if (found := _STAMPED.match(text) or _BY_HAND.match(text) or _STAMPED.search(text))
     ]
 
 
-def read(path: str) -> list[Entry]:
+def read(path: str) -> list[LedgerEntry]:
     return parse(read_lines(path)) if os.path.isfile(path) else []

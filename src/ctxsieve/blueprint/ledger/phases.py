@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ctxsieve.blueprint import slices
-from ctxsieve.blueprint.document import Document, Section
-from ctxsieve.blueprint.ledger.entries import COMPLETED, Entry
+from ctxsieve.blueprint.document import MarkdownDocument, Section
+from ctxsieve.blueprint.ledger.entries import COMPLETED, LedgerEntry
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import shorten
 from ctxsieve.core.lazy_regex import lazy
@@ -47,7 +47,7 @@ def completed_by(summary: str) -> int | None:
     return max(numbers, default=None)
 
 
-def highest_completed(entries: list[Entry]) -> int | None:
+def highest_completed(entries: list[LedgerEntry]) -> int | None:
     # Highest mention first, so that a long ledger needs few of its summaries read closely.
     highest = -1
     for mentioned, entry in _mentions(entries):
@@ -56,12 +56,12 @@ def highest_completed(entries: list[Entry]) -> int | None:
     return None if highest < 0 else highest
 
 
-def next_number(entries: list[Entry]) -> int:
+def next_number(entries: list[LedgerEntry]) -> int:
     highest = highest_completed(entries)
     return 0 if highest is None else highest + 1
 
 
-def doubt(entries: list[Entry], number: int) -> str:
+def doubt(entries: list[LedgerEntry], number: int) -> str:
     """A note if an entry may have been meant to complete phase `number` or a later one."""
     for entry in reversed(entries):
         found = entry.category == COMPLETED and _MENTION.search(entry.summary)
@@ -73,17 +73,17 @@ def doubt(entries: list[Entry], number: int) -> str:
     return ""
 
 
-def titled(document: Document, number: int) -> list[Section]:
+def titled(document: MarkdownDocument, number: int) -> list[Section]:
     return [s for s in document.sections if (found := _TITLE.match(s.title)) and int(found[1]) == number]
 
 
-def is_finished(document: Document, number: int) -> bool:
+def is_finished(document: MarkdownDocument, number: int) -> bool:
     """Does the document have phases, and all of them before `number`?"""
     numbers = [int(found[1]) for section in document.sections if (found := _TITLE.match(section.title))]
     return bool(numbers) and max(numbers) < number
 
 
-def section_of(document: Document, number: int) -> Section:
+def section_of(document: MarkdownDocument, number: int) -> Section:
     found = titled(document, number)
     top = min((section.level for section in found), default=0)
     found = [section for section in found if section.level == top]
@@ -100,6 +100,6 @@ def section_of(document: Document, number: int) -> Section:
     )
 
 
-def _mentions(entries: list[Entry]) -> list[tuple[int, Entry]]:
+def _mentions(entries: list[LedgerEntry]) -> list[tuple[int, LedgerEntry]]:
     found = ((_MENTION.findall(entry.summary), entry) for entry in entries if entry.category == COMPLETED)
     return sorted(((max(map(int, numbers)), entry) for numbers, entry in found if numbers), key=lambda pair: -pair[0])

@@ -6,11 +6,11 @@ import os
 
 from ctxsieve.blueprint.ledger import entries
 from ctxsieve.blueprint.ledger.changes import NoRepositoryError, Repository
-from ctxsieve.blueprint.paths import Plan
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core.text import composed, decode_lines, legacy_encoding, wide_encoding
 
 
-def check(plan: Plan, present: list[entries.Entry]) -> tuple[int, dict[str, str], str]:
+def check(plan: BlueprintPaths, present: list[entries.LedgerEntry]) -> tuple[int, dict[str, str], str]:
     """How many entries git has seen; those that are gone, each with its commit; and why, if none can be checked."""
     saved = b""
     if os.path.isfile(plan.ledger):

@@ -18,9 +18,9 @@ from ctxsieve.core import database, files, locks
 from ctxsieve.core.errors import CtxError
 from ctxsieve.finder.index import edges, extract, file_roles, state
 from ctxsieve.finder.index import files as listing
-from ctxsieve.finder.index.database import ROLES, Index, may_be_damage
-from ctxsieve.finder.index.extract import Document
-from ctxsieve.finder.index.state import Site
+from ctxsieve.finder.index.database import ROLES, CodeIndex, may_be_damage
+from ctxsieve.finder.index.extract import IndexedFile
+from ctxsieve.finder.index.state import IndexLocation
 from ctxsieve.finder.index.stemming import folded, terms
 
 _WORTH_WORKERS = 150
@@ -28,7 +28,7 @@ _MAX_WORKERS = 8
 _AHEAD = 1000  # files that may be read before they are taken, which bounds the memory
 
 
-def read_all(root: str, paths: list[str]) -> Generator[Document, None, None]:
+def read_all(root: str, paths: list[str]) -> Generator[IndexedFile, None, None]:
     workers = min(os.cpu_count() or 1, _MAX_WORKERS)
     try:
         # Forking is not safe in the server, which has threads.
@@ -40,7 +40,7 @@ def read_all(root: str, paths: list[str]) -> Generator[Document, None, None]:
         yield from map(partial(extract.read, root), paths)
         return
     try:
-        ready: Iterator[Document] = iter(())
+        ready: Iterator[IndexedFile] = iter(())
         for start in range(0, len(paths), _AHEAD):
             following = _submit(pool, root, paths[start : start + _AHEAD])
             yield from ready
@@ -52,7 +52,7 @@ def read_all(root: str, paths: list[str]) -> Generator[Document, None, None]:
         pool.shutdown(cancel_futures=True)
 
 
-def _submit(pool: ProcessPoolExecutor, root: str, paths: list[str]) -> Iterator[Document]:
+def _submit(pool: ProcessPoolExecutor, root: str, paths: list[str]) -> Iterator[IndexedFile]:
     # Else a worker would start with the project's own modules ahead of the standard library's.
     is_added = not sys.flags.safe_path and os.environ.setdefault("PYTHONSAFEPATH", "1")
     try:
@@ -78,7 +78,7 @@ Progress = Callable[[int, int], None]  # files done, and in all; 0 of 0 while an
 _BATCH = 2000  # files in a transaction, so that a run that is cut short is not lost
 
 
-def refresh(site: Site, progress: Progress = lambda done, total: None, wait: float = 3600) -> list[str]:
+def refresh(site: IndexLocation, progress: Progress = lambda done, total: None, wait: float = 3600) -> list[str]:
     """Gives notes on what was left out.
 
     Raises sqlite3.OperationalError if another process is at it for longer than `wait` seconds.
@@ -106,8 +106,8 @@ def refresh(site: Site, progress: Progress = lambda done, total: None, wait: flo
     return notes
 
 
-def _update(site: Site, present: dict[str, str], rules: str, progress: Progress) -> None:
-    with closing(Index(site.folder, 60)) as index:
+def _update(site: IndexLocation, present: dict[str, str], rules: str, progress: Progress) -> None:
+    with closing(CodeIndex(site.folder, 60)) as index:
         db = index.db
         known = {path: (number, stamp) for number, path, stamp in db.execute("SELECT id, path, stamp FROM files")}
         changed = [path for path, stamp in present.items() if path not in known or known[path][1] != stamp]
@@ -136,7 +136,7 @@ def _update(site: Site, present: dict[str, str], rules: str, progress: Progress)
             db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", facts.items())
 
 
-def _put(db: sqlite3.Connection, number: int | None, path: str, stamp: str, read: Document) -> None:
+def _put(db: sqlite3.Connection, number: int | None, path: str, stamp: str, read: IndexedFile) -> None:
     if number is not None:
         _remove(db, number)
     name, role = path.rpartition("/")[2].lower(), file_roles.role_of(path)

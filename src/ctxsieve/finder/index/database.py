@@ -83,7 +83,7 @@ class File:
         self.only_declares = bool(row["only_declares"])
 
 
-class Index:
+class CodeIndex:
     def __init__(self, folder: str, wait: float) -> None:
         self.db = database.connect(os.path.join(folder, NAME), [_SCHEMA], wait)
         self.db.row_factory = sqlite3.Row

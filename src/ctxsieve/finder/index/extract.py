@@ -25,7 +25,7 @@ _PREAMBLE = ("#", "//", "/*", "*", "@", "[")
 
 
 @dataclass
-class Document:
+class IndexedFile:
     length: int = 0
     lines: int = 0
     names: str = ""
@@ -55,11 +55,11 @@ def text_in(root: str, path: str, limit: int) -> str | None:
     return with_line_feeds(decode(data)) if len(data) <= limit else ""
 
 
-def read(root: str, path: str) -> Document:
+def read(root: str, path: str) -> IndexedFile:
     text = text_in(root, path, most_read(path))
     if text is None or filetypes.looks_generated(path, text):
-        return Document(length=-1)
-    document, parsed = Document(), parse(path, text)
+        return IndexedFile(length=-1)
+    document, parsed = IndexedFile(), parse(path, text)
     if parsed:
         document.symbols, document.package = parsed.symbols, parsed.package
         document.imports, document.used = json.dumps(parsed.imports), f" {' '.join(sorted(parsed.references))} "
@@ -68,7 +68,7 @@ def read(root: str, path: str) -> Document:
     return document
 
 
-def _add_words(document: Document, lines: list[str]) -> None:
+def _add_words(document: IndexedFile, lines: list[str]) -> None:
     postings: dict[str, str] = {}
     chunks = _chunks(lines, document.symbols)
     for number, (start, end, _) in enumerate(chunks):

@@ -65,12 +65,12 @@ def _names(root: str, deep: list[str]) -> list[str]:
         return listed
     from itertools import islice
 
-    from ctxsieve.core.walk import PassedOver, Selection, walk
+    from ctxsieve.core.walk import Selection, Skipped, walk
 
     def is_wanted(path: str) -> bool:
         return not (path.endswith(_BUILT) or path.rpartition(os.sep)[2].lower() in file_roles.VENDORED)
 
-    everything = walk(root, Selection(include=["*"], max_depth=MAX_DEPTH), is_wanted, PassedOver(deep))
+    everything = walk(root, Selection(include=["*"], max_depth=MAX_DEPTH), is_wanted, Skipped(deep))
     return [path[len(root) :].lstrip(os.sep).replace(os.sep, "/") for path in islice(everything, 5 * MAX_FILES)]
 
 

@@ -12,7 +12,7 @@ from ctxsieve.finder.index.database import NAME, stamp_at
 from ctxsieve.store.layout import Layout
 
 
-class Site:
+class IndexLocation:
     def __init__(self, folder: str, rule_files: list[tuple[str, str]], settings: Settings) -> None:
         self.root = paths.project_root(folder)
         self.folder = paths.project_folder(self.root)
@@ -41,12 +41,12 @@ LOCK = "code.lock"
 _BEGUN, _ASKED = "code.begun", "code.asked"
 
 
-def note_begun(site: Site) -> None:
+def note_begun(site: IndexLocation) -> None:
     files.remove(os.path.join(site.folder, _ASKED))
     files.open_private(os.path.join(site.folder, _BEGUN), "wb").close()
 
 
-def ask(site: Site) -> bool:
+def ask(site: IndexLocation) -> bool:
     """Note that a refresh is wanted. False if that was noted a moment ago, so that one is on its way."""
     path = os.path.join(site.folder, _ASKED)
     if 0 <= time.time() - files.modified(path) < 60:
@@ -55,14 +55,14 @@ def ask(site: Site) -> bool:
     return True
 
 
-def is_due(site: Site, seconds: float) -> bool:
+def is_due(site: IndexLocation, seconds: float) -> bool:
     """Has git moved since the last refresh began, or is that longer ago than `seconds`?"""
     begun, folder = files.modified(os.path.join(site.folder, _BEGUN)), git.git_folder(site.root)
     moved = max(files.modified(os.path.join(folder, name)) for name in ("HEAD", "logs/HEAD"))
     return begun < moved <= time.time() or not 0 <= time.time() - begun < seconds
 
 
-def idle_seconds(site: Site) -> float:
+def idle_seconds(site: IndexLocation) -> float:
     """Since a hook or a tool last wrote to the project's store."""
     database = Layout(site.folder).database
     return time.time() - max(files.modified(database), files.modified(f"{database}-wal"))

@@ -132,7 +132,7 @@ def asks_about_decisions(prompt: Prompt) -> bool:
     return _has(prompt.words, _DECISION)
 
 
-def leaning(prompt: Prompt) -> int:
+def search_likelihood(prompt: Prompt) -> int:
     """1 if it is worded as a search for code, -1 if as a chore or a general question, else 0."""
     return _has(prompt.words, _SEEKS_CODE) - _has(prompt.words, _SEEKS_NO_CODE)
 

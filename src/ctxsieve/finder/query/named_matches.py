@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 
 from ctxsieve.finder.index import file_roles
-from ctxsieve.finder.index.database import File, Index
+from ctxsieve.finder.index.database import CodeIndex, File
 from ctxsieve.finder.index.stemming import stem
 from ctxsieve.finder.query import expansion
 from ctxsieve.finder.query.prompt import Mention, Prompt
@@ -16,7 +16,7 @@ _NOT_OURS = ("site-packages/", "node_modules/", "/lib/python", "/.cargo/", "/pkg
 _AMBIGUOUS = 12
 
 
-class Anchor:
+class NamedMatch:
     """Something named, and the places that it may be. A pointer's score is how surely it is the one meant."""
 
     def __init__(self, mention: Mention, pointers: list[Pointer], name: str = "") -> None:
@@ -24,7 +24,7 @@ class Anchor:
         self.name = name  # of a symbol
 
 
-def anchors(index: Index, prompt: Prompt) -> list[Anchor]:
+def anchors(index: CodeIndex, prompt: Prompt) -> list[NamedMatch]:
     found, seen = [], set()
     for mention in prompt.mentions:
         if (mention.text, mention.line) not in seen:
@@ -41,7 +41,7 @@ def anchors(index: Index, prompt: Prompt) -> list[Anchor]:
     return found
 
 
-def _file(index: Index, mention: Mention) -> Anchor | None:
+def _file(index: CodeIndex, mention: Mention) -> NamedMatch | None:
     text = mention.text.replace("\\", "/").lstrip("@").lower()
     if not any(mark in text for mark in "./:-") or any(folder in text for folder in _NOT_OURS):
         return None
@@ -68,7 +68,7 @@ def _file(index: Index, mention: Mention) -> Anchor | None:
             pointer.why, pointer.symbol = f"line {mention.line}", _title(symbol) if symbol else ""
             pointer.start, pointer.end = (symbol["start"], symbol["end"]) if symbol else (0, 0)
         pointers.append(pointer)
-    return Anchor(mention, pointers)
+    return NamedMatch(mention, pointers)
 
 
 def _ending_in(files: list[File], path: str, whole: bool) -> list[File]:
@@ -82,7 +82,7 @@ def _ending_in(files: list[File], path: str, whole: bool) -> list[File]:
     return [file for file in lengths if lengths[file] == max(lengths.values())]
 
 
-def _symbol(index: Index, prompt: Prompt, mention: Mention) -> Anchor | None:
+def _symbol(index: CodeIndex, prompt: Prompt, mention: Mention) -> NamedMatch | None:
     may_be_meant = mention.is_code or mention.text[0].isupper() or prompt.is_korean
     if not may_be_meant and stem(mention.text.lower()) in expansion.ROUTINE:
         return None
@@ -102,7 +102,7 @@ def _symbol(index: Index, prompt: Prompt, mention: Mention) -> Anchor | None:
             if mention.is_code and not owner
             else []
         )
-        return Anchor(mention, [Pointer(file, 0.8 / len(files) ** 0.5, "named") for file in files[:_AMBIGUOUS]])
+        return NamedMatch(mention, [Pointer(file, 0.8 / len(files) ** 0.5, "named") for file in files[:_AMBIGUOUS]])
     sure = _sureness(index, prompt, mention, bool(owned)) * (1 if exact else 0.8)
     firsts = {row["file"]: row for row in sorted(rows, key=lambda row: (not row["parent"], row["end"] - row["start"]))}
     rivals = sum(row["role"] == rows[0]["role"] for row in firsts.values())
@@ -113,10 +113,10 @@ def _symbol(index: Index, prompt: Prompt, mention: Mention) -> Anchor | None:
             1 if mention.is_code or row["role"] == file_roles.SOURCE else 0.3
         )
         pointers.append(Pointer(File(row), score, "defined here", row["start"], row["end"], _title(row)))
-    return Anchor(mention, pointers, rows[0]["name"])
+    return NamedMatch(mention, pointers, rows[0]["name"])
 
 
-def _sureness(index: Index, prompt: Prompt, mention: Mention, is_owned: bool) -> float:
+def _sureness(index: CodeIndex, prompt: Prompt, mention: Mention, is_owned: bool) -> float:
     """How likely it is that the symbol is meant, and not the word."""
     if mention.is_code:
         return 0.5 if "." in mention.text and not is_owned else 1.0

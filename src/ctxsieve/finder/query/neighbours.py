@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from ctxsieve.finder.index import file_roles
-from ctxsieve.finder.index.database import Index
+from ctxsieve.finder.index.database import CodeIndex
 from ctxsieve.finder.query import intent
-from ctxsieve.finder.query.named_matches import Anchor
+from ctxsieve.finder.query.named_matches import NamedMatch
 from ctxsieve.finder.query.results import Pointer
 
 _FEW = 2  # with no more neighbours than this, theirs are given too
 
 
-def neighbours(index: Index, anchor: Anchor, direction: str) -> list[Pointer]:
+def neighbours(index: CodeIndex, anchor: NamedMatch, direction: str) -> list[Pointer]:
     """Breadth first. A score is 1 for a source file next to the anchor, and falls with distance and doubt."""
     best = max(pointer.score for pointer in anchor.pointers)
     origins = [pointer.file for pointer in anchor.pointers if pointer.score >= best * 0.8][:3]
@@ -28,7 +28,7 @@ def neighbours(index: Index, anchor: Anchor, direction: str) -> list[Pointer]:
     return [pointer for pointer in found if pointer.file.id not in ids]
 
 
-def _users(index: Index, name: str, definers: list[int]) -> list[Pointer]:
+def _users(index: CodeIndex, name: str, definers: list[int]) -> list[Pointer]:
     """Those that mention the name. If they do not import its file, it may be another thing of that name."""
     importers = {each for definer in definers for each in index.importers(definer)}
     files = index.users(name)
@@ -36,7 +36,7 @@ def _users(index: Index, name: str, definers: list[int]) -> list[Pointer]:
     return [Pointer(file, 1.0 if file.id in importers else doubt, f"uses {name}") for file in files]
 
 
-def _walk(index: Index, origins: list[int], upward: bool, why: str) -> list[Pointer]:
+def _walk(index: CodeIndex, origins: list[int], upward: bool, why: str) -> list[Pointer]:
     step = index.importers if upward else index.imported
     near = {each: kind for origin in origins for each, kind in step(origin).items()}
     # The far end of a re-export counts for less than the file that the import names.

@@ -31,7 +31,7 @@ class Mention:
         self.is_code = False  # it is spelt or marked as no ordinary word is
 
 
-class Idea:
+class QueryTerm:
     """One word of the prompt, as the terms that may stand for it and the weight of each."""
 
     def __init__(self, terms: dict[str, float], is_routine: bool = False) -> None:
@@ -77,8 +77,8 @@ class Prompt:
             word.rstrip(".,?!") in _KINDS or (not word.isascii() and word.startswith(_KINDS)) for word in after + before
         )
 
-    def _ideas(self) -> list[Idea]:
-        ideas: dict[str, Idea] = {}
+    def _ideas(self) -> list[QueryTerm]:
+        ideas: dict[str, QueryTerm] = {}
         derived: dict[str, float] = {}
         words = tokens.words(
             "".join(" " if "가" <= c <= "힣" else c for c in self.text) if self.is_korean else self.text
@@ -87,13 +87,13 @@ class Prompt:
             if word.lower() not in expansion.FILLER and (terms := word_terms(word)):
                 others = expansion.synonyms(terms[0]) if len(terms) == 1 and len(ideas) < 12 else []
                 weights = dict.fromkeys(others, _SYNONYM) | {terms[0]: 1.0}
-                ideas.setdefault(terms[0], Idea(weights, terms[0] in expansion.ROUTINE or word.isdigit()))
+                ideas.setdefault(terms[0], QueryTerm(weights, terms[0] in expansion.ROUTINE or word.isdigit()))
                 derived |= {part: 0.6 for part in terms[1:] if part not in expansion.FILLER}
         english = [word.lower() for word in words]
         for run in self._hangul:
             for meanings in expansion.translations(run):
                 weights = {stem(word): 1 - 0.1 * place for place, word in reversed([*enumerate(meanings)])}
-                ideas.setdefault(stem(meanings[0]), Idea(weights, stem(meanings[0]) in expansion.ROUTINE))
+                ideas.setdefault(stem(meanings[0]), QueryTerm(weights, stem(meanings[0]) in expansion.ROUTINE))
                 english.append(meanings[0])
             derived |= dict.fromkeys([run[:2], run[1:3]][: len(run) - 1], 0.6)  # for comments and docs in Korean
         for first, second in pairwise(english[:40]):
@@ -101,6 +101,6 @@ class Prompt:
                 derived.setdefault(stem((first + second).replace("_", "")), 0.7)
         found = list(ideas.values())[:_MAX_IDEAS]
         for term, weight in [pair for pair in derived.items() if pair[0] not in ideas][:_MAX_IDEAS]:
-            found.append(Idea({term: weight}, term in expansion.ROUTINE))
+            found.append(QueryTerm({term: weight}, term in expansion.ROUTINE))
             found[-1].is_derived = True
         return found

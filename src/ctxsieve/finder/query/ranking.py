@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from math import log
 
-from ctxsieve.finder.index.database import FIRST_CHUNK, File, Index
+from ctxsieve.finder.index.database import FIRST_CHUNK, CodeIndex, File
 from ctxsieve.finder.index.stemming import terms
-from ctxsieve.finder.query.prompt import Idea
+from ctxsieve.finder.query.prompt import QueryTerm
 
 _CANDIDATES, _IDEAS, _TERMS = 20, 13, 14
 _POSTINGS = 2500  # time follows the rows matched, so the commonest terms do not help to pick candidates
@@ -20,12 +20,12 @@ class Match:
         self.file, self.score = file, 0.0
         self.start = self.end = 0
         self.symbol = ""
-        self.met: list[Idea] = []  # those that its best chunk, or its path, has
+        self.met: list[QueryTerm] = []  # those that its best chunk, or its path, has
         self.is_named = False  # the file, or a symbol in it, is named for the prompt's subject
 
 
 class Ranker:
-    def __init__(self, index: Index, ideas: list[Idea], priors: tuple[float, ...]) -> None:
+    def __init__(self, index: CodeIndex, ideas: list[QueryTerm], priors: tuple[float, ...]) -> None:
         self._index, self._priors = index, priors
         self._mean = float(index.facts.get("mean length", 1))
         weighted = ((idea, self._weigh(idea)) for idea in ideas)
@@ -34,14 +34,14 @@ class Ranker:
         self._telling = {idea: self.weights[idea] for idea in rarest}
         self._starts = {term: f"\n{term} " for weights in self._telling.values() for term in weights}  # of postings
 
-    def _weigh(self, idea: Idea) -> dict[str, float]:
+    def _weigh(self, idea: QueryTerm) -> dict[str, float]:
         counts = {term: count for term in idea.terms if (count := self._index.count(term))}
         rarity = {term: log(1 + (self._index.size - count + 0.5) / (count + 0.5)) for term, count in counts.items()}
         # A rare synonym says no more than the word itself.
         most = next((rarity[term] for term in counts if idea.terms[term] == max(idea.terms.values())), 99.0)
         return {term: idea.terms[term] * min(rarity[term], 1.2 * most) for term in counts}
 
-    def is_everywhere(self, idea: Idea) -> bool:
+    def is_everywhere(self, idea: QueryTerm) -> bool:
         """Is it in so many files that it meets other words by chance?"""
         own = max(self.weights[idea], key=idea.terms.__getitem__)
         return self._index.count(own) > max(60, self._index.size / 5)
@@ -63,7 +63,7 @@ class Ranker:
         in_path, parts = {*terms(folder), *own}, own[1:] or own
         norm = 1 - _B + _B * file.length / self._mean
         chunks: dict[str, float] = {}
-        seen: dict[Idea, str] = {}
+        seen: dict[QueryTerm, str] = {}
         whole = named = covered = 0.0
         for idea, weights in self._telling.items():
             best = in_name = 0.0

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ctxsieve.core.text import caseless, decode, with_line_feeds
-from ctxsieve.finder.index.database import Index
+from ctxsieve.finder.index.database import CodeIndex
 from ctxsieve.finder.index.stemming import terms
 from ctxsieve.finder.query.ranking import Ranker
 from ctxsieve.finder.query.results import Pointer
@@ -15,7 +15,7 @@ _LEDGER_BYTES = 2_000_000
 _RECENT = "SELECT path, commits_ago, terms FROM recent ORDER BY rank"
 
 
-def worked_on(index: Index, ranker: Ranker, own_files: list[str]) -> list[Pointer]:
+def worked_on(index: CodeIndex, ranker: Ranker, own_files: list[str]) -> list[Pointer]:
     """The latest first, unless the prompt's subject picks out older ones."""
     rows = [(path, -1, "") for path in own_files] + [tuple(row) for row in index.db.execute(_RECENT)]
     topic = {term for idea in ranker.weights if not idea.is_routine for term in idea.terms}
@@ -36,7 +36,7 @@ def worked_on(index: Index, ranker: Ranker, own_files: list[str]) -> list[Pointe
     return list(found.values())
 
 
-def in_ledger(index: Index, ranker: Ranker, root: str, ledger: str) -> list[Pointer]:
+def in_ledger(index: CodeIndex, ranker: Ranker, root: str, ledger: str) -> list[Pointer]:
     """The entry that has most of the prompt's subject; with no subject, the last few."""
     name = ledger.rpartition("/")[2].lower()
     named = index.files("(stem = ? OR path = ?)", name.rpartition(".")[0], ledger)

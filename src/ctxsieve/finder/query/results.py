@@ -22,7 +22,7 @@ class Pointer:
         return f"{self.file.path}{lines}{f' {self.symbol[:60]}' * bool(self.symbol)} ({self.why})"
 
 
-class Answer:
+class FindResult:
     def __init__(self, trigger: str, pointers: list[Pointer]) -> None:
         self.trigger, self.pointers = trigger if pointers else NONE, pointers
         self.more = 0  # further users or imports, past the limit

@@ -27,8 +27,8 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
     if name == "PreInvocation" and said and not int(payload.get("invocationNum") or 0):
         kind = events.COMPACTION if said.strip() == "/compact" else events.PROMPT
         event = payloads.new_event(host, kind, session, payload.get("cwd"), roots[0])
-        event.prompt = event.own_words = said
-        event.can_inject, event.identity = kind == events.PROMPT, f"{payload.get('initialNumSteps')} {said}"
+        event.prompt = event.user_text = said
+        event.can_inject, event.dedup_key = kind == events.PROMPT, f"{payload.get('initialNumSteps')} {said}"
         return event
     if name != "PostToolUse" or call.get("name") not in KINDS:
         return None
@@ -36,7 +36,7 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
     event = payloads.new_event(host, events.AFTER_TOOL, session, given.get("Cwd") or payload.get("cwd"), roots[0])
     tool = event.tool = payloads.new_tool(call["name"], KINDS[call["name"]], given, call.get("id"))
     tool.path, tool.pattern = tool.path or payloads.first(given, "AbsolutePath"), payloads.first(given, "Query")
-    tool.failed, event.identity = bool(payload.get("error")), str(payload.get("stepIdx", ""))
+    tool.failed, event.dedup_key = bool(payload.get("error")), str(payload.get("stepIdx", ""))
     payloads.set_status(tool)  # `error` stays empty when a command exits with a failure
     return event if given else None
 

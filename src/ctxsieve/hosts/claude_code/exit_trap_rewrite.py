@@ -12,11 +12,11 @@ import sys
 
 from ctxsieve.conversation import events, pending_calls
 from ctxsieve.conversation.events import Event, Tool
-from ctxsieve.conversation.window import Record, Window
+from ctxsieve.conversation.window import ContextWindow, ShownResult
 from ctxsieve.core import error_log, hook_deadline, settings
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.hosts.claude_code import exit_trap
-from ctxsieve.hosts.claude_code.tools import FAILURE_ROOM, shell_baseline
+from ctxsieve.hosts.claude_code.tools import MAX_FAILURE_BYTES, shell_baseline
 from ctxsieve.sieve.hooks import output
 from ctxsieve.sieve.hooks.output import shorten
 from ctxsieve.store import savings
@@ -41,8 +41,11 @@ def rewrite(exit_code: int, session: str, project: str, shell_script: str) -> No
             return
         event = Event(events.AFTER_TOOL, session, announced[1], os.getcwd(), project)
         tool = event.tool = Tool(events.SHELL, announced[0], command)
-        tool.spill, tool.exit_code, tool.failed, tool.room = path, exit_code, True, FAILURE_ROOM
-        view, record = Window(store, event), Record(savings.SHELL, shell_baseline(before.st_size, failed=True))
+        tool.spill, tool.exit_code, tool.failed, tool.max_bytes = path, exit_code, True, MAX_FAILURE_BYTES
+        view, record = (
+            ContextWindow(store, event),
+            ShownResult(savings.SHELL, shell_baseline(before.st_size, failed=True)),
+        )
         record.is_follow_up = view.is_asked_again()
         shown = shorten(view, record, "")
         if shown is None or record.handle is None:

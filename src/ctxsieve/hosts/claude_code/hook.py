@@ -53,5 +53,5 @@ def _after_the_trap(event: Event, store: Store, handle: str) -> Reply:
 
         exit_trap.ban("a rewritten output did not reach the model")
         reply.context = f"[ctx] The whole output of this command is in {handle}: use ctx_show or ctx_search."
-        savings.book(store, event.session, savings.INJECTED, 0, len(reply.context) + tool.baseline)
+        savings.record(store, event.session, savings.INJECTED, 0, len(reply.context) + tool.baseline)
     return reply

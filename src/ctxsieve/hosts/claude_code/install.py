@@ -5,9 +5,9 @@ from __future__ import annotations
 from ctxsieve.core import hook_deadline, launcher, settings
 from ctxsieve.hosts.claude_code import config, exit_trap, planning_tools
 from ctxsieve.hosts.claude_code.protocol import NAME
-from ctxsieve.hosts.spec import SERVER_NAME, Abilities, Host
+from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 from ctxsieve.installer.json_edit import JsonText
 
 # Each event, and the tools that it is wanted for.
@@ -24,7 +24,7 @@ _ALLOWED = [f"mcp__{SERVER_NAME}__{tool}" for tool in ("ctx_show", "ctx_search",
 _ALLOW = ["permissions", "allow"]
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     file = config.settings_file(project)
     hooks = edits.hooks(
         file, NAME, edits.hook_groups(launcher.hook_line(NAME), HOOKS, timeout=hook_deadline.HOST_TIMEOUT)
@@ -37,7 +37,7 @@ def _wirings(project: str | None) -> list[Wiring]:
     # The server comes first, so that an install cut short never gives digests with no way back.
     return [
         edits.server(config.servers_file(project), ["mcpServers", SERVER_NAME], edits.server_entry(alwaysLoad=True)),
-        Wiring(file, lambda text: rules.add(hooks.add(text)), remove),
+        ConfigEdit(file, lambda text: rules.add(hooks.add(text)), remove),
     ]
 
 
@@ -64,7 +64,7 @@ def _steps(project: str | None) -> list[str]:
     return ["Restart Claude Code to begin.", *approve, f"Failing commands {failing}."]
 
 
-_CAN = Abilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
+_CAN = Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
 HOSTS = (
     Host(
         NAME,

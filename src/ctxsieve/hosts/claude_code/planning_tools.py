@@ -24,7 +24,7 @@ _HOST_NOTICES = (_INTERRUPTED, "Operation stopped by hook", "Stop hook feedback"
 _AFTER_A_PLAN = "\nIf you need specific details from before exiting plan mode"
 
 
-def own_words(prompt: str) -> str:
+def user_text(prompt: str) -> str:
     """The part of a prompt that the user wrote."""
     if "<" in prompt and (blocks := dict(_HOST_BLOCK.findall(prompt))):
         if "task-notification" in blocks or "teammate-message" in blocks:

@@ -41,7 +41,7 @@ def decode(payload: Json) -> Event | None:
     event.prompt, event.is_new = str(payload.get("prompt") or ""), payload.get("source") in ("startup", "clear", "fork")
     event.inherits = payload.get("source") in ("fork", "resume")
     event.host, event.restores = NAME, kind == events.START and payload.get("source") in ("compact", "resume")
-    event.own_words = planning_tools.own_words(event.prompt)
+    event.user_text = planning_tools.user_text(event.prompt)
     if kind in (events.COMPACTION, events.END) and files.size_of(transcript := str(payload.get("transcript_path"))):
         event.rejected = [(when, tools.decode(call)) for when, call in planning_tools.rejected_calls(transcript)]
     if "tool_name" in payload:
@@ -49,7 +49,7 @@ def decode(payload: Json) -> Event | None:
     if payload.get("agent_type") and (event.tool.kind != events.OTHER or kind == events.SUBAGENT):
         from ctxsieve.hosts.claude_code.config import has_ctx_tools
 
-        event.can_fetch = has_ctx_tools(str(payload["agent_type"]), project)
+        event.has_ctx_tools = has_ctx_tools(str(payload["agent_type"]), project)
     return event
 
 

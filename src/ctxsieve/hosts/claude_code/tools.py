@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 # What the host passes on uncut: a result, and the output of a command that failed.
-ROOM, FAILURE_ROOM = 29_000, 9_800
+MAX_BYTES, MAX_FAILURE_BYTES = 29_000, 9_800
 # Past these sizes the model gets a preview and a path, or for a failure both ends.
 _SHELL_CAP, _SEARCH_CAP, _MCP_CAP, _FAILURE_CAP, _PREVIEW = 30_000, 20_000, 50_000, 10_040, 2_300
 _MAX_READ_BYTES = 256_000
 _KINDS = {
     "Bash": events.SHELL,
-    "WebFetch": events.FOREIGN,
+    "WebFetch": events.EXTERNAL,
     "Read": events.READ,
     "Write": events.WRITE,
     **dict.fromkeys(["Grep", "Glob"], events.SEARCH),
@@ -46,13 +46,13 @@ def decode(payload: Json) -> Tool:
         raise CtxError("the payload's tool_name or tool_input is not what Claude Code sends")
     kind = _KINDS.get(name, events.OTHER)
     if name.startswith("mcp__") and not name.rpartition("__")[2].startswith(_OWN_TOOLS):
-        kind = events.FOREIGN
+        kind = events.EXTERNAL
     label = str(given.get("command", ""))
     if kind != events.SHELL:
         asked = {} if kind in (events.WRITE, events.EDIT) else given
         label = f"{name} {json.dumps(asked, ensure_ascii=False, sort_keys=True)}"
     tool = Tool(kind, str(payload.get("tool_use_id") or ""), label)
-    tool.name, tool.is_foreign, tool.is_web_fetch = name, kind == events.FOREIGN, name == "WebFetch"
+    tool.name, tool.is_foreign, tool.is_web_fetch = name, kind == events.EXTERNAL, name == "WebFetch"
     tool.url = str(given.get("url", "")) * tool.is_web_fetch
     _read_input(tool, given)
     response = payload.get("tool_response")
@@ -63,7 +63,7 @@ def decode(payload: Json) -> Tool:
         planning_tools.read_failure(tool, str(payload.get("error", "")))
     elif name in planning_tools.READERS and payload["hook_event_name"] == "PostToolUse":
         planning_tools.READERS[name](tool, given, response if isinstance(response, dict) else {})
-    elif kind == events.FOREIGN and name != "WebFetch":
+    elif kind == events.EXTERNAL and name != "WebFetch":
         _read_mcp(tool, response)
     elif isinstance(response, dict) and name in _READERS:
         _READERS[name](tool, response)
@@ -75,7 +75,7 @@ def decode(payload: Json) -> Tool:
 
 
 def _read_input(tool: Tool, given: Json) -> None:
-    tool.room, tool.in_background = ROOM, bool(given.get("run_in_background"))
+    tool.max_bytes, tool.in_background = MAX_BYTES, bool(given.get("run_in_background"))
     tool.path = str(given.get("file_path") or given.get("notebook_path") or given.get("path") or "")
     tool.is_ranged = any(given.get(key) is not None for key in ("offset", "limit"))
     if tool.kind == events.SEARCH:
@@ -104,7 +104,7 @@ def _read_file(tool: Tool, response: Json) -> None:
 
 def _read_search(tool: Tool, response: Json) -> None:
     tool.text = response.get("content") or "\n".join(response.get("filenames", ()))
-    tool.room, tool.baseline = _SEARCH_CAP - 1000, _PREVIEW * (len(tool.text) > _SEARCH_CAP)
+    tool.max_bytes, tool.baseline = _SEARCH_CAP - 1000, _PREVIEW * (len(tool.text) > _SEARCH_CAP)
 
 
 def _read_edit(tool: Tool, response: Json) -> None:

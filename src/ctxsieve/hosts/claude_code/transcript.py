@@ -12,14 +12,14 @@ from typing import Any
 
 from ctxsieve.conversation.events import Event
 from ctxsieve.hosts.claude_code import config, protocol
-from ctxsieve.hosts.claude_code.tools import FAILURE_ROOM
+from ctxsieve.hosts.claude_code.tools import MAX_FAILURE_BYTES
 
 Json = dict[str, Any]
 _REMINDER = re.compile(r"(?:(?<!\n)\n++)?<system-reminder>.*?(?:</system-reminder>\n*|\Z)", re.DOTALL)
 
 
 @dataclass
-class Step:
+class TranscriptItem:
     """Something that entered the context, and the hook event that went with it, if any."""
 
     speaker: str  # "user", "model" or "tool"; empty where nothing entered
@@ -33,7 +33,7 @@ def find() -> list[Path]:
     return sorted(Path(config.config_folder(), "projects").glob("*/*.jsonl"), key=lambda path: -path.stat().st_mtime)
 
 
-def steps(path: Path) -> Iterator[Step]:
+def items(path: Path) -> Iterator[TranscriptItem]:
     """The main conversation. Subagents' own calls are not in it."""
     calls: dict[str, Json] = {}
     started = False
@@ -42,9 +42,9 @@ def steps(path: Path) -> Iterator[Step]:
         blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
         if not started and content:
             started = True
-            yield Step("", event=_event(record, "SessionStart", source="startup"))
+            yield TranscriptItem("", event=_event(record, "SessionStart", source="startup"))
         if record.get("subtype") == "compact_boundary":
-            yield Step("", event=_event(record, "SessionStart", source="compact"))
+            yield TranscriptItem("", event=_event(record, "SessionStart", source="compact"))
         elif record.get("type") == "assistant":
             made = [
                 block for block in blocks if block.get("type") == "tool_use" and isinstance(block.get("input"), dict)
@@ -52,11 +52,11 @@ def steps(path: Path) -> Iterator[Step]:
             calls |= {call.get("id", ""): call for call in made}
             edits = [edit for call in made for edit in call["input"].get("edits") or [call["input"]]]
             edited = _flatten([edit.get("old_string") for edit in edits if isinstance(edit, dict)])
-            yield Step("model", _text(content) + _flatten([call["input"] for call in made]), edited=edited)
+            yield TranscriptItem("model", _text(content) + _flatten([call["input"] for call in made]), edited=edited)
         elif record.get("type") == "user":
             if said := _text(content):
                 typed = not (record.get("isMeta") or record.get("isCompactSummary"))
-                yield Step("user", said, _event(record, "UserPromptSubmit", prompt=said) if typed else None)
+                yield TranscriptItem("user", said, _event(record, "UserPromptSubmit", prompt=said) if typed else None)
             for block in blocks:
                 if call := calls.get(block.get("tool_use_id", "?")):
                     yield _result(record, call, block)
@@ -73,7 +73,7 @@ def _records(path: Path) -> Iterator[Json]:
                 yield record
 
 
-def _result(record: Json, call: Json, block: Json) -> Step:
+def _result(record: Json, call: Json, block: Json) -> TranscriptItem:
     text, fields = _text(block.get("content")), {"tool_name": call.get("name", ""), "tool_input": call["input"]}
     if not block.get("is_error"):
         event = _event(record, "PostToolUse", tool_response=record.get("toolUseResult") or text, **fields)
@@ -81,8 +81,8 @@ def _result(record: Json, call: Json, block: Json) -> Step:
         event = _event(record, "PostToolUseFailure", error=text, **fields)
     if event and (code := re.match(r"Exit code (\d{1,3})\n", text)) and event.tool.failed:
         # The exit trap would have reached it.
-        event.tool.exit_code, event.tool.room, event.tool.is_replaceable = int(code[1]), FAILURE_ROOM, True
-    return Step("tool", text, event)
+        event.tool.exit_code, event.tool.max_bytes, event.tool.is_replaceable = int(code[1]), MAX_FAILURE_BYTES, True
+    return TranscriptItem("tool", text, event)
 
 
 def _event(record: Json, name: str, **fields: object) -> Event | None:

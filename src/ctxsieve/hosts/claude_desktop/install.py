@@ -6,8 +6,8 @@ import glob
 import os
 
 from ctxsieve.hosts import spec
-from ctxsieve.hosts.spec import Abilities, Host
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.hosts.spec import Capabilities, Host
+from ctxsieve.installer.edits import ConfigEdit
 
 
 def _folders() -> list[str]:
@@ -17,12 +17,12 @@ def _folders() -> list[str]:
     return [*sorted(packaged), spec.in_app_data("Claude")]
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     servers = [spec.server(folder, "claude_desktop_config.json") for folder in _folders()]
     return [] if project else spec.one_of(servers[0], servers)
 
 
 _STEPS = ["Quit the app, not just its window, and open it again.", spec.NO_PROJECT]
 HOSTS = (
-    Host("claude-desktop", "Claude Desktop", "", (), lambda: _folders()[0], _wirings, Abilities(), lambda _: _STEPS),
+    Host("claude-desktop", "Claude Desktop", "", (), lambda: _folders()[0], _wirings, Capabilities(), lambda _: _STEPS),
 )

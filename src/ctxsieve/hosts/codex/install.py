@@ -8,9 +8,9 @@ import os
 from ctxsieve.core import launcher
 from ctxsieve.hosts.codex import config
 from ctxsieve.hosts.codex.protocol import EVENTS, NAME
-from ctxsieve.hosts.spec import SERVER_NAME, Abilities, Host
+from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring, in_toml
+from ctxsieve.installer.edits import ConfigEdit, in_toml
 
 # Codex gives a server next to no environment, and ctx's must find the same store and settings as the hooks.
 _PASSED_ON = [
@@ -34,7 +34,7 @@ def _hooks() -> dict[str, edits.Json]:
     return entries | edits.hook_groups(line, {"SessionEnd": None}, timeout=3)  # the most that Codex allows
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     folder = config.config_folder(project)
     entry = edits.server_entry(**SERVER_KEYS)
     keys = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())
@@ -53,5 +53,5 @@ def _steps(project: str | None) -> list[str]:
     ]
 
 
-_CAN = Abilities(sieve="direct mode; else a hint", capture="yes", restore="yes", pointers="yes")
+_CAN = Capabilities(sieve="direct mode; else a hint", capture="yes", restore="yes", pointers="yes")
 HOSTS = (Host(NAME, "Codex CLI", "0.177.3", ("codex",), config.config_folder, _wirings, _CAN, _steps),)

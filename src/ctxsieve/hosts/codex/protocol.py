@@ -39,18 +39,18 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
     event.can_inject = kind in (events.START, events.PROMPT, events.SUBAGENT, events.AFTER_TOOL)
     event.is_new, event.inherits = source in ("startup", "clear", "fork"), source in ("fork", "resume")
     event.restores = source in ("compact", "resume")
-    event.prompt = event.own_words = payloads.first(payload, "prompt")
+    event.prompt = event.user_text = payloads.first(payload, "prompt")
     transcript = payloads.first(payload, "transcript_path")
     if kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
         event.tool = _tool(payload)
-        event.identity = event.tool.call_id
+        event.dedup_key = event.tool.call_id
     elif kind == events.PROMPT and payload.get("turn_id"):
-        event.identity = f"{payload['turn_id']} {event.prompt}"
+        event.dedup_key = f"{payload['turn_id']} {event.prompt}"
     elif kind == events.SUBAGENT:
-        event.identity = agent
+        event.dedup_key = agent
     elif size := files.size_of(transcript):  # these events have no id, but the transcript grows between any two
-        event.identity = f"{source} {size}"
-    if kind == events.AFTER_TOOL and event.tool.kind in (events.SHELL, events.FOREIGN):
+        event.dedup_key = f"{source} {size}"
+    if kind == events.AFTER_TOOL and event.tool.kind in (events.SHELL, events.EXTERNAL):
         _read_result(event, payload.get("tool_response"), transcript)
     return event
 
@@ -63,7 +63,7 @@ def _tool(payload: Json) -> Tool:
     if name == apply_patch.NAME and isinstance(given, dict):
         failed = bool(_PATCH_FAILED.match(payloads.first(payload, "tool_response")))
         return apply_patch.decode(payloads.first(given, "command"), call_id, failed)
-    kind = events.SHELL if name == "Bash" else events.FOREIGN if name.startswith("mcp__") else events.OTHER
+    kind = events.SHELL if name == "Bash" else events.EXTERNAL if name.startswith("mcp__") else events.OTHER
     return payloads.new_tool(name, kind, {} if kind == events.OTHER and not isinstance(given, dict) else given, call_id)
 
 
@@ -83,7 +83,7 @@ def _read_result(event: Event, response: object, transcript: str) -> None:
         payloads.set_result(tool, text, _MCP_CAP, min(byte_size(text), _MCP_CAP))
         # A replacement is text alone, and stands for the whole result.
         tool.is_replaceable &= len(texts) == len(blocks) and not (tool.failed or response.get("structuredContent"))
-    tool.reply_room = min(_REPLY_ROOM, tool.baseline)
+    tool.max_reply_bytes = min(_REPLY_ROOM, tool.baseline)
 
 
 def _read_shell(tool: Tool, response: str, item: Json) -> None:

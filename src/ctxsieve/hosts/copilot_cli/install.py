@@ -8,9 +8,9 @@ import os
 from ctxsieve.core import hook_deadline, launcher
 from ctxsieve.hosts.copilot_cli import config
 from ctxsieve.hosts.copilot_cli.protocol import EVENTS, NAME
-from ctxsieve.hosts.spec import SERVER_NAME, Abilities, Host
+from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 SERVER_KEYS = {"deferTools": "never"}
 
@@ -24,7 +24,7 @@ def _hook(event: str) -> edits.Json:
     }
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     # Not a project's .mcp.json, where removing the server would take it from Claude Code too.
     servers = (project, ".github", "mcp.json") if project else (config.config_folder(), "mcp-config.json")
     entry = edits.server_entry(tools=["*"], **SERVER_KEYS)
@@ -40,5 +40,5 @@ def _steps(project: str | None) -> list[str]:
     return ["Restart Copilot CLI to begin.", *[trust] * bool(project)]
 
 
-_CAN = Abilities(sieve="yes", capture="yes", restore="at the next event", pointers="yes")
+_CAN = Capabilities(sieve="yes", capture="yes", restore="at the next event", pointers="yes")
 HOSTS = (Host(NAME, "Copilot CLI", "1.0.102", ("copilot",), config.config_folder, _wirings, _CAN, _steps),)

@@ -31,7 +31,7 @@ _KINDS = {
     **dict.fromkeys(["view", "read"], events.READ),
     **dict.fromkeys(["grep", "rg", "glob"], events.SEARCH),
     **dict.fromkeys(["create", "write"], events.WRITE),
-    **dict.fromkeys(["web_fetch", "webfetch"], events.FOREIGN),
+    **dict.fromkeys(["web_fetch", "webfetch"], events.EXTERNAL),
     "edit": events.EDIT,
 }
 # Past this size the model gets a preview and a path.
@@ -54,17 +54,17 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
     event = payloads.new_event(host, kind, session, payload.get("cwd"), os.environ["COPILOT_PROJECT_DIR"])
     event.agent = payloads.first(payload, "agentId", "agent_id") if parent else ""
     # Other kinds of subagent choose their tools.
-    event.can_fetch = not parent or payloads.first(payload, "agentType", "agent_type") == "general-purpose"
+    event.has_ctx_tools = not parent or payloads.first(payload, "agentType", "agent_type") == "general-purpose"
     event.tells_of_compactions, event.needs_hint = True, False
     event.can_inject = kind in (events.START, events.PROMPT, events.SUBAGENT, events.AFTER_TOOL)
     event.restores = event.inherits = payload.get("source") == "resume"
     event.is_new = kind == events.START and not event.restores
-    event.prompt = event.own_words = payloads.first(payload, "prompt")
+    event.prompt = event.user_text = payloads.first(payload, "prompt")
     if kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
         event.tool = _tool(payload)
     if kind == events.AFTER_TOOL:
         _read_result(event.tool, payload)
-    event.identity = json.dumps(payload, sort_keys=True) if payload.get("timestamp") else ""
+    event.dedup_key = json.dumps(payload, sort_keys=True) if payload.get("timestamp") else ""
     return event
 
 
@@ -83,8 +83,8 @@ def _tool(payload: Json) -> Tool:
     if name in (apply_patch.NAME, "Edit") and (patch := payloads.first(given, "input", "patch")):
         return apply_patch.decode(patch, "", failed=False)
     # An MCP tool is named SERVER-TOOL.
-    tool = payloads.new_tool(name, _KINDS.get(name.lower(), events.FOREIGN if "-" in name else events.OTHER), given)
-    tool.is_web_fetch = tool.kind == events.FOREIGN and "-" not in name
+    tool = payloads.new_tool(name, _KINDS.get(name.lower(), events.EXTERNAL if "-" in name else events.OTHER), given)
+    tool.is_web_fetch = tool.kind == events.EXTERNAL and "-" not in name
     tool.url = payloads.first(given, "url") * tool.is_web_fetch
     if isinstance(span := given.get("view_range"), list) and span and isinstance(span[0], int):
         tool.first_line = max(1, span[0])

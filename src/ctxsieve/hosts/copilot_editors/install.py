@@ -8,9 +8,9 @@ import os
 from ctxsieve.core import hook_deadline
 from ctxsieve.hosts import spec
 from ctxsieve.hosts.copilot_editors.protocol import EVENTS
-from ctxsieve.hosts.spec import Abilities, Host, in_home
+from ctxsieve.hosts.spec import Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 _VSCODE = "vscode-copilot"
 
@@ -19,7 +19,7 @@ def _profile() -> str:
     return spec.in_app_data("Code", "User")
 
 
-def _vscode(project: str | None) -> list[Wiring]:
+def _vscode(project: str | None) -> list[ConfigEdit]:
     settings = os.path.join(project, ".vscode") if project else _profile()
     shared = os.path.join(project, ".github") if project else in_home(".copilot")  # with Copilot CLI
     rules = os.path.join(shared, "instructions") if project else os.path.join(settings, "prompts")
@@ -37,7 +37,7 @@ def _plugin_folder() -> str:
     return spec.in_config("github-copilot", "intellij", local=True)
 
 
-def _jetbrains(project: str | None) -> list[Wiring]:
+def _jetbrains(project: str | None) -> list[ConfigEdit]:
     server = spec.server(_plugin_folder(), "mcp.json", key="servers", jsonc=True, type="stdio")
     rules = edits.in_rules(os.path.join(_plugin_folder(), "global-copilot-instructions.md"))
     return [] if project else [server, rules]
@@ -51,7 +51,7 @@ HOSTS = (
         ("code",),
         _profile,
         _vscode,
-        Abilities(capture="without exit status", restore="at the next event", pointers="yes"),
+        Capabilities(capture="without exit status", restore="at the next event", pointers="yes"),
         lambda _: ['Reload the window with a folder open, and trust the MCP server "ctx" when VS Code asks.'],
     ),
     Host(
@@ -61,7 +61,7 @@ HOSTS = (
         (),
         _plugin_folder,
         _jetbrains,
-        Abilities(),
+        Capabilities(),
         lambda _: ["Restart the IDE, and use Copilot's agent mode.", spec.NO_PROJECT],
     ),
 )

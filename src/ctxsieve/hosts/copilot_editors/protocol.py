@@ -23,7 +23,7 @@ _KINDS = {
     "read_file": events.READ,
     "create_file": events.WRITE,
     "replace_string_in_file": events.EDIT,
-    "fetch_webpage": events.FOREIGN,
+    "fetch_webpage": events.EXTERNAL,
     **dict.fromkeys(["grep_search", "file_search", "semantic_search"], events.SEARCH),
 }
 # The text that these leave in a file is not known beforehand, so they are recorded and never judged.
@@ -38,11 +38,11 @@ def decode(host: str, _: str, payload: Json) -> Event | None:
         return None
     event = payloads.new_event(host, kind, payloads.first(payload, "session_id", "sessionId"), payload.get("cwd"))
     event.is_new, event.can_inject = kind == events.START, kind not in (events.COMPACTION, events.BEFORE_TOOL)
-    event.prompt = event.own_words = payloads.first(payload, "prompt")
+    event.prompt = event.user_text = payloads.first(payload, "prompt")
     if kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
         event.tool = _tool(payload, has_run=kind == events.AFTER_TOOL)
     if kind != events.BEFORE_TOOL:  # a refusal holds however often it is asked for
-        event.identity = event.tool.call_id or payload["timestamp"]
+        event.dedup_key = event.tool.call_id or payload["timestamp"]
     return None if kind == events.BEFORE_TOOL and event.tool.kind == events.OTHER else event
 
 
@@ -56,7 +56,7 @@ def _is_vs_codes(payload: Json) -> bool:
 def _tool(payload: Json, has_run: bool) -> Tool:
     name, given = payloads.first(payload, "tool_name"), payload.get("tool_input")
     given = given if isinstance(given, dict) else {}
-    kind = events.FOREIGN if name.startswith("mcp_") else _KINDS.get(name, events.OTHER)
+    kind = events.EXTERNAL if name.startswith("mcp_") else _KINDS.get(name, events.OTHER)
     if has_run and name in _OTHER_EDITS:
         patched = _PATCHED.search(payloads.first(given, "input"))
         kind, given = events.EDIT, {"path": patched[1]} if patched else (given.get("replacements") or [given])[0]

@@ -8,9 +8,9 @@ import shlex
 from ctxsieve.core import hook_deadline, launcher
 from ctxsieve.hosts import spec
 from ctxsieve.hosts.cursor.protocol import EVENTS
-from ctxsieve.hosts.spec import Abilities, Host, in_home
+from ctxsieve.hosts.spec import Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 from ctxsieve.installer.json_edit import JsonText
 
 _NAME = "cursor"
@@ -29,7 +29,7 @@ def _add_version(document: JsonText) -> None:
         document.put(["version"], 1)
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     folder = os.path.join(project or in_home(), ".cursor")
     file, hook = os.path.join(folder, "hooks.json"), {"command": _command(), "timeout": hook_deadline.HOST_TIMEOUT}
     return [
@@ -46,5 +46,5 @@ def _steps(project: str | None) -> list[str]:
     return ["Restart Cursor.", "It has no rules file for a user: `--scope project` also adds ctx's instructions."]
 
 
-_CAN = Abilities(sieve="MCP results only", capture="yes", restore="at the next tool call")
+_CAN = Capabilities(sieve="MCP results only", capture="yes", restore="at the next tool call")
 HOSTS = (Host(_NAME, "Cursor", "", ("cursor", "cursor-agent"), lambda: in_home(".cursor"), _wirings, _CAN, _steps),)

@@ -32,16 +32,16 @@ def decode(host: str, _: str, payload: Json) -> Event | None:
     project = _native(roots[0])
     event = payloads.new_event(host, EVENTS[name], payload.get("conversation_id"), _native(payload.get("cwd")), project)
     event.is_new, event.can_inject = name == "sessionStart", name in ("sessionStart", "postToolUse")
-    event.prompt = event.own_words = payloads.first(payload, "prompt")
+    event.prompt = event.user_text = payloads.first(payload, "prompt")
     if event.kind == events.AFTER_TOOL:
         event.tool = _tool(payload)
         payloads.set_folder(event, _object(payload.get("tool_input")))
         event.tool.is_replaceable &= (
             len(roots) == 1
         )  # else the server may look for the handle in another folder's store
-        event.identity = event.tool.call_id and f"{event.tool.call_id} {event.tool.label}"
+        event.dedup_key = event.tool.call_id and f"{event.tool.call_id} {event.tool.label}"
     elif turn := payloads.first(payload, "generation_id", "session_id"):
-        event.identity = f"{turn} {payload.get('context_tokens')} {event.prompt}"  # a turn may be compacted twice
+        event.dedup_key = f"{turn} {payload.get('context_tokens')} {event.prompt}"  # a turn may be compacted twice
     return event
 
 
@@ -53,7 +53,7 @@ def _native(path: object) -> str:
 
 def _tool(payload: Json) -> Tool:
     name = payloads.first(payload, "tool_name")
-    kind = events.FOREIGN if name.startswith("MCP:") else _KINDS.get(name, events.OTHER)
+    kind = events.EXTERNAL if name.startswith("MCP:") else _KINDS.get(name, events.OTHER)
     tool = payloads.new_tool(name, kind, _object(payload.get("tool_input")), payload.get("tool_use_id"))
     tool.new_text = ""  # an edit arrives as a Write of the whole file, which the model has not seen
     output = _object(payload.get("tool_output"))

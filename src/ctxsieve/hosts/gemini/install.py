@@ -9,9 +9,9 @@ from ctxsieve.core import hook_deadline, launcher
 from ctxsieve.hosts.gemini import result_files
 from ctxsieve.hosts.gemini.tools import KINDS, SUBAGENT
 from ctxsieve.hosts.qwen import protocol
-from ctxsieve.hosts.spec import SERVER_NAME, Abilities, Host, in_home
+from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 _GEMINI, _QWEN = "gemini-cli", "qwen-code"
 _SERVER = ["mcpServers", SERVER_NAME]
@@ -43,7 +43,7 @@ priority = 0
 """
 
 
-def _settings(file: str, host: str, events: dict[str, str | None], timeout: int, **server: object) -> list[Wiring]:
+def _settings(file: str, host: str, events: dict[str, str | None], timeout: int, **server: object) -> list[ConfigEdit]:
     line = launcher.hook_line(host, on_windows=launcher.POWERSHELL)
     # Gemini CLI always uses PowerShell on Windows. Qwen Code goes by the terminal unless it is told.
     shell = {"shell": "powershell"} if os.name == "nt" and host == _QWEN else {}
@@ -53,7 +53,7 @@ def _settings(file: str, host: str, events: dict[str, str | None], timeout: int,
     ]
 
 
-def _gemini_wirings(project: str | None) -> list[Wiring]:
+def _gemini_wirings(project: str | None) -> list[ConfigEdit]:
     folder = os.path.join(project, ".gemini") if project else result_files.user_folder()
     policy = edits.whole_file(os.path.join(folder, "policies", "ctx.toml"), _POLICY, _POLICY_MARK)
     file = os.path.join(folder, "settings.json")
@@ -69,7 +69,7 @@ def _qwen_folder() -> str:
     return in_home(".qwen", variable="QWEN_HOME")
 
 
-def _qwen_wirings(project: str | None) -> list[Wiring]:
+def _qwen_wirings(project: str | None) -> list[ConfigEdit]:
     file = os.path.join(os.path.join(project, ".qwen") if project else _qwen_folder(), "settings.json")
     rules = edits.in_rules(os.path.join(project or _qwen_folder(), "QWEN.md"))
     return [*_settings(file, _QWEN, _QWEN_HOOKS, hook_deadline.HOST_TIMEOUT, alwaysLoadTools=True), rules]
@@ -79,8 +79,8 @@ def _qwen_steps(project: str | None) -> list[str]:
     return ["Restart Qwen Code.", *[f'Approve the MCP server "{SERVER_NAME}" if it asks.'] * bool(project)]
 
 
-_GEMINI_CAN = Abilities("yes, except in subagents", "yes", "yes", "at next result or prompt", "yes")
-_QWEN_CAN = Abilities(capture="yes", restore="yes", pointers="yes")
+_GEMINI_CAN = Capabilities("yes, except in subagents", "yes", "yes", "at next result or prompt", "yes")
+_QWEN_CAN = Capabilities(capture="yes", restore="yes", pointers="yes")
 HOSTS = (
     Host(
         _GEMINI,

@@ -10,7 +10,7 @@ from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hooks import runner
 from ctxsieve.hosts import payloads
 from ctxsieve.hosts.gemini import tools
-from ctxsieve.hosts.gemini.result_files import READ_LIMIT, Desk
+from ctxsieve.hosts.gemini.result_files import READ_LIMIT, ResultFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _REFUSED = (
 
 
 def decode(host: str, name: str, payload: Json) -> Event | None:
-    desk, name = Desk(payload), payloads.first(payload, "hook_event_name")
+    desk, name = ResultFiles(payload), payloads.first(payload, "hook_event_name")
     if name == "PreCompress":  # which comes before every request to the model, with or without a compaction
         desk.note_refusals()
     if name not in _EVENTS:
@@ -51,7 +51,7 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
         desk.close()
     elif event.kind == events.PROMPT:
         event.prompt, event.can_inject = payloads.first(payload, "prompt"), True
-        event.own_words = _own_words(event.prompt)
+        event.user_text = _own_words(event.prompt)
         desk.clear()
     else:
         _read_call(event, payload, desk)
@@ -62,7 +62,7 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
 
 def _event(host: str, kind: str, payload: Json) -> Event:
     event = payloads.new_event(host, kind, payload.get("session_id"), payload.get("cwd"))
-    event.identity = payloads.first(payload, "timestamp")
+    event.dedup_key = payloads.first(payload, "timestamp")
     return event
 
 
@@ -72,15 +72,15 @@ def _own_words(prompt: str) -> str:
     return prompt.partition(_ATTACHED)[0].strip()
 
 
-def _read_call(event: Event, payload: Json, desk: Desk) -> None:
+def _read_call(event: Event, payload: Json, desk: ResultFiles) -> None:
     tool = event.tool = tools.decode(payload, event.cwd)
     call = fingerprint(tool.name + json.dumps(payload.get("tool_input"), sort_keys=True))
-    event.identity = event.identity and f"{event.identity} {call}"
+    event.dedup_key = event.dedup_key and f"{event.dedup_key} {call}"
     if tool.name == tools.SUBAGENT:
         desk.note_errand(call, is_running=event.kind == events.BEFORE_TOOL)
     elif desk.has_errands():
         # A subagent's calls look like the main agent's, and it may have neither read_file nor ctx's tools.
-        event.agent, event.can_fetch, tool.is_replaceable = "subagent", False, False
+        event.agent, event.has_ctx_tools, tool.is_replaceable = "subagent", False, False
         return
     # Of a call that ends in an error, the model gets the error alone.
     event.can_inject = event.kind == events.AFTER_TOOL and not tools.is_error(payload)
@@ -93,7 +93,7 @@ def encode(payload: Json, event: Event, reply: Reply) -> Json:
     document: Json = {"systemMessage": reply.notice} if reply.notice else {}
     if reply.denial:
         return {**document, "decision": "deny", "reason": reply.denial}
-    desk, context = Desk(payload), reply.context * event.can_inject
+    desk, context = ResultFiles(payload), reply.context * event.can_inject
     if event.can_inject and (handles := desk.take_refusals()) is not None:
         context = f"{_REFUSED}{f' ctx_show has it: {handles}.' * bool(handles)}\n\n{context}".strip()
     context = payloads.before_escaping(context)

@@ -57,7 +57,7 @@ _COMPACTED = b'"text":"Got it. Thanks for the additional context!"'
 _STALE_SECONDS = 24 * 3600
 
 
-class Desk:
+class ResultFiles:
     def __init__(self, payload: Json) -> None:
         self.transcript = str(payload.get("transcript_path") or "")
         chats = os.path.dirname(self.transcript)

@@ -20,7 +20,7 @@ KINDS = {
     "read_file": events.READ,
     "write_file": events.WRITE,
     "replace": events.EDIT,
-    "web_fetch": events.FOREIGN,
+    "web_fetch": events.EXTERNAL,
     **dict.fromkeys(["grep_search", "glob"], events.SEARCH),
 }
 # Of a longer result of a command or an MCP tool, the host passes on this many characters.
@@ -41,7 +41,7 @@ def decode(payload: Json, cwd: str) -> Tool:
     name, given = payloads.first(payload, "tool_name"), payload.get("tool_input") or {}
     if isinstance(given, dict):  # the host's own argument, which makes no call differ from another
         given = {key: value for key, value in given.items() if key != "wait_for_previous"}
-    tool = payloads.new_tool(name, KINDS.get(name, events.FOREIGN if name.startswith("mcp_") else events.OTHER), given)
+    tool = payloads.new_tool(name, KINDS.get(name, events.EXTERNAL if name.startswith("mcp_") else events.OTHER), given)
     tool.is_web_fetch, tool.in_background = name == "web_fetch", bool(given.get("is_background"))
     tool.skill = payloads.first(given, "name") * (name == "activate_skill")
     tool.failed, content = is_error(payload), _content(payload)

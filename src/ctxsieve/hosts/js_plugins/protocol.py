@@ -68,7 +68,7 @@ _KINDS = {
     **dict.fromkeys(["edit", "multiedit", "patch", "apply_patch"], events.EDIT),
     "read": events.READ,
     "write": events.WRITE,
-    "webfetch": events.FOREIGN,
+    "webfetch": events.EXTERNAL,
 }
 # The hosts whose reads can be folded, and what stands between a line's number and its text; None if it has no number.
 _NUMBERING = {"opencode": ": ", "kilo": ": ", "pi": None}
@@ -84,8 +84,8 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
     if _INNER_CALL.fullmatch(payloads.first(payload, "id")):
         payload = {**payload, "text": None}  # the script needs all of it, and the model sees none
     event = payloads.new_event(host, kind, payload.get("session"), payload.get("cwd"))
-    event.agent, event.can_fetch = payloads.first(payload, "agent"), payload.get("fetches") is not False
-    event.prompt = event.own_words = payloads.first(payload, "prompt")
+    event.agent, event.has_ctx_tools = payloads.first(payload, "agent"), payload.get("fetches") is not False
+    event.prompt = event.user_text = payloads.first(payload, "prompt")
     event.can_inject = kind in (events.START, events.PROMPT) or isinstance(payload.get("text"), str)
     event.can_fold, event.restores_at_start = host in _NUMBERING, host != "omp"
     event.tells_of_compactions = host == "pi"  # the others also drop old results, without a word
@@ -102,7 +102,7 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
 
 def _call(payload: Json, event: Event) -> Tool:
     name, given = payloads.first(payload, "tool"), payload.get("input") or {}
-    kind = _KINDS.get(name, events.FOREIGN if payload.get("mcp") else events.OTHER)
+    kind = _KINDS.get(name, events.EXTERNAL if payload.get("mcp") else events.OTHER)
     if isinstance(given, dict) and "://" in payloads.first(given, "path"):  # OMP reaches tools and pages that way
         kind = events.OTHER if kind in (events.READ, events.WRITE, events.EDIT) else kind
     tool = payloads.new_tool(name, kind, given, payload.get("id"))

@@ -7,10 +7,10 @@ from importlib import resources
 
 from ctxsieve.core import launcher
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 
-def shim(file: str, part: str, host: str, project: str | None, env: dict[str, str] | None = None) -> Wiring:
+def shim(file: str, part: str, host: str, project: str | None, env: dict[str, str] | None = None) -> ConfigEdit:
     head = [
         "// Written by `ctx install`, which overwrites any change. `ctx uninstall` removes it.",
         f"const CTX = {json.dumps(launcher.argv('hook', host))};",

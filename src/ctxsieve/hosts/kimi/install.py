@@ -7,9 +7,9 @@ import os
 
 from ctxsieve.core import hook_deadline, launcher
 from ctxsieve.hosts.kimi import protocol
-from ctxsieve.hosts.spec import SERVER_NAME, Abilities, Host, in_home
+from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring, in_toml
+from ctxsieve.installer.edits import ConfigEdit, in_toml
 
 _NAME = "kimi"
 _MATCHERS = {
@@ -30,7 +30,7 @@ def _hook_table(event: str) -> str:
     return "\n".join(["[[hooks]]", *rows])
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     folder = os.path.join(project, ".kimi-code") if project else _folder()
     hooks = in_toml(os.path.join(folder, "config.toml"), "\n".join(map(_hook_table, protocol.EVENTS)))
     return [
@@ -45,5 +45,5 @@ def _steps(project: str | None) -> list[str]:
     return ["Restart Kimi Code.", *[hooks] * bool(project)]
 
 
-_CAN = Abilities(sieve="instructions only", capture="yes", restore="at next prompt", pointers="yes")
+_CAN = Capabilities(sieve="instructions only", capture="yes", restore="at next prompt", pointers="yes")
 HOSTS = (Host(_NAME, "Kimi Code", "2.1.0", ("kimi",), _folder, _wirings, _CAN, _steps),)

@@ -17,7 +17,7 @@ KINDS = {
     "Read": events.READ,
     "Write": events.WRITE,
     "Edit": events.EDIT,
-    "FetchURL": events.FOREIGN,
+    "FetchURL": events.EXTERNAL,
     **dict.fromkeys(["Grep", "Glob"], events.SEARCH),
 }
 # Past the cap, the model gets a preview and a path.
@@ -37,7 +37,7 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
     elif event.kind == events.PROMPT:
         parts = payload.get("prompt")
         texts = [payloads.first(part, "text") for part in parts] if isinstance(parts, list) else [str(parts or "")]
-        event.prompt = event.own_words = "\n".join(filter(None, texts))
+        event.prompt = event.user_text = "\n".join(filter(None, texts))
         event.can_inject = True
     elif event.kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
         event.tool = _tool(payload)
@@ -46,7 +46,7 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
 
 def _tool(payload: Json) -> Tool:
     name, given = payloads.first(payload, "tool_name"), payload.get("tool_input") or {}
-    kind = KINDS.get(name, events.FOREIGN if name.startswith("mcp__") else events.OTHER)
+    kind = KINDS.get(name, events.EXTERNAL if name.startswith("mcp__") else events.OTHER)
     tool = payloads.new_tool(name, kind, given, payload.get("tool_call_id"))
     tool.is_web_fetch, tool.in_background = name == "FetchURL", bool(given.get("run_in_background"))
     tool.url = payloads.first(given, "url") * tool.is_web_fetch

@@ -8,9 +8,9 @@ import os
 from ctxsieve.core import hook_deadline, launcher
 from ctxsieve.hosts import spec
 from ctxsieve.hosts.kiro.protocol import EVENTS
-from ctxsieve.hosts.spec import Abilities, Host, in_home
+from ctxsieve.hosts.spec import Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 _NAME = "kiro"
 
@@ -19,7 +19,7 @@ def _folder(project: str | None = None) -> str:
     return os.path.join(project, ".kiro") if project else in_home(".kiro", variable="KIRO_HOME")
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     folder = _folder(project)
     hook = {"action": {"type": "command", "command": launcher.hook_line(_NAME)}, "timeout": hook_deadline.HOST_TIMEOUT}
     document = {"version": "v1", "hooks": [{"name": f"ctx-{event}", "trigger": event, **hook} for event in EVENTS]}
@@ -31,6 +31,6 @@ def _wirings(project: str | None) -> list[Wiring]:
     ]
 
 
-_CAN = Abilities(capture="not on Windows", pointers="not on Windows")
+_CAN = Capabilities(capture="not on Windows", pointers="not on Windows")
 _STEPS = ["Restart Kiro. Its hooks need IDE 1.0 or CLI 3.0.", spec.NO_PROJECT]
 HOSTS = (Host(_NAME, "Kiro", "", ("kiro", "kiro-cli"), _folder, _wirings, _CAN, lambda _: _STEPS),)

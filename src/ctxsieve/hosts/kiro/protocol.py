@@ -32,9 +32,9 @@ def decode(host: str, _: str, payload: Json) -> Event | None:
         return None
     event = payloads.new_event(host, kind, session, payload.get("cwd"))
     event.is_new, event.can_inject = kind == events.START, kind != events.AFTER_TOOL
-    event.identity = f"{event.time // _SAME_SECONDS} {json.dumps(payload)}"
+    event.dedup_key = f"{event.time // _SAME_SECONDS} {json.dumps(payload)}"
     if kind == events.PROMPT:
-        event.prompt = event.own_words = payloads.first(payload, "prompt") or os.environ.get("USER_PROMPT", "")
+        event.prompt = event.user_text = payloads.first(payload, "prompt") or os.environ.get("USER_PROMPT", "")
     elif kind == events.AFTER_TOOL:
         if not payload.get("tool_input"):  # as in early versions of the IDE
             return None
@@ -45,7 +45,7 @@ def decode(host: str, _: str, payload: Json) -> Event | None:
 
 def _tool(payload: Json) -> Tool:
     name, text = payloads.first(payload, "tool_name"), payloads.first(payload, "tool_response")
-    kind = events.FOREIGN if name.startswith(("@", "mcp_")) else _KINDS.get(name, events.OTHER)
+    kind = events.EXTERNAL if name.startswith(("@", "mcp_")) else _KINDS.get(name, events.OTHER)
     tool = payloads.new_tool(name, kind, payload["tool_input"])
     status = _STATUS.search(text) if kind == events.SHELL else None
     payloads.set_status(tool, int(status[1]) if status else None)

@@ -6,9 +6,9 @@ import json
 import os
 
 from ctxsieve.hosts.js_plugins.shim import shim
-from ctxsieve.hosts.spec import SERVER_NAME, Abilities, Host, in_home
+from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 from ctxsieve.installer.json_edit import JsonText
 
 NAME, _PLUGIN = "openclaw", "ctxsieve"
@@ -31,7 +31,7 @@ def _folder() -> str:
     return os.path.expanduser(os.environ.get("OPENCLAW_STATE_DIR") or usual)
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     if project:
         return []
     file = os.path.expanduser(os.environ.get("OPENCLAW_CONFIG_PATH") or os.path.join(_folder(), "openclaw.json"))
@@ -69,5 +69,5 @@ def _wirings(project: str | None) -> list[Wiring]:
 
 
 _STEPS = ["ctx's tools are offered directly only while tools.toolSearch is false.", "Restart the gateway to begin."]
-_CAN = Abilities(sieve="up to 100 KB", capture="yes", restore="on resume", pointers="yes")
+_CAN = Capabilities(sieve="up to 100 KB", capture="yes", restore="on resume", pointers="yes")
 HOSTS = (Host(NAME, "OpenClaw", "2026.9.6", (NAME,), _folder, _wirings, _CAN, lambda _: _STEPS),)

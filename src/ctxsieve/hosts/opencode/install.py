@@ -7,9 +7,9 @@ from functools import partial
 
 from ctxsieve.core import launcher
 from ctxsieve.hosts.js_plugins.shim import shim
-from ctxsieve.hosts.spec import SERVER_NAME, Abilities, Host, in_home
+from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 # OpenCode 2 reads the first line's entry too, but with Code Mode on it would not declare the tools.
 _EXTRA = {"opencode": {"codemode": False}}
@@ -20,7 +20,7 @@ def _folder(name: str) -> str:
     return os.environ.get(f"{name.upper()}_CONFIG_DIR") or usual
 
 
-def _wirings(name: str, project: str | None) -> list[Wiring]:
+def _wirings(name: str, project: str | None) -> list[ConfigEdit]:
     folder = os.path.join(project, f".{name}") if project else _folder(name)
     files = [os.path.join(project or folder, f"{name}.{suffix}") for suffix in ("json", "jsonc")]
     entry = {"type": "local", "command": launcher.argv("mcp"), **_EXTRA.get(name, {})}
@@ -30,7 +30,7 @@ def _wirings(name: str, project: str | None) -> list[Wiring]:
     ]
 
 
-_CAN = Abilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
+_CAN = Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
 HOSTS = tuple(
     Host(name, title, version, (name,), partial(_folder, name), partial(_wirings, name), _CAN)
     for name, title, version in [("opencode", "OpenCode", "1.19.5 and 2.2.5"), ("kilo", "Kilo Code", "7.7.7")]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from ctxsieve.hosts.js_plugins.shim import shim
-from ctxsieve.hosts.spec import SERVER_NAME, Abilities, Host, in_home
+from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 _MOVED = "PI_CODING_AGENT_DIR"  # both read it
 
@@ -20,7 +20,7 @@ def _omp_folder() -> str:
     return in_home(os.environ.get("PI_CONFIG_DIR") or ".omp", "agent", variable=_MOVED)
 
 
-def _wirings(name: str, own_folder: str, project: str | None, **server: object) -> list[Wiring]:
+def _wirings(name: str, own_folder: str, project: str | None, **server: object) -> list[ConfigEdit]:
     folder = os.path.join(project, f".{name}") if project else own_folder
     return [
         edits.server(os.path.join(folder, "mcp.json"), ["mcpServers", SERVER_NAME], edits.server_entry(**server)),
@@ -36,7 +36,7 @@ HOSTS = (
         ("pi",),
         _pi_folder,
         lambda project: _wirings("pi", _pi_folder(), project, exposure="direct"),
-        Abilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
+        Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
         lambda project: ["Restart Pi to begin.", *["Trust the project when Pi asks."] * bool(project)],
     ),
     Host(
@@ -46,7 +46,7 @@ HOSTS = (
         ("omp",),
         _omp_folder,
         lambda project: _wirings("omp", _omp_folder(), project),
-        Abilities(sieve="yes", capture="yes", restore="at next result or prompt", pointers="yes"),
+        Capabilities(sieve="yes", capture="yes", restore="at next result or prompt", pointers="yes"),
         lambda _: ["Restart OMP to begin."],
     ),
 )

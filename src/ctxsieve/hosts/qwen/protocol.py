@@ -20,7 +20,7 @@ KINDS = {
     "read_file": events.READ,
     "write_file": events.WRITE,
     "edit": events.EDIT,
-    "web_fetch": events.FOREIGN,
+    "web_fetch": events.EXTERNAL,
     **dict.fromkeys(["grep_search", "glob"], events.SEARCH),
 }
 _ROOM = 25_000
@@ -35,15 +35,15 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
         return None
     event = payloads.new_event(host, kind, payload.get("session_id"), payload.get("cwd"))
     event.agent, source = payloads.first(payload, "agent_id"), payload.get("source")
-    event.identity = f"{payloads.first(payload, 'timestamp')}{payloads.first(payload, 'tool_use_id')}"
+    event.dedup_key = f"{payloads.first(payload, 'timestamp')}{payloads.first(payload, 'tool_use_id')}"
     event.tells_of_compactions = event.restores_at_start = True
     event.can_inject = name in ("SessionStart", "UserPromptSubmit", "PostToolUse")
-    event.can_fetch = not event.agent  # which tools a subagent has is not told
+    event.has_ctx_tools = not event.agent  # which tools a subagent has is not told
     if kind == events.START:
         event.is_new, event.restores = source in ("startup", "clear"), source in ("compact", "resume")
         event.inherits = source == "resume"
     elif kind == events.PROMPT:  # "prompt" may hold attached files, or text that the host wrote
-        event.prompt, event.own_words = payloads.first(payload, "prompt"), payloads.first(payload, "submitted_prompt")
+        event.prompt, event.user_text = payloads.first(payload, "prompt"), payloads.first(payload, "submitted_prompt")
     elif kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
         event.tool = _tool(payload)
     return event
@@ -51,7 +51,7 @@ def decode(host: str, name: str, payload: Json) -> Event | None:
 
 def _tool(payload: Json) -> Tool:
     name, given = payloads.first(payload, "tool_name"), payload.get("tool_input") or {}
-    kind = KINDS.get(name, events.FOREIGN if name.startswith("mcp__") else events.OTHER)
+    kind = KINDS.get(name, events.EXTERNAL if name.startswith("mcp__") else events.OTHER)
     tool = payloads.new_tool(name, kind, given, payload.get("tool_use_id"))
     tool.is_web_fetch, tool.in_background = name == "web_fetch", bool(given.get("is_background"))
     tool.url = payloads.first(given, "url") * tool.is_web_fetch

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from ctxsieve.hosts import spec
-from ctxsieve.hosts.spec import Abilities, Host, in_home
+from ctxsieve.hosts.spec import Capabilities, Host, in_home
 from ctxsieve.hosts.windsurf.protocol import KINDS, PROMPT
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import Wiring
+from ctxsieve.installer.edits import ConfigEdit
 
 _NAME = "windsurf"
 
@@ -17,7 +17,7 @@ def _folder(*parts: str) -> str:
     return in_home(".codeium", _NAME, *parts)
 
 
-def _wirings(project: str | None) -> list[Wiring]:
+def _wirings(project: str | None) -> list[ConfigEdit]:
     hook = {**spec.hook_lines(_NAME), "show_output": False}
     file = os.path.join(project, ".windsurf", "hooks.json") if project else _folder("hooks.json")
     hooks = edits.hooks(file, _NAME, dict.fromkeys([PROMPT, *KINDS], hook))
@@ -33,4 +33,4 @@ def _steps(project: str | None) -> list[str]:
     return ["Restart Windsurf.", no_tools if project else spec.NO_PROJECT]
 
 
-HOSTS = (Host(_NAME, "Windsurf", "", (_NAME,), _folder, _wirings, Abilities(capture="without exit status"), _steps),)
+HOSTS = (Host(_NAME, "Windsurf", "", (_NAME,), _folder, _wirings, Capabilities(capture="without exit status"), _steps),)

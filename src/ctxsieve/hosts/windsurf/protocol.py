@@ -17,7 +17,7 @@ KINDS = {
     "post_run_command": events.SHELL,
     "post_read_code": events.READ,
     "post_write_code": events.EDIT,
-    "post_mcp_tool_use": events.FOREIGN,
+    "post_mcp_tool_use": events.EXTERNAL,
 }
 
 
@@ -27,13 +27,13 @@ def decode(host: str, _: str, payload: Json) -> Event | None:
         return None
     kind = events.PROMPT if action == PROMPT else events.AFTER_TOOL
     event = payloads.new_event(host, kind, payload.get("trajectory_id"), told.get("cwd"), os.getcwd())
-    event.prompt = event.own_words = payloads.first(told, "user_prompt")
+    event.prompt = event.user_text = payloads.first(told, "user_prompt")
     if action in KINDS:
         given = (told.get("mcp_tool_arguments") or {}) if "mcp_tool_name" in told else told
         event.tool = payloads.new_tool(payloads.first(told, "mcp_tool_name") or action, KINDS[action], given)
         payloads.set_status(event.tool)
     if when := payloads.first(payload, "timestamp"):
-        event.identity = f"{when} {event.tool.label} {event.tool.path}"
+        event.dedup_key = f"{when} {event.tool.label} {event.tool.path}"
     return event
 
 

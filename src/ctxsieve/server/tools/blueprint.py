@@ -3,9 +3,9 @@
 import os
 
 from ctxsieve.blueprint import slices
-from ctxsieve.blueprint.document import Document
+from ctxsieve.blueprint.document import MarkdownDocument
 from ctxsieve.blueprint.ledger import entries, phases
-from ctxsieve.blueprint.paths import Plan
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core.errors import CtxError
 from ctxsieve.project import Project
 from ctxsieve.server.sdk import Text
@@ -14,7 +14,7 @@ from ctxsieve.server.sdk import Text
 def query_slice(file: Text, header_path: Text, project_root: Text = "") -> str:
     """One section of a planning doc in the docs folder. header_path: "Heading > Subheading"; "" lists the headings."""
     project = Project()
-    document = Document.read(project.readable_path(_plan(project, project_root).doc(file)), file)
+    document = MarkdownDocument.read(project.readable_path(_plan(project, project_root).doc(file)), file)
     if not header_path.strip():
         return document.outline()
     text, note = slices.text_of(document, slices.find(document, header_path), recursive=False)
@@ -45,5 +45,5 @@ def get_current_phase(project_root: Text = "") -> str:
     return f"Phase {number} (the highest completed in the ledger)"
 
 
-def _plan(project: Project, root: str) -> Plan:
-    return Plan.at(project.readable_path(root)) if root else Plan.around(project.folder)
+def _plan(project: Project, root: str) -> BlueprintPaths:
+    return BlueprintPaths.at(project.readable_path(root)) if root else BlueprintPaths.around(project.folder)

@@ -17,7 +17,7 @@ from ctxsieve.server.sdk import Concurrency, Text, Texts, as_objects
 # What does the work is imported at the first call, so that the server starts at once.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.execute.run import Job
+    from ctxsieve.execute.run import RunSpec
     from ctxsieve.store.project_store import Store
     from ctxsieve.workbench.runs import Cancellation, Outcome
 
@@ -136,15 +136,15 @@ def _one(
         return _reply(caller, store, [(job, outcome)], outcome.text + answers)
 
 
-def _job(project: Project, store: "Store", language: str, code: str, timeout_ms: float, cwd: str) -> "Job":
-    from ctxsieve.execute.run import Job
+def _job(project: Project, store: "Store", language: str, code: str, timeout_ms: float, cwd: str) -> "RunSpec":
+    from ctxsieve.execute.run import RunSpec
 
     chosen, folder = store.settings, os.path.join(project.folder, os.path.expanduser(cwd))
     if not os.path.isdir(folder):
         raise CtxError(f"cwd {cwd} is not a folder")
     if not timeout_ms >= 0:
         raise CtxError("timeout is in milliseconds, and cannot be negative")
-    return Job(
+    return RunSpec(
         language,
         code,
         os.path.normpath(folder),
@@ -174,11 +174,11 @@ def _answers(project: Project, store: "Store", queries: list[str], handles: list
         return f"\n[ctx] The queries could not be answered: {error}"
 
 
-def _reply(caller: Caller, store: "Store", runs: list[tuple["Job", "Outcome"]], text: str) -> str:
-    from ctxsieve.stats.recording import book_commands
+def _reply(caller: Caller, store: "Store", runs: list[tuple["RunSpec", "Outcome"]], text: str) -> str:
+    from ctxsieve.stats.recording import record_savings
 
     results = [(outcome.size, outcome.failed, outcome.handle) for _, outcome in runs]
-    book_commands(store, caller.session, results, text)
+    record_savings(store, caller.session, results, text)
     for job, outcome in runs:
         caller.remember(job, outcome)
     text = "\n".join([text, *[f"[ctx] Ran in {runs[0][0].cwd}."] * caller.has_moved, *store.notices])

@@ -31,7 +31,7 @@ def ctx_find(context: Context, query: Text, limit: int = 8) -> str:
     with project.store() as store:
         caller = Caller(context, project, store)
         text = on_demand.render(caller.place.find(query, limit, caller.session, True, progress))
-        savings.book(store, caller.session, savings.INJECTED, 0, len(text.encode()))
+        savings.record(store, caller.session, savings.INJECTED, 0, len(text.encode()))
     return text
 
 
@@ -45,7 +45,7 @@ def _watch() -> None:
 
     try:
         project = Project()
-        site = project.site()
+        site = project.index_location()
         while project.settings().finder_enabled:
             seconds = 1e9 if state.idle_seconds(site) > _IDLE_SECONDS else _RESCAN_SECONDS
             if site.has_index and state.is_due(site, seconds) and state.ask(site):

@@ -40,14 +40,14 @@ def ctx_index(
     """Make content, or a file or folder at path, searchable without reading it into context. Files are kept
     fresh. source: a label; using it again replaces its text. include, exclude: globs."""
     from ctxsieve.core.walk import Selection
-    from ctxsieve.workbench.indexing import Library
+    from ctxsieve.workbench.indexing import FileIndexer
 
     if bool(content) == bool(path):
         raise CtxError("give either content or path")
     project = Project()
     with project.store() as store:
         place = Caller(context, project, store).place
-        library = Library(store, place.root, project.read_rules(place))
+        library = FileIndexer(store, place.root, project.read_rules(place))
         if content:
             return library.add_text(content, source or f"untitled {fingerprint(content):x}").summary()
         wanted = Selection(include, exclude, extensions, maxDepth, maxFiles, respectGitignore, followSymlinks)
@@ -138,7 +138,7 @@ def ctx_show(handle: Text, lines: Text = "", grep: Text = "") -> str:
             return whole(store, handle)
         entry = show.readable(store, handle, project.read_rules())
         text = show.page(entry, lines, grep)
-        savings.book_fetch(store, [entry.handle], byte_size(text))
+        savings.record_follow_up(store, [entry.handle], byte_size(text))
         return "\n".join([text, *store.notices])
 
 
@@ -171,5 +171,5 @@ def ctx_search(
         )
         answers = look_up(store, there.root, here.read_rules(there), queries, source, limit, *options)
         text = engine.render(answers)
-        savings.book_fetch(store, engine.handles(answers, source), byte_size(text))
+        savings.record_follow_up(store, engine.handles(answers, source), byte_size(text))
         return "\n".join(filter(None, [text, hint, *store.notices]))

@@ -6,7 +6,7 @@ import sys
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import render
-from ctxsieve.sieve.digest.selection import LONG_LINE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import LONG_LINE, VERDICT, LineSelection
 from ctxsieve.sieve.digest.shapes import log, testrun
 
 # Each shape as `module.function`, with signs of which one is in any output of that shape. They spare a hook
@@ -37,7 +37,7 @@ _KEYWORDS = tuple(
 _CODE = lazy(rf"\s*+(?:\d+\s+)?(?:(?:{'|'.join(_KEYWORDS)})\b(?:.*[{{(:;)=]|\s*\S*$)|[}})\]]+[;,]?$|.*\) ?\{{$)")
 
 
-def body(sheet: Sheet, size: int, scale: int, is_data: bool) -> str | None:
+def body(sheet: LineSelection, size: int, scale: int, is_data: bool) -> str | None:
     """The digest of `size` bytes of output, below its heading. None if the output is source code."""
     sample = sheet.sample()
     glimpse = "\n".join([*sheet.lines[:40], *sample]).lstrip()
@@ -55,7 +55,7 @@ def body(sheet: Sheet, size: int, scale: int, is_data: bool) -> str | None:
     return render.render(sheet, usual * min(scale, 4), max(most, usual * min(scale, 4)))
 
 
-def diff_form(sheet: Sheet) -> str:
+def diff_form(sheet: LineSelection) -> str:
     """UNIFIED, OTHER_DIFF for a form whose changed lines cannot be told from the rest, or '' for no diff."""
     text = sheet.text
     if "@" in text and "\n@@" in text and "\n+++ " in text:
@@ -69,7 +69,7 @@ def diff_form(sheet: Sheet) -> str:
     return OTHER_DIFF if normal or "\n***************\n*** " in text else ""
 
 
-def for_reading(sheet: Sheet, room: int, as_diff: bool, seen: list[range]) -> str:
+def for_reading(sheet: LineSelection, room: int, as_diff: bool, seen: list[range]) -> str:
     """All of an output but the `seen` runs and, with `as_diff`, a diff's noise."""
     sheet.forget()
     if as_diff:
@@ -87,7 +87,7 @@ def for_reading(sheet: Sheet, room: int, as_diff: bool, seen: list[range]) -> st
     return render.render(sheet, 0, 0)
 
 
-def _mark(sheet: Sheet, shapes: tuple[tuple[str, tuple[str, ...]], ...], text: str) -> bool:
+def _mark(sheet: LineSelection, shapes: tuple[tuple[str, tuple[str, ...]], ...], text: str) -> bool:
     for name, signs in shapes:
         if any(sign[-1:] in text and sign in text for sign in signs):  # one character is found far faster
             module, function = f"ctxsieve.sieve.digest.shapes.{name}".rsplit(".", 1)
@@ -97,7 +97,7 @@ def _mark(sheet: Sheet, shapes: tuple[tuple[str, tuple[str, ...]], ...], text: s
     return False
 
 
-def is_source(sheet: Sheet) -> bool:
+def is_source(sheet: LineSelection) -> bool:
     sample = [line for line in sheet.sample(100) if len(line) < 300]
     # Most output is ruled out by how its lines start and end, without the pattern.
     likely = [line for line in sample if line[-1] in "{})];," or line.lstrip("0123456789 \t").startswith(_KEYWORDS)]
@@ -105,21 +105,21 @@ def is_source(sheet: Sheet) -> bool:
     return not sheet.failed and len(likely) > least and sum(bool(_CODE.match(line)) for line in likely) > least
 
 
-def is_mostly_links(sheet: Sheet) -> bool:
+def is_mostly_links(sheet: LineSelection) -> bool:
     """Is it an API's reply of which a good part is addresses of other resources?"""
     text = sheet.text
     links = _LINK.findall(text) if text[:1] in "{[" and len(text) < 20_000 else []
     return len(links) >= 8 and sum(map(len, links)) * 3 > len(text)
 
 
-def is_prose(sheet: Sheet) -> bool:
+def is_prose(sheet: LineSelection) -> bool:
     """Is most of it paragraphs, no two alike, such as the comments on a pull request?"""
     paragraphs = {key: line for key, line in zip(sheet.keys, sheet.lines, strict=True) if len(line) > 160}
     wordy = [line for line in paragraphs.values() if ". " in line and line.count(" ") * 10 > len(line)]
     return not sheet.failed and len(wordy) > 1 and sum(map(len, wordy)) * 2 > len(sheet.text)
 
 
-def is_machine_made(sheet: Sheet) -> bool:
+def is_machine_made(sheet: LineSelection) -> bool:
     """Is a file whose name tells nothing a log or a report, rather than something that a person wrote?"""
     keys = [key for key in sheet.keys if key.strip()]
     sample = sheet.sample()

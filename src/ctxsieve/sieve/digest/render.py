@@ -6,7 +6,7 @@ from collections import Counter, deque
 
 from ctxsieve.core.formatting import byte_size, fit
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, NOTABLE, Pick, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, NOTABLE, Candidate, LineSelection
 from ctxsieve.store.blob import Blob
 
 NOTE = "» "
@@ -17,7 +17,7 @@ _MAX_KINDS = 12
 _RULES = "-=_*#~⎯─━═"
 
 
-def render(sheet: Sheet, usual: int, most: int) -> str:
+def render(sheet: LineSelection, usual: int, most: int) -> str:
     """The body of a digest: about `usual` bytes, and up to `most` for verdicts and failures."""
     usual, most = max(usual, sheet.budget), max(most, sheet.budget)
     shown: dict[int, str] = {}
@@ -58,7 +58,7 @@ def render(sheet: Sheet, usual: int, most: int) -> str:
     return "\n".join([NOTE + " ".join(note.splitlines()) for note in out] + _quoted(sheet, shown, counts))
 
 
-def _runs(sheet: Sheet) -> dict[int, tuple[int, str]]:
+def _runs(sheet: LineSelection) -> dict[int, tuple[int, str]]:
     """For each grouped line, the stretch of lines under one heading that it is in."""
     runs, run = {}, (0, "")
     for index, (title, _) in sheet.groups.items():
@@ -70,7 +70,7 @@ def gap(first: int, last: int) -> str:
     return f"[…{first}]" if first == last else f"[…{first}-{last}]"
 
 
-def _quoted(sheet: Sheet, shown: dict[int, str], counts: dict[int, int]) -> list[str]:
+def _quoted(sheet: LineSelection, shown: dict[int, str], counts: dict[int, int]) -> list[str]:
     out: list[str] = []
     done, heading = -1, ""
     for index in [*sorted(shown), len(sheet.lines)]:
@@ -90,7 +90,7 @@ def _quoted(sheet: Sheet, shown: dict[int, str], counts: dict[int, int]) -> list
     return out
 
 
-def _quote(sheet: Sheet, index: int, pick: Pick) -> str:
+def _quote(sheet: LineSelection, index: int, pick: Candidate) -> str:
     line = sheet.groups[index][1] if index in sheet.groups else sheet.lines[index]
     if not sheet.keeps_indent:
         line = line[max(0, len(line) - len(line.lstrip()) - 2) :].rstrip()

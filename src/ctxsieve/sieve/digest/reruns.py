@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from ctxsieve.conversation import overlap
 from ctxsieve.core.formatting import counted, shorten
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, VERDICT, LineSelection
 
 _ENDING = 4
 _MAX_ALARMS = 12
 
 
-def seen_runs(sheet: Sheet, earlier: Sequence[overlap.Text], last: Sequence[int] | None, is_text: bool) -> list[range]:
+def seen_runs(
+    sheet: LineSelection, earlier: Sequence[overlap.Text], last: Sequence[int] | None, is_text: bool
+) -> list[range]:
     """Long runs that were shown before, and were in the `last` result of this call if there was one.
 
     Unless this is a file's text, the verdict and the alarms are not among them.
@@ -34,7 +36,7 @@ def seen_runs(sheet: Sheet, earlier: Sequence[overlap.Text], last: Sequence[int]
     return overlap.runs(seen, sheet.lines)
 
 
-def leave_out(sheet: Sheet, runs: list[range], name_them: bool) -> None:
+def leave_out(sheet: LineSelection, runs: list[range], name_them: bool) -> None:
     """Take the runs out of whatever was picked."""
     gone = {index for run in runs for index in run}
     for pick in sheet.picks:
@@ -43,7 +45,7 @@ def leave_out(sheet: Sheet, runs: list[range], name_them: bool) -> None:
     sheet.note(VERDICT, f"{spans} are the same as in an earlier result")
 
 
-def mark_changes(sheet: Sheet, before: Sheet) -> None:
+def mark_changes(sheet: LineSelection, before: LineSelection) -> None:
     """Say which lines have come and gone since the last run. Times and ids change anyway, so numbers do not count."""
     if not (sheet.complete and before.complete):
         return

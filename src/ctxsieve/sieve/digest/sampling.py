@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, deque
 
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import Sheet, abridge, line_keys
+from ctxsieve.sieve.digest.selection import LineSelection, abridge, line_keys
 from ctxsieve.store.blob import Blob
 
 WHOLE_BYTES, WHOLE_LINES = 4_000_000, 200_000
@@ -15,9 +15,9 @@ _KEY_BYTES = 300
 _ALPHANUMERIC = bytes(c for c in range(256) if chr(c).isalnum() or c > 127)
 
 
-def load(blob: Blob) -> Sheet:
+def load(blob: Blob) -> LineSelection:
     if blob.size <= WHOLE_BYTES and blob.lines <= WHOLE_LINES:
-        return Sheet(blob.read())
+        return LineSelection(blob.read())
     condenser = _Condenser(blob)
     for block in blob.blocks():
         condenser.take(block)
@@ -63,11 +63,11 @@ class _Condenser:
             if key[:_KEY_BYTES] in self._first:
                 self._counts[key[:_KEY_BYTES]] += count
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> LineSelection:
         for number, line in self._tail:
             self._kept.setdefault(number, self._text(line))
         numbers = sorted(self._kept)
-        sheet = Sheet("".join(self._kept[number] + "\n" for number in numbers), numbers, self._blob.lines)
+        sheet = LineSelection("".join(self._kept[number] + "\n" for number in numbers), numbers, self._blob.lines)
         present = Counter(key[:_KEY_BYTES] for key in sheet.keys)
         indexes = {number: index for index, number in enumerate(numbers)}
         for key, number in self._first.items():

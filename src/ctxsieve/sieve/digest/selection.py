@@ -31,7 +31,7 @@ def line_keys(data: bytes) -> list[bytes]:
     return data.translate(None, b"0123456789abcdef").split(b"\n")
 
 
-class Pick:
+class Candidate:
     """Lines, or a note of our own, to be shown together or not at all."""
 
     __slots__ = ("count", "indexes", "kind", "note", "rank", "width")
@@ -41,7 +41,7 @@ class Pick:
         self.width, self.kind, self.note = width, kind, note
 
 
-class Sheet:
+class LineSelection:
     """Lines are addressed by index. Of a huge output only some are here, and `numbers` says which."""
 
     def __init__(self, text: str, numbers: Sequence[int] | None = None, total: int = 0) -> None:
@@ -63,7 +63,7 @@ class Sheet:
 
     def forget(self) -> None:
         """Clear what the shapes have marked."""
-        self.picks: list[Pick] = []
+        self.picks: list[Candidate] = []
         self.unlisted: dict[str, int] = {}  # kind -> how many were not even asked for
         self.claimed = bytearray(len(self.lines))
         self.groups: dict[int, tuple[str, str]] = {}  # index -> (a heading that lines share, the line's rest)
@@ -73,10 +73,10 @@ class Sheet:
 
     def keep(self, rank: float, *indexes: int, count: int = 1, width: int = WIDTH, kind: str = "") -> None:
         """Ask for lines to be shown. `count` is how many like them there are; `kind` names them if they are not."""
-        self.picks.append(Pick(rank, indexes, count, width, kind, ""))
+        self.picks.append(Candidate(rank, indexes, count, width, kind, ""))
 
     def note(self, rank: float, text: str, kind: str = "") -> None:
-        self.picks.append(Pick(rank, (), 1, 0, kind, text))
+        self.picks.append(Candidate(rank, (), 1, 0, kind, text))
 
     def claim(self, indexes: Iterable[int]) -> None:
         """Say that a shape has dealt with these lines, so that no later one looks at them."""

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest.selection import Sheet
+from ctxsieve.sieve.digest.selection import LineSelection
 
 _APART = bytes.maketrans(b"123456789=:\"'[](){},;/|\t", b"0" * 9 + b" " * 15)
 _REQUEST = lazy(r'"([A-Z]+ [^\s?]++)\S*+ HTTP/[\d.]+" (\d{3}) ')
@@ -25,7 +25,7 @@ Words = tuple[bytes, ...]
 Pairs = frozenset[tuple[bytes, bytes]]  # the words that stand side by side
 
 
-class Family:
+class LineTemplate:
     __slots__ = ("count", "members", "novelty", "pairs", "severity", "variants")
 
     def __init__(self, severity: int) -> None:
@@ -49,7 +49,7 @@ def masked(line: str) -> Words:
     return tuple([_NUMBER if 48 in word else word for word in words])
 
 
-def families(sheet: Sheet, indexes: Sequence[int]) -> list[Family]:
+def families(sheet: LineSelection, indexes: Sequence[int]) -> list[LineTemplate]:
     """The families among these lines, in the order in which they first appear."""
     by_key: dict[bytes, list[int]] = {}
     keys = sheet.keys
@@ -70,7 +70,7 @@ def families(sheet: Sheet, indexes: Sequence[int]) -> list[Family]:
     for (level, words), members in wordings.items():
         form = tuple([word if word in fixed else _BLANK for word in words])
         forms.setdefault((level, form), []).append((words, members))
-    found: list[Family] = []
+    found: list[LineTemplate] = []
     for (level, form), variants in forms.items():
         named = len(form) - form.count(_NUMBER)
         pairs = frozenset(zip((b"^", *form), (*form, b"$"), strict=True))
@@ -82,8 +82,8 @@ def families(sheet: Sheet, indexes: Sequence[int]) -> list[Family]:
     return sorted(found, key=lambda family: family.first)
 
 
-def _family(sheet: Sheet, level: int, pairs: Pairs, variants: list[list[int]]) -> Family:
-    family = Family(level)
+def _family(sheet: LineSelection, level: int, pairs: Pairs, variants: list[list[int]]) -> LineTemplate:
+    family = LineTemplate(level)
     family.variants = [members[0] for members in variants]
     family.members = list(chain.from_iterable(variants))
     family.count = len(family.members)
@@ -93,7 +93,7 @@ def _family(sheet: Sheet, level: int, pairs: Pairs, variants: list[list[int]]) -
     return family
 
 
-def _rate(found: list[Family]) -> None:
+def _rate(found: list[LineTemplate]) -> None:
     sizes: dict[Pairs, int] = {}
     for family in found:
         sizes[family.pairs] = sizes.get(family.pairs, 0) + family.count
@@ -111,7 +111,7 @@ def _rate(found: list[Family]) -> None:
         family.novelty = novelty[family.pairs]
 
 
-def odd_members(sheet: Sheet, family: Family) -> list[int]:
+def odd_members(sheet: LineSelection, family: LineTemplate) -> list[int]:
     """Lines of a big family with a number far above the others', or off a value that nearly all share."""
     if len(family.members) < _OUTLIER_SAMPLE:
         return []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ctxsieve.conversation.mentions import Focus, identifiers, word_hash
+from ctxsieve.conversation.mentions import Mentions, identifiers, word_hash
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.folding.blocks import Block, Language, Outline
 
@@ -14,7 +14,7 @@ _MAX_MENTIONS = 3
 _PART = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
-def folds(lines: list[str], language: Language, focus: Focus) -> list[range]:
+def folds(lines: list[str], language: Language, focus: Mentions) -> list[range]:
     """The runs of lines (from 0) to fold, in order."""
     lines = [line.removesuffix("\r").removeprefix("\ufeff") for line in lines]
     outline = Outline(lines, language)
@@ -38,7 +38,7 @@ def _is_worth_folding(lines: list[str], block: Block) -> bool:
     return block.end - block.start >= _MIN_LINES and sum(map(len, lines[block.start : block.end])) >= _MIN_BYTES
 
 
-def _pointed_to(lines: list[str], bodies: list[Block], focus: Focus) -> set[Block]:
+def _pointed_to(lines: list[str], bodies: list[Block], focus: Mentions) -> set[Block]:
     mentioned = {
         body: identifiers("\n".join(lines[body.header : body.end])) & focus.names if focus.names else set()
         for body in bodies

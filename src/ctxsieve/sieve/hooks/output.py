@@ -5,29 +5,29 @@ from __future__ import annotations
 from ctxsieve.conversation import events, mentions, overlap, window
 from ctxsieve.conversation.events import Reply
 from ctxsieve.conversation.overlap import line_hashes
-from ctxsieve.conversation.window import Record, Window
+from ctxsieve.conversation.window import ContextWindow, ShownResult
 from ctxsieve.core.ansi import clean
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.sieve import command_kind as intents
-from ctxsieve.sieve.pipeline import Call, sift
+from ctxsieve.sieve.pipeline import DigestRequest, store_and_digest
 from ctxsieve.store import entries, savings
 from ctxsieve.store.blob import Blob
 
 
-def shorten(view: Window, record: Record, text: str) -> str | None:
+def shorten(view: ContextWindow, record: ShownResult, text: str) -> str | None:
     """What to show in place of the event's result, if anything. `record` is brought up to date."""
     event, tool = view.event, view.event.tool
     if tool.kind == events.SHELL:
-        call = Call.of_command(tool.label, event.cwd, tool.room, tool.exit_code)
+        call = DigestRequest.of_command(tool.label, event.cwd, tool.max_bytes, tool.exit_code)
     else:
-        call = Call(tool.label, event.cwd, tool.room)
+        call = DigestRequest(tool.label, event.cwd, tool.max_bytes)
     if call.intent.is_exempt(view.store.settings):
         return None
     call.host_pages = not tool.failed
     call.wants_whole = record.is_follow_up
-    call.scale = view.wariness(window.DIGESTED)
+    call.backoff_factor = view.backoff_factor(window.DIGESTED)
     if any(map(view.prompt_names, call.intent.files)):
         call.intent.kind = intents.READ
     shown = None
@@ -35,16 +35,18 @@ def shorten(view: Window, record: Record, text: str) -> str | None:
         from ctxsieve.sieve.hooks.searches import regroup
 
         shown = regroup(view, record, call, text)
-    if shown is None and event.can_fetch:
+    if shown is None and event.has_ctx_tools:
         # Each result is numbered apart, so that a run stitched from two shows its seam.
         call.earlier = [(mark.result << 20, mark.numbers) for mark in view.in_view(window.SHOWN)]
         call.last_lines = next((mark.numbers for mark in view.in_view(window.VERSION, fingerprint(tool.label))), None)
         call.last_run = _last_run(view)
-        digest = sift(Blob(tool.spill).raw() if tool.spill else [text.encode(errors="replace")], call, view.store)
+        digest = store_and_digest(
+            Blob(tool.spill).raw() if tool.spill else [text.encode(errors="replace")], call, view.store
+        )
         if digest:
             shown, record.handle = digest.text, digest.handle
             record.how = window.WHOLE if call.wants_whole else window.DIGESTED
-    hashes = line_hashes(clean(text).removesuffix("\n").split("\n")) if len(text) <= tool.room else []
+    hashes = line_hashes(clean(text).removesuffix("\n").split("\n")) if len(text) <= tool.max_bytes else []
     record.mark(window.VERSION, hashes, fingerprint(tool.label))
     if call.origin and shown is None and not tool.spill:
         record.mark(window.SHOWN, hashes, view.file_key(call.origin), first=1)
@@ -55,7 +57,7 @@ def shorten(view: Window, record: Record, text: str) -> str | None:
     return shown
 
 
-def _last_run(view: Window) -> Blob | None:
+def _last_run(view: ContextWindow) -> Blob | None:
     last = view.last_run()
     try:
         return entries.get(view.store, last["handle"]) if last and last["handle"] else None
@@ -63,17 +65,17 @@ def _last_run(view: Window) -> Blob | None:
         return None  # it has expired, so there is nothing to compare with
 
 
-SOURCES = {events.SHELL: savings.SHELL, events.SEARCH: savings.SEARCHES, events.FOREIGN: savings.FOREIGN}
+SOURCES = {events.SHELL: savings.SHELL, events.SEARCH: savings.SEARCHES, events.EXTERNAL: savings.EXTERNAL}
 _SEARCHERS = ("grep ", "rg ")
 # A search with more hits than this points nowhere in particular.
 _MAX_PLACES = 40
 
 
-def after_tool(view: Window, text: str) -> Reply:
+def after_tool(view: ContextWindow, text: str) -> Reply:
     tool = view.event.tool
     if _is_switched_off(view):
         return Reply()
-    record = Record(SOURCES[tool.kind], tool.baseline)
+    record = ShownResult(SOURCES[tool.kind], tool.baseline)
     shown = None
     record.is_follow_up = view.is_asked_again()
     big = tool.spill or byte_size(text) > view.store.settings.sieve_small_bytes
@@ -91,16 +93,16 @@ def after_tool(view: Window, text: str) -> Reply:
     return reply
 
 
-def _is_switched_off(view: Window) -> bool:
+def _is_switched_off(view: ContextWindow) -> bool:
     tool, settings = view.event.tool, view.store.settings
     if not (settings.sieve_skip or "ctx" in tool.label.lower()):
         return False  # known without parsing the command line
-    from ctxsieve.sieve.command_kind import Intent
+    from ctxsieve.sieve.command_kind import CommandKind
 
-    return Intent(tool.label, tool.kind == events.SHELL).is_exempt(settings)
+    return CommandKind(tool.label, tool.kind == events.SHELL).is_exempt(settings)
 
 
-def remember(view: Window, record: Record, shown: str) -> None:
+def remember(view: ContextWindow, record: ShownResult, shown: str) -> None:
     """Save what the model got, and what it tells of the task."""
     tool = view.event.tool
     if tool.kind == events.SHELL:
@@ -111,19 +113,19 @@ def remember(view: Window, record: Record, shown: str) -> None:
     sought = tool.pattern or (tool.label if any(word in tool.label for word in _SEARCHERS) else "")
     record.mark(window.WORDS, mentions.words(sought))
     record.mark(window.NAMES, mentions.identifiers(sought + " " + shown * (tool.failed or "FAIL" in shown)))
-    if tool.kind != events.FOREIGN and len(places := mentions.places(shown[:12_000])) <= 2 * _MAX_PLACES:
+    if tool.kind != events.EXTERNAL and len(places := mentions.places(shown[:12_000])) <= 2 * _MAX_PLACES:
         record.mark(window.PLACES, places)
     view.save(record)
 
 
-def _note_command(view: Window, record: Record, shown: str) -> None:
+def _note_command(view: ContextWindow, record: ShownResult, shown: str) -> None:
     """Did it edit, or print part of a file? Parsing takes time, so only once something has been shortened."""
     if not any(row["how"] for row in view.rows):
         return
     from ctxsieve.conversation import seen_lines
-    from ctxsieve.sieve.command_kind import Intent
+    from ctxsieve.sieve.command_kind import CommandKind
 
-    intent = Intent(view.event.tool.label)
+    intent = CommandKind(view.event.tool.label)
     record.edits = intent.edits
     if record.how == window.WHOLE and len(intent.files) == 1 and not view.event.tool.is_for_script:
         file, lines = view.file_key(intent.files[0]), shown.split("\n")

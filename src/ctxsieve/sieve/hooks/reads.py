@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ctxsieve.conversation import mentions, overlap, seen_lines, window
 from ctxsieve.conversation.events import Reply
-from ctxsieve.conversation.window import Record, Window
+from ctxsieve.conversation.window import ContextWindow, ShownResult
 from ctxsieve.core import filetypes
 from ctxsieve.sieve.folding import markers
 from ctxsieve.store import savings
@@ -21,14 +21,14 @@ _OPENING_LINES, _OPENING_BYTES = 12, 700
 Folder = Callable[[list[str]], list[range]]
 
 
-def after_read(view: Window, text: str, folder: Folder | None = None) -> Reply:
+def after_read(view: ContextWindow, text: str, folder: Folder | None = None) -> Reply:
     """`folder` picks the lines to fold, in place of the rules for the file's type."""
     tool, settings = view.event.tool, view.store.settings
     if settings.skips(f"Read {tool.path}"):
         return Reply()
     lines, first, file = text.split("\n"), tool.first_line, view.file_key(tool.path)
     hashes = overlap.line_hashes(lines)
-    record = Record(savings.READS, markers.numbered_size(lines, first))
+    record = ShownResult(savings.READS, markers.numbered_size(lines, first))
     again = view.is_asked_again()
     if tool.is_withheld and not again:
         return Reply()  # the host's "unchanged" is true: the model has the file
@@ -54,11 +54,11 @@ def after_read(view: Window, text: str, folder: Folder | None = None) -> Reply:
     return Reply("\n".join(shown) if gone or tool.is_withheld else None)
 
 
-def _may_summarise(view: Window, text: str) -> bool:
+def _may_summarise(view: ContextWindow, text: str) -> bool:
     tool, settings = view.event.tool, view.store.settings
     if not settings.sieve_fold or tool.is_ranged:
         return False
-    big = settings.sieve_fold_bytes * view.wariness(window.FOLDED)
+    big = settings.sieve_fold_bytes * view.backoff_factor(window.FOLDED)
     return (
         (len(text) > big or (len(text) * 2 > big and text.count("\n") > _MANY_LINES))
         and not view.prompt_names(tool.path)
@@ -67,7 +67,7 @@ def _may_summarise(view: Window, text: str) -> bool:
 
 
 def _summarise(
-    view: Window, record: Record, text: str, lines: list[str], seen: bytearray, folder: Folder | None
+    view: ContextWindow, record: ShownResult, text: str, lines: list[str], seen: bytearray, folder: Folder | None
 ) -> tuple[list[str], list[range]]:
     """The lines to show in place of a data file's, and the runs that the model will not have seen."""
     from ctxsieve.sieve.folding.blocks import language_of
@@ -88,20 +88,20 @@ def _summarise(
     return lines, gaps
 
 
-def _focus(view: Window) -> mentions.Focus:
+def _focus(view: ContextWindow) -> mentions.Mentions:
     words, names = ({n for mark in view.recent(kind) for n in mark.numbers} for kind in (window.WORDS, window.NAMES))
     name = mentions.file_hash(view.event.tool.path)
     places = [zip(mark.numbers[::2], mark.numbers[1::2], strict=True) for mark in view.recent(window.PLACES)]
-    return mentions.Focus(words, names, {line for pairs in places for file, line in pairs if file == name})
+    return mentions.Mentions(words, names, {line for pairs in places for file, line in pairs if file == name})
 
 
-def _digest(view: Window, record: Record, text: str, lines: list[str]) -> tuple[list[str], list[range]]:
-    from ctxsieve.sieve.pipeline import MARK, Call, sift
+def _digest(view: ContextWindow, record: ShownResult, text: str, lines: list[str]) -> tuple[list[str], list[range]]:
+    from ctxsieve.sieve.pipeline import MARK, DigestRequest, store_and_digest
 
     tool = view.event.tool
-    call = Call(f"Read {tool.path}", view.event.cwd, len(text) * 4)
+    call = DigestRequest(f"Read {tool.path}", view.event.cwd, len(text) * 4)
     call.origin, call.is_data = tool.path, True
-    digest = sift([text.encode(errors="replace")], call, view.store) if view.event.can_fetch else None
+    digest = store_and_digest([text.encode(errors="replace")], call, view.store) if view.event.has_ctx_tools else None
     if digest is None:
         return lines, []
     record.how, record.handle = window.DIGESTED, digest.handle
@@ -115,7 +115,7 @@ def _digest(view: Window, record: Record, text: str, lines: list[str]) -> tuple[
 
 
 def _leave_out(
-    record: Record, lines: list[str], first: int, folds: list[range], seen: bytearray
+    record: ShownResult, lines: list[str], first: int, folds: list[range], seen: bytearray
 ) -> tuple[list[str], list[range]]:
     for gap in folds:
         seen[gap.start : gap.stop] = bytes(len(gap))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ctxsieve.conversation import events, window
 from ctxsieve.conversation.events import Event
-from ctxsieve.conversation.window import Record, Window
+from ctxsieve.conversation.window import ContextWindow, ShownResult
 from ctxsieve.shell.scanner import Command, pipelines
 from ctxsieve.store import savings
 
@@ -16,29 +16,29 @@ _FOR_SUBAGENTS = (
 )
 
 
-def hint(view: Window) -> str:
+def hint(view: ContextWindow) -> str:
     """Once in a window, for a big result that cannot be replaced."""
     is_big = view.event.tool.baseline > 2 * view.store.settings.sieve_threshold_bytes
-    if not (is_big and view.event.can_fetch) or any(row["source"] == window.HINT for row in view.rows):
+    if not (is_big and view.event.has_ctx_tools) or any(row["source"] == window.HINT for row in view.rows):
         return ""
-    view.save(Record(window.HINT))
+    view.save(ShownResult(window.HINT))
     return _booked(view, _HINT)
 
 
-def briefing(view: Window) -> str:
+def briefing(view: ContextWindow) -> str:
     """For a subagent, which inherits nothing that was injected."""
-    return _booked(view, _FOR_SUBAGENTS) if view.event.can_fetch else ""
+    return _booked(view, _FOR_SUBAGENTS) if view.event.has_ctx_tools else ""
 
 
-def _booked(view: Window, text: str) -> str:
-    savings.book(view.store, view.event.session, savings.INJECTED, 0, len(text), view.event.time)
+def _booked(view: ContextWindow, text: str) -> str:
+    savings.record(view.store, view.event.session, savings.INJECTED, 0, len(text), view.event.time)
     return text
 
 
 def redirection(event: Event) -> str:
     """Why the call should go to one of ctx's tools instead, or ''."""
     tool = event.tool
-    if not event.can_fetch:
+    if not event.has_ctx_tools:
         return ""
     if tool.is_web_fetch:
         return "Use ctx_fetch_and_index for this page, then ctx_search."

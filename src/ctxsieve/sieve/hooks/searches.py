@@ -5,13 +5,13 @@ from __future__ import annotations
 from itertools import groupby
 
 from ctxsieve.conversation import overlap, seen_lines, window
-from ctxsieve.conversation.window import Record, Window
+from ctxsieve.conversation.window import ContextWindow, ShownResult
 from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve import command_kind
 from ctxsieve.sieve.digest.shapes import grep as regrouping
 from ctxsieve.sieve.digest.shapes.grep import Row
-from ctxsieve.sieve.pipeline import Call
+from ctxsieve.sieve.pipeline import DigestRequest
 
 # Regrouped hits beyond this get a digest, unless they are a few passages: those are a read of code.
 MAX_HITS_BYTES = 5000
@@ -19,7 +19,7 @@ FEW_PASSAGES = 4
 _CONTEXT_OPTION = lazy(r"[ \"](?:-[a-z]*[ABC]|--(?:after-|before-)?context|context\")[ =\d\":]")
 
 
-def regroup(view: Window, record: Record, call: Call, text: str) -> str | None:
+def regroup(view: ContextWindow, record: ShownResult, call: DigestRequest, text: str) -> str | None:
     """The result regrouped, or as it is if that saves nothing; None if it is no list of hits, or too big."""
     lines = text.removesuffix("\n").split("\n")
     rows = regrouping.parse_rows(lines)
@@ -35,7 +35,7 @@ def regroup(view: Window, record: Record, call: Call, text: str) -> str | None:
     shown = "\n".join([f"{call.lead}{'; '.join(notes)}", *body])
     is_read = _CONTEXT_OPTION.search(view.event.tool.label) and lines.count("--") < FEW_PASSAGES
     if byte_size(shown) > (
-        call.room if is_read or call.intent.kind == command_kind.READ else MAX_HITS_BYTES * call.scale
+        call.max_bytes if is_read or call.intent.kind == command_kind.READ else MAX_HITS_BYTES * call.backoff_factor
     ):
         return None
     if byte_size(shown) > byte_size(text) - overlap.MIN_BYTES:
@@ -49,7 +49,7 @@ def regroup(view: Window, record: Record, call: Call, text: str) -> str | None:
     return shown
 
 
-def _seen(view: Window, rows: list[Row]) -> tuple[list[range], list[tuple[int, list[int]]]]:
+def _seen(view: ContextWindow, rows: list[Row]) -> tuple[list[range], list[tuple[int, list[int]]]]:
     """The runs of rows that the model has, and each long stretch of a file's lines with that file's key."""
     seen: list[range] = []
     files = []
@@ -69,8 +69,8 @@ def _seen(view: Window, rows: list[Row]) -> tuple[list[range], list[tuple[int, l
     return seen, files
 
 
-def _paths(lines: list[str], call: Call) -> str | None:
+def _paths(lines: list[str], call: DigestRequest) -> str | None:
     folder = regrouping.common_folder(set(lines))
     heading = f"{call.lead}paths are under {folder}; nothing is left out"
     shown = "\n".join([heading, *(line.removeprefix(folder) for line in lines)])
-    return shown if folder and byte_size(shown) <= MAX_HITS_BYTES * call.scale else None
+    return shown if folder and byte_size(shown) <= MAX_HITS_BYTES * call.backoff_factor else None

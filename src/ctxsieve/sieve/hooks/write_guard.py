@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ctxsieve.conversation import events, window
-from ctxsieve.conversation.window import Mark, Window
+from ctxsieve.conversation.window import ContextWindow, LineHashes
 from ctxsieve.store import savings
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ _MAX_SPANS = 12
 _COMPARING_SECONDS = 20
 
 
-def before_tool(view: Window) -> str:
+def before_tool(view: ContextWindow) -> str:
     """Why the call must not run, or ''."""
     tool, reason = view.event.tool, ""
     if tool.kind in (events.WRITE, events.EDIT):
@@ -31,7 +31,7 @@ def before_tool(view: Window) -> str:
     if reason:
         # The model pays for the write twice.
         wasted = len(reason) + len(tool.new_text or tool.label)
-        savings.book(view.store, view.event.session, savings.FOLLOW_UPS, 0, wasted)
+        savings.record(view.store, view.event.session, savings.FOLLOW_UPS, 0, wasted)
     return reason and f"[ctx] Not written: {reason}"
 
 
@@ -62,7 +62,7 @@ def _passes_on_typed_text(pipeline: list[Command]) -> bool:
     return first.program in _TYPISTS and is_passed_on and not (is_copy or is_empty)
 
 
-def _objection(view: Window, path: str, text: str, whole: bool) -> str:
+def _objection(view: ContextWindow, path: str, text: str, whole: bool) -> str:
     path = os.path.realpath(os.path.join(view.event.cwd, path))
     if ("[ctx" in text or "[…" in text) and (reason := _own_text(text, _read(path))):
         return reason
@@ -103,7 +103,7 @@ def _own_text(text: str, present: str) -> str:
     return ""
 
 
-def _unseen(view: Window, file: int, lines: list[str], new: list[str], fold: int) -> list[tuple[int, int]]:
+def _unseen(view: ContextWindow, file: int, lines: list[str], new: list[str], fold: int) -> list[tuple[int, int]]:
     """The spans of the file's lines that the new text lacks, and that this agent has not seen in or since the
     window of the result `fold`."""
     from difflib import SequenceMatcher
@@ -119,7 +119,10 @@ def _unseen(view: Window, file: int, lines: list[str], new: list[str], fold: int
         "(SELECT coalesce(max(id), 0) FROM results WHERE session = ?3 AND source = ?5 AND id < ?6) ORDER BY id DESC",
         (file, window.SHOWN, view.event.session, view.event.agent, window.RESET, fold),
     )
-    for first, known in [*((mark.first - 1, list(mark.numbers)) for mark in map(Mark, rows)), (0, line_hashes(new))]:
+    for first, known in [
+        *((mark.first - 1, list(mark.numbers)) for mark in map(LineHashes, rows)),
+        (0, line_hashes(new)),
+    ]:
         there = hashes[first : first + len(known)]
         if len(there) == len(known) and all(a == b or not b for a, b in zip(there, known, strict=True)):
             at_risk -= {first + at for at, value in enumerate(known) if value}

@@ -16,11 +16,11 @@ from ctxsieve.core.errors import CtxError, NewerFormatError
 from ctxsieve.core.formatting import age, byte_size, fit, shorten
 from ctxsieve.permissions.read_rules import ReadRules
 from ctxsieve.store import retention
-from ctxsieve.store.entries import HANDLE_PREFIX, Entry, live
+from ctxsieve.store.entries import HANDLE_PREFIX, StoredText, live
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.search import query as queries
 from ctxsieve.store.search.chunking import PASSAGE_BYTES
-from ctxsieve.store.search.fts import Index
+from ctxsieve.store.search.fts import TextIndex
 from ctxsieve.store.search.query import Term
 from ctxsieve.store.search.snippets import Excerpt, Matcher
 from ctxsieve.store.show import readable
@@ -28,9 +28,9 @@ from ctxsieve.store.show import readable
 MAX_HITS = 60
 
 
-def scan(needles: Sequence[str], places: Iterable[tuple[Entry, int]]) -> dict[str, list[tuple[Entry, int]]]:
+def scan(needles: Sequence[str], places: Iterable[tuple[StoredText, int]]) -> dict[str, list[tuple[StoredText, int]]]:
     """Up to MAX_HITS (entry, offset) pairs for each lower-case needle, in each entry from the given offset."""
-    hits: dict[str, list[tuple[Entry, int]]] = {needle: [] for needle in needles}
+    hits: dict[str, list[tuple[StoredText, int]]] = {needle: [] for needle in needles}
     for entry, start in places if needles else ():
         offset = start
         spellings = {(needle, spelling) for needle in needles for spelling in _spellings(needle, entry)}
@@ -47,7 +47,7 @@ def scan(needles: Sequence[str], places: Iterable[tuple[Entry, int]]) -> dict[st
     return hits
 
 
-def _spellings(needle: str, entry: Entry) -> set[bytes]:
+def _spellings(needle: str, entry: StoredText) -> set[bytes]:
     codecs = {"utf-8", entry.encoding or "utf-8"}
     return {needle.encode(codec, "replace").lower() for codec in codecs if _encodes(needle, codec)}
 
@@ -75,7 +75,7 @@ class Hit:
 
 
 @dataclass
-class Answer:
+class SearchResult:
     query: str
     hits: list[Hit]
     corrections: dict[str, str]
@@ -90,8 +90,8 @@ def search(
     limit: int = DEFAULT_LIMIT,
     *,
     kind: str | None = None,
-    keep: Callable[[Entry], bool] = bool,
-) -> list[Answer]:
+    keep: Callable[[StoredText], bool] = bool,
+) -> list[SearchResult]:
     """Answer each query from the entries that `source`, a handle or part of a label, selects and `keep` accepts.
 
     `kind` is "code" or "prose".
@@ -104,9 +104,9 @@ def search(
     if not scope:
         recent = "; ".join(shorten(entry.label, 40) for entry in live(store)[:5]) or "none"
         note = f"Nothing readable has {shorten(source, 60)!r} in its label. The latest labels: {recent}" * bool(source)
-        return [Answer(query, [], {}, note) for query in asked]
+        return [SearchResult(query, [], {}, note) for query in asked]
 
-    def answer(index: Index) -> list[Answer]:
+    def answer(index: TextIndex) -> list[SearchResult]:
         index.refresh()
         return [_answer(index, query, min(limit, MAX_LIMIT)) for query in asked]
 
@@ -118,18 +118,18 @@ def search(
         return search(store, rules, asked, source, limit, kind=kind, keep=keep)
 
 
-def prepare(store: Store, scope: list[Entry], progress: Callable[[int, int], None] | None) -> None:
+def prepare(store: Store, scope: list[StoredText], progress: Callable[[int, int], None] | None) -> None:
     """Index entries now, however long it takes, so that no search has to."""
     if scope:
         _with_index(store, scope, None, lambda index: index.refresh(math.inf, progress))
 
 
-def handles(answers: Sequence[Answer], source: str) -> list[str]:
+def handles(answers: Sequence[SearchResult], source: str) -> list[str]:
     """The outputs that a search was about, the likeliest first."""
     return list(dict.fromkeys([source, *(hit.handle for answer in answers for hit in answer.hits)]))
 
 
-def render(answers: Sequence[Answer]) -> str:
+def render(answers: Sequence[SearchResult]) -> str:
     out = []
     for answer in answers:
         fixed = "".join(f"; read {typo!r} as {word!r}" for typo, word in answer.corrections.items())
@@ -147,7 +147,7 @@ def render(answers: Sequence[Answer]) -> str:
     return text
 
 
-def _scope(store: Store, rules: ReadRules, source: str) -> list[Entry]:
+def _scope(store: Store, rules: ReadRules, source: str) -> list[StoredText]:
     if source.lower().startswith(HANDLE_PREFIX):
         return [readable(store, source, rules)]
     entries = live(store)
@@ -157,10 +157,10 @@ def _scope(store: Store, rules: ReadRules, source: str) -> list[Entry]:
     return [entry for entry in chosen if entry.origin not in denied and files.size_of(entry.file) == entry.size]
 
 
-def _with_index(store: Store, scope: list[Entry], kind: str | None, work: Callable[[Index], _T]) -> _T:
+def _with_index(store: Store, scope: list[StoredText], kind: str | None, work: Callable[[TextIndex], _T]) -> _T:
     def attempt(path: str) -> _T:
         is_code = None if kind is None else kind == "code"
-        with closing(Index(path, scope, retention.index_quota(store.settings), is_code)) as index:
+        with closing(TextIndex(path, scope, retention.index_quota(store.settings), is_code)) as index:
             return work(index)
 
     try:
@@ -172,11 +172,11 @@ def _with_index(store: Store, scope: list[Entry], kind: str | None, work: Callab
         if database.is_damage(error) or isinstance(error, NewerFormatError):
             retention.drop_index(scope[0].layout)
         else:
-            store.note_fault("search index", error)
+            store.log_error("search index", error)
         return attempt(database.IN_MEMORY)
 
 
-def _answer(index: Index, query: str, limit: int) -> Answer:
+def _answer(index: TextIndex, query: str, limit: int) -> SearchResult:
     terms = queries.parse(query, index)
     scanned = _scanned(index, terms)
     for term in terms:
@@ -207,10 +207,10 @@ def _answer(index: Index, query: str, limit: int) -> Answer:
     ]
     is_cut = sum(not term.literal for term in terms) == queries.MAX_TERMS
     note = f"Only the query's first {queries.MAX_TERMS} different words were sought." * is_cut
-    return Answer(query, hits, {term.text: term.correction for term in terms if term.correction}, note)
+    return SearchResult(query, hits, {term.text: term.correction for term in terms if term.correction}, note)
 
 
-def _indexed(index: Index, terms: list[Term], count: int) -> list[list[int]]:
+def _indexed(index: TextIndex, terms: list[Term], count: int) -> list[list[int]]:
     words = [term for term in terms if not term.literal and term.passages]
     if not words:
         return []
@@ -223,7 +223,7 @@ def _indexed(index: Index, terms: list[Term], count: int) -> list[list[int]]:
     return [*rankings, index.earliest(rarest.correction or rarest.text, 5)]
 
 
-def _scanned(index: Index, terms: list[Term]) -> list[int]:
+def _scanned(index: TextIndex, terms: list[Term]) -> list[int]:
     """Rank by scanning: everywhere for symbols and words that the index lacks, else where it does not reach."""
     missing = [term.text for term in terms if not term.passages]
     hits = scan(missing, [(entry, 0) for entry in index.scope.values()])

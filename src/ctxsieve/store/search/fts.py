@@ -10,7 +10,7 @@ from itertools import chain
 
 from ctxsieve.core import database
 from ctxsieve.core.tokens import tokens, word_tokens, words
-from ctxsieve.store.entries import Entry
+from ctxsieve.store.entries import StoredText
 from ctxsieve.store.search import chunking
 from ctxsieve.store.search.chunking import Passage
 
@@ -41,10 +41,10 @@ _MIGRATIONS = (
 )
 
 
-class Index:
+class TextIndex:
     """The index, seen through the entries that a search is about."""
 
-    def __init__(self, path: str, scope: Sequence[Entry], quota: int, is_code: bool | None = None) -> None:
+    def __init__(self, path: str, scope: Sequence[StoredText], quota: int, is_code: bool | None = None) -> None:
         self._path, self._quota = path, quota
         self._db = database.connect(path, _MIGRATIONS, wait=10.0)
         self.scope = {entry.id: entry for entry in scope}
@@ -86,7 +86,7 @@ class Index:
             if progress:
                 progress(min(done, total), total)
 
-    def unindexed(self) -> list[tuple[Entry, int]]:
+    def unindexed(self) -> list[tuple[StoredText, int]]:
         """Each entry with text that the index lacks, and the offset where that text starts."""
         rows = self._db.execute("SELECT entry, indexed FROM documents WHERE indexed < size ORDER BY entry DESC")
         return [(self.scope[entry], offset) for entry, offset in rows if entry in self.scope]
@@ -133,17 +133,17 @@ class Index:
         row = self._db.execute("SELECT term FROM temp.stem").fetchone()
         return str(row[0]) if row else token
 
-    def passage(self, rowid: int) -> tuple[Entry, Passage] | None:
+    def passage(self, rowid: int) -> tuple[StoredText, Passage] | None:
         query = "SELECT entry, start, end, line, heading, heading_line, is_code FROM passages WHERE id = ?"
         entry, *fields = self._db.execute(query, (rowid,)).fetchone()
         # Another process may have indexed an entry since this search began.
         return (self.scope[entry], Passage(*fields)) if entry in self.scope else None
 
-    def passage_at(self, entry: Entry, offset: int) -> int:
+    def passage_at(self, entry: StoredText, offset: int) -> int:
         query = "SELECT id FROM passages WHERE entry = ? AND start <= ? ORDER BY start DESC LIMIT 1"
         return int(self._db.execute(query, (entry.id, offset)).fetchone()[0])
 
-    def _split(self, entry: Entry) -> None:
+    def _split(self, entry: StoredText) -> None:
         # Another search may have got here first.
         if self._db.execute(
             "INSERT OR IGNORE INTO documents VALUES (?, 0, 0, ?)",
@@ -160,7 +160,7 @@ class Index:
                 (entry.id,),
             )
 
-    def _feed(self, entry: Entry) -> int:
+    def _feed(self, entry: StoredText) -> int:
         """Index the next batch of an entry's passages, and return its size: 0 if there was none."""
         rows = self._db.execute(
             "SELECT id, start, end, heading FROM documents JOIN passages USING (entry) "
@@ -169,7 +169,7 @@ class Index:
         ).fetchall()
         if not rows:
             return 0
-        with open(entry.narrow_file, "rb") as file:
+        with open(entry.utf8_file, "rb") as file:
             file.seek(rows[0][1])
             texts = [entry.text(file.read(end - start)) for _, start, end, _ in rows]
         bodies = [list(chain.from_iterable(map(word_tokens, words(text)))) for text in texts]
@@ -192,7 +192,7 @@ class Index:
         return int(rows[-1][2] - rows[0][1])
 
 
-def _is_source(entry: Entry) -> bool:
+def _is_source(entry: StoredText) -> bool:
     ending = os.path.splitext(entry.origin or "")[1].lower()
     return entry.is_document and bool(ending) and ending not in _PROSE
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import common_start
 from ctxsieve.core.tokens import is_cjk, tokens
-from ctxsieve.store.search.fts import Index
+from ctxsieve.store.search.fts import TextIndex
 
 MAX_TERMS = 40
 MAX_CHARACTERS = 10_000
@@ -51,7 +51,7 @@ def check(query: str) -> None:
         )
 
 
-def parse(query: str, index: Index) -> list[Term]:
+def parse(query: str, index: TextIndex) -> list[Term]:
     """The terms of `query`, looked up in the index."""
     plain: list[str] = []
     literals: list[str] = []
@@ -77,7 +77,7 @@ def weigh(terms: list[Term], total: int) -> None:
         term.weight = 0.3 + math.log((total + 1) / count)
 
 
-def correct(term: Term, index: Index, alone: bool) -> None:
+def correct(term: Term, index: TextIndex, alone: bool) -> None:
     """Find the nearest word in the text for a term that is not there."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
@@ -92,7 +92,7 @@ def correct(term: Term, index: Index, alone: bool) -> None:
             return
 
 
-def _look_up(token: str, index: Index) -> Term:
+def _look_up(token: str, index: TextIndex) -> Term:
     term = Term(token, root=common_start([token, index.stem(token)]), passages=index.count([token]))
     is_part = (len(token) > 2 and token.isalpha()) or (len(token) == 1 and is_cjk(token))
     if is_part and term.passages < _PLENTY:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.tokens import tokens
-from ctxsieve.store.entries import Entry
+from ctxsieve.store.entries import StoredText
 from ctxsieve.store.search.chunking import Passage
 from ctxsieve.store.search.query import Term
 
@@ -60,7 +60,7 @@ class Matcher:
 class Excerpt:
     """One passage, read against a query."""
 
-    def __init__(self, entry: Entry, passage: Passage, matcher: Matcher) -> None:
+    def __init__(self, entry: StoredText, passage: Passage, matcher: Matcher) -> None:
         self.entry, self.passage, self._matcher = entry, passage, matcher
         self.pieces = _pieces(entry, passage, matcher)
         self._heading = matcher.find(passage.heading)
@@ -120,8 +120,8 @@ class Excerpt:
         return rows
 
 
-def _pieces(entry: Entry, passage: Passage, matcher: Matcher) -> list[Piece]:
-    with open(entry.narrow_file, "rb") as file:
+def _pieces(entry: StoredText, passage: Passage, matcher: Matcher) -> list[Piece]:
+    with open(entry.utf8_file, "rb") as file:
         file.seek(max(0, passage.start - 1))
         starts = passage.start == 0 or file.read(1) == b"\n"
         text = entry.text(file.read(passage.end - passage.start))

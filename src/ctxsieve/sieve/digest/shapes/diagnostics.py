@@ -8,7 +8,7 @@ from functools import lru_cache
 from ctxsieve.core.formatting import counted
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, LineSelection
 from ctxsieve.sieve.digest.shapes import traces
 
 _NOTE, _STYLE, _WARNING, _ERROR = range(4)
@@ -60,7 +60,7 @@ def _classify(lead: str, text: str) -> tuple[int, str, str]:
     )
 
 
-def mark(sheet: Sheet) -> None:
+def mark(sheet: LineSelection) -> None:
     found = _find(sheet)
     main = [diagnostic for diagnostic in found if diagnostic.level != _NOTE]
     if not main:
@@ -78,7 +78,7 @@ def mark(sheet: Sheet) -> None:
     sheet.explained |= bool(errors)
 
 
-def _find(sheet: Sheet) -> list[_Diagnostic]:
+def _find(sheet: LineSelection) -> list[_Diagnostic]:
     lines, found, heading = sheet.lines, [], -1
     for index in sheet.free():
         line = lines[index]
@@ -101,7 +101,7 @@ def _find(sheet: Sheet) -> list[_Diagnostic]:
     return found
 
 
-def _take_body(sheet: Sheet, diagnostic: _Diagnostic, following: int) -> None:
+def _take_body(sheet: LineSelection, diagnostic: _Diagnostic, following: int) -> None:
     """Claim the source excerpt and notes under a diagnostic, but not a tally or an alarm of another sort."""
     lines, end = sheet.lines, diagnostic.end
     while end < following and not sheet.claimed[end]:
@@ -115,7 +115,7 @@ def _take_body(sheet: Sheet, diagnostic: _Diagnostic, following: int) -> None:
     sheet.claim(range(diagnostic.start, end))
 
 
-def _note_totals(sheet: Sheet, main: list[_Diagnostic], errors: int, kinds: int) -> None:
+def _note_totals(sheet: LineSelection, main: list[_Diagnostic], errors: int, kinds: int) -> None:
     if len(main) > _FEW_ERRORS and sheet.complete:
         files = Counter(diagnostic.path.strip() for diagnostic in main)
         most = ", ".join(f"{path.rpartition('/')[2]} {count}" for path, count in files.most_common(3))
@@ -126,7 +126,7 @@ def _note_totals(sheet: Sheet, main: list[_Diagnostic], errors: int, kinds: int)
         )
 
 
-def _mark_kinds(sheet: Sheet, kinds: list[list[_Diagnostic]], has_errors: bool) -> None:
+def _mark_kinds(sheet: LineSelection, kinds: list[list[_Diagnostic]], has_errors: bool) -> None:
     by_size = sorted(kinds, key=lambda same: -len(same))
     for place, same in enumerate(by_size):
         first = same[0]
@@ -144,7 +144,7 @@ def _mark_kinds(sheet: Sheet, kinds: list[list[_Diagnostic]], has_errors: bool) 
             sheet.keep(FAILURE + 0.4 if few else NOTABLE + 0.5, *other.shown, width=240)
 
 
-def _mark_errors(sheet: Sheet, errors: list[_Diagnostic], found: list[_Diagnostic]) -> None:
+def _mark_errors(sheet: LineSelection, errors: list[_Diagnostic], found: list[_Diagnostic]) -> None:
     wordings: Counter[object] = Counter()
     for place, error in enumerate(errors):
         repeats = wordings[error.kind, error.wording]

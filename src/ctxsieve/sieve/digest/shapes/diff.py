@@ -5,7 +5,7 @@ from __future__ import annotations
 from ctxsieve.core.filetypes import is_generated
 from ctxsieve.core.formatting import byte_size, shorten
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, LONG_LINE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, LONG_LINE, VERDICT, LineSelection
 
 CONTEXT_LINES = 2
 _HUNK = lazy(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
@@ -21,7 +21,7 @@ class _File:
         self.added = self.removed = 0
 
 
-def is_diff(sheet: Sheet) -> bool:
+def is_diff(sheet: LineSelection) -> bool:
     """Is a diff most of this output, or what was asked for? A test report may quote one."""
     if any(word in sheet.command for word in ("diff", "git show", "git log", ".patch")):
         return True
@@ -32,7 +32,7 @@ def is_diff(sheet: Sheet) -> bool:
     )
 
 
-def mark(sheet: Sheet, room: int) -> None:
+def mark(sheet: LineSelection, room: int) -> None:
     """Mark a diff for a digest of up to `room` bytes."""
     files = _files(sheet)
     lines = sheet.lines
@@ -70,7 +70,7 @@ def mark(sheet: Sheet, room: int) -> None:
     sheet.claim(spans)
 
 
-def _files(sheet: Sheet) -> list[_File]:
+def _files(sheet: LineSelection) -> list[_File]:
     lines, files = sheet.lines, list[_File]()
     old = new = 0
     in_head = False

@@ -6,7 +6,7 @@ from collections import Counter
 
 from ctxsieve.core.formatting import counted, shorten, some
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, LineSelection
 
 _COMMIT = lazy(r"commit ([0-9a-f]{7})[0-9a-f]*( \(.*\))?")
 _ONE_LINE = lazy(r"[*|/\\ ]*[0-9a-f]{7,40} (?!.*\d\d:\d\d:\d\d)\S")
@@ -14,7 +14,7 @@ _CHANGED = lazy(r" (\S+) +\| +(?:\d|Bin)|[AMDR]\d*\t(\S+)")
 _STRIKING = lazy(r"(?i)\brevert|breaking|\bhotfix|security|\bCVE-|!:|\(tag: ")
 
 
-def mark_log(sheet: Sheet) -> bool:
+def mark_log(sheet: LineSelection) -> bool:
     lines, sample = sheet.lines, sheet.sample()
     hashed = [line for line in sample if not line.lstrip("*|/\\ ")[:7].strip("0123456789abcdef")]
     if sum(bool(_ONE_LINE.match(line)) for line in hashed) >= len(sample) * 0.8 and not sheet.failed:
@@ -68,7 +68,7 @@ _CONFLICTS = frozenset(["UU", "AA", "DD", "AU", "UA", "DU", "UD"])
 _FEW_FILES = 8
 
 
-def mark_status(sheet: Sheet) -> bool:
+def mark_status(sheet: LineSelection) -> bool:
     """Conflicts and small groups of files stay; a big group becomes counts by folder."""
     lines, sample = sheet.lines, sheet.sample()
     short = (

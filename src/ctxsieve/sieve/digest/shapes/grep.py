@@ -6,7 +6,7 @@ from collections import Counter
 
 from ctxsieve.core.formatting import common_start, counted, some
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, VERDICT, LineSelection
 
 _NUMBERED_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:][^:]{0,500}+):\d+:")
 _PLAIN_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:]{1,500}+):")
@@ -96,7 +96,7 @@ _SEARCHERS = ("grep", "rg", "ag", "ack", "findstr", "Select-String", "Grep")
 _BUDGET = 1900
 
 
-def mark(sheet: Sheet) -> bool:
+def mark(sheet: LineSelection) -> bool:
     searched = any(word in _SEARCHERS for word in sheet.command.split())
     if searched and _mark_counts(sheet):
         return True
@@ -134,7 +134,7 @@ def mark(sheet: Sheet) -> bool:
     return True
 
 
-def _mark_counts(sheet: Sheet) -> bool:
+def _mark_counts(sheet: LineSelection) -> bool:
     """The output of `grep -c`: each file once, with its count, which may be 0."""
     found = {
         at: count for at, line in enumerate(sheet.lines) if line[-1:].isdigit() and (count := _COUNT.fullmatch(line))
@@ -153,7 +153,7 @@ def _mark_counts(sheet: Sheet) -> bool:
     return True
 
 
-def _rows(sheet: Sheet, searched: bool) -> list[Row]:
+def _rows(sheet: LineSelection, searched: bool) -> list[Row]:
     sample = sheet.sample()
     if not searched and sum(bool(_PLACED.match(line)) for line in sample) < len(sample) * 0.85:
         return []

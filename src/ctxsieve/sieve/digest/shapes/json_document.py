@@ -8,7 +8,7 @@ from collections import deque
 from ctxsieve.core.formatting import counted, shorten, some
 from ctxsieve.sieve.digest import severity
 from ctxsieve.sieve.digest.render import clip
-from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, LineSelection
 from ctxsieve.sieve.digest.shapes.columns import Column, outliers
 from ctxsieve.sieve.digest.shapes.json_records import NAMING, TELLING, Row, columns_of, is_link, rows_of
 
@@ -18,7 +18,7 @@ _TITLES, _AUTHORS = ("title", "name", "subject", "summary"), ("user.login", "aut
 _BUDGET, _PROSE_BUDGET, _PROSE_WIDTH = 1900, 12_000, 1500
 
 
-def mark(sheet: Sheet) -> bool:
+def mark(sheet: LineSelection) -> bool:
     if not sheet.complete:
         return False
     text, decoder = sheet.text, json.JSONDecoder()
@@ -74,7 +74,7 @@ def _opens(line: str) -> bool:
     )
 
 
-def _describe(sheet: Sheet, root: object) -> None:
+def _describe(sheet: LineSelection, root: object) -> None:
     """Go through the document level by level. The biggest set of records gets a table."""
     queue: deque[tuple[str, object, int]] = deque([("", root, 0)])
     tables: list[tuple[str, list[Row]]] = []
@@ -116,7 +116,7 @@ def _describe(sheet: Sheet, root: object) -> None:
         _describe_rows(sheet, path or "JSON", rows, place * 0.5)
 
 
-def _describe_rows(sheet: Sheet, path: str, rows: list[Row], later: float) -> None:
+def _describe_rows(sheet: LineSelection, path: str, rows: list[Row], later: float) -> None:
     columns = columns_of(rows)
     keys = list(dict.fromkeys(key.partition(".")[0] for row in rows for key in row))
     if len(keys) <= 6:

@@ -7,7 +7,7 @@ from collections import Counter
 
 from ctxsieve.core.formatting import counted, shorten, some
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, LineSelection
 from ctxsieve.sieve.digest.shapes.columns import Column, outliers
 
 NAMING = (
@@ -112,7 +112,7 @@ _NO_DIGITS = dict.fromkeys(range(48, 58))
 _NUMBERED_LEVELS = {"40": "WARN", "50": "ERROR", "60": "FATAL"}  # pino and bunyan
 
 
-def mark(sheet: Sheet) -> bool:
+def mark(sheet: LineSelection) -> bool:
     sample = sheet.sample(20)
     if len(sheet.lines) < 8 or sum(line[:1] == "{" and line.rstrip()[-1] == "}" for line in sample) < len(sample) * 0.7:
         return False
@@ -143,7 +143,7 @@ def mark(sheet: Sheet) -> bool:
     return True
 
 
-def _mark_events(sheet: Sheet, parsed: dict[int, Row]) -> None:
+def _mark_events(sheet: LineSelection, parsed: dict[int, Row]) -> None:
     """If the records are a log, keep one of each level and message, the worst and the rarest first."""
     events: dict[tuple[str, str], list[int]] = {}
     for index, row in parsed.items():

@@ -8,7 +8,7 @@ from collections import Counter
 from ctxsieve.core.formatting import common_start, some
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, LineSelection
 
 _PATH = lazy(r"(?:[A-Z]:)?(?![\d.]+$)[^\s:=,;|\"/\\.]*+[/\\.][^\s:=,;|\"]*+$")
 _LONG = lazy(
@@ -20,7 +20,7 @@ _BUDGET = 1800
 _MAX_PATH, _MAX_DEPTH, _MAX_FOLDERS = 1100, 60, 5000
 
 
-def mark(sheet: Sheet) -> bool:
+def mark(sheet: LineSelection) -> bool:
     sample = sheet.sample()
     if not sheet.complete or not sample:
         return False
@@ -49,7 +49,7 @@ def _is_modest(lines: list[str]) -> bool:
     return all(len(line) < _MAX_PATH and line.count("/") + line.count("\\") < _MAX_DEPTH for line in lines)
 
 
-def _mark_paths(sheet: Sheet) -> None:
+def _mark_paths(sheet: LineSelection) -> None:
     paths, folder = [], ""
     for index, line in enumerate(sheet.lines):
         if line.endswith(":") and " " not in line:  # ls -R
@@ -62,7 +62,7 @@ def _mark_paths(sheet: Sheet) -> None:
     _describe(sheet, paths)
 
 
-def _mark_long(sheet: Sheet) -> None:
+def _mark_long(sheet: LineSelection) -> None:
     paths, sizes, folder = [], {}, ""
     for index, line in enumerate(sheet.lines):
         if found := _LONG.match(line):
@@ -88,7 +88,7 @@ def _size(number: str, unit: str) -> float:
         return 0.0
 
 
-def _mark_sizes(sheet: Sheet) -> None:
+def _mark_sizes(sheet: LineSelection) -> None:
     sizes = {i: _size(found[1], found[2]) for i, line in enumerate(sheet.lines) if (found := _SIZED.match(line))}
     sheet.claim(i for i in sizes if " " not in sheet.lines[i] or sheet.severity(i) < severity.ERROR)
     sheet.note(VERDICT, f"the largest of {len(sizes):,} entries:")
@@ -96,7 +96,7 @@ def _mark_sizes(sheet: Sheet) -> None:
         sheet.keep(DETAIL + place * 0.05, index)
 
 
-def _mark_tree(sheet: Sheet) -> None:
+def _mark_tree(sheet: LineSelection) -> None:
     sheet.keeps_indent = True
     depths = {i: len(found[1]) for i, line in enumerate(sheet.lines) if (found := _BRANCH.match(line))}
     sheet.claim(depths)
@@ -111,7 +111,7 @@ def _mark_tree(sheet: Sheet) -> None:
             sheet.keep(DETAIL + level * 0.6 + 0.5 * (not is_parent and level > 0), index, width=100)
 
 
-def _describe(sheet: Sheet, paths: list[str]) -> None:
+def _describe(sheet: LineSelection, paths: list[str]) -> None:
     paths = [path.removeprefix("./") for path in paths]
     base = common_start(paths).rpartition("/")[0]
     paths = [path[len(base) :].lstrip("/") for path in paths]

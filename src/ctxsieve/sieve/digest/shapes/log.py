@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from ctxsieve.sieve.digest import severity, templates
-from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, FILL, NOTABLE, VERDICT, Sheet, indent_of
-from ctxsieve.sieve.digest.templates import Family
+from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, FILL, NOTABLE, VERDICT, LineSelection, indent_of
+from ctxsieve.sieve.digest.templates import LineTemplate
 
 _TALLY = (
     " total| summary| result| success| finished| complete| done| verdict| plan:| found 0| built in| exit"
@@ -20,7 +20,7 @@ _FOLDED = 5  # a family of this many lines is routine
 _MAX_RARE = 40
 
 
-def mark(sheet: Sheet) -> None:
+def mark(sheet: LineSelection) -> None:
     free = sheet.free()
     if not free:
         return
@@ -49,7 +49,7 @@ def _says_something(line: str) -> bool:
     return any(map(str.isalnum, line))
 
 
-def _mark_ends(sheet: Sheet, free: list[int], counts: dict[int, int]) -> None:
+def _mark_ends(sheet: LineSelection, free: list[int], counts: dict[int, int]) -> None:
     lines = sheet.lines
     ending = [index for index in free[-_ENDING:] if index >= len(lines) - 2 * _ENDING][::-1]
     for back, index in enumerate(filter(lambda i: _says_something(lines[i]), ending)):
@@ -66,7 +66,7 @@ def _mark_ends(sheet: Sheet, free: list[int], counts: dict[int, int]) -> None:
                 sheet.keep(DETAIL if titles else DETAIL + 0.7 + ahead * 0.3, index)
 
 
-def _mark_alarms(sheet: Sheet, alarms: list[Family], counts: dict[int, int]) -> None:
+def _mark_alarms(sheet: LineSelection, alarms: list[LineTemplate], counts: dict[int, int]) -> None:
     """Each kind of alarm once, the worst and rarest first; then other wordings of the same kind."""
     seen: Counter[int] = Counter()
     shapes: Counter[object] = Counter()
@@ -100,7 +100,7 @@ def _mark_alarms(sheet: Sheet, alarms: list[Family], counts: dict[int, int]) -> 
             _mark_context(sheet, family.first, rank + (0.55 if level >= severity.ERROR else 1), counts)
 
 
-def _mark_context(sheet: Sheet, index: int, rank: float, counts: dict[int, int]) -> None:
+def _mark_context(sheet: LineSelection, index: int, rank: float, counts: dict[int, int]) -> None:
     """The lines that go with an alarm: those indented under it, and unusual ones right beside it."""
     lines, taken = sheet.lines, 0
     for after in range(index + 1, min(index + 8, len(lines))):
@@ -118,7 +118,7 @@ def _mark_context(sheet: Sheet, index: int, rank: float, counts: dict[int, int])
             break
 
 
-def _mark_rare(sheet: Sheet, rare: list[Family]) -> None:
+def _mark_rare(sheet: LineSelection, rare: list[LineTemplate]) -> None:
     lines = sheet.lines
     best = sorted(rare, key=lambda family: -family.novelty)[: _MAX_RARE * 3]
     covered: set[tuple[bytes, bytes]] = set()
@@ -135,7 +135,7 @@ def _mark_rare(sheet: Sheet, rare: list[Family]) -> None:
         sheet.keep(DETAIL + 0.75 + place * 0.06, family.first, count=family.count)
 
 
-def _mark_routine(sheet: Sheet, routine: list[Family]) -> None:
+def _mark_routine(sheet: LineSelection, routine: list[LineTemplate]) -> None:
     routine = [family for family in routine if _says_something(sheet.lines[family.first])]
     by_size = sorted(routine, key=lambda family: -family.count)
     for place, family in enumerate(by_size[:20]):

@@ -8,7 +8,7 @@ from itertools import islice
 from ctxsieve.core.formatting import shorten
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, Sheet, indent_of
+from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, LineSelection, indent_of
 
 _BUDGET = 1900
 _MAX_PIECES = 20_000  # of markup that are looked at one by one
@@ -22,7 +22,7 @@ _ROLE_RANKS = {
 }
 
 
-def mark_snapshot(sheet: Sheet) -> bool:
+def mark_snapshot(sheet: LineSelection) -> bool:
     """An accessibility tree: the page, its alerts, headings and controls."""
     sample = sheet.sample()
     if sum("[ref=" in line or line.lstrip().startswith("uid=") for line in sample) * 6 <= len(sample):
@@ -52,7 +52,7 @@ _NOT_MARKUP = lazy(r"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)")
 _NOTICE = lazy(r"(?i)alert|warn|error|danger|caution|deprecat|important")
 
 
-def mark_html(sheet: Sheet) -> bool:
+def mark_html(sheet: LineSelection) -> bool:
     """A page's title, headings, notices and opening paragraphs, as text with line numbers."""
     head = sheet.text[:2000].lower()
     if not sheet.complete or not ("<html" in head or "<!doctype html" in head) or "<" not in sheet.lines[-1][-99:]:
@@ -83,7 +83,7 @@ def mark_html(sheet: Sheet) -> bool:
     return True
 
 
-def mark_xml(sheet: Sheet) -> bool:
+def mark_xml(sheet: LineSelection) -> bool:
     """Which elements there are, the outer ones, and those that report trouble. The rest is left to repeat."""
     if not sheet.text[:200].lstrip().startswith("<") or not sheet.lines[-1].rstrip().endswith(">"):
         return False
@@ -116,7 +116,7 @@ _HEADING = lazy(r"(#{1,6}) \S")
 _ADMONITION = lazy(r"(?i)\W*(?:warning|important|caution|danger|note|deprecated|breaking|주의|경고)\b")
 
 
-def mark_markdown(sheet: Sheet) -> bool:
+def mark_markdown(sheet: LineSelection) -> bool:
     """Headings, admonitions, and the opening lines of each section."""
     lines, headings, in_code = sheet.lines, {}, False
     for index, line in enumerate(lines):
@@ -145,7 +145,7 @@ _YAML_LINE = lazy(r"\s*(?:(?:- +)?[\w\"'./$@{}-]+:(?: |$)|- |#|---)")
 _IDENTITY = lazy(r"(kind|  name|  namespace): +(\S+)")
 
 
-def mark_yaml(sheet: Sheet) -> bool:
+def mark_yaml(sheet: LineSelection) -> bool:
     """What each document is, if there are several; else the outer keys. Rare values are left to stand out."""
     sample, lines = sheet.sample(), sheet.lines
     nested = sum(line[0] == " " for line in sample)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from ctxsieve.core.formatting import counted, shorten
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, NOTABLE, VERDICT, LineSelection
 
 _SEPARATORS = "\t|│;,"
 _WIDE_SPACE = lazy(r"\s{2,}")
@@ -114,7 +114,7 @@ _TOTALS = frozenset(["total", "totals", "subtotal", "grand total", "sum", "합�
 _ROW_LINES = 3  # of a row with line breaks in its cells
 
 
-def mark(sheet: Sheet) -> bool:
+def mark(sheet: LineSelection) -> bool:
     for header, below in tables(sheet.whole_lines) if sheet.complete else ():
         if sheet.keys.count(sheet.keys[header[0].start]) > 3:
             continue
@@ -131,7 +131,7 @@ def _is_total(cells: list[str]) -> bool:
     return next(filter(None, cells)).lower().rstrip(":") in _TOTALS
 
 
-def _mark(sheet: Sheet, header: Row, rows: list[Row], others: int) -> None:
+def _mark(sheet: LineSelection, header: Row, rows: list[Row], others: int) -> None:
     from ctxsieve.sieve.digest.shapes.columns import Column, outliers
 
     sheet.claim(index for lines, _ in (header, *rows) for index in lines)

@@ -7,7 +7,7 @@ from collections import Counter
 from ctxsieve.core.formatting import shorten, some
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, Sheet
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, LineSelection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _NOISE = lazy(  # progress dots, and banners that only announce a section
 _MANY = 12
 
 
-def mark(sheet: Sheet) -> None:
+def mark(sheet: LineSelection) -> None:
     from ctxsieve.sieve.digest.shapes.testrun_failures import find_failures, unexplained
 
     lines = sheet.lines
@@ -43,7 +43,7 @@ def mark(sheet: Sheet) -> None:
     sheet.claim(index for index in sheet.free() if _NOISE.match(lines[index]))
 
 
-def is_test_run(sheet: Sheet) -> bool:
+def is_test_run(sheet: LineSelection) -> bool:
     sample = sheet.sample()
     if any(map(_is_count, reversed(sheet.lines[-80:]))):
         return True
@@ -62,7 +62,7 @@ def _is_count(line: str) -> bool:
     return "0 " in sketch and any(map(sketch.__contains__, _COUNTS))
 
 
-def _mark_counts(sheet: Sheet, counts: list[int]) -> None:
+def _mark_counts(sheet: LineSelection, counts: list[int]) -> None:
     """The closing counts, and those of the suites before: every one that failed, and a few that did not."""
     seen: Counter[bool] = Counter()
     for back, index in enumerate(reversed(counts)):
@@ -76,7 +76,7 @@ def _mark_counts(sheet: Sheet, counts: list[int]) -> None:
             sheet.keep(NOTABLE + back * 0.1, index)
 
 
-def _mark_failures(sheet: Sheet, failures: list[Failure], bare: list[Failure]) -> None:
+def _mark_failures(sheet: LineSelection, failures: list[Failure], bare: list[Failure]) -> None:
     causes: dict[object, dict[str, Failure]] = {}
     for failure in failures:
         if failure.message:

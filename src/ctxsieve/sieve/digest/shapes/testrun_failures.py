@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity, templates
-from ctxsieve.sieve.digest.selection import Sheet
+from ctxsieve.sieve.digest.selection import LineSelection
 from ctxsieve.sieve.digest.shapes import traces
 
 # The line that names a failed test. Each has one group: the name.
@@ -48,7 +48,7 @@ _MAX_SEARCHED = 200_000_000
 
 
 class Failure:
-    def __init__(self, sheet: Sheet, title: int, name: str, body: list[int]) -> None:
+    def __init__(self, sheet: LineSelection, title: int, name: str, body: list[int]) -> None:
         lines = sheet.lines
         if len(body) > _MAX_LINES:
             body = body[: _MAX_LINES // 2] + body[-_MAX_LINES // 2 :]
@@ -88,7 +88,7 @@ def unexplained(failures: list[Failure]) -> list[Failure]:
     return [failure for name, failure in bare.items() if not is_known(name)]
 
 
-def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
+def find_failures(sheet: LineSelection, stops: set[int]) -> list[Failure]:
     """Every mention of a failed test. `stops` are lines that cannot be part of a report."""
     lines = sheet.lines
     titles: dict[int, str] = {}
@@ -122,7 +122,7 @@ def find_failures(sheet: Sheet, stops: set[int]) -> list[Failure]:
     return failures
 
 
-def _ruled_reports(sheet: Sheet) -> set[int]:
+def _ruled_reports(sheet: LineSelection) -> set[int]:
     found: set[int] = set()
     inside = True  # the start may have been cut off
     for index, line in enumerate(sheet.lines):
@@ -133,7 +133,7 @@ def _ruled_reports(sheet: Sheet) -> set[int]:
     return found
 
 
-def _is_listed(sheet: Sheet, title: int, body: list[int]) -> bool:
+def _is_listed(sheet: LineSelection, title: int, body: list[int]) -> bool:
     """Is the title just a row in a list of results, so that what follows it is no report?"""
     lines = sheet.lines
     if lines[title].startswith("_") and any(lines[i].startswith("E ") for i in body):
@@ -144,7 +144,7 @@ def _is_listed(sheet: Sheet, title: int, body: list[int]) -> bool:
     )
 
 
-def _message(sheet: Sheet, body: list[int]) -> list[int]:
+def _message(sheet: LineSelection, body: list[int]) -> list[int]:
     """The lines that say what went wrong, the chief one first."""
     lines = sheet.lines
     if marked := [i for i in body if lines[i].startswith("E ") and lines[i][1:].strip()]:

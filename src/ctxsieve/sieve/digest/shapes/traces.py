@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import templates
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, Sheet, indent_of
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, LineSelection, indent_of
 
 _PLACE = lazy(r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line )(\d+)")
 _SOURCE_FILE = lazy(r"\.(?!(?:com|org|net|io|local|example|internal)$)[a-zA-Z]\w{0,6}$")
@@ -49,7 +49,7 @@ def _is_test(place: str) -> bool:
     return "test" in place or "spec" in place or ".t:" in place
 
 
-def own_places(sheet: Sheet, indexes: Iterable[int]) -> list[int]:
+def own_places(sheet: LineSelection, indexes: Iterable[int]) -> list[int]:
     """Of these lines, the ones that best say where in the user's own code something happened.
 
     They are the first and the last such place, since traces run either way, and the first in a test file.
@@ -68,7 +68,7 @@ _MAX_SOURCE = 60  # lines under one frame
 
 
 class _Trace:
-    def __init__(self, sheet: Sheet, run: list[int]) -> None:
+    def __init__(self, sheet: LineSelection, run: list[int]) -> None:
         lines = sheet.lines
         self.innermost_last = lines[run[0]].lstrip().startswith('File "')
         self.start, self.end = run[0], run[-1] + 1
@@ -91,7 +91,7 @@ class _Trace:
         self.key = (templates.masked(lines[self.message]), place(lines[self.places[0]]))
 
 
-def mark(sheet: Sheet) -> None:
+def mark(sheet: LineSelection) -> None:
     kinds: dict[object, list[_Trace]] = {}
     for run in _runs(sheet):
         trace = _Trace(sheet, run)
@@ -111,7 +111,7 @@ def mark(sheet: Sheet) -> None:
             sheet.keep(max(rank + 0.7, DETAIL) + depth * 0.5, index)
 
 
-def _runs(sheet: Sheet) -> list[list[int]]:
+def _runs(sheet: LineSelection) -> list[list[int]]:
     """Runs of frames. Up to three lines may stand between two, for source text or a function's name."""
     lines = sheet.lines
     runs: list[list[int]] = []
@@ -127,7 +127,7 @@ def _runs(sheet: Sheet) -> list[list[int]]:
     return [run for run in runs if _is_trace(sheet, run)]
 
 
-def _is_trace(sheet: Sheet, run: list[int]) -> bool:
+def _is_trace(sheet: LineSelection, run: list[int]) -> bool:
     first = sheet.lines[run[0]]
     if first.lstrip().startswith('File "'):
         return ", line " in first
