@@ -107,7 +107,7 @@ import os, sys
 from ctxsieve.core.settings import Settings
 from ctxsieve.memory import log
 from ctxsieve.store import entries, search
-from ctxsieve.store.project import Store
+from ctxsieve.store.project_store import Store
 
 def write(turn):
     for n in range(10_000):

@@ -24,7 +24,7 @@ SESSIONS = map(str, count())
 KILLED = """
 import multiprocessing, os, sys
 from ctxsieve.finder import building
-from ctxsieve.hosts.project import Project
+from ctxsieve.project import Project
 def progress(done, total):
     if done == int(sys.argv[1]):
         print(*(child.pid for child in multiprocessing.active_children()), flush=True)

@@ -132,7 +132,7 @@ def test_deny_beats_ask_beats_allow_across_files(command_rules):
 def test_without_rules_nothing_is_parsed(sources):
     files = sources(allow=["Bash(ls)"], deny=["WebFetch", "BashOutput"])
     code = f"""import sys
-from ctxsieve.policy.commands import CommandRules
+from ctxsieve.permissions.bash_rules import CommandRules
 rules = CommandRules({files!r})
 assert rules.judge_code("shell", "$X 'open") is rules.judge_wrapped("ctx run $X") is None
 assert "ctxsieve.shell.parser" not in sys.modules"""
