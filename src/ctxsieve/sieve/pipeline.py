@@ -41,6 +41,7 @@ class DigestRequest:
         self.host_pages = False  # the host saves an output beyond `room` to a file by itself
         self.origin = os.path.join(cwd, os.path.expanduser(files[0])) if len(files := self.intent.files) == 1 else None
         self.is_data = False  # it is a file that is not for reading, even if it looks like source code
+        self.is_partial = False  # the host has already cut the output, so the store gets only a part of it
         self.backoff_factor = 1  # how much more generous than usual to be
         self.earlier: list[tuple[int, Sequence[int]]] = []  # line hashes of what the model still has
         self.last_lines: Sequence[int] | None = None  # and of what this same call gave last time
@@ -169,7 +170,8 @@ def _heading(spool: Spool, call: DigestRequest, handle: str, view: str) -> str:
     size = human_size(spool.size) if spool.binary else f"{counted(spool.lines, 'line')}, {human_size(spool.size)}"
     codec = spool.utf16_codec or spool.encoding
     read_as = f", read as {codec}" * (codec not in (None, "utf-8"))  # it is a guess
+    stored = ". That much is" if call.is_partial else _INTACT
     return (
-        f"{call.lead}{view} of {size}{read_as}{_GAPS}{_INTACT}"
+        f"{call.lead}{view} of {size}{read_as}{_GAPS}{stored}"
         f"{', secrets masked,' * spool.masked} in {handle}: use ctx_show (lines, grep), ctx_search or `ctx show`."
     )
