@@ -1,7 +1,19 @@
 """What a file's name says about its content."""
 
-from __future__ import annotations
-
+SOURCE_EXTENSIONS = frozenset(
+    "py pyi js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy c h cc cpp cxx hh hpp hxx "
+    "cs fs rb php swift m mm dart zig lua ex exs erl hs ml clj r jl pl pm sh bash sql proto graphql tf sol".split()
+)
+# The source files that can be folded, under a language whose comments, strings and blocks look like theirs.
+EXTENSIONS_BY_SYNTAX = {
+    "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte go",
+    "java": "java kt kts scala groovy gradle swift dart cs",
+    "c": "c h cc cpp cxx hh hpp hxx m mm rs zig php sol",
+    "shell": "sh bash zsh pl pm ps1 r",
+    "python": "py pyi pyx",
+    "ruby": "rb rake ex exs jl",
+    "lua": "lua",
+}
 _LOCK_FILES = frozenset(["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"])
 _GENERATED_ENDINGS = (
     ".lock",
@@ -19,7 +31,7 @@ _INSTRUCTIONS = frozenset(
 )
 _LOGS = frozenset(["log", "jsonl", "ndjson", "csv", "tsv"])
 _DATA = frozenset(["json", "xml", "geojson", "har", "svg", "sarif"])
-_UNTELLING = frozenset(["", "txt", "out", "output", "err", "tmp", "dat"])
+_GENERIC = frozenset(["", "txt", "out", "output", "err", "tmp", "dat"])
 
 LOG, DATA, WRITTEN, UNKNOWN = "log", "data", "written", "unknown"
 
@@ -46,7 +58,7 @@ def content_of(path: str) -> str:
         return LOG
     if extension(path) in _DATA or is_generated(path):
         return DATA
-    return UNKNOWN if extension(path) in _UNTELLING else WRITTEN
+    return UNKNOWN if extension(path) in _GENERIC else WRITTEN
 
 
 def is_machine_written(path: str, text: str) -> bool:

@@ -6,7 +6,7 @@ less than it should; it never changes a line or its number.
 
 from __future__ import annotations
 
-from ctxsieve.core.filetypes import extension
+from ctxsieve.core.filetypes import EXTENSIONS_BY_SYNTAX, extension
 from ctxsieve.core.lazy_regex import lazy
 
 
@@ -18,16 +18,16 @@ class Language:
 
 
 _C = ("//", "/*", "*")
-_BY_EXTENSIONS = {
-    "go js jsx mjs cjs ts tsx mts cts vue svelte": Language(_C, ("`",), braces=True),
-    "java kt kts scala groovy gradle swift dart cs": Language(_C, ('"""',), braces=True),
-    "c h cc cpp cxx hh hpp hxx m mm rs zig php sol": Language(_C, (), braces=True),
-    "sh bash zsh pl pm ps1 r": Language(("#",), (), braces=True),
-    "py pyi pyx": Language(("#",), ('"""', "'''"), braces=False),
-    "rb rake ex exs jl": Language(("#",), ('"""',), braces=False),
+_SYNTAXES = {
+    "javascript": Language(_C, ("`",), braces=True),
+    "java": Language(_C, ('"""',), braces=True),
+    "c": Language(_C, (), braces=True),
+    "shell": Language(("#",), (), braces=True),
+    "python": Language(("#",), ('"""', "'''"), braces=False),
+    "ruby": Language(("#",), ('"""',), braces=False),
     "lua": Language(("--",), (), braces=False),
 }
-_LANGUAGES = {name: language for names, language in _BY_EXTENSIONS.items() for name in names.split()}
+_LANGUAGES = {name: _SYNTAXES[syntax] for syntax, names in EXTENSIONS_BY_SYNTAX.items() for name in names.split()}
 
 
 def language_of(path: str) -> Language | None:
