@@ -2,52 +2,18 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from ctxsieve.core.formatting import shorten
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.permissions import loading
 from ctxsieve.permissions.loading import Rule
 from ctxsieve.permissions.read_rules import PathRule, ReadRules, first_covering
-from ctxsieve.shell.lexer import UNKNOWN_TEXT
-from ctxsieve.shell.parser import SimpleCommand
-from ctxsieve.shell.wrappers import program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxsieve.shell.expand import ExpandedCommand
-
-_MOST_MATCHES = 1000
-_PRINTERS = "cat tac nl head tail less more bat cut sort uniq paste diff strings od xxd hexdump base64"
-_SEARCHERS = "grep egrep fgrep rg sed awk jq"  # their first operand is a pattern, unless an option gives that
-
-
-def files_read(command: SimpleCommand, folder: str) -> Iterator[str]:
-    """The existing files and folders that `command` names, if it runs in `folder`."""
-    name, *arguments = command.words or [""]
-    operands = [word for word in arguments if not word.startswith("-")]
-    if program(name) in _SEARCHERS.split():
-        del operands[: not any(word.startswith(("-e", "-f", "--regexp", "--file")) for word in arguments)]
-    elif program(name) not in _PRINTERS.split():
-        operands = []
-    for word in (*operands, *command.reads):
-        if UNKNOWN_TEXT not in word:
-            path = os.path.expanduser(word)
-            exists = os.path.lexists(os.path.join(folder, path))
-            matches = [path] if exists else islice(glob.iglob(path, root_dir=folder), _MOST_MATCHES)
-            yield from (os.path.join(folder, match) for match in matches)
-
-
-def folder_after(command: SimpleCommand, folder: str) -> str:
-    """Where a `cd` to a literal path leads from `folder`."""
-    if command.words[:1] in (["cd"], ["pushd"]) and UNKNOWN_TEXT not in command.words[-1]:
-        target = os.path.normpath(os.path.join(folder, os.path.expanduser(command.words[-1])))
-        return target if os.path.isdir(target) else folder
-    return folder
-
 
 _KINDS = ("deny", "ask", "unknown")  # the strongest first
 _VERDICTS = {"deny": "is denied by the rule", "ask": "needs approval under the ask rule"}
@@ -107,7 +73,7 @@ class CommandRules:
 def _to_steps(
     steps: Iterable[ExpandedCommand], rules: list[Rule], path_rules: list[PathRule], cwd: str
 ) -> Iterator[Denial]:
-
+    from ctxsieve.permissions.file_readers import files_read, folder_after
     from ctxsieve.shell.wrappers import program
 
     start = folder = os.path.abspath(cwd)
