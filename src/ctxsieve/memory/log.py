@@ -118,3 +118,19 @@ def changed_files(store: Store, session: str) -> list[str]:
     """Latest first."""
     query = "SELECT subject FROM events WHERE session = ? AND kind = ? GROUP BY 1 ORDER BY max(id) DESC"
     return [row["subject"] for row in store.try_rows(query, session, CHANGED)]
+
+
+def is_snapshot_due(store: Store, session: str, agent: str) -> bool:
+    """Has there been a compaction or a resume since the last snapshot?"""
+    query = "SELECT kind FROM events WHERE session = ? AND agent = ? AND kind IN (?, ?) ORDER BY id DESC LIMIT 1"
+    rows = store.rows(query, session, agent, COMPACTION, SNAPSHOT)
+    return bool(rows) and rows[0]["kind"] == COMPACTION
+
+
+def host_of(store: Store, session: str) -> str:
+    """The host that a conversation runs in, or '' if that is unknown or the log cannot be read."""
+    try:
+        rows = store.rows("SELECT host FROM events WHERE session = ? LIMIT 1", session)
+    except (sqlite3.Error, StoreError, OSError):
+        return ""
+    return str(rows[0]["host"]) if rows else ""
