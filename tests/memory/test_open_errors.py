@@ -77,3 +77,10 @@ def test_a_pass_with_the_changes_stashed_closes_nothing(talk, lines):
     assert "test_total" in talk.compact()
     talk.run("pytest", "3 passed")
     assert "test_total" not in talk.compact()
+
+
+def test_a_run_behind_a_wrapper_with_options_closes_an_error(talk):
+    talk.fail("pytest", "FAILED tests/test_a.py::test_total")
+    assert "test_total" in talk.section("Open errors")
+    talk.run("nice -n 10 pytest", "3 passed")
+    assert not talk.section("Open errors")

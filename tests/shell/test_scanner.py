@@ -17,6 +17,9 @@ def words(line):
         ("a 1 | b 2>&1 && c; d", [[["a", "1"], ["b"]], [["c"]], [["d"]]]),
         ("echo 'a; b' \"c | d\" # e", [[["echo", "a; b", "c | d"]]]),
         ("A=1 timeout -k5 60 env B=2 go test", [[["go", "test"]]]),
+        ("nice -n 10 pytest", [[["pytest"]]]),
+        ("sudo -Eu me timeout --signal KILL 5 env -u A make", [[["make"]]]),
+        ("nice -n 10", [[["nice", "-n", "10"]]]),
         ("cat <<EOF > f\nrm x\nEOF\nls", [[["cat"]], [["ls"]]]),
         ("x $(a | b) |\n y", [[["x", "$(a | b)"], ["y"]]]),
         ("if a; then b; fi", [[["a"]], [["b"]]]),
@@ -45,6 +48,6 @@ def test_a_plain_line_is_read_as_the_full_scanner_reads_it(line):
     assert words(line) == words(line + ";")
 
 
-@pytest.mark.parametrize("unit", ["env ", "A=1 ", "cat <<E\nE\n", '"\\', "$("])
+@pytest.mark.parametrize("unit", ["env ", "nice -n 1 ", "A=1 ", "cat <<E\nE\n", '"\\', "$("])
 def test_a_huge_line_is_scanned_to_its_end(unit):
     assert words(unit * 20_000 + '""\nlast')[-1] == [["last"]]

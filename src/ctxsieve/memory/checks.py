@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ctxsieve.memory import log
 from ctxsieve.memory.log import LogEntry
+from ctxsieve.shell.effects import CHANGED, DELETED, REVERTED, certain_changes
 from ctxsieve.shell.scanner import Command, pipelines
 
 
@@ -64,6 +65,7 @@ _SETUP = {
     "conda": ("install", "activate"),
     "go": ("get", "install"),
 }
+_LOG_KINDS = {CHANGED: log.CHANGED, DELETED: log.DELETED, REVERTED: log.REVERTED}
 _HAVE_EFFECTS = (*_SETUP, *"rm mv cp sed perl git cat echo printf export source".split(), ". ")
 
 
@@ -214,9 +216,12 @@ def effects(line: str, folder: str) -> list[LogEntry]:
     for command, place, pipeline in _placed(line, folder):
         words, operands = _bare_words(command), command.operands
         verb = next((word for word in words[1:] if not word.startswith("-")), "")
-        for kind, paths in _files(command, pipeline):
+        for change, paths in certain_changes(pipeline).items():
             plain = [path for path in paths if not set(path) & set("*?$`{") and not path.startswith("/dev/")]
-            notes += [LogEntry(kind, os.path.normpath(os.path.join(place, os.path.expanduser(path)))) for path in plain]
+            for path in plain:
+                notes.append(
+                    LogEntry(_LOG_KINDS[change], os.path.normpath(os.path.join(place, os.path.expanduser(path))))
+                )
         if words[0] == "git" and verb in _GIT_CHANGES and "list" not in operands[:2]:
             notes.append(LogEntry(log.GIT, " ".join(words), status=verb))
         elif words[0] == "export":  # its values may be secrets that no pattern knows
@@ -224,23 +229,3 @@ def effects(line: str, folder: str) -> list[LogEntry]:
         elif verb in _SETUP.get(words[0], ()) or (words[0] in ("source", ".") and verb):
             notes.append(LogEntry(log.ENVIRONMENT, " ".join(words)))
     return notes
-
-
-def _files(command: Command, pipeline: list[Command]) -> list[tuple[str, list[str]]]:
-    program, operands, words = command.program, command.operands, command.words
-    if program == "git" and operands[:1] in (["rm"], ["mv"]) and "--cached" not in words:
-        program, operands = operands[0], operands[1:]
-    if program == "rm":
-        return [(log.DELETED, operands)]
-    if program in ("mv", "cp") and len(operands) == 2:
-        target = os.path.join(operands[1], os.path.basename(operands[0])) if operands[1][-1:] == "/" else operands[1]
-        return [(log.DELETED, operands[:1] * (program == "mv")), (log.CHANGED, [target])]
-    if program in ("sed", "perl") and any(word[:2] == "-i" or word in ("-pi", "--in-place") for word in words):
-        return [(log.CHANGED, [word for word in operands if word][1:])]
-    if program == "git" and operands[:1] == ["restore"] and not {"--staged", "-S", "--source"} & {*words}:
-        return [(log.REVERTED, operands[1:])]
-    if program == "git" and words[1:3] == ["checkout", "--"]:
-        return [(log.REVERTED, words[3:])]
-    if program in ("cat", "echo", "printf"):
-        return [(log.CHANGED, pipeline[-1].operands if pipeline[-1].program == "tee" else pipeline[-1].writes)]
-    return []

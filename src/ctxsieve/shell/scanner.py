@@ -9,6 +9,8 @@ from functools import lru_cache
 
 from ctxsieve.core.lazy_regex import lazy
 
+SHELLS = ("sh", "bash", "zsh", "dash")
+
 _TOKEN = lazy(
     r"""[ \t]+|\\\n|(?P<comment>\#[^\n]*)|(?P<redirect>\d*+(?:<<<|<<-?|[<>]&|>>|>\||[<>](?!\())|&>>?)"""
     r"""|(?P<operator>&&|\|\||\|&?|[;&\n()])"""
@@ -18,15 +20,15 @@ _TOKEN = lazy(
 _QUOTED = lazy(r"""'([^']*)'|"((?:[^"\\]++|\\[\s\S])*+)"|\\([ '"\\$;()])""")
 _SPECIAL = frozenset("'\"`\\|&;<>()#")
 _KEYWORDS = frozenset(["if", "then", "else", "elif", "fi", "do", "done", "while", "until", "{", "}", "!"])
-# Programs that run the rest of their words, and how many plain words of their own come first.
+# Programs that run the rest of their words, and how many operands of their own come first.
 _WRAPPERS = {"sudo": 0, "env": 0, "time": 0, "nice": 0, "nohup": 0, "command": 0, "exec": 0, "timeout": 1}
 
 
 class Command:
     """One simple command."""
 
-    def __init__(self) -> None:
-        self.words: list[str] = []  # without quotes, assignments, keywords and wrappers
+    def __init__(self, words: list[str] | None = None) -> None:
+        self.words = words or []  # without quotes, assignments, keywords and wrappers
         self.assignments: list[str] = []
         self.reads: list[str] = []  # files on standard input
         self.writes: list[str] = []  # files that standard output is sent to
@@ -48,11 +50,8 @@ def pipelines(line: str) -> list[list[Command]]:
 
     Several jobs of one hook ask about the same line. They share the answer, and must not change it.
     """
-    if _SPECIAL.isdisjoint(line) and line.isprintable():  # which spares compiling the patterns
-        found = [[Command()]]
-        found[0][0].words = line.split()
-    else:
-        found = _scan(line)
+    is_plain = _SPECIAL.isdisjoint(line) and line.isprintable()  # such a line spares compiling the patterns
+    found = [[Command(line.split())]] if is_plain else _scan(line)
     for pipeline in found:
         for command in pipeline:
             _unwrap(command)
@@ -61,22 +60,21 @@ def pipelines(line: str) -> list[list[Command]]:
 
 def _scan(line: str) -> list[list[Command]]:
     found: list[list[Command]] = [[Command()]]
-    redirect, heredocs, at = "", [], 0
-    while token := _TOKEN.match(line, at):
-        at, text, command = token.end(), token[0], found[-1][-1]
+    redirect = ""
+    heredocs = []
+    position = 0
+    while token := _TOKEN.match(line, position):
+        position = token.end()
+        text = token[0]
+        command = found[-1][-1]
         if token.lastgroup == "redirect":
             redirect = text
         elif token.lastgroup == "word":
             word = _QUOTED.sub(lambda m: m[m.lastindex or 0], text) if set(text) & set("'\"\\") else text
             if redirect in ("<<", "<<-"):
                 heredocs.append(word)
-            elif redirect == "<":
-                command.reads.append(word)
-            elif redirect.lstrip("1&") in (">", ">>", ">|"):
-                command.writes.append(word)
-                command.truncates += [word] * (">>" not in redirect)
-            elif not redirect:
-                command.words.append(word)
+            else:
+                _add_word(command, word, redirect)
             redirect = ""
         elif text in ("|", "|&"):
             found[-1].append(Command())
@@ -85,34 +83,56 @@ def _scan(line: str) -> list[list[Command]]:
                 found.append([Command()])
             if text == "\n":
                 for delimiter in heredocs:
-                    at = _after_heredoc(line, at, delimiter)
+                    position = _after_heredoc(line, position, delimiter)
                 heredocs.clear()
     return found
 
 
-def _after_heredoc(line: str, at: int, delimiter: str) -> int:
-    while (end := line.find("\n", at)) >= 0:
-        text, at = line[at:end], end + 1
-        if text.strip() == delimiter:
-            return at
+def _add_word(command: Command, word: str, redirect: str) -> None:
+    if not redirect:
+        command.words.append(word)
+    elif redirect == "<":
+        command.reads.append(word)
+    elif redirect.lstrip("1&") in (">", ">>", ">|"):
+        command.writes.append(word)
+        if ">>" not in redirect:
+            command.truncates.append(word)
+
+
+def _after_heredoc(line: str, start: int, delimiter: str) -> int:
+    while (end := line.find("\n", start)) >= 0:
+        if line[start:end].strip() == delimiter:
+            return end + 1
+        start = end + 1
     return len(line)
 
 
 def _unwrap(command: Command) -> None:
-    words, at = command.words, 0
-    while at < len(words):
-        if words[at] in _KEYWORDS:
-            at += 1
-        elif "=" in words[at] and words[at].partition("=")[0].isidentifier():
-            command.assignments.append(words[at])
-            at += 1
-        elif (own := _WRAPPERS.get(_program(words[at]))) is not None and (
-            operand := next((later for later in range(at + 1, len(words)) if not words[later].startswith("-")), 0)
-        ):
-            at = operand + own
+    """Remove the keywords, assignments and wrappers that come before the program."""
+    words = command.words
+    index = 0
+    while index < len(words):
+        word = words[index]
+        if word in _KEYWORDS:
+            index += 1
+        elif "=" in word and word.partition("=")[0].isidentifier():
+            command.assignments.append(word)
+            index += 1
+        elif _program(word) in _WRAPPERS and (operand := _first_operand(words, index)) < len(words):
+            index = operand + _WRAPPERS[_program(word)]
         else:
             break
-    del words[:at]
+    del words[:index]
+
+
+def _first_operand(words: list[str], start: int) -> int:
+    """The index of the first word after the options of the wrapper at `start`."""
+    index = start + 1
+    while index < len(words) and words[index].startswith("-"):
+        from ctxsieve.shell.wrappers import SIMPLE_WRAPPERS
+
+        index += 2 if SIMPLE_WRAPPERS[_program(words[start])].takes_value(words[index]) else 1
+    return index
 
 
 def _program(word: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import dropwhile
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.shell.lexer import UNKNOWN_TEXT
@@ -11,8 +11,15 @@ from ctxsieve.shell.lexer import UNKNOWN_TEXT
 # What a wrapper runs: a program with its arguments, or the text of a script.
 Inner = list[str] | str
 
+OWN_NAMES = ("ctx", "ctxsieve")
+
 _UNSETTLED = lazy(r"[\0*?]|\[[^[]*\]|\{[^{]*\}")
 _VERSION = lazy(r"(?<=python)[\d.]+$|(?<=ctxsieve)[@=].*")
+_SUDO = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
+_UV = (
+    "-p -w --python --with --with-editable --with-requirements --from --project --directory --package --extra "
+    "--group --only-group --no-group --env-file --index --index-url --default-index --cache-dir --config-file --color"
+)
 
 
 def program(word: str) -> str:
@@ -35,18 +42,18 @@ class Wrapper:
     ) -> None:
         self._valued = (valued + " " + script).split()  # options that take a value
         self._own = own  # how many operands come before the command
-        self._verb = verb.split()  # subcommands that run a command
+        self._verb = verb  # the subcommand that runs a command
         self._inert = inert.split()  # options with which nothing is run
         self._script = script.split()  # options whose value is a script
         self._joins = joins  # are the words joined and given to a shell?
 
     def __call__(self, arguments: list[str], stdin: str) -> Iterator[Inner]:
         options, rest = self.split(arguments)
-        if self._verb and not (rest and rest[0] in self._verb):
+        if self._verb and rest[:1] != [self._verb]:
             return
-        if rest and (self._verb or self._own):
-            later, rest = self.split(rest[self._own + bool(self._verb) :])
-            options |= later
+        if self._verb or self._own:
+            later_options, rest = self.split(rest[1 if self._verb else self._own :])
+            options |= later_options
         if options.keys() & self._inert:
             return
         if scripts := [options[name] for name in self._script if name in options]:
@@ -54,9 +61,15 @@ class Wrapper:
         elif rest:
             yield " ".join(rest) if self._joins else rest
 
+    def takes_value(self, option: str) -> bool:
+        """Is the word after `option` its value?"""
+        _, rest = self.split([option, "value"])
+        return not rest
+
     def split(self, arguments: list[str]) -> tuple[dict[str, str], list[str]]:
         """The leading options with their values, and the other words."""
-        options, words = {}, iter(arguments)
+        options = {}
+        words = iter(arguments)
         for word in words:
             if word == "--":
                 break
@@ -74,17 +87,19 @@ class Wrapper:
         return options, list(words)
 
 
-def _with_assignments(wrapper: Wrapper, shell_options: str = "") -> Callable[[list[str], str], Iterator[Inner]]:
-    """For programs that take `NAME=value` words, and may start a shell when they are given no command."""
+class _AssigningWrapper(Wrapper):
+    """A wrapper that takes `NAME=value` words before the command."""
 
-    def run(arguments: list[str], stdin: str) -> Iterator[Inner]:
-        options, rest = wrapper.split(arguments)
-        if not rest and options.keys() & shell_options.split():
+    def __init__(self, valued: str, *, script: str = "", shell: str = "") -> None:
+        super().__init__(valued, script=script)
+        self._shell = shell.split()  # options that start a shell if no command is given
+
+    def __call__(self, arguments: list[str], stdin: str) -> Iterator[Inner]:
+        options, rest = self.split(arguments)
+        if not rest and options.keys() & self._shell:
             yield stdin
-        for inner in wrapper(arguments, stdin):
-            yield inner if isinstance(inner, str) else inner[len(list(takewhile(lambda w: "=" in w, inner))) :]
-
-    return run
+        for inner in super().__call__(arguments, stdin):
+            yield inner if isinstance(inner, str) else list(dropwhile(lambda word: "=" in word, inner))
 
 
 def _shell(arguments: list[str], stdin: str) -> Iterator[Inner]:
@@ -165,35 +180,20 @@ def _uv(arguments: list[str], stdin: str) -> Iterator[Inner]:
     return Wrapper(_UV, verb="run")(rest[1:] if rest[:1] == ["tool"] else rest, stdin)
 
 
-_UV = (
-    "-p -w --python --with --with-editable --with-requirements --from --project --directory --package --extra "
-    "--group --only-group --no-group --env-file --index --index-url --default-index --cache-dir --config-file --color"
-)
-_SUDO = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
-_PLAIN = ("nohup", "builtin", "setsid", "busybox", "unbuffer", "chronic", "noglob")
-OWN_NAMES = ("ctx", "ctxsieve")
-
-# Program -> what it runs, given its arguments and the text on its standard input.
-WRAPPERS: dict[str, Callable[[list[str], str], Iterator[Inner]]] = {
-    **dict.fromkeys(_PLAIN, Wrapper()),
-    **dict.fromkeys(("sh", "bash", "dash", "ash", "zsh", "ksh"), _shell),
-    **dict.fromkeys(("source", "."), _source),
-    **dict.fromkeys(("find", "fd"), _find),
-    **dict.fromkeys(("python", "py"), _python),
+# Programs whose command comes after their options.
+SIMPLE_WRAPPERS = {
+    **dict.fromkeys(("nohup", "builtin", "setsid", "busybox", "unbuffer", "chronic", "noglob"), Wrapper()),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-k -s --kill-after --signal", own=1)),
-    **dict.fromkeys(("sudo", "doas"), _with_assignments(Wrapper(_SUDO), "-s -i --shell --login")),
+    **dict.fromkeys(("sudo", "doas"), _AssigningWrapper(_SUDO, shell="-s -i --shell --login")),
     **dict.fromkeys(("poetry", "pipenv", "pdm", "pipx"), Wrapper("--spec", verb="run")),
-    **dict.fromkeys(OWN_NAMES, _ctx),
-    "alias": _alias,
     "bundle": Wrapper(verb="exec"),
     "caffeinate": Wrapper("-t -w"),
     "chroot": Wrapper("--userspec --groups", own=1),
     "command": Wrapper(inert="-v -V"),
-    "env": _with_assignments(Wrapper("-u -C -P -a --unset --chdir --argv0", script="-S --split-string")),
+    "env": _AssigningWrapper("-u -C -P -a --unset --chdir --argv0", script="-S --split-string"),
     "eval": Wrapper(joins=True),
     "exec": Wrapper("-a"),
     "flock": Wrapper("-w -E --timeout --conflict-exit-code", own=1, script="-c --command"),
-    "git": _git,
     "ionice": Wrapper("-c -n --class --classdata", inert="-p"),
     "nice": Wrapper("-n --adjustment"),
     "npx": Wrapper("-p --package", script="-c --call"),
@@ -202,10 +202,21 @@ WRAPPERS: dict[str, Callable[[list[str], str], Iterator[Inner]]] = {
     "strace": Wrapper("-e -o -p -s -u"),
     "su": Wrapper("-s -g --shell --group", own=1, script="-c --command"),
     "taskset": Wrapper(own=1, inert="-p"),
-    "time": _with_assignments(Wrapper("-f -o --format --output")),
-    "trap": _trap,
-    "uv": _uv,
+    "time": _AssigningWrapper("-f -o --format --output"),
     "uvx": Wrapper(_UV),
     "watch": Wrapper("-n -q --interval --equexit", joins=True),
+}
+# For each program, a function that finds what it runs, given its arguments and the text on its standard input.
+WRAPPERS: dict[str, Callable[[list[str], str], Iterator[Inner]]] = {
+    **SIMPLE_WRAPPERS,
+    **dict.fromkeys(("sh", "bash", "dash", "ash", "zsh", "ksh"), _shell),
+    **dict.fromkeys(("source", "."), _source),
+    **dict.fromkeys(("find", "fd"), _find),
+    **dict.fromkeys(("python", "py"), _python),
+    **dict.fromkeys(OWN_NAMES, _ctx),
+    "alias": _alias,
+    "git": _git,
+    "trap": _trap,
+    "uv": _uv,
     "xargs": _xargs,
 }

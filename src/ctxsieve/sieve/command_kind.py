@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ctxsieve.core import filetypes
 from ctxsieve.core.settings import Settings
-from ctxsieve.shell.scanner import Command, pipelines
+from ctxsieve.shell.scanner import SHELLS, Command, pipelines
 
 # In rising order of protection. A compound command gets the highest of its parts.
 OUTPUT, DATA_FILE, SOME_FILE, READ, UNTOUCHED = range(5)
@@ -13,12 +13,6 @@ _PRINTERS = frozenset(["cat", "bat", "batcat", "nl", "less", "more", "type", "ge
 _SELECTORS = frozenset(["head", "tail"])
 _PASSERS = frozenset(["cat", "nl", "cut", "tr", "tee", "sed", "less", "more", "expand", "column", "fold", "base64"])
 _SEARCHERS = frozenset(["grep", "egrep", "rg", "ag", "ack"])
-_WRITERS = frozenset(["mv", "cp", "rm", "patch", "touch", "ln", "chmod", "black", "rustfmt"])
-_WRITING_WORDS = frozenset(
-    "apply checkout restore reset revert stash merge rebase pull switch cherry-pick install uninstall add "
-    "fmt format generate --fix --write --in-place".split()
-)
-_SHELLS = frozenset(["sh", "bash", "zsh", "dash"])
 _BY_CONTENT = {
     filetypes.LOG: OUTPUT,
     filetypes.DATA: DATA_FILE,
@@ -54,14 +48,9 @@ class CommandKind:
 
     @property
     def edits(self) -> bool:
-        """Does the command line plainly change files?"""
-        return any(
-            command.program in _WRITERS
-            or (command.program in ("sed", "perl") and any(word[:2] in ("-i", "-p") for word in command.words))
-            or not _WRITING_WORDS.isdisjoint(command.words[1:4])
-            or any(not path.startswith(("/dev/", "/tmp/")) for path in command.writes)
-            for command in self.commands
-        )
+        from ctxsieve.shell.effects import edits_files
+
+        return edits_files(self._label)
 
     def _read(self, line: str, depth: int) -> None:
         for pipeline in pipelines(line):
@@ -69,7 +58,7 @@ class CommandKind:
             for command in pipeline:
                 if _is_ctx(command) or any(map(_switches_off, command.assignments + command.words[1:2])):
                     self.kind = UNTOUCHED
-                elif command.program in _SHELLS and command.operands and depth < 3 and command.words[1].endswith("c"):
+                elif command.program in SHELLS and command.operands and depth < 3 and command.words[1].endswith("c"):
                     self._read(command.operands[0], depth + 1)
             if not any(path != "/dev/stderr" for path in pipeline[-1].writes):
                 self.kind = max(self.kind, self._judge(pipeline))
