@@ -17,9 +17,8 @@ def table() -> str:
             scope for scope, project in (("user", None), ("project", str(PAGE.parent))) if host.edits_for(project)
         ]
         evidence = f"run: {host.tested_version}" if host.tested_version else "from docs"
-        rows.append(
-            (host.title, f"`{host.name}`", evidence, ", ".join(scopes), *(can or "no" for can in astuple(host.can)))
-        )
+        capabilities = [text or "no" for text in astuple(host.capabilities)]
+        rows.append((host.title, f"`{host.name}`", evidence, ", ".join(scopes), *capabilities))
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

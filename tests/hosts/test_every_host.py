@@ -5,12 +5,14 @@ import os
 import runpy
 import subprocess
 import sys
+from dataclasses import astuple
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from support import ROOT, files_under, posix_only
 
-from ctxsieve.cli.app import ctx as command
+from ctxsieve.cli.app import ctx as cli
 from ctxsieve.core import launcher
 from ctxsieve.doctor import probe
 from ctxsieve.hosts import registry
@@ -25,7 +27,7 @@ THEIRS = {
 
 
 def run(*arguments):
-    done = CliRunner().invoke(command, arguments)
+    done = CliRunner().invoke(cli, arguments)
     assert done.exit_code == 0, done.output
     return done.output
 
@@ -58,11 +60,11 @@ def test_there_are_twenty_and_the_manual_has_their_table():
 @pytest.mark.parametrize("has_files", [False, True])
 def test_each_is_idempotent_and_undone_to_the_byte(home, project, scope, has_files):
     for name in names_with(scope, project):
-        for wiring in HOSTS[name].edits_for(folder_of(scope, project)) if has_files else ():
-            is_ours = "ctx" in "".join(wiring.file.split(os.sep)[-2:])
-            if (text := THEIRS.get(os.path.splitext(wiring.file)[1])) and not is_ours:
-                os.makedirs(os.path.dirname(wiring.file), exist_ok=True)
-                with open(wiring.file, "wb") as file:
+        for edit in HOSTS[name].edits_for(folder_of(scope, project)) if has_files else ():
+            is_ours = "ctx" in "".join(edit.file.split(os.sep)[-2:])
+            if (text := THEIRS.get(os.path.splitext(edit.file)[1])) and not is_ours:
+                os.makedirs(os.path.dirname(edit.file), exist_ok=True)
+                with open(edit.file, "wb") as file:
                     file.write(text.encode())
         before = tree(home)
         run("install", name, "--scope", scope)
@@ -80,7 +82,9 @@ def test_hosts_that_share_a_file_leave_each_other_whole(home, project, scope):
     run("install", *names, "--scope", scope)
     while names:
         assert registry.installed(folder_of(scope, project)) == names
-        assert "changed " not in run("install", *names, "--scope", scope).replace("unchanged", ""), names
+        before = tree(home)
+        run("install", *names, "--scope", scope)
+        assert tree(home) == before, names
         run("uninstall", names.pop(0), "--scope", scope)
     assert tree(home) == {}
 
@@ -94,13 +98,14 @@ def test_the_commands_survive_an_odd_path_and_do_no_harm_once_ctx_is_gone(home, 
     run("install", *names_with("user", None))
     hooks = {}
     for name, host in HOSTS.items():
-        files = {w.file: open(w.file, encoding="utf-8").read() for w in host.edits_for(None)}  # noqa: SIM115
-        found = [each for file, text in files.items() for each in probe.commands(file, text, name)]
-        assert [each[0] for each in found if probe.is_server(each)][:1] == [str(python)], name
-        hooks |= dict(zip([name], (each for each in found if not probe.is_server(each)), strict=False))
-        assert (name in hooks) == bool(host.can.capture or host.can.pointers or host.can.restore), name
+        files = {edit.file: Path(edit.file).read_text("utf-8") for edit in host.edits_for(None)}
+        found = [command for file, text in files.items() for command in probe.commands(file, text, name)]
+        assert {command[0] for command in found if probe.is_server(command)} == {str(python)}, name
+        if hook := next((command for command in found if not probe.is_server(command)), None):
+            hooks[name] = hook
+        assert (name in hooks) == any(astuple(host.capabilities)), name
     monkeypatch.setenv("PATH", "/nowhere")
-    assert {probe.complaint(hook, str(home)) for hook in hooks.values()} == {""}
+    assert {probe.failure_of(hook, str(home)) for hook in hooks.values()} == {""}
     python.unlink()
     for line in (hook for hook in hooks.values() if isinstance(hook, str)):
         done = subprocess.run(["/bin/sh", "-c", line], input=b"{}", capture_output=True, check=False)
@@ -136,7 +141,7 @@ def test_the_status_line_is_offered_and_never_forced(home, ctx):
 def test_a_throwaway_copy_is_not_installed(monkeypatch, home):
     (home / "CACHEDIR.TAG").touch()
     monkeypatch.setattr(sys, "prefix", str(home / "archive-v0/x1"))
-    assert "temporary" in CliRunner().invoke(command, ["install", "claude-code"]).output
+    assert "temporary" in CliRunner().invoke(cli, ["install", "claude-code"]).output
 
 
 def test_only_folders_that_ctx_made_go_with_it(home):
@@ -158,7 +163,9 @@ def test_a_projects_new_files_get_the_usual_mode(project):
 
 def test_edits_survive_a_second_install_and_an_uninstall(home):
     run("install", "codex", "claude-code")
-    rules, config, settings = home / ".codex/AGENTS.md", home / ".codex/config.toml", home / ".claude/settings.json"
+    rules = home / ".codex/AGENTS.md"
+    config = home / ".codex/config.toml"
+    settings = home / ".claude/settings.json"
     rules.write_text(rules.read_text(encoding="utf-8") + "Mine.\n", encoding="utf-8")
     limited = config.read_text(encoding="utf-8").replace("command =", "enabled = false\ncommand =")
     config.write_text(f"{limited}[profiles.mine]\n[mcp_servers.ctx.tools.x]\na = 1\n", encoding="utf-8")
@@ -182,4 +189,6 @@ def test_a_block_stays_while_a_host_reaches_it_by_another_name(project):
 def test_the_home_folder_is_no_project(home, ctx):
     run("install", "claude-code")
     assert "no project" in ctx("uninstall", "--scope", "project", "--yes", cwd=home, status=1).errors
-    assert "--scope project" not in ctx("upgrade", "--dry-run", cwd=home).text
+    commands = ctx("upgrade", "--dry-run", cwd=home).text
+    assert "--scope user" in commands
+    assert "--scope project" not in commands

@@ -1,7 +1,5 @@
 """`ctx install` and `ctx uninstall`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable
@@ -14,11 +12,10 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts import registry
 from ctxsieve.hosts.registry import HOSTS
 from ctxsieve.installer import apply, plan
-from ctxsieve.installer.edits import ConfigEdit, status_line
-from ctxsieve.installer.plan import Change
+from ctxsieve.installer.edits import status_line
 
 
-def _options(body: Callable[..., None]) -> Callable[..., None]:
+def _options(command: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         click.option("--yes", "-y", is_flag=True, help="Do not ask."),
         click.option("--dry-run", is_flag=True, help="Print the changes and make none."),
@@ -31,8 +28,8 @@ def _options(body: Callable[..., None]) -> Callable[..., None]:
         ),
         click.argument("hosts", nargs=-1, metavar="[HOST]...", type=click.Choice(list(HOSTS))),
     ):
-        body = decorate(body)
-    return body
+        command = decorate(command)
+    return command
 
 
 @click.command(epilog=f"Hosts: {', '.join(HOSTS)}.")
@@ -59,12 +56,13 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, status
             raise CtxError(f"{HOSTS[name].title} has no {scope} scope; nothing was changed")
         output.say(f"skipped    {HOSTS[name].title}, which has no {scope} scope")
         names.remove(name)
-    _make(plan.install(_wirings(names, project, statusline)), project, dry_run, yes, named=bool(hosts))
-    for name in () if dry_run else names:
+    _confirm_and_apply(plan.install(_edits(names, project, statusline)), project, dry_run, yes, named=bool(hosts))
+    if dry_run:
+        return
+    for name in names:
         steps = HOSTS[name].steps(project) or ["Restart it to begin."]
-        steps += ["--statusline would show the saving in its status line."] * bool(
-            HOSTS[name].status_line_file and not statusline
-        )
+        if HOSTS[name].status_line_file and not statusline:
+            steps.append("--statusline would show the saving in its status line.")
         output.say("\n  ".join([f"{HOSTS[name].title}:", *steps]))
 
 
@@ -76,8 +74,8 @@ def uninstall(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> N
     names = [*dict.fromkeys(hosts)] or registry.installed(project)
     if not names:
         output.say(f"ctx is in no host's {scope} settings.")
-    others = _wirings([name for name in HOSTS if name not in names], project)
-    _make(plan.uninstall(_wirings(names, project), others), project, dry_run, yes, named=bool(hosts))
+    others = _edits([name for name in HOSTS if name not in names], project)
+    _confirm_and_apply(plan.uninstall(_edits(names, project), others), project, dry_run, yes, named=bool(hosts))
 
 
 def _project(scope: str) -> str | None:
@@ -87,36 +85,37 @@ def _project(scope: str) -> str | None:
     return root
 
 
-def _wirings(names: list[str], project: str | None, statusline: bool = False) -> list[tuple[str, ConfigEdit]]:
-    found = [(name, wiring) for name in names for wiring in HOSTS[name].edits_for(project)]
-    files = {name: place(project) for name in names if (place := HOSTS[name].status_line_file)}
-    return found + [(name, status_line(file, statusline)) for name, file in files.items()]
+def _edits(names: list[str], project: str | None, statusline: bool = False) -> list[plan.HostEdit]:
+    edits = [(name, edit) for name in names for edit in HOSTS[name].edits_for(project)]
+    for name in names:
+        if file_for := HOSTS[name].status_line_file:
+            edits.append((name, status_line(file_for(project), statusline)))
+    return edits
 
 
-def _make(changes: list[Change], project: str | None, dry_run: bool, yes: bool, named: bool) -> None:
-    """Away from a terminal, naming the host counts as agreeing."""
-    real = [change for change in changes if change.before != change.after]
-    asks = bool(real) and not yes and sys.stdin.isatty()
-    _show(changes, with_diffs=dry_run or asks)
+def _confirm_and_apply(changes: list[plan.Change], project: str | None, dry_run: bool, yes: bool, named: bool) -> None:
+    """Without a terminal, naming the host counts as agreeing."""
+    needed = [change for change in changes if change.is_needed]
+    will_ask = bool(needed) and not yes and sys.stdin.isatty()
+    for change in changes:
+        _show(change, with_diff=dry_run or will_ask)
     if dry_run:
         return
-    if asks:
+    if will_ask:
         click.confirm("Make these changes?", default=True, abort=True)
-    elif real and not (yes or named):
+    elif needed and not (yes or named):
         raise CtxError("there is no terminal to ask on; name the host or add --yes")
     backups = apply.apply(changes, in_project=bool(project))
-    for change in real:
-        done = "created" if change.before is None else "removed" if change.after is None else "changed"
-        output.say(f"{done:<9}  {change.file}" + (f" (backup: {backup})" if (backup := backups[change.file]) else ""))
+    for change in needed:
+        verb = "created" if change.before is None else "removed" if change.after is None else "changed"
+        output.say(f"{verb:<9}  {change.file}" + (f" (backup: {backup})" if (backup := backups[change.file]) else ""))
 
 
-def _show(changes: list[Change], with_diffs: bool) -> None:
-    for change in changes:
-        if change.before == change.after:
-            output.say(f"unchanged  {change.file}")
-            continue
-        if with_diffs:
-            output.say(change.diff())
-        folder, name = os.path.split(change.file)
-        if change.before is None and name == "AGENTS.md" and os.path.isfile(os.path.join(folder, "CLAUDE.md")):
-            output.warn("Zed, OpenCode and Pi read a new AGENTS.md in place of your CLAUDE.md; refer to that in it")
+def _show(change: plan.Change, with_diff: bool) -> None:
+    if not change.is_needed:
+        output.say(f"unchanged  {change.file}")
+        return
+    if with_diff:
+        output.say(change.diff())
+    if change.before is None and (warning := registry.warning_for_new_file(change.file)):
+        output.warn(warning)

@@ -1,7 +1,5 @@
 """`ctx doctor`, `ctx upgrade` and `ctx plugin`."""
 
-from __future__ import annotations
-
 import shlex
 import shutil
 import subprocess
@@ -14,6 +12,7 @@ from ctxsieve.cli import output
 from ctxsieve.core import launcher
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts import registry
+from ctxsieve.hosts.registry import HOSTS
 from ctxsieve.project import Project
 
 
@@ -33,14 +32,7 @@ def doctor(as_json: bool) -> None:
 
 
 @click.command()
-@click.option(
-    "--host",
-    "--platform",
-    "host",
-    type=click.Choice(list(registry.HOSTS)),
-    metavar="HOST",
-    help="Wire only this host again.",
-)
+@click.option("--host", "--platform", type=click.Choice(list(HOSTS)), metavar="HOST", help="Wire only this host again.")
 @click.option("--dry-run", is_flag=True, help="Print the commands and run none.")
 def upgrade(host: str | None, dry_run: bool) -> None:
     """Update ctx from where it was installed from, then wire its hosts again, for you and for this project.
@@ -55,12 +47,14 @@ def upgrade(host: str | None, dry_run: bool) -> None:
         output.say(f"{why_not_updatable()}; only the hosts are wired again.")
     for scope, project in (("user", None), ("project", Project().root)):
         if names := [name for name in registry.installed(project) if host in (None, name)]:
-            commands.append(launcher.argv("install", *names, "--scope", scope, "--yes"))  # by the new code
+            commands.append(launcher.argv("install", *names, "--scope", scope, "--yes"))  # runs the updated ctx
     for command in commands:
         output.say(f"$ {shlex.join(command)}")
-        if not (dry_run or shutil.which(command[0])):
+        if dry_run:
+            continue
+        if not shutil.which(command[0]):
             raise CtxError(f"ctx was installed by {command[0]}, which is not on PATH")
-        if not dry_run and (status := subprocess.call(command)):
+        if status := subprocess.call(command):
             raise CtxError(f"that command failed with status {status}, so the upgrade stopped there")
 
 

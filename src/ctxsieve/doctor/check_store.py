@@ -1,13 +1,11 @@
-"""Checks of what ctx has stored, and of the faults that it has logged. A damaged database is rebuilt on the way."""
-
-from __future__ import annotations
+"""Checks of what ctx has stored, and of the errors that it has logged. A damaged database is rebuilt on the way."""
 
 import os
 import time
 from collections import Counter
 from collections.abc import Iterator
 
-from ctxsieve.core import clock, error_log, files, paths
+from ctxsieve.core import error_log, files, paths
 from ctxsieve.core.database import Transaction
 from ctxsieve.core.errors import CtxError, NewerFormatError
 from ctxsieve.core.formatting import counted, human_size, shorten, some
@@ -16,13 +14,13 @@ from ctxsieve.doctor.finding import FAIL, OK, WARN, Finding
 from ctxsieve.store import entries
 from ctxsieve.store.project_store import Store
 
-_FAULT_DAYS, _FAULTS_SHOWN = 7, 8
+_ERROR_DAYS = 7
+_ERRORS_SHOWN = 8
 
 
 def check(root: str, settings: Settings) -> Iterator[Finding]:
     yield from _store(Store.of_project(root, settings, wait=3))
-    yield from _clock(settings)
-    yield from _faults()
+    yield from _logged_errors()
 
 
 def _store(store: Store) -> Iterator[Finding]:
@@ -35,41 +33,29 @@ def _store(store: Store) -> Iterator[Finding]:
         with store:
             store.set_aside_if_damaged()
             with Transaction(store.db):
-                cut = [entry.handle for entry in entries.live(store) if files.size_of(entry.file) != entry.size]
+                damaged = [entry.handle for entry in entries.live(store) if files.size_of(entry.file) != entry.size]
     except CtxError as error:
         fix = "run `ctx upgrade`" if isinstance(error, NewerFormatError) else "end what holds it, or set CTX_HOME"
         yield Finding(FAIL, f"Store: {error}", fix)
         return
     for notice in store.notices:
         yield Finding(WARN, f"Store: {notice}", "none is needed")
-    if cut:
-        yield Finding(WARN, f"Store: missing or cut short on disk: {some(cut, 80)}", "run those commands again")
+    if damaged:
+        yield Finding(WARN, f"Store: missing or cut short on disk: {some(damaged, 80)}", "run those commands again")
     size = sum(files.size_of(os.path.join(top, name)) for top, _, names in os.walk(folder) for name in names)
     yield Finding(OK, f"Store: {human_size(size)} in {folder}")
 
 
-def _clock(settings: Settings) -> Iterator[Finding]:
-    clock.settled()
-    days = round(clock.leap() / clock.DAY)
-    if days < 0 or days > settings.store_keep_days:
-        text = f"Clock: it is {counted(abs(days), 'day')} {'before' if days < 0 else 'after'} ctx last ran"
-        yield Finding(
-            WARN, text, "if it is wrong, set it; ctx deletes nothing by a new time until that has lasted a day"
-        )
-
-
-def _faults() -> Iterator[Finding]:
-    oldest = error_log.stamp_of(time.time() - _FAULT_DAYS * clock.DAY)
+def _logged_errors() -> Iterator[Finding]:
+    oldest = error_log.stamp_of(time.time() - _ERROR_DAYS * 86_400)
     logged = [entry for entry in error_log.entries() if entry[0] >= oldest]
     counts = Counter((where, text) for _, where, text in logged)
     latest = {(where, text): stamp for stamp, where, text in logged}
     fix = f"once the cause is gone, delete {error_log.log_file()}*"
-    for where, text in sorted(latest, key=latest.__getitem__, reverse=True)[:_FAULTS_SHOWN]:
+    for where, text in sorted(latest, key=latest.__getitem__, reverse=True)[:_ERRORS_SHOWN]:
         times = f"{counted(counts[where, text], 'fault')}, the last at {latest[where, text]}"
         yield Finding(WARN, f"{where}: {times}: {shorten(text, 300)}", fix)
-    if len(latest) > _FAULTS_SHOWN:
-        yield Finding(
-            WARN, f"{counted(len(latest) - _FAULTS_SHOWN, 'other kind')} of fault", f"see {error_log.log_file()}"
-        )
+    if (others := len(latest) - _ERRORS_SHOWN) > 0:
+        yield Finding(WARN, f"{counted(others, 'other kind')} of fault", f"see {error_log.log_file()}")
     if not logged:
-        yield Finding(OK, f"No faults in {_FAULT_DAYS} days, in {paths.data_home()}")
+        yield Finding(OK, f"No faults in {_ERROR_DAYS} days, in {paths.data_home()}")

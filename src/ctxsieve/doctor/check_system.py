@@ -1,7 +1,5 @@
 """Checks of what ctx needs from this machine: SQLite, its settings, runtimes, the sandbox."""
 
-from __future__ import annotations
-
 import os
 import platform
 import sqlite3
@@ -40,7 +38,7 @@ def check(project: Project) -> Iterator[Finding]:
 
 
 def _misnamed(file: str) -> Iterator[Finding]:
-    """Such as Config.toml, or config.toml.txt as Notepad saves it."""
+    """A settings file with nearly the right name, such as Config.toml, or config.toml.txt as Notepad saves it."""
     folder, name = os.path.split(file)
     for other in () if os.path.exists(file) else listed(folder):
         if other.name.lower() in (name, f"{name}.txt"):
@@ -55,9 +53,8 @@ def _sqlite() -> Finding:
             db.execute("DELETE FROM other RETURNING number")
     except sqlite3.Error as error:
         fix = "install ctx with another Python, such as `uv tool install --managed-python`"
-        return Finding(
-            FAIL, f"SQLite {sqlite3.sqlite_version} will not do; ctx needs 3.35 or later, with FTS5 ({error})", fix
-        )
+        text = f"SQLite {sqlite3.sqlite_version} will not do; ctx needs 3.35 or later, with FTS5 ({error})"
+        return Finding(FAIL, text, fix)
     return Finding(OK, f"SQLite {sqlite3.sqlite_version} with FTS5")
 
 

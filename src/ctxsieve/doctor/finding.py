@@ -1,10 +1,10 @@
 """What a check finds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
-OK, WARN, FAIL = "OK", "WARN", "FAIL"
+OK = "OK"
+WARN = "WARN"
+FAIL = "FAIL"
 
 
 @dataclass(frozen=True)
@@ -14,4 +14,4 @@ class Finding:
     fix: str = ""
 
     def __str__(self) -> str:
-        return f"[{self.level}] {self.text}" + f"\n       Fix: {self.fix}" * bool(self.fix)
+        return f"[{self.level}] {self.text}" + (f"\n       Fix: {self.fix}" if self.fix else "")

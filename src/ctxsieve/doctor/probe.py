@@ -1,10 +1,7 @@
 """The commands that a host's files hold for ctx, and running them as the host would."""
 
-from __future__ import annotations
-
 import json
 import os
-import re
 import subprocess
 import threading
 import tomllib
@@ -14,86 +11,66 @@ from ctxsieve.core import jsonc, launcher
 from ctxsieve.core.formatting import shorten
 from ctxsieve.execute import programs
 from ctxsieve.hooks import heartbeat
-from ctxsieve.hosts.spec import SERVER_NAME
+from ctxsieve.hosts.js_plugins import shim
 
 Command = str | tuple[str, ...]  # a line for a shell, or the words themselves
-_SECONDS = 45
-_IN_A_SHIM = re.compile(r"^const CTX = (\[.*\]);", re.MULTILINE)
-_HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "ctx doctor", "version": "1"}}
+_TIMEOUT = 45  # seconds
+_INITIALIZE = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "ctx doctor", "version": "1"},
+}
 
 
 def commands(file: str, text: str, host: str) -> list[Command]:
-    if found := _IN_A_SHIM.search(text):
-        return [tuple(json.loads(found[1]))]
-    return [*dict.fromkeys(_within(_parsed(file, text), host))]
+    if command := shim.command_in(text):
+        return [command]
+    return [*dict.fromkeys(_commands_in(parse_settings(file, text), host))]
 
 
-def switched_off(file: str, text: str) -> Iterator[str]:
-    """The settings in a file that keep the host from running ctx's hooks or its server."""
-    settings = _parsed(file, text)
-    if settings.get("disableAllHooks") is True:
-        yield "disableAllHooks is true, so no hook runs"
-    if isinstance(hooks := settings.get("hooksConfig"), dict) and hooks.get("enabled") is False:
-        yield "hooksConfig.enabled is false, so no hook runs"
-    for table in settings.values():
-        server = table.get(SERVER_NAME) if isinstance(table, dict) else None
-        if isinstance(server, dict) and (server.get("enabled") is False or server.get("disabled") is True):
-            yield f'the server "{SERVER_NAME}" is switched off, so the agent has none of its tools'
-
-
-def has_sandbox(file: str, text: str) -> bool:
-    return isinstance(sandbox := _parsed(file, text).get("sandbox"), dict) and sandbox.get("enabled") is True
-
-
-def _parsed(file: str, text: str) -> dict[str, object]:
+def parse_settings(file: str, text: str) -> dict[str, object]:
+    """The settings in a TOML or JSON file. Other files have none."""
     if file.endswith(".toml"):
         return tomllib.loads(text)
     is_json = file.endswith((".json", ".jsonc")) and jsonc.without_comments(text).strip()
     return found if is_json and isinstance(found := jsonc.loads(text), dict) else {}
 
 
-def _within(value: object, host: str) -> Iterator[Command]:
+def _commands_in(value: object, host: str) -> Iterator[Command]:
     if isinstance(value, str) and launcher.is_ours(value, host):
         yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _commands_in(item, host)
     elif isinstance(value, dict) and (words := launcher.server_words(value)):
         yield words
-    elif isinstance(value, (dict, list)):
-        # A host may hold a line for each system.
-        has_own = isinstance(value, dict) and "powershell" in value
-        unused = ("bash", "command") * has_own if os.name == "nt" else ("powershell", "windows")
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _within(inner, host) if key not in unused else ()
+    elif isinstance(value, dict):
+        # A hook may hold a line for each system, and only this system's is run.
+        skipped = ["powershell", "windows"]
+        if os.name == "nt":
+            skipped = ["bash", "command"] if "powershell" in value else []
+        yield from _commands_in([item for key, item in value.items() if key not in skipped], host)
 
 
 def is_server(command: Command) -> bool:
     return not isinstance(command, str) and command[-1] == "mcp"
 
 
-def complaint(command: Command, folder: str) -> str:
+def failure_of(command: Command, folder: str) -> str:
     """Why the command does not work, or ''."""
     try:
-        return _of_server(command, folder) if is_server(command) else _of_hook(command, folder)
+        return _probe_server(command, folder) if is_server(command) else _probe_hook(command, folder)
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
 
 
-def _of_hook(command: Command, folder: str) -> str:
-    done = subprocess.run(
-        _for_shell(command) if isinstance(command, str) else command,
-        input=heartbeat.PROBE,
-        capture_output=True,
-        cwd=folder,
-        timeout=_SECONDS,
-        check=False,
-    )
+def _probe_hook(command: Command, folder: str) -> str:
+    argv = _for_shell(command) if isinstance(command, str) else command
+    done = subprocess.run(argv, input=heartbeat.PROBE, capture_output=True, cwd=folder, timeout=_TIMEOUT, check=False)
     printed = (done.stdout + done.stderr).decode(errors="replace").strip()
-    return (
-        ""
-        if printed == heartbeat.ANSWER
-        else f"it printed {shorten(printed, 150)!r}"
-        if printed
-        else "it did not answer"
-    )
+    if not printed:
+        return "it did not answer"
+    return "" if printed == heartbeat.ANSWER else f"it printed {shorten(printed, 150)!r}"
 
 
 def _for_shell(line: str) -> list[str] | str:
@@ -104,13 +81,14 @@ def _for_shell(line: str) -> list[str] | str:
     return [(os.name == "nt" and programs.find("bash")) or "/bin/sh", "-c", line]
 
 
-def _of_server(command: Command, folder: str) -> str:
+def _probe_server(command: Command, folder: str) -> str:
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=folder, bufsize=0) as server:
         assert server.stdin and server.stdout
-        (timer := threading.Timer(_SECONDS, server.kill)).start()
+        timer = threading.Timer(_TIMEOUT, server.kill)
+        timer.start()
         try:
-            request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HELLO}
+            request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _INITIALIZE}
             server.stdin.write(json.dumps(request).encode() + b"\n")
             return "" if b'"serverInfo"' in server.stdout.readline() else "it did not answer"
         finally:

@@ -1,7 +1,5 @@
 """All the checks."""
 
-from __future__ import annotations
-
 from ctxsieve.doctor import check_hosts, check_system
 from ctxsieve.doctor.finding import Finding
 from ctxsieve.project import Project

@@ -1,21 +1,17 @@
-"""The hosts that ctx can be installed into."""
+"""The hosts that ctx can be installed into: every `Host` that an `install.py` in a sub-package defines."""
 
-from __future__ import annotations
-
-import pkgutil
+import os
 from importlib import import_module
-from importlib.util import find_spec
+from pathlib import Path
 
-from ctxsieve import hosts
 from ctxsieve.core import paths
 from ctxsieve.hosts.spec import Host
 from ctxsieve.installer import plan
 
-_MODULES = [
-    f"{hosts.__name__}.{folder.name}.install" for folder in pkgutil.iter_modules(hosts.__path__) if folder.ispkg
-]
-_FAMILIES = [import_module(name) for name in _MODULES if find_spec(name)]
-HOSTS: dict[str, Host] = dict(sorted((host.name, host) for family in _FAMILIES for host in family.HOSTS))
+_PACKAGES = [file.parent.name for file in Path(__file__).parent.glob("*/install.py")]
+_MODULES = [import_module(f"ctxsieve.hosts.{package}.install") for package in _PACKAGES]
+_RECORDS = [value for module in _MODULES for value in vars(module).values() if isinstance(value, Host)]
+HOSTS = {host.name: host for host in sorted(_RECORDS, key=lambda host: host.name)}
 
 
 def installed(project: str | None) -> list[str]:
@@ -23,3 +19,11 @@ def installed(project: str | None) -> list[str]:
     if project == paths.home():
         return []
     return [name for name, host in HOSTS.items() if plan.is_installed(name, host.edits_for(project))]
+
+
+def warning_for_new_file(file: str) -> str:
+    """What the user should know before ctx creates this file, or ''."""
+    folder, name = os.path.split(file)
+    if name == "AGENTS.md" and os.path.isfile(os.path.join(folder, "CLAUDE.md")):
+        return "Zed, OpenCode and Pi read a new AGENTS.md in place of your CLAUDE.md; refer to that in it"
+    return ""

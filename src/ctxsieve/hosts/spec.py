@@ -1,12 +1,10 @@
-"""A host as a record."""
-
-from __future__ import annotations
+"""The `Host` record, and the helpers that each host's `install.py` writes its record with."""
 
 import os
 import shutil
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from ctxsieve.core import launcher
 from ctxsieve.core.errors import CtxError
@@ -14,9 +12,18 @@ from ctxsieve.installer import edits
 from ctxsieve.installer.edits import ConfigEdit
 
 SERVER_NAME = "ctx"
+# The tools that an install may pre-approve, since they only give back what the agent was already allowed to see.
+READ_ONLY_TOOLS = ["ctx_show", "ctx_search", "ctx_find", "ctx_stats"]
+# For hosts that fill in this variable, and do not start a server in the project.
+WORKSPACE_ENV = {"CONTEXT_MODE_PROJECT_DIR": "${workspaceFolder}"}
+NO_PROJECT = (
+    "It may start the server outside your project, and then ctx's tools see none of its files. "
+    f'If so, set CONTEXT_MODE_PROJECT_DIR in the "env" of the server "{SERVER_NAME}".'
+)
+_RULES_MARK = "<!-- Written by `ctx install`, which overwrites this file. -->"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Capabilities:
     """What ctx does in a host, each in a few words for the manual's table. Empty means that it cannot."""
 
@@ -27,22 +34,40 @@ class Capabilities:
     pointers: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Host:
-    """A callable that takes a folder takes the project's for project scope, and None for user scope."""
+    """How ctx is installed in one agent. The functions take the project's folder, or None for user scope."""
 
     name: str
     title: str
-    tested_version: str  # the version that the tests drive; '' if all that is known is from docs
-    programs: tuple[str, ...]
-    folder: Callable[[], str]  # its own in the user's home, by which it is found
-    edits_for: Callable[[str | None], list[ConfigEdit]]  # none, if it has no such scope
-    can: Capabilities
-    steps: Callable[[str | None], list[str]] = lambda _: []  # what the user must still do
+    tested_version: str = ""  # empty if the host is known only from its docs
+    programs: tuple[str, ...] = ()
+    folder: Callable[[], str]  # its config folder in the user's home
+    edits_for: Callable[[str | None], list[ConfigEdit]]  # empty if it has no such scope
+    capabilities: Capabilities = Capabilities()
+    steps: Callable[[str | None], list[str]] = lambda _: []  # what the user must do after an install
     status_line_file: Callable[[str | None], str] | None = None
+    # The rest is for `ctx doctor`. A setting is named by its dotted path.
+    hooks_off_when: Mapping[str, bool] = field(default_factory=dict)
+    sandbox_setting: str = ""
+    other_project_files: tuple[str, ...] = ()  # settings files that ctx does not edit
+    history_pattern: str = ""  # matches the parts of its files that are not settings
 
     def is_present(self) -> bool:
         return any(map(shutil.which, self.programs)) or os.path.isdir(self.folder())
+
+    def files(self, project: str) -> list[str]:
+        """The files that ctx edits, in both scopes."""
+        return [*dict.fromkeys(edit.file for scope in (None, project) for edit in self.edits_for(scope))]
+
+
+def steps(*always: str, in_project: str = "") -> Callable[[str | None], list[str]]:
+    """A record's steps, with one more for project scope."""
+    return lambda project: [*always, in_project] if project and in_project else [*always]
+
+
+def on_windows() -> bool:
+    return sys.platform == "win32"
 
 
 def in_home(*parts: str, variable: str = "") -> str:
@@ -50,34 +75,27 @@ def in_home(*parts: str, variable: str = "") -> str:
     return os.environ.get(variable) or os.path.join(os.path.expanduser("~"), *parts)
 
 
-# For hosts that fill in this variable, and do not start a server in the project.
-WORKSPACE = {"CONTEXT_MODE_PROJECT_DIR": "${workspaceFolder}"}
-NO_PROJECT = (
-    "It may start the server outside your project, and then ctx's tools see none of its files. "
-    f'If so, set CONTEXT_MODE_PROJECT_DIR in the "env" of the server "{SERVER_NAME}".'
-)
-_MARK = "<!-- Written by `ctx install`, which overwrites this file. -->"
-
-
-def on_windows() -> bool:
-    return sys.platform == "win32"
-
-
 def in_config(*parts: str, local: bool = False) -> str:
     """Where a tool that treats macOS as Unix keeps its settings."""
     if on_windows():
         leaf, variable = ("Local", "LOCALAPPDATA") if local else ("Roaming", "APPDATA")
         return os.path.join(in_home("AppData", leaf, variable=variable), *parts)
-    return os.path.join(in_home(".config", variable="XDG_CONFIG_HOME" * (sys.platform != "darwin")), *parts)
+    return os.path.join(in_home(".config", variable="" if sys.platform == "darwin" else "XDG_CONFIG_HOME"), *parts)
 
 
 def in_app_data(*parts: str) -> str:
-    """Where an Electron app does."""
+    """Where an Electron app keeps its settings."""
     return in_home("Library", "Application Support", *parts) if sys.platform == "darwin" else in_config(*parts)
 
 
 def server(*file: str, key: str = "mcpServers", jsonc: bool = False, **extra: object) -> ConfigEdit:
+    """The usual MCP server entry, with any `extra` keys. `file` is the parts of a path."""
     return edits.server(os.path.join(*file), [key, SERVER_NAME], edits.server_entry(**extra), jsonc)
+
+
+def matcher(*tools: str) -> str:
+    """A regular expression for the whole name of any of these tools."""
+    return f"^({'|'.join(tools)})$"
 
 
 def hook_lines(host: str) -> dict[str, str]:
@@ -87,21 +105,22 @@ def hook_lines(host: str) -> dict[str, str]:
     return {key: launcher.line_for(shell, words) for key, shell in shells.items()}
 
 
-def rule(*file: str, always: str) -> ConfigEdit:
-    """A rules file of ctx's own. `always` is the front matter by which the host loads it in every conversation."""
-    return edits.whole_file(os.path.join(*file), f"---\n{always}\n---\n{_MARK}\n{edits.ROUTING}\n", _MARK)
+def rules_file(*file: str, front_matter: str) -> ConfigEdit:
+    """A rules file of ctx's own. The front matter must make the host load it in every conversation."""
+    text = f"---\n{front_matter}\n---\n{_RULES_MARK}\n{edits.ROUTING}\n"
+    return edits.whole_file(os.path.join(*file), text, _RULES_MARK)
 
 
-def one_of(chosen: ConfigEdit, candidates: list[ConfigEdit]) -> list[ConfigEdit]:
-    """For a host whose choice of file can change after an install: ctx still comes out of the earlier choice."""
-    former = [each for each in candidates if each.file != chosen.file and _holds_ctx(each)]
-    return [chosen, *(ConfigEdit(each.file, lambda text: text, each.remove) for each in former)]
+def one_of(current: ConfigEdit, candidates: list[ConfigEdit]) -> list[ConfigEdit]:
+    """For a host that may switch to another file after an install. An uninstall still cleans the earlier file."""
+    earlier = [edit for edit in candidates if edit.file != current.file and _is_applied(edit)]
+    return [current, *(ConfigEdit(edit.file, lambda text: text, edit.remove) for edit in earlier)]
 
 
-def _holds_ctx(place: ConfigEdit) -> bool:
+def _is_applied(edit: ConfigEdit) -> bool:
     try:
-        with open(place.file, encoding="utf-8-sig", errors="replace") as file:
+        with open(edit.file, encoding="utf-8-sig", errors="replace") as file:
             text = file.read()
-        return place.remove(text) != text
+        return edit.remove(text) != text
     except (OSError, ValueError, CtxError):
         return False

@@ -1,7 +1,6 @@
 """Making planned changes: each file backed up and replaced in one step, and all of them or none."""
 
-from __future__ import annotations
-
+import json
 import os
 import stat
 import time
@@ -14,14 +13,15 @@ from ctxsieve.installer.plan import Change, Receipt, content_of
 
 
 def apply(changes: list[Change], in_project: bool) -> dict[str, str | None]:
-    """Each file that was changed, with its new backup if it got one. After a failure, all are as they were."""
-    writer, backups = _Writer(in_project), {}
+    """Returns each changed file, with its new backup if it got one. After a failure, all files are as they were."""
+    writer = _Writer(in_project)
+    backups = {}
     with writer.undo:
         for change in changes:
             try:
-                if change.before != change.after:
-                    backups[change.file] = writer.make(change)
-                writer.keep_receipt(change, backups.get(change.file))
+                if change.is_needed:
+                    backups[change.file] = writer.write(change)
+                writer.write_receipt(change, backups.get(change.file))
             except OSError as error:
                 place = f" ({os.path.dirname(error.filename)})" if error.filename else ""
                 raise CtxError(f"cannot change {change.file}: {error.strerror}{place}; nothing was changed") from error
@@ -37,28 +37,30 @@ class _Writer:
         self._in_project = in_project
         self.undo = ExitStack()
 
-    def make(self, change: Change) -> str | None:
-        """Returns the backup's path, if the file held anything that has none yet."""
+    def write(self, change: Change) -> str | None:
+        """Write the change. A file that is not just as ctx left it gets a backup, whose path is returned."""
         if content_of(change.file) != change.before:
             raise CtxError(f"{change.file} changed meanwhile; nothing was changed. Run the command again")
         backup = None
         if change.before is None:
-            self._make_place(change.file)
+            self._prepare_new_file(change.file)
         elif not os.stat(change.file).st_mode & stat.S_IWUSR:
             raise CtxError(f"{change.file} is read-only; nothing was changed")
-        elif not plan.load(change.file).is_of(change.before):
-            files.replace_file(backup := self._backup_name(change.file), change.before)
+        elif not plan.load_receipt(change.file).matches(change.before):
+            backup = self._backup_name(change.file)
+            files.replace_file(backup, change.before)
             self.undo.callback(_drop_backup, backup, change)
         self._set(change.file, change.after)
         return backup
 
-    def keep_receipt(self, change: Change, backup: str | None) -> None:
-        old = plan.load(change.file)
-        is_untouched = old.is_of(change.before)
+    def write_receipt(self, change: Change, backup: str | None) -> None:
+        old = plan.load_receipt(change.file)
+        is_untouched = old.matches(change.before)
         # A file that someone else has edited, and of which no backup was just made, must never be put back whole.
-        written = plan.hash_of(change.after or b"") if is_untouched or change.before != change.after else ""
+        written = plan.hash_of(change.after or b"") if is_untouched or change.is_needed else ""
         new = Receipt(written, old.backup if is_untouched else backup, change.hosts)
-        self._set(plan.place_of(change.file), new.encoded(change.file) if change.hosts else None)
+        encoded = json.dumps({"file": change.file, **new._asdict()}).encode()
+        self._set(plan.receipt_path(change.file), encoded if change.hosts else None)
 
     def _set(self, path: str, content: bytes | None) -> None:
         if (before := content_of(path)) != content:
@@ -66,12 +68,12 @@ class _Writer:
             _put(path, content)
             self.undo.callback(_put_back, path, before, mode)
 
-    def _make_place(self, file: str) -> None:
-        """Note the folders that a new file needs. In a project, they and the file get the user's usual mode."""
+    def _prepare_new_file(self, file: str) -> None:
+        """Keep a receipt for each missing folder. In a project, the folders and the file get the user's usual mode."""
         folder = os.path.dirname(file)
-        for each in paths.ancestors(folder):
-            if not os.path.isdir(each):
-                self._set(plan.place_of(each), b"")
+        for ancestor in paths.ancestors(folder):
+            if not os.path.isdir(ancestor):
+                self._set(plan.receipt_path(ancestor), b"")
         self.undo.callback(_remove_empty_folders, folder)
         if self._in_project:
             os.makedirs(folder, exist_ok=True)
@@ -79,7 +81,7 @@ class _Writer:
             self.undo.callback(_put_back, file, None, None)
 
     def _backup_name(self, file: str) -> str:
-        """Beside the file; but not inside a project, where it would be litter."""
+        """A backup goes beside the file, but a project's goes under CTX_HOME, to keep the checkout clean."""
         stem = os.path.join(paths.data_home(), "backups", os.path.basename(file)) if self._in_project else file
         name = stamped = f"{stem}.ctx-backup-{time.strftime('%Y%m%d-%H%M%S')}"
         count = 1
@@ -111,11 +113,11 @@ def _drop_backup(backup: str, change: Change) -> None:
 
 
 def _remove_empty_folders(folder: str) -> None:
-    """Only those that ctx made."""
+    """Remove `folder` and those above it, as long as they are empty and ctx made them."""
     with suppress(OSError):  # one that is not empty
-        for each in paths.ancestors(folder):
-            if not os.path.exists(receipt := plan.place_of(each)):
+        for ancestor in paths.ancestors(folder):
+            if not os.path.exists(receipt := plan.receipt_path(ancestor)):
                 break
-            if os.path.isdir(each):
-                os.rmdir(each)
+            if os.path.isdir(ancestor):
+                os.rmdir(ancestor)
             files.remove(receipt)

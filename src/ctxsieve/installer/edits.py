@@ -1,16 +1,17 @@
-"""The ways that ctx goes into a host's files, and comes out again. Each works on a file's text."""
+"""Reversible edits of a config file's text, for JSON, TOML, rules in Markdown and whole files."""
 
-from __future__ import annotations
-
+import json
+import re
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ctxsieve.core import launcher, marked_block
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.jsonc import without_comments
-from ctxsieve.installer.json_edit import JsonText
+from ctxsieve.installer.json_edit import JsonText, newline_of
 
 Json = dict[str, Any]
 ROUTING = (
@@ -19,11 +20,13 @@ ROUTING = (
     "`ctx_search` get any part of stored output by its `ctx:` handle, and `ctx_find` locates code."
 )
 _BLOCK = "tools"
+_TOML_BEGIN = "# ctx: begin"
+_TOML_END = "# ctx: end"
 
 
 @dataclass(frozen=True)
 class ConfigEdit:
-    """One file. The editors raise ValueError for text that they cannot read; '' stands for no file."""
+    """Adds ctx to a file's text, or removes it. Both raise ValueError for invalid text, and take '' for no file."""
 
     file: str
     add: Callable[[str], str]
@@ -35,15 +38,13 @@ def in_json(
 ) -> ConfigEdit:
     """`jsonc` says that the host accepts comments and trailing commas there."""
 
-    def editor(edit: Callable[[JsonText], None]) -> Callable[[str], str]:
-        def edited(text: str) -> str:
-            document = JsonText(start := _with_object(text, jsonc), jsonc)
-            edit(document)
-            return text if document.text == start else document.text
+    def edited(edit: Callable[[JsonText], None], text: str) -> str:
+        start = _with_object(text, jsonc)
+        document = JsonText(start, jsonc)
+        edit(document)
+        return text if document.text == start else document.text
 
-        return edited
-
-    return ConfigEdit(file, editor(add), editor(remove))
+    return ConfigEdit(file, partial(edited, add), partial(edited, remove))
 
 
 def _with_object(text: str, has_comments: bool) -> str:
@@ -51,9 +52,14 @@ def _with_object(text: str, has_comments: bool) -> str:
     if not text.strip():
         return "{}\n"
     if has_comments and not without_comments(text).strip():
-        newline = "\r\n" if "\r\n" in text else "\n"
-        return text + newline * (not text.endswith("\n")) + "{}" + newline
+        return _append_line(text, "{}", newline_of(text))
     return text
+
+
+def _append_line(text: str, line: str, newline: str) -> str:
+    if text and not text.endswith("\n"):
+        text += newline
+    return text + line + newline
 
 
 def server_entry(**extra: object) -> Json:
@@ -66,15 +72,16 @@ def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> 
 
     def add(document: JsonText) -> None:
         present = document.get(path, dict)
-        if present and not launcher.server_words(present):
+        if not present:
+            document.put(path, entry)
+            return
+        if not launcher.server_words(present):
             raise CtxError(f'another MCP server in {file} is already named "{path[-1]}"; rename or remove it first')
-        for key, value in entry.items() if present else ():
+        for key, value in entry.items():
             old = present.get(key)
             new = old | value if isinstance(old, dict) and isinstance(value, dict) else value
             if new != old:
                 document.put([*path, key], new)
-        if not present:
-            document.put(path, entry)
 
     def remove(document: JsonText) -> None:
         if launcher.server_words(document.get(path, dict)):
@@ -102,53 +109,48 @@ def status_line(file: str, is_wanted: bool) -> ConfigEdit:
 
 
 def hooks(
-    file: str, host: str, entries: Mapping[str, Json], at: Sequence[str] = ("hooks",), jsonc: bool = False
+    file: str, host: str, entries: Mapping[str, Json], path: Sequence[str] = ("hooks",), jsonc: bool = False
 ) -> ConfigEdit:
-    """One entry in each event's list: a hook, or a group with its own list of "hooks"."""
+    """One entry in each event's list under `path`. An entry is a hook, or a group with its own list of "hooks"."""
 
     def remove_from(document: JsonText, event: str) -> None:
-        while found := _ours(listed := document.get([*at, event], list), host):
-            place, inner = found[0]
-            is_alone = inner is None or len(listed[place]["hooks"]) == 1
-            document.remove([*at, event, place] if inner is None or is_alone else [*at, event, place, "hooks", inner])
+        while found := _our_hooks(document.get([*path, event], list), host):
+            document.remove([*path, event, *found[0][1]])
+
+    def remove(document: JsonText, keep: Container[str] = ()) -> None:
+        for event, listed in document.get(path, dict).items():
+            if event not in keep and isinstance(listed, list):
+                remove_from(document, event)
 
     def add(document: JsonText) -> None:
-        for event in [each for each in document.get(at, dict) if each not in entries and _has_list(document, at, each)]:
-            remove_from(document, event)  # left by another version
+        remove(document, keep=entries)  # another version may have used other events
         for event, entry in entries.items():
-            listed = document.get([*at, event], list)
-            if [listed[place] for place, _ in _ours(listed, host)] != [entry]:
+            if [holder for holder, _ in _our_hooks(document.get([*path, event], list), host)] != [entry]:
                 remove_from(document, event)
-                document.append([*at, event], entry)
-
-    def remove(document: JsonText) -> None:
-        for event in [each for each in document.get(at, dict) if _has_list(document, at, each)]:
-            remove_from(document, event)
+                document.append([*path, event], entry)
 
     return in_json(file, add, remove, jsonc)
 
 
 def hook_groups(command: str, matchers: Mapping[str, str | None], **keys: object) -> dict[str, Json]:
-    """Entries for `hooks`, in the layout that Claude Code began."""
+    """Entries for `hooks`, in the layout that most hosts use: for each event, a matcher and a list of hooks."""
     hook = {"type": "command", "command": command, **keys}
     return {event: {**({"matcher": tools} if tools else {}), "hooks": [hook]} for event, tools in matchers.items()}
 
 
-def _has_list(document: JsonText, at: Sequence[str], event: str) -> bool:
-    return isinstance(document.get(at, dict)[event], list)
+def _our_hooks(entries: list[object], host: str) -> list[tuple[object, list[str | int]]]:
+    """For each of ctx's hooks: the entry that holds it, and the path to remove. A group goes with its only hook."""
 
-
-def _ours(listed: list[object], host: str) -> list[tuple[int, int | None]]:
     def is_ours(hook: object) -> bool:
         return isinstance(hook, dict) and any(launcher.is_ours(value, host) for value in hook.values())
 
-    found: list[tuple[int, int | None]] = []
-    for place, entry in enumerate(listed):
-        inner = entry.get("hooks") if isinstance(entry, dict) else None
-        if isinstance(inner, list):
-            found += [(place, at) for at, hook in enumerate(inner) if is_ours(hook)]
-        elif is_ours(entry):
-            found.append((place, None))
+    found: list[tuple[object, list[str | int]]] = []
+    for index, entry in enumerate(entries):
+        group = entry.get("hooks") if isinstance(entry, dict) else None
+        members = group if isinstance(group, list) else [entry]
+        for position, hook in enumerate(members):
+            if is_ours(hook):
+                found.append((entry, [index] if len(members) == 1 else [index, "hooks", position]))
     return found
 
 
@@ -160,7 +162,7 @@ def in_rules(file: str, text: str = ROUTING) -> ConfigEdit:
 
 
 def whole_file(file: str, text: str, mark: str = launcher.ENTRY) -> ConfigEdit:
-    """A file that is all ctx's, known by the `mark` in it."""
+    """A file that belongs to ctx alone, and is recognised by the `mark` in it."""
 
     def add(old: str) -> str:
         if old.strip() and mark not in old:
@@ -170,32 +172,25 @@ def whole_file(file: str, text: str, mark: str = launcher.ENTRY) -> ConfigEdit:
     return ConfigEdit(file, add, lambda old: "" if mark in old else old)
 
 
-_MARKS = ("# ctx: begin", "# ctx: end")
+def toml_table(header: str, keys: Mapping[str, object]) -> str:
+    """A table of strings, numbers and lists, which TOML spells as JSON does. Keys that are None are left out."""
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items() if value is not None)
+    return "\n".join([header, *lines])
 
 
 def in_toml(file: str, tables: str) -> ConfigEdit:
     """Whole tables, between two comments. A host may write tables of its own there, and those stay."""
-
-    def split(text: str) -> tuple[str, str, str]:
-        begin, end = (text.find(mark) for mark in _MARKS)
-        if (begin < 0) != (end < 0) or begin > end:
-            raise ValueError(f'it needs a line "{_MARKS[0]}" and then a line "{_MARKS[1]}", or neither')
-        if begin < 0:
-            return text, "", ""
-        inside = text[begin + len(_MARKS[0]) : end].replace("\n[", "\n\0[").split("\0")
-        theirs = "".join(table for table in inside[1:] if launcher.ENTRY not in table)
-        return text[:begin], theirs, text[end + len(_MARKS[1]) :].removeprefix("\r").removeprefix("\n")
+    lines = tables.split("\n")
 
     def add(text: str) -> str:
         tomllib.loads(text)
-        before, theirs, after = split(text)
-        newline = "\r\n" if "\r\n" in text else "\n"
-        block = "\n".join([_MARKS[0], tables.strip(), _MARKS[1], ""]).replace("\n", newline)
+        before, theirs, after = _around_toml_block(text)
         # While the tables and their commands are right, the rest of the block is the user's to adjust.
-        vital = [row for row in tables.split("\n") if row.startswith(("[", "command", "args", "event", "matcher"))]
-        if _MARKS[0] in text and {*vital} <= {*text[len(before) : len(text) - len(after)].splitlines()}:
+        required = {line for line in lines if line.startswith(("[", "command", "args", "event", "matcher"))}
+        if _TOML_BEGIN in text and required <= {*text[len(before) : len(text) - len(after)].splitlines()}:
             return text
-        edited = before + newline * (before[-1:] not in ("", "\n")) + block + theirs + after
+        newline = newline_of(text)
+        edited = _append_line(before, newline.join([_TOML_BEGIN, *lines, _TOML_END]), newline) + theirs + after
         try:
             tomllib.loads(edited)
         except ValueError as error:
@@ -205,11 +200,27 @@ def in_toml(file: str, tables: str) -> ConfigEdit:
         return edited
 
     def remove(text: str) -> str:
-        # A table under one of ours would be left as a server with no command.
-        under = tuple(f"{row[:-1]}." for row in tables.split("\n") if row.startswith("[") and row[1] != "[")
-        rest = "".join(split(text)).replace("\n[", "\n\0[").split("\0")
-        edited = "".join(table for table in rest if not (_MARKS[0] in text and table.startswith(under)))
-        tomllib.loads(edited)
-        return edited
+        if _TOML_BEGIN in text or _TOML_END in text:
+            # A sub-table of ours goes too, or it would be left as a server with no command.
+            ours = tuple(f"{line[:-1]}." for line in lines if line.startswith("[") and not line.startswith("[["))
+            rest = _split_at_tables("".join(_around_toml_block(text)))
+            text = "".join(table for table in rest if not table.startswith(ours))
+        tomllib.loads(text)
+        return text
 
     return ConfigEdit(file, add, remove)
+
+
+def _around_toml_block(text: str) -> tuple[str, str, str]:
+    """The text before ctx's block, the tables inside it that are not ctx's, and the text after it."""
+    begin, end = text.find(_TOML_BEGIN), text.find(_TOML_END)
+    if (begin < 0) != (end < 0) or begin > end:
+        raise ValueError(f'it needs a line "{_TOML_BEGIN}" and then a line "{_TOML_END}", or neither')
+    if begin < 0:
+        return text, "", ""
+    theirs = "".join(table for table in _split_at_tables(text[begin:end])[1:] if launcher.ENTRY not in table)
+    return text[:begin], theirs, text[end + len(_TOML_END) :].removeprefix("\r").removeprefix("\n")
+
+
+def _split_at_tables(text: str) -> list[str]:
+    return re.split(r"(?<=\n)(?=\[)", text)

@@ -1,7 +1,5 @@
 """Editing JSON text by splicing, so that every byte that is not ours stays as it was."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence
@@ -10,8 +8,12 @@ from typing import Any, NamedTuple
 from ctxsieve.core import jsonc
 
 Path = Sequence[str | int]
-_SPACE = re.compile(r"[ \t\r\n]*")
+_NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
 
 
 class _Item(NamedTuple):
@@ -33,9 +35,9 @@ class JsonText:
             raise ValueError(f"{error}; this host takes no comments or trailing commas there") from None
         if not isinstance(self._value, dict):
             raise ValueError("it is not a JSON object")
-        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._newline = newline_of(text)
         indented = re.search(r"\n([ \t]+)\S", self._plain)
-        self._step = indented[1] if indented else "  "
+        self._indent_unit = indented[1] if indented else "  "
 
     def get(self, path: Path, kind: type) -> Any:
         """The value at `path`, or an empty `kind` if there is none. Raises ValueError if it is another kind."""
@@ -69,51 +71,57 @@ class JsonText:
         """Take out a key or a list's item, and the containers that this leaves empty."""
         opening, closing = self._span(path[:-1])
         items = self._items(opening)
-        at = max(index for index, item in enumerate(items) if item.key == path[-1])
-        around = self.text[opening : items[at].start] + self.text[items[at].end : closing]
+        index = max(index for index, item in enumerate(items) if item.key == path[-1])
+        around = self.text[opening : items[index].start] + self.text[items[index].end : closing]
         if self._has_comments and (len(items) > 1 or jsonc.without_comments(around) != around):
-            self._cut_among_comments(items, at)
+            self._cut_among_comments(items, index)
+        elif index > 0:
+            self._splice(items[index - 1].end, items[index].end, "")
         elif len(items) > 1:
-            self._splice(*((items[at - 1].end, items[at].end) if at else (items[0].start, items[1].start)), "")
+            self._splice(items[0].start, items[1].start, "")
         elif len(path) > 1:
             self.remove(path[:-1])
         else:
             self._splice(opening + 1, closing - 1, "")
 
-    def _cut_among_comments(self, items: list[_Item], at: int) -> None:
+    def _cut_among_comments(self, items: list[_Item], index: int) -> None:
         """Take out an item, one comma and the item's own line, and nothing between them."""
-        item, bare = items[at], jsonc.without_comments(self.text)
+        item = items[index]
+        bare = jsonc.without_comments(self.text)
         comma = bare.find(",", item.end, self._skip(item.end) + 1)
-        if comma < 0 and at:
-            comma = bare.index(",", items[at - 1].end)
-        start = len(self.text[: item.start].rstrip(" \t"))
-        if self.text[start - 1] == "\n" and not self.text[item.end :].partition("\n")[0].strip(", \t\r"):
-            start -= 1 + (self.text[start - 2] == "\r")
-        text = self.text if comma < item.end else self.text[:comma] + self.text[comma + 1 :]
-        text = text[:start] + text[item.end :]
-        self._set(text[:comma] + text[comma + 1 :] if 0 <= comma < item.start else text)
+        if comma < 0 and index > 0:
+            comma = bare.index(",", items[index - 1].end)
+        before = self.text[: item.start].rstrip(" \t")
+        if before.endswith("\n") and not self.text[item.end :].partition("\n")[0].strip(", \t\r"):
+            before = before.removesuffix("\n").removesuffix("\r")
+        after = self.text[item.end :]
+        if comma >= item.end:
+            after = self.text[item.end : comma] + self.text[comma + 1 :]
+        elif comma >= 0:
+            before = before[:comma] + before[comma + 1 :]
+        self._set(before + after)
 
-    def _add(self, path: Path, lead: str, value: object) -> None:
+    def _add(self, path: Path, key_text: str, value: object) -> None:
         opening, closing = self._span(path)
         if items := self._items(opening):
             indent = self._indent_at(items[-1].start)
             end = items[-1].end
             if "\n" not in self.text[opening : items[0].start]:
-                self._splice(end, end, f", {lead}{json.dumps(value, ensure_ascii=False)}")
+                self._splice(end, end, f", {key_text}{json.dumps(value, ensure_ascii=False)}")
                 return
             # The new item goes after the comments that follow the last, and takes over a trailing comma.
             tail = self.text[end : closing - 1].rstrip()
-            commas = ("", ",") if "," in jsonc.without_comments(tail) else (",", "")
-            addition = f"{self._newline}{indent}{lead}{self._format(value, indent)}"
-            self._splice(end, end + len(tail), commas[0] + tail + addition + commas[1])
+            addition = f"{self._newline}{indent}{key_text}{self._format(value, indent)}"
+            has_trailing_comma = "," in jsonc.without_comments(tail)
+            self._splice(end, end + len(tail), f"{tail}{addition}," if has_trailing_comma else f",{tail}{addition}")
         else:
             outer = self._indent_at(opening)
-            inner = outer + self._step
-            body = f"{self._newline}{inner}{lead}{self._format(value, inner)}{self._newline}{outer}"
+            inner = outer + self._indent_unit
+            body = f"{self._newline}{inner}{key_text}{self._format(value, inner)}{self._newline}{outer}"
             self._splice(opening + 1 + len(self.text[opening + 1 : closing - 1].rstrip()), closing - 1, body)
 
     def _format(self, value: object, indent: str) -> str:
-        return json.dumps(value, indent=self._step, ensure_ascii=False).replace("\n", self._newline + indent)
+        return json.dumps(value, indent=self._indent_unit, ensure_ascii=False).replace("\n", self._newline + indent)
 
     def _indent_at(self, offset: int) -> str:
         line = self.text[self.text.rfind("\n", 0, offset) + 1 : offset]
@@ -125,36 +133,38 @@ class JsonText:
     def _set(self, text: str) -> None:
         plain = jsonc.blanked(text) if self._has_comments else text
         self._value = json.loads(plain)  # never hand back a file that the host could not read
-        self.text, self._plain = text, plain
+        self.text = text
+        self._plain = plain  # the same offsets, with comments and trailing commas blanked
 
     def _span(self, path: Path) -> tuple[int, int]:
         item = self._find(path)
         return (item.value_start, item.end) if item else (self._skip(0), len(self._plain.rstrip()))
 
     def _find(self, path: Path) -> _Item | None:
-        found, at = None, self._skip(0)
+        found = None
         for key in path:
-            # Of two equal keys the last counts, as for the host.
-            found = {item.key: item for item in self._items(at)}.get(key)
+            items = self._items(found.value_start if found else self._skip(0))
+            found = {item.key: item for item in items}.get(key)  # of two equal keys the last counts, as for the host
             if found is None:
                 return None
-            at = found.value_start
         return found
 
     def _items(self, opening: int) -> list[_Item]:
         items: list[_Item] = []
-        at = self._skip(opening + 1)
-        while self._plain[at] not in "]}":
-            start, key = at, len(items)
+        offset = self._skip(opening + 1)
+        while self._plain[offset] not in "]}":
+            start = offset
+            key = len(items)
             if self._plain[opening] == "{":
-                key, at = _DECODER.raw_decode(self._plain, at)
-                at = self._skip(self._skip(at) + 1)
-            end = _DECODER.raw_decode(self._plain, at)[1]
-            items.append(_Item(key, start, at, end))
-            at = self._skip(end)
-            at = self._skip(at + 1) if self._plain[at] == "," else at
+                key, offset = _DECODER.raw_decode(self._plain, offset)
+                offset = self._skip(self._skip(offset) + 1)
+            end = _DECODER.raw_decode(self._plain, offset)[1]
+            items.append(_Item(key, start, offset, end))
+            offset = self._skip(end)
+            offset = self._skip(offset + 1) if self._plain[offset] == "," else offset
         return items
 
-    def _skip(self, at: int) -> int:
-        space = _SPACE.match(self._plain, at)
-        return space.end() if space else at
+    def _skip(self, offset: int) -> int:
+        """The offset of the next character that is not white space."""
+        found = _NOT_SPACE.search(self._plain, offset)
+        return found.start() if found else len(self._plain)

@@ -1,7 +1,5 @@
 """Where this installation came from, the commands that update it from there, and where its plugin is."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
@@ -15,7 +13,7 @@ NAME = "ctxsieve"
 
 
 def _origin() -> dict[str, Any]:
-    """What the installer recorded of the source. Nothing, for a package index."""
+    """Where pip or uv says that the package came from. It is empty for a package index."""
     return dict(json.loads(metadata.distribution(NAME).read_text("direct_url.json") or "{}"))
 
 
@@ -38,24 +36,22 @@ def update_commands() -> list[list[str]]:
     origin = _origin()
     # A folder or a repository changes without a new version number, so from those ctx is installed afresh.
     if os.path.isfile(os.path.join(sys.prefix, "pipx_metadata.json")):
-        return [["pipx", "upgrade", NAME, *["--pip-args=--force-reinstall"] * bool(origin)]]
+        return [["pipx", "upgrade", NAME, *(["--pip-args=--force-reinstall"] if origin else [])]]
     if os.path.isfile(os.path.join(sys.prefix, "uv-receipt.toml")):
-        return [["uv", "tool", "upgrade", NAME, *["--reinstall-package", NAME] * bool(origin)]]
-    has_pip = util.find_spec("pip") is not None
-    install = (
-        [sys.executable, "-P", "-m", "pip", "install"] if has_pip else ["uv", "pip", "install", "-p", sys.executable]
-    )
+        return [["uv", "tool", "upgrade", NAME, *(["--reinstall-package", NAME] if origin else [])]]
+    pip = [sys.executable, "-P", "-m", "pip", "install"]
+    install = pip if util.find_spec("pip") else ["uv", "pip", "install", "-p", sys.executable]
     if not origin:
         return [[*install, "--upgrade", NAME]]
-    wanted = _address(origin)  # bare, since an older pip rejects `NAME @ git+file://…`
-    return [[*install, "--force-reinstall", "--no-deps", wanted], [*install, wanted]]
+    url = _url(origin)  # bare, since an older pip rejects `NAME @ git+file://…`
+    return [[*install, "--force-reinstall", "--no-deps", url], [*install, url]]
 
 
-def _address(origin: dict[str, Any]) -> str:
-    address, vcs = str(origin["url"]), origin.get("vcs_info")
-    if vcs:
-        address = f"{vcs['vcs']}+{address}" + (f"@{vcs['requested_revision']}" if "requested_revision" in vcs else "")
-    return address + (f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else "")
+def _url(origin: dict[str, Any]) -> str:
+    url = str(origin["url"])
+    if vcs := origin.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}" + (f"@{vcs['requested_revision']}" if "requested_revision" in vcs else "")
+    return url + (f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else "")
 
 
 def marketplace() -> Path:

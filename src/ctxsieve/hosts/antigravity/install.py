@@ -1,76 +1,67 @@
 """Antigravity: the IDE and desktop app, and the CLI. Since 2.0 they share their settings."""
 
-from __future__ import annotations
-
 import os
 
 from ctxsieve.core import hook_deadline, launcher
 from ctxsieve.hosts import spec
 from ctxsieve.hosts.antigravity.protocol import KINDS
-from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import ConfigEdit
 
-_CLI, _SERVERS = "antigravity-cli", "mcp_config.json"
+_SERVERS_FILE = "mcp_config.json"
 
 
 def _folder(project: str | None) -> str:
-    return os.path.join(project, ".agents") if project else in_home(".gemini", "config")
+    return os.path.join(project, ".agents") if project else spec.in_home(".gemini", "config")
 
 
 def _own_folder() -> str:
-    return in_home(".gemini", "antigravity")
+    return spec.in_home(".gemini", "antigravity")
 
 
-def _rules(project: str | None) -> ConfigEdit:
+def _rules(project: str | None) -> edits.ConfigEdit:
     if project:
-        return spec.rule(_folder(project), "rules", "ctx.md", always="trigger: always_on")
-    return edits.in_rules(in_home(".gemini", "GEMINI.md"))
+        return spec.rules_file(_folder(project), "rules", "ctx.md", front_matter="trigger: always_on")
+    return edits.in_rules(spec.in_home(".gemini", "GEMINI.md"))
 
 
-def _app(project: str | None) -> list[ConfigEdit]:
-    shared, own = (spec.server(folder, _SERVERS) for folder in (_folder(project), _own_folder()))
+def _app_edits(project: str | None) -> list[edits.ConfigEdit]:
+    shared = spec.server(_folder(project), _SERVERS_FILE)
+    own = spec.server(_own_folder(), _SERVERS_FILE)
     is_old = os.path.isdir(_own_folder()) and not os.path.exists(os.path.join(_folder(None), ".migrated"))
-    return [*([shared] if project else spec.one_of(own if is_old else shared, [own, shared])), _rules(project)]
+    servers = [shared] if project else spec.one_of(own if is_old else shared, [own, shared])
+    return [*servers, _rules(project)]
 
 
-def _cli(project: str | None) -> list[ConfigEdit]:
+def _cli_edits(project: str | None) -> list[edits.ConfigEdit]:
+    server = spec.server(_folder(project), _SERVERS_FILE)
+    if spec.on_windows():  # no hooks, since it is not known whether a quoted path reaches cmd.exe intact
+        return [server, _rules(project)]
     # No PreToolUse: its reply must hold a decision, and reports differ on whether silence denies the call.
-    prompt, tool = (launcher.hook_line(_CLI, event) for event in ("PreInvocation", "PostToolUse"))
+    prompt, tool = (launcher.hook_line(CLI.name, event) for event in ("PreInvocation", "PostToolUse"))
     entries = {
         "PreInvocation": {"type": "command", "command": prompt, "timeout": hook_deadline.HOST_TIMEOUT},
         **edits.hook_groups(tool, {"PostToolUse": "|".join(KINDS)}, timeout=hook_deadline.HOST_TIMEOUT),
     }
-    hooks = edits.hooks(os.path.join(_folder(project), "hooks.json"), _CLI, entries, at=[SERVER_NAME])
-    # Whether a quoted path survives its way to cmd.exe is not known.
-    return [
-        spec.server(_folder(project), _SERVERS),
-        *[hooks] * (not spec.on_windows()),
-        _rules(project),
-    ]
+    hooks = edits.hooks(os.path.join(_folder(project), "hooks.json"), CLI.name, entries, path=[spec.SERVER_NAME])
+    return [server, hooks, _rules(project)]
 
 
-HOSTS = (
-    Host(
-        "antigravity",
-        "Antigravity",
-        "",
-        ("antigravity",),
-        _own_folder,
-        _app,
-        Capabilities(),
-        lambda _: ["Restart Antigravity.", spec.NO_PROJECT],
+APP = spec.Host(
+    name="antigravity",
+    title="Antigravity",
+    programs=("antigravity",),
+    folder=_own_folder,
+    edits_for=_app_edits,
+    steps=spec.steps("Restart Antigravity.", spec.NO_PROJECT),
+)
+CLI = spec.Host(
+    name="antigravity-cli",
+    title="Antigravity CLI",
+    programs=("agy",),
+    folder=lambda: spec.in_home(".gemini", "antigravity-cli"),
+    edits_for=_cli_edits,
+    capabilities=spec.Capabilities(
+        capture="no status; not on Windows", restore="after /compact; unconfirmed", pointers="unconfirmed"
     ),
-    Host(
-        _CLI,
-        "Antigravity CLI",
-        "",
-        ("agy",),
-        lambda: in_home(".gemini", _CLI),
-        _cli,
-        Capabilities(
-            capture="no status; not on Windows", restore="after /compact; unconfirmed", pointers="unconfirmed"
-        ),
-        lambda project: ["Restart agy" + ", and trust the workspace" * bool(project) + "."],
-    ),
+    steps=lambda project: ["Restart agy, and trust the workspace." if project else "Restart agy."],
 )

@@ -1,13 +1,10 @@
 """Claude Code."""
 
-from __future__ import annotations
-
 from ctxsieve.core import hook_deadline, launcher, settings
+from ctxsieve.hosts import spec
 from ctxsieve.hosts.claude_code import config, exit_trap, planning_tools
 from ctxsieve.hosts.claude_code.protocol import NAME
-from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import ConfigEdit
 from ctxsieve.installer.json_edit import JsonText
 
 # Each event, and the tools that it is wanted for.
@@ -19,25 +16,24 @@ HOOKS = {
     ),
     "PostToolUseFailure": "Bash|mcp__.*",
 }
-# These only give back what the agent was already allowed to see.
-_ALLOWED = [f"mcp__{SERVER_NAME}__{tool}" for tool in ("ctx_show", "ctx_search", "ctx_find", "ctx_stats")]
+_ALLOWED = [f"mcp__{spec.SERVER_NAME}__{tool}" for tool in spec.READ_ONLY_TOOLS]
 _ALLOW = ["permissions", "allow"]
 
 
-def _wirings(project: str | None) -> list[ConfigEdit]:
+def _edits(project: str | None) -> list[edits.ConfigEdit]:
     file = config.settings_file(project)
-    hooks = edits.hooks(
-        file, NAME, edits.hook_groups(launcher.hook_line(NAME), HOOKS, timeout=hook_deadline.HOST_TIMEOUT)
-    )
+    groups = edits.hook_groups(launcher.hook_line(NAME), HOOKS, timeout=hook_deadline.HOST_TIMEOUT)
+    hooks = edits.hooks(file, NAME, groups)
     rules = edits.in_json(file, _allow, _disallow)
 
     def remove(text: str) -> str:
-        return text if (rest := hooks.remove(text)) == text else rules.remove(rest)  # else the rules are the user's
+        rest = hooks.remove(text)
+        return text if rest == text else rules.remove(rest)  # in a file without ctx's hooks, the rules are the user's
 
-    # The server comes first, so that an install cut short never gives digests with no way back.
+    # The server comes first, so that an install cut short never gives digests without ctx_show.
     return [
-        edits.server(config.servers_file(project), ["mcpServers", SERVER_NAME], edits.server_entry(alwaysLoad=True)),
-        ConfigEdit(file, lambda text: rules.add(hooks.add(text)), remove),
+        spec.server(config.servers_file(project), alwaysLoad=True),
+        edits.ConfigEdit(file, lambda text: rules.add(hooks.add(text)), remove),
     ]
 
 
@@ -60,21 +56,23 @@ def _steps(project: str | None) -> list[str]:
         failing = "are digested too: the exit trap passed its self-test"
     else:
         failing = "are left as they are: the exit trap's self-test does not pass here"
-    approve = [f'Approve the project\'s MCP server "{SERVER_NAME}" when Claude Code asks.'] * bool(project)
+    approve = [f'Approve the project\'s MCP server "{spec.SERVER_NAME}" when Claude Code asks.'] if project else []
     return ["Restart Claude Code to begin.", *approve, f"Failing commands {failing}."]
 
 
-_CAN = Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
-HOSTS = (
-    Host(
-        NAME,
-        "Claude Code",
-        "2.1.358",
-        ("claude",),
-        config.config_folder,
-        _wirings,
-        _CAN,
-        _steps,
-        config.settings_file,
-    ),
+HOST = spec.Host(
+    name=NAME,
+    title="Claude Code",
+    tested_version="2.1.358",
+    programs=("claude",),
+    folder=config.config_folder,
+    edits_for=_edits,
+    capabilities=spec.Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
+    steps=_steps,
+    status_line_file=config.settings_file,
+    hooks_off_when={"disableAllHooks": True},
+    sandbox_setting="sandbox.enabled",
+    other_project_files=(".claude/settings.local.json",),
+    # In .claude.json these hold the paths of past projects, and a folder may have any name.
+    history_pattern=r'(?ms)^ {2}"(?:projects|githubRepoPaths|skillUsage)": \{\n.*?^ {2}\}',
 )

@@ -1,12 +1,9 @@
 """Chat in the Claude desktop app."""
 
-from __future__ import annotations
-
 import glob
 import os
 
 from ctxsieve.hosts import spec
-from ctxsieve.hosts.spec import Capabilities, Host
 from ctxsieve.installer.edits import ConfigEdit
 
 
@@ -17,12 +14,15 @@ def _folders() -> list[str]:
     return [*sorted(packaged), spec.in_app_data("Claude")]
 
 
-def _wirings(project: str | None) -> list[ConfigEdit]:
+def _edits(project: str | None) -> list[ConfigEdit]:
     servers = [spec.server(folder, "claude_desktop_config.json") for folder in _folders()]
     return [] if project else spec.one_of(servers[0], servers)
 
 
-_STEPS = ["Quit the app, not just its window, and open it again.", spec.NO_PROJECT]
-HOSTS = (
-    Host("claude-desktop", "Claude Desktop", "", (), lambda: _folders()[0], _wirings, Capabilities(), lambda _: _STEPS),
+HOST = spec.Host(
+    name="claude-desktop",
+    title="Claude Desktop",
+    folder=lambda: _folders()[0],
+    edits_for=_edits,
+    steps=spec.steps("Quit the app, not just its window, and open it again.", spec.NO_PROJECT),
 )

@@ -1,16 +1,15 @@
 """The JavaScript that plugin hosts load. An installed file is the command, then `forward.js`, then the host's part."""
 
-from __future__ import annotations
-
 import json
+import re
 from importlib import resources
 
 from ctxsieve.core import launcher
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import ConfigEdit
 
 
-def shim(file: str, part: str, host: str, project: str | None, env: dict[str, str] | None = None) -> ConfigEdit:
+def shim(file: str, part: str, host: str, project: str | None, env: dict[str, str] | None = None) -> edits.ConfigEdit:
+    """`part` names the host's script, which is `hosts/PART/PART.js`. A fork uses its original's."""
     head = [
         "// Written by `ctx install`, which overwrites any change. `ctx uninstall` removes it.",
         f"const CTX = {json.dumps(launcher.argv('hook', host))};",
@@ -21,3 +20,9 @@ def shim(file: str, part: str, host: str, project: str | None, env: dict[str, st
     scripts = (hosts / "js_plugins" / "forward.js", hosts / part / f"{part}.js")
     parts = [script.read_text(encoding="utf-8") for script in scripts]
     return edits.whole_file(file, "\n".join([*head, "", *parts]))
+
+
+def command_in(text: str) -> tuple[str, ...]:
+    """The command that an installed shim runs. It is empty for any other text."""
+    found = re.search(r"(?m)^const CTX = (\[.*\]);", text)
+    return tuple(json.loads(found[1])) if found else ()

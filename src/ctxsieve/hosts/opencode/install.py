@@ -1,37 +1,45 @@
-"""OpenCode, in both its lines, and its fork Kilo."""
-
-from __future__ import annotations
+"""OpenCode 1 and 2, and its fork Kilo."""
 
 import os
 from functools import partial
 
 from ctxsieve.core import launcher
+from ctxsieve.hosts import spec
 from ctxsieve.hosts.js_plugins.shim import shim
-from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host, in_home
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import ConfigEdit
-
-# OpenCode 2 reads the first line's entry too, but with Code Mode on it would not declare the tools.
-_EXTRA = {"opencode": {"codemode": False}}
 
 
 def _folder(name: str) -> str:
-    usual = os.path.join(in_home(".config", variable="XDG_CONFIG_HOME"), name)
+    usual = os.path.join(spec.in_home(".config", variable="XDG_CONFIG_HOME"), name)
     return os.environ.get(f"{name.upper()}_CONFIG_DIR") or usual
 
 
-def _wirings(name: str, project: str | None) -> list[ConfigEdit]:
+def _edits(name: str, project: str | None, **server_keys: object) -> list[edits.ConfigEdit]:
     folder = os.path.join(project, f".{name}") if project else _folder(name)
     files = [os.path.join(project or folder, f"{name}.{suffix}") for suffix in ("json", "jsonc")]
-    entry = {"type": "local", "command": launcher.argv("mcp"), **_EXTRA.get(name, {})}
+    entry = {"type": "local", "command": launcher.argv("mcp"), **server_keys}
     return [
-        edits.server(next(filter(os.path.exists, files), files[0]), ["mcp", SERVER_NAME], entry, jsonc=True),
+        edits.server(next(filter(os.path.exists, files), files[0]), ["mcp", spec.SERVER_NAME], entry, jsonc=True),
         shim(os.path.join(folder, "plugins", "ctxsieve.js"), "opencode", name, project),
     ]
 
 
-_CAN = Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes")
-HOSTS = tuple(
-    Host(name, title, version, (name,), partial(_folder, name), partial(_wirings, name), _CAN)
-    for name, title, version in [("opencode", "OpenCode", "1.19.5 and 2.2.5"), ("kilo", "Kilo Code", "7.7.7")]
+OPENCODE = spec.Host(
+    name="opencode",
+    title="OpenCode",
+    tested_version="1.19.5 and 2.2.5",
+    programs=("opencode",),
+    folder=partial(_folder, "opencode"),
+    # OpenCode 2 reads version 1's entry too, but with Code Mode on it would not declare the tools.
+    edits_for=partial(_edits, "opencode", codemode=False),
+    capabilities=spec.Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
+)
+KILO = spec.Host(
+    name="kilo",
+    title="Kilo Code",
+    tested_version="7.7.7",
+    programs=("kilo",),
+    folder=partial(_folder, "kilo"),
+    edits_for=partial(_edits, "kilo"),
+    capabilities=OPENCODE.capabilities,
 )

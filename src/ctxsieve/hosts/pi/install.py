@@ -1,52 +1,48 @@
 """Pi, and its fork OMP."""
 
-from __future__ import annotations
-
 import os
+from typing import Any
 
+from ctxsieve.hosts import spec
 from ctxsieve.hosts.js_plugins.shim import shim
-from ctxsieve.hosts.spec import SERVER_NAME, Capabilities, Host, in_home
-from ctxsieve.installer import edits
 from ctxsieve.installer.edits import ConfigEdit
 
-_MOVED = "PI_CODING_AGENT_DIR"  # both read it
+_FOLDER_VARIABLE = "PI_CODING_AGENT_DIR"  # both read it
 
 
 def _pi_folder() -> str:
-    return os.path.expanduser(in_home(".pi", "agent", variable=_MOVED))
+    return os.path.expanduser(spec.in_home(".pi", "agent", variable=_FOLDER_VARIABLE))
 
 
 def _omp_folder() -> str:
-    return in_home(os.environ.get("PI_CONFIG_DIR") or ".omp", "agent", variable=_MOVED)
+    return spec.in_home(os.environ.get("PI_CONFIG_DIR") or ".omp", "agent", variable=_FOLDER_VARIABLE)
 
 
-def _wirings(name: str, own_folder: str, project: str | None, **server: object) -> list[ConfigEdit]:
-    folder = os.path.join(project, f".{name}") if project else own_folder
+def _edits(name: str, user_folder: str, project: str | None, **server_keys: Any) -> list[ConfigEdit]:
+    folder = os.path.join(project, f".{name}") if project else user_folder
     return [
-        edits.server(os.path.join(folder, "mcp.json"), ["mcpServers", SERVER_NAME], edits.server_entry(**server)),
+        spec.server(folder, "mcp.json", **server_keys),
         shim(os.path.join(folder, "extensions", f"ctxsieve-{name}.js"), "pi", name, project),
     ]
 
 
-HOSTS = (
-    Host(
-        "pi",
-        "Pi",
-        "1.10.0",
-        ("pi",),
-        _pi_folder,
-        lambda project: _wirings("pi", _pi_folder(), project, exposure="direct"),
-        Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
-        lambda project: ["Restart Pi to begin.", *["Trust the project when Pi asks."] * bool(project)],
-    ),
-    Host(
-        "omp",
-        "OMP",
-        "18.2.3",
-        ("omp",),
-        _omp_folder,
-        lambda project: _wirings("omp", _omp_folder(), project),
-        Capabilities(sieve="yes", capture="yes", restore="at next result or prompt", pointers="yes"),
-        lambda _: ["Restart OMP to begin."],
-    ),
+PI = spec.Host(
+    name="pi",
+    title="Pi",
+    tested_version="1.10.0",
+    programs=("pi",),
+    folder=_pi_folder,
+    edits_for=lambda project: _edits("pi", _pi_folder(), project, exposure="direct"),
+    capabilities=spec.Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
+    steps=spec.steps("Restart Pi to begin.", in_project="Trust the project when Pi asks."),
+)
+OMP = spec.Host(
+    name="omp",
+    title="OMP",
+    tested_version="18.2.3",
+    programs=("omp",),
+    folder=_omp_folder,
+    edits_for=lambda project: _edits("omp", _omp_folder(), project),
+    capabilities=spec.Capabilities(sieve="yes", capture="yes", restore="at next result or prompt", pointers="yes"),
+    steps=spec.steps("Restart OMP to begin."),
 )

@@ -1,26 +1,20 @@
 """Windsurf's agent, Cascade."""
 
-from __future__ import annotations
-
 import os
 
 from ctxsieve.hosts import spec
-from ctxsieve.hosts.spec import Capabilities, Host, in_home
 from ctxsieve.hosts.windsurf.protocol import KINDS, PROMPT
 from ctxsieve.installer import edits
-from ctxsieve.installer.edits import ConfigEdit
-
-_NAME = "windsurf"
 
 
 def _folder(*parts: str) -> str:
-    return in_home(".codeium", _NAME, *parts)
+    return spec.in_home(".codeium", "windsurf", *parts)
 
 
-def _wirings(project: str | None) -> list[ConfigEdit]:
-    hook = {**spec.hook_lines(_NAME), "show_output": False}
+def _edits(project: str | None) -> list[edits.ConfigEdit]:
+    hook = {**spec.hook_lines(HOST.name), "show_output": False}
     file = os.path.join(project, ".windsurf", "hooks.json") if project else _folder("hooks.json")
-    hooks = edits.hooks(file, _NAME, dict.fromkeys([PROMPT, *KINDS], hook))
+    hooks = edits.hooks(file, HOST.name, dict.fromkeys([PROMPT, *KINDS], hook))
     if project:
         return [hooks]
     renamed = spec.in_config("devin")  # where it keeps its servers since it became Devin Desktop
@@ -33,4 +27,12 @@ def _steps(project: str | None) -> list[str]:
     return ["Restart Windsurf.", no_tools if project else spec.NO_PROJECT]
 
 
-HOSTS = (Host(_NAME, "Windsurf", "", (_NAME,), _folder, _wirings, Capabilities(capture="without exit status"), _steps),)
+HOST = spec.Host(
+    name="windsurf",
+    title="Windsurf",
+    programs=("windsurf",),
+    folder=_folder,
+    edits_for=_edits,
+    capabilities=spec.Capabilities(capture="without exit status"),
+    steps=_steps,
+)
