@@ -15,7 +15,8 @@ from ctxsieve.hooks import heartbeat
 from ctxsieve.hosts.registry import HOSTS
 
 BLOCK = "<!-- ctx tools: begin -->"
-MAC, ROAMING = "Library/Application Support", "AppData/Roaming"
+MAC = "Library/Application Support"
+ROAMING = "AppData/Roaming"
 # Each host's files under the home folder; {} stands for the folders that follow, on Linux, macOS and Windows.
 USER = {
     "cursor": (".cursor/mcp.json .cursor/hooks.json",),
@@ -49,7 +50,7 @@ NOT_ON_WINDOWS = (".gemini/config/hooks.json", ".kiro/hooks/ctx.json")
 
 
 def files(name, project=None):
-    return [*dict.fromkeys(Path(each.file) for each in HOSTS[name].edits_for(project and str(project)))]
+    return [*dict.fromkeys(Path(edit.file) for edit in HOSTS[name].edits_for(project and str(project)))]
 
 
 def load(path):
@@ -65,16 +66,16 @@ def write(path, text=""):
 def values(value, key):
     """All the text under `key`, at any depth."""
     items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [found for at, each in items for found in ([each] if at == key else values(each, key))]
+    return [found for name, item in items for found in ([item] if name == key else values(item, key))]
 
 
 @pytest.mark.parametrize("name", USER)
-@pytest.mark.parametrize(("place", "platform"), [*enumerate(["linux", "darwin", "win32"])])
-def test_user_files_on_each_system(home, monkeypatch, name, place, platform):
+@pytest.mark.parametrize(("column", "platform"), [*enumerate(["linux", "darwin", "win32"])])
+def test_user_files_on_each_system(home, monkeypatch, name, column, platform):
     monkeypatch.setattr(sys, "platform", platform)
     names, *folders = USER[name]
-    wanted = [each for each in names.split() if platform != "win32" or each not in NOT_ON_WINDOWS]
-    assert files(name) == [home / each.format(*folders[place:]) for each in wanted]
+    wanted = [file for file in names.split() if platform != "win32" or file not in NOT_ON_WINDOWS]
+    assert files(name) == [home / file.format(*folders[column:]) for file in wanted]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_variables_that_move_a_folder(home, monkeypatch, name, platform, variabl
 def test_all_nine_go_in_and_come_out(ctx, home, project):
     ctx("install", *USER)
     ctx("install", *PROJECT, "--scope", "project")
-    assert {*files_under(project)} == {project / each for names in PROJECT.values() for each in names.split()}
+    assert {*files_under(project)} == {project / file for names in PROJECT.values() for file in names.split()}
     for name in USER:
         key = "context_servers" if name == "zed" else "servers" if name.endswith("copilot") else "mcpServers"
         server = load(files(name)[0])[key]["ctx"]
@@ -107,7 +108,8 @@ def test_all_nine_go_in_and_come_out(ctx, home, project):
         has_variable = name in ("cursor", "vscode-copilot")
         assert server == ({"env": {"CONTEXT_MODE_PROJECT_DIR": "${workspaceFolder}"}} if has_variable else {})
     assert (project / ".cursor/rules/ctx.mdc").read_text(encoding="utf-8").startswith("---\nalwaysApply: true\n---\n")
-    assert "changed " not in ctx("install", *USER).text.replace("unchanged", "")
+    verbs = {line.split()[0] for line in ctx("install", *USER).text.splitlines() if str(home) in line}
+    assert verbs == {"unchanged"}
     ctx("uninstall", *USER)
     ctx("uninstall", *PROJECT, "--scope", "project")
     assert [path for path in files_under(home) if "ctx-data" not in path.parts] == []
@@ -162,7 +164,8 @@ def test_cursor_keeps_the_users_hooks_and_variables(ctx, home):
 
 def test_zed_gets_the_rules_file_that_it_reads_even_when_that_changes(ctx, project):
     write(project / ".clinerules/a.md")  # a folder does not count
-    used, later = write(project / "CLAUDE.md", "Mine.\n"), write(project / "GEMINI.md", "Other.\n")
+    used = write(project / "CLAUDE.md", "Mine.\n")
+    later = write(project / "GEMINI.md", "Other.\n")
     ctx("install", "zed", "--scope", "project")
     assert BLOCK in used.read_text(encoding="utf-8")
     assert later.read_bytes() == b"Other.\n"
@@ -185,7 +188,8 @@ def test_antigravity_comes_out_of_its_old_file_after_a_migration(ctx, home):
 
 
 def test_the_two_antigravities_share_files_until_both_are_gone(ctx, home):
-    rules, servers = write(home / ".gemini/GEMINI.md", "Mine.\n"), write(home / ".gemini/config/mcp_config.json")
+    rules = write(home / ".gemini/GEMINI.md", "Mine.\n")
+    servers = write(home / ".gemini/config/mcp_config.json")
     ctx("install", "antigravity", "antigravity-cli")
     ctx("uninstall", "antigravity-cli")
     assert rules.read_text(encoding="utf-8").count(BLOCK) == 1
@@ -197,8 +201,8 @@ def test_the_two_antigravities_share_files_until_both_are_gone(ctx, home):
 
 def hooks_of(name):
     text = ""
-    for each in HOSTS[name].edits_for(None):
-        text = each.add(text) if Path(each.file) == files(name)[1] else text
+    for edit in HOSTS[name].edits_for(None):
+        text = edit.add(text) if Path(edit.file) == files(name)[1] else text
     return json.loads(text)
 
 
@@ -210,7 +214,7 @@ def test_hook_lines_reach_ctx_and_pass_in_silence_once_it_is_deleted(monkeypatch
         done = [
             subprocess.run(line, shell=True, input=heartbeat.PROBE, capture_output=True, check=True) for line in lines
         ]
-        return {(each.stdout + each.stderr).decode() for each in done}
+        return {(result.stdout + result.stderr).decode() for result in done}
 
     assert answers() == {heartbeat.ANSWER}
     monkeypatch.setattr(launcher, "PYTHON", ("/no such/폴더/python",))

@@ -23,7 +23,8 @@ def documents(draw, depth=2):
         + draw(GAPS)
         for key in draw(st.sets(st.sampled_from("abc")).map(sorted))
     ]
-    return "{" + ",".join(items) + draw(st.sampled_from(["", ","])) * bool(items) + draw(GAPS) + "}"
+    trailing_comma = draw(st.sampled_from(["", ","])) if items else ""
+    return "{" + ",".join(items) + trailing_comma + draw(GAPS) + "}"
 
 
 def comments(text):
@@ -32,7 +33,8 @@ def comments(text):
 
 @given(documents(), st.sampled_from([["new"], ["a", "new"], ["new", "deeper"]]))
 def test_jsonc_keeps_its_comments_and_its_meaning(original, path):
-    before, document = jsonc.loads(original), JsonText(original, has_comments=True)
+    before = jsonc.loads(original)
+    document = JsonText(original, has_comments=True)
     document.put(path, {"k": [1]})
     assert document.get(path, dict) == {"k": [1]}
     assert comments(document.text) == comments(original)
@@ -51,8 +53,8 @@ def test_plain_json_means_the_same_as_jsonc(value):
 
 
 @given(documents(), st.integers(0, 200), st.integers(0, 3), st.text('/*",:[]{}\\\n ', max_size=3))
-def test_a_mangled_file_is_refused_or_keeps_its_meaning(original, at, length, typed):
-    mangled = original[:at] + typed + original[at + length :]
+def test_a_mangled_file_is_refused_or_keeps_its_meaning(original, offset, length, typed):
+    mangled = original[:offset] + typed + original[offset + length :]
     edit = edits.server("f", ["servers", "ctx"], edits.server_entry(), jsonc=True)
     try:
         added = jsonc.loads(edit.add(mangled))

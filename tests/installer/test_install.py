@@ -38,10 +38,8 @@ def test_install_keeps_what_is_there_is_idempotent_and_is_undone_to_the_byte(ctx
     installed = settings.read_bytes()
     assert load(settings)["이름"] == "값"
     assert load(settings)["hooks"]["PostToolUse"][0] == THEIRS
-    assert all(
-        rule == "Bash(ls)" or rule.endswith(("show", "search", "find", "stats"))
-        for rule in load(settings)["permissions"]["allow"]
-    )
+    ours = [f"mcp__ctx__ctx_{tool}" for tool in ("show", "search", "find", "stats")]
+    assert load(settings)["permissions"]["allow"] == ["Bash(ls)", *ours]
     assert "unchanged" in ctx("install", "claude-code").text
     assert settings.read_bytes() == installed
     assert [path.read_bytes() for path in settings.parent.glob("settings.json.ctx-backup-2*")] == [original]
@@ -100,6 +98,12 @@ def test_project_scope_leaves_no_litter(ctx, project):
     assert set(files_under(project)) == {project / ".mcp.json", project / ".claude/settings.json"}
     ctx("uninstall", "claude-code", "--scope", "project")
     assert [path.name for path in project.iterdir()] == [".git"]
+
+
+def test_a_new_agents_file_that_would_hide_the_users_rules_gets_a_warning(ctx, project):
+    assert ctx("install", "codex", "--scope", "project", "--dry-run").errors == ""
+    (project / "CLAUDE.md").write_text("Mine.\n", encoding="utf-8")
+    assert "in place of your CLAUDE.md" in ctx("install", "codex", "--scope", "project").errors
 
 
 @posix_only

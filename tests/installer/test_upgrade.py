@@ -39,7 +39,7 @@ def pretend(home, monkeypatch, origin, mark):
     monkeypatch.setattr(sys, "prefix", str(home))
 
 
-def test_it_wires_again_only_where_ctx_was(ctx, home, project):
+def test_it_installs_again_only_where_ctx_was(ctx, home, project):
     if upgrade.update_commands():
         pytest.skip("it would replace the installed package")
     (home / ".claude").mkdir()

@@ -123,7 +123,8 @@ def check_the_jobs(ctx, home, project, data):
 
 def test_the_archives_hold_what_they_should():
     with tarfile.open(SDIST) as sdist, zipfile.ZipFile(WHEEL) as wheel:
-        sources, built = {name.partition("/")[2] for name in sdist.getnames()}, wheel.namelist()
+        sources = {name.partition("/")[2] for name in sdist.getnames()}
+        built = wheel.namelist()
     left_out = tracked("benchmarks", ".ci", ".github")
     assert sources == tracked() - left_out | {"PKG-INFO"}
     assert {f"src/{name}" for name in built if not re.match(r"ctxsieve-", name)} == tracked("src")
