@@ -1,11 +1,13 @@
-"""A clock that jumps, and one that only moves on."""
+"""A clock that is wrong, and time that passes."""
 
 import pytest
 from support import bash, clock_moved, event, files_under, handle_in, log
 
+from ctxsieve.core.formatting import DAY
+
 
 def after_days(days):
-    return clock_moved(days * 86_400)
+    return clock_moved(days * DAY)
 
 
 def work(ctx, word):
@@ -19,34 +21,35 @@ def is_on_disk(data, word):
 
 
 @pytest.mark.parametrize("days", [30, 3650, -30, -9000])
-def test_a_jump_and_its_return_lose_nothing(ctx, stored, days):
-    wrong = after_days(days)
-    meanwhile = work(wrong, "meanwhile")
-    assert wrong("show", meanwhile, "--raw").text == log(word="meanwhile")
-    assert f"Clock: it is {abs(days):,} days" in wrong("doctor").text
-    work(after_days(1), "afterwards")
+def test_ctx_works_on_a_wrong_clock_and_after_it_is_corrected(ctx, stored, data, days):
+    for command, word in ((after_days(days), "meanwhile"), (ctx, "afterwards")):
+        handle = work(command, word)
+        assert command("show", handle, "--raw").text == log(word=word)
+        assert handle in command("search", word).text
+        assert f"{word} module" in command("recall", "--session", word).text
+        assert "[FAIL]" not in command("doctor").text
+    assert not (data / "faults.log").exists()
+
+
+@pytest.mark.parametrize("days", [-30, -9000])
+def test_a_clock_that_is_set_back_deletes_nothing(stored, days):
+    work(after_days(days), "meanwhile")
+    assert after_days(days)("show", stored.handle, "--raw").text == log(word="earlier")
     stored.assert_whole()
-    assert ctx("show", meanwhile, "--raw").text == log(word="meanwhile")
-    assert "meanwhile module" in ctx("recall", "--session", "meanwhile").text
-    assert f"days {'ahead' if days > 0 else 'back'} and returned" in ctx("doctor").text
 
 
-def test_handles_work_while_the_clock_is_years_ahead(stored):
-    work(after_days(3650), "meanwhile")
-    assert after_days(3650)("show", stored.handle, "--raw").text == log(word="earlier")
-
-
-def test_after_a_long_break_outputs_have_expired_and_go_a_day_later(stored, data):
+def test_after_a_long_break_old_outputs_are_deleted(stored, data):
+    assert is_on_disk(data, "earlier")
     fresh = work(after_days(20), "back")
     assert "has expired" in after_days(20)("show", stored.handle, status=1).errors
-    work(after_days(21.1), "next")
     assert not is_on_disk(data, "earlier")
-    assert after_days(21.1)("show", fresh, "--raw").text == log(word="back")
+    assert after_days(20)("show", fresh, "--raw").text == log(word="back")
 
 
-def test_what_was_stored_in_the_future_still_expires(ctx, data):
-    work(ctx, "earlier")
-    work(after_days(3650), "future")
-    for days in (1, 17, 18.1):
-        work(after_days(days), "later")
-    assert not is_on_disk(data, "future")
+@pytest.mark.parametrize("content", [b"1000 0\n", b"9999999999 1000\n", b"\xff"])
+def test_the_clock_file_of_an_earlier_release_does_no_harm(ctx, stored, data, content):
+    (data / "clock").write_bytes(content)
+    work(ctx, "later")
+    stored.assert_whole()
+    work(after_days(20), "back")
+    assert not is_on_disk(data, "later")

@@ -106,8 +106,9 @@ WRITER = """
 import os, sys
 from ctxsieve.core.settings import Settings
 from ctxsieve.memory import log
-from ctxsieve.store import entries, search
+from ctxsieve.store import entries
 from ctxsieve.store.project_store import Store
+from ctxsieve.store.search import engine
 
 def write(turn):
     for n in range(10_000):
@@ -117,7 +118,7 @@ def write(turn):
             log.append(store, "host", "killed", "", 1.0, [log.LogEntry(log.COMMAND, label)])
             os.write(1, f"{handle} {label}\\n".encode())
             if n % 2:
-                search.prepare(store, [entries.get(store, handle)], None)
+                engine.prepare(store, [entries.get(store, handle)], None)
 
 import random, signal, time
 chance = random.Random(1)

@@ -1,9 +1,11 @@
-"""Sizes and counts in words, and text cut to a size."""
+"""Sizes, ages and counts in words, and text cut to a size."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+
+DAY = 86_400  # seconds
 
 
 def byte_size(text: str) -> int:
@@ -16,8 +18,9 @@ def fit(text: str, size: int) -> str:
 
 
 def common_start(texts: Sequence[str]) -> str:
-    first, last = min(texts, default=""), max(texts, default="")
-    return next((first[:at] for at, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), first)
+    first = min(texts, default="")
+    last = max(texts, default="")
+    return next((first[:index] for index, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), first)
 
 
 def shorten(text: str, width: int) -> str:

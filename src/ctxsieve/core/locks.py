@@ -1,37 +1,45 @@
-"""A lock between threads and processes, on every system. It is released if its holder dies."""
+"""Locks between threads and processes, which are released if their holder dies. Every hook loads this module."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 
 from ctxsieve.core import files
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
 
-@contextmanager
-def lock(path: str, wait: float) -> Iterator[None]:
-    """Raises sqlite3.OperationalError after `wait` seconds, and that or OSError if the disk is read-only."""
+
+def lock(path: str, wait: float) -> AbstractContextManager[object]:
+    """Take an exclusive lock until the end of a `with` block.
+
+    Raises sqlite3.OperationalError after `wait` seconds, and that or OSError if the disk is read-only.
+    """
+    from contextlib import ExitStack, closing
+
     if not os.path.exists(path):  # closing the file would drop a lock that this process holds on it
         files.open_private(path, "ab").close()
-    with closing(sqlite3.connect(path, timeout=wait, isolation_level=None)) as db:
+    with ExitStack() as stack:
+        db = stack.enter_context(closing(sqlite3.connect(path, timeout=wait, isolation_level=None)))
         db.execute("PRAGMA journal_mode = OFF")
         db.execute("BEGIN EXCLUSIVE")
-        yield
+        return stack.pop_all()
 
 
 class SharedLock:
     """Keeps a database from being moved while another process opens or closes it.
 
-    Any number may hold it at once, or one alone. A folder that is missing or cannot be locked holds nobody up.
+    Many processes may share it, or one may hold it exclusively. A folder that cannot be locked blocks nobody.
     SQLite finds a database and its log by name, one after the other. A move in between pairs the old file with the
     new one's log, which ruins both. Windows needs no lock, since an open file cannot be moved there.
     """
 
-    def __init__(self, folder: str, alone: bool = False) -> None:
-        self._folder, self._alone = folder, alone
+    def __init__(self, folder: str, exclusive: bool = False) -> None:
+        self._folder = folder
+        self._exclusive = exclusive
         self._descriptor: int | None = None
 
     def __enter__(self) -> None:
@@ -40,7 +48,7 @@ class SharedLock:
 
             try:
                 self._descriptor = os.open(self._folder, os.O_RDONLY)
-                fcntl.flock(self._descriptor, fcntl.LOCK_EX if self._alone else fcntl.LOCK_SH)
+                fcntl.flock(self._descriptor, fcntl.LOCK_EX if self._exclusive else fcntl.LOCK_SH)
             except OSError:
                 pass
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from ctxsieve.core import clock, error_log, files, paths, settings
+from ctxsieve.core import error_log, files, paths, settings
 from ctxsieve.core.database import Transaction
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.formatting import DAY
 from ctxsieve.store import retention
 from ctxsieve.store.project_store import Store
 
@@ -17,10 +18,7 @@ _WAIT = 0.5  # a busy project is left for the next day
 def sweep_all() -> None:
     stamp = os.path.join(paths.data_home(), "last-sweep")
     folders = paths.project_folders()
-    if not folders:
-        return
-    clock.settled()
-    if os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < clock.DAY:
+    if not folders or abs(time.time() - files.modified(stamp)) < DAY:
         return
     try:
         files.open_private(stamp, "wb").close()

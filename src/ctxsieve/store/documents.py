@@ -14,7 +14,7 @@ from ctxsieve.store.entries import StoredText
 from ctxsieve.store.project_store import Store
 
 
-def lock(store: Store) -> AbstractContextManager[None]:
+def lock(store: Store) -> AbstractContextManager[object]:
     """Keep other threads and processes from replacing documents meanwhile."""
     return locks.lock(store.layout.lock, 600)
 

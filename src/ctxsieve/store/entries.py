@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterable
 
-from ctxsieve.core import clock, database, files, paths
+from ctxsieve.core import database, files, paths
 from ctxsieve.core.errors import CtxError, ExpiredHandleError, StoreError, UnknownHandleError
 from ctxsieve.core.formatting import shorten
 from ctxsieve.core.redaction import redact_text
@@ -46,7 +47,7 @@ def new_spool(store: Store) -> Spool:
 def commit(store: Store, spool: Spool, label: str, origin: str | None = None, key: int | None = None) -> str:
     """Make a closed spool an entry, make room for it, and return its handle."""
     name = os.path.basename(spool.file)
-    row = (name, safe_label(label), origin and redact_text(origin), clock.stamp())
+    row = (name, safe_label(label), origin and redact_text(origin), time.time())
     with database.Transaction(store.db) as db:
         db.execute(INSERT_ENTRY, (*row, spool.size, spool.disk, spool.lines, spool.encoding, key))
         spool.move_to(store.layout.output(name))

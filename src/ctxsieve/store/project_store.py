@@ -6,7 +6,7 @@ import os
 import sqlite3
 from collections.abc import Callable
 
-from ctxsieve.core import database, files, paths
+from ctxsieve.core import database, files, hook_deadline, paths
 from ctxsieve.core.errors import ExpiredHandleError, StoreError
 from ctxsieve.core.locks import SharedLock
 from ctxsieve.core.settings import Settings
@@ -21,7 +21,9 @@ class Store:
     """Use it in a `with` block, which turns SQLite's errors into StoreError. Nothing is opened until needed."""
 
     def __init__(self, folder: str, settings: Settings, wait: float = 5.0) -> None:
-        self.layout, self.settings, self.wait = Layout(folder), settings, wait
+        self.layout = Layout(folder)
+        self.settings = settings
+        self.wait = wait
         self.notices: list[str] = []  # for the user, once
         self.ask_for_time: Callable[[float], None] = lambda seconds: None  # before a long job
         self._db: sqlite3.Connection | None = None
@@ -50,7 +52,7 @@ class Store:
             self._db = None
 
     def leave_open(self) -> None:
-        """For a process that is about to exit. Closing syncs the disk four times, so that waits for a long log."""
+        """For a process that is about to exit. Closing syncs the disk four times, so it waits until the WAL is big."""
         if self._db and files.size_of(f"{self.layout.database}-wal") < database.LOG_BYTES:
             _left_open.append(self._db)
             self._db = None
@@ -73,7 +75,7 @@ class Store:
         return self._db
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        """The answer to a query. A store that does not exist is not made, and a damaged one is rebuilt first."""
+        """The rows of a query. A store that does not exist is not created, and a damaged one is rebuilt first."""
         try:
             return self.db.execute(query, values).fetchall() if self.exists else []
         except sqlite3.DatabaseError as error:
@@ -83,14 +85,14 @@ class Store:
         return self.db.execute(query, values).fetchall()
 
     def try_rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        """For what is only good to know. Whatever needs the store next will report its fault."""
+        """Like `rows`, for optional data: an error gives no rows, and the next use of the store reports it."""
         try:
             return self.rows(query, *values)
         except (sqlite3.OperationalError, StoreError):
             return []
 
     def try_write(self, where: str, statement: str, *values: object) -> int | None:
-        """Bookkeeping that must not cost the caller its result. Gives the rows changed, or None after a fault."""
+        """A write whose failure must not fail the caller. Returns how many rows changed, or None after an error."""
         if self._db and self._db.in_transaction:
             return self._db.execute(statement, values).rowcount
         try:
@@ -106,7 +108,7 @@ class Store:
         error_log.record(where, self.explain(error) if hasattr(error, "sqlite_errorcode") else error)
 
     def note_gap(self) -> None:
-        """Events were missed, so nothing that an agent was shown so far may be taken to be still in its view."""
+        """Record that events were missed, so that nothing shown so far is assumed to be in a context window."""
         try:
             files.open_private(self.layout.gap, "ab").close()
         except OSError:
@@ -127,7 +129,7 @@ class Store:
         from ctxsieve.store import recovery
 
         self.close()
-        self.ask_for_time(_REPAIR_SECONDS)
+        hook_deadline.extend(_REPAIR_SECONDS)
         recovery.set_aside_if_damaged(self.layout)
 
     def _connect(self) -> sqlite3.Connection:
@@ -140,7 +142,7 @@ class Store:
         except sqlite3.OperationalError as error:
             if database.is_busy(error):
                 self.wait = 0
-            elif database.is_unwritable(error):  # what it holds must still come back
+            elif database.is_unwritable(error):  # what it holds must still be readable
                 if database.check_format(db := database.connect_to_read(path), path, MIGRATIONS):
                     return db
                 db.close()
@@ -150,6 +152,6 @@ class Store:
         if any(name == "outputs" or database.DAMAGED in name for name in os.listdir(self.layout.folder)):
             from ctxsieve.store import recovery
 
-            self.ask_for_time(_REPAIR_SECONDS)
+            hook_deadline.extend(_REPAIR_SECONDS)
             self.notices.append(recovery.refill(db, self.layout))
             self.note_gap()

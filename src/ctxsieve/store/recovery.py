@@ -35,7 +35,7 @@ def set_aside_if_damaged(layout: Layout) -> None:
     try:
         with locks.lock(layout.repair_lock, 10):
             if damage(layout.database):
-                with SharedLock(layout.folder, alone=True):
+                with SharedLock(layout.folder, exclusive=True):
                     database.set_aside(layout.database)
     except (OSError, sqlite3.OperationalError) as error:
         raise StoreError(f"{layout.database} is damaged, and cannot be set aside: {error}") from error

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sqlite3
+import time
 from collections.abc import Iterable
 
-from ctxsieve.core import clock, database, files
-from ctxsieve.core.clock import DAY
+from ctxsieve.core import database, files
+from ctxsieve.core.formatting import DAY
 from ctxsieve.core.settings import Settings
 from ctxsieve.store.blob import UTF8_COPY_SUFFIX
 from ctxsieve.store.layout import Layout, listed
@@ -16,7 +17,7 @@ from ctxsieve.store.spool import remove_abandoned
 TOMBSTONE_DAYS = 90
 _DATED_TABLES = ("results", "running_commands", "folders")
 # Whole conversations, the longest idle first, and never the latest. A row takes about 150 bytes beside its text.
-_LOGS_PAST_QUOTA = """
+_DELETE_EVENTS_OVER_QUOTA = """
     DELETE FROM events WHERE session IN (
         SELECT session FROM (
             SELECT session, row_number() OVER newer AS place,
@@ -38,34 +39,33 @@ def index_quota(settings: Settings) -> int:
 
 def cutoff(settings: Settings) -> float:
     """An output from before this time has expired, whether or not it has been deleted yet."""
-    return clock.present() - settings.store_keep_days * DAY
+    return time.time() - settings.store_keep_days * DAY
 
 
 def tidy(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     """Sweep, if the store is over its quota or a day behind with expiry. Cheap when it is neither."""
     remove_abandoned(layout.incoming)
     used, oldest = db.execute("SELECT total(disk), min(created) FROM entries WHERE NOT expired").fetchone()
-    if oldest < clock.settled() - (settings.store_keep_days + 1) * DAY or used > output_quota(settings):
+    if oldest < time.time() - (settings.store_keep_days + 1) * DAY or used > output_quota(settings):
         sweep(db, layout, settings)
 
 
 def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     """Delete expired outputs, the oldest ones beyond the quota, and what killed writers left behind."""
-    now = clock.settled()
+    now = time.time()
     oldest = now - settings.store_keep_days * DAY
-    _bring_back_from_the_future(db)
     rows = db.execute("SELECT name, created, disk FROM entries WHERE NOT expired ORDER BY id DESC").fetchall()
-    room = output_quota(settings)
-    if sum(disk for _, _, disk in rows) > room:
-        room = room * 4 // 5  # so that the next output does not start another sweep
+    max_bytes = output_quota(settings)
+    if sum(disk for _, _, disk in rows) > max_bytes:
+        max_bytes = max_bytes * 4 // 5  # so that the next output does not start another sweep
     kept: set[str] = set()
     used = 0
     for name, created, disk in rows:
         used += disk
-        if created >= oldest and (used <= room or not kept):
+        if created >= oldest and (used <= max_bytes or not kept):
             kept.add(name)
-    gone = {name for name, _, _ in rows} - kept
-    expire(db, gone)
+    expired = {name for name, _, _ in rows} - kept
+    expire(db, expired)
     db.execute("DELETE FROM entries WHERE expired AND created < ?", (oldest - TOMBSTONE_DAYS * DAY,))
     for table in _DATED_TABLES:
         db.execute(f"DELETE FROM {table} WHERE created < ?", (oldest,))
@@ -74,33 +74,25 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     db.execute(
         "DELETE FROM events WHERE session IN (SELECT session FROM events GROUP BY 1 HAVING max(created) < ?)", (idle,)
     )
-    db.execute(_LOGS_PAST_QUOTA, (settings.store_quota_mb * 1e6 * 0.1,))
+    db.execute(_DELETE_EVENTS_OVER_QUOTA, (settings.store_quota_mb * 1e6 * 0.1,))
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     remove_abandoned(layout.incoming)
     for file in layout.output_files() + listed(layout.incoming):
         if (name := file.name.removesuffix(UTF8_COPY_SUFFIX)) not in kept:
-            files.try_remove(file.path, older_than=None if name in gone else now - DAY)
+            files.try_remove(file.path, older_than=None if name in expired else now - DAY)
     for file in listed(layout.folder):
         if database.DAMAGED in file.name:
             files.try_remove(file.path, older_than=oldest)
     code_index = [file.path for file in listed(layout.folder) if file.name.startswith("code")]
-    if all(files.modified(path) < oldest for path in code_index):  # no one has worked here since
+    if all(files.modified(path) < oldest for path in code_index):  # nobody has used the project since
         for path in code_index:
             files.try_remove(path)
-    if gone:
+    if expired:
         drop_index(layout)
 
 
-def _bring_back_from_the_future(db: sqlite3.Connection) -> None:
-    """What was stored while the clock was ahead would never expire, and would always count as the latest."""
-    now = clock.stamp()
-    for table in ("entries", "events", "accounts", *_DATED_TABLES):
-        column = "updated" if table == "accounts" else "created"
-        db.execute(f"UPDATE {table} SET {column} = ? WHERE {column} > ?", (now, now + clock.LEEWAY))
-
-
 def expire(db: sqlite3.Connection, names: Iterable[str]) -> None:
-    """Leave of these entries only enough to say that their handles were real."""
+    """Clear these entries, keeping only enough to say that their handles were real."""
     db.executemany("UPDATE entries SET expired = 1, label = '', origin = NULL WHERE name = ?", zip(names))
 
 
