@@ -15,17 +15,7 @@ EXTENSIONS_BY_SYNTAX = {
     "lua": "lua",
 }
 _LOCK_FILES = frozenset(["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"])
-_GENERATED_ENDINGS = (
-    ".lock",
-    ".lockfile",
-    ".min.js",
-    ".min.css",
-    ".map",
-    ".pb.go",
-    "_pb2.py",
-    ".g.dart",
-    ".designer.cs",
-)
+_GENERATED_ENDINGS = tuple(".lock .lockfile .min.js .min.css .map .pb.go _pb2.py .g.dart .designer.cs".split())
 _INSTRUCTIONS = frozenset(
     ["claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "copilot-instructions.md", ".cursorrules"]
 )
@@ -33,7 +23,10 @@ _LOGS = frozenset(["log", "jsonl", "ndjson", "csv", "tsv"])
 _DATA = frozenset(["json", "xml", "geojson", "har", "svg", "sarif"])
 _GENERIC = frozenset(["", "txt", "out", "output", "err", "tmp", "dat"])
 
-LOG, DATA, WRITTEN, UNKNOWN = "log", "data", "written", "unknown"
+LOG = "log"  # logs and rows
+DATA = "data"  # may have been written by a program
+WRITTEN = "written"  # by a person
+UNKNOWN = "unknown"
 
 
 def name_of(path: str) -> str:
@@ -53,7 +46,7 @@ def is_generated(path: str) -> bool:
 
 
 def content_of(path: str) -> str:
-    """LOG (logs and rows), DATA (that a program may have written), WRITTEN (by a person) or UNKNOWN."""
+    """LOG, DATA, WRITTEN or UNKNOWN."""
     if extension(path) in _LOGS:
         return LOG
     if extension(path) in _DATA or is_generated(path):

@@ -1,7 +1,5 @@
 """The sieve between a stream of bytes and a terminal or pipe: `ctx run` and `ctx digest`."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -18,32 +16,33 @@ MAX_BYTES = 256_000
 
 def digest_stream(
     chunks: Iterator[bytes],
-    call: DigestRequest,
+    request: DigestRequest,
     store: Store,
     warn: Callable[[str], None],
-    book: Callable[[Store, DigestRequest, Digest], None] | None = None,
+    on_digest: Callable[[Store, DigestRequest, Digest], None] | None = None,
 ) -> Iterator[bytes]:
-    """What the model should see. `call` need only have its exit code once `chunks` has run out."""
-    if call.intent.is_exempt(store.settings):
+    """What the model should see. `request` needs its exit code only once `chunks` has run out."""
+    if request.intent.is_exempt(store.settings):
         yield from chunks
         return
     head = bytearray()
     for chunk in chunks:
         head += chunk
-        if len(head) > call.max_bytes:
+        if len(head) > request.max_bytes:
             break
     original = bytes(head)
-    if len(original) <= min(call.max_bytes, store.settings.sieve_threshold_bytes) and text.is_plain(original):
+    if len(original) <= min(request.max_bytes, store.settings.sieve_threshold_bytes) and text.is_plain(original):
         yield original
         return
-    spool, digest = entries.new_spool(store), None
+    spool = entries.new_spool(store)
+    digest = None
     try:
         for chunk in chain([original], chunks):
             spool.write(chunk)
         spool.close()
-        digest = finish(spool, call, store)
-        if digest and book:
-            book(store, call, digest)
+        digest = finish(spool, request, store)
+        if digest and on_digest:
+            on_digest(store, request, digest)
     except Exception as error:  # whatever went wrong with ctx, the output must still arrive
         error_log.record("sieve", error)
         cause = str(error) if isinstance(error, (StoreError, sqlite3.Error)) else f"see {error_log.log_file()}"
@@ -55,6 +54,6 @@ def digest_stream(
         yield digest.text.encode(errors="replace") + b"\n"
         return
     try:
-        yield from [original] if len(original) <= call.max_bytes else chain(spool.unwind(), chunks)
+        yield from [original] if len(original) <= request.max_bytes else chain(spool.unwind(), chunks)
     finally:
         spool.discard()

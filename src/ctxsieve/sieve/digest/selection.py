@@ -1,33 +1,25 @@
-"""A sheet is an output's lines, and the marks that the shapes make on them."""
-
-from __future__ import annotations
+"""An output's lines, and the ranked candidates that the shapes propose for its digest."""
 
 from collections.abc import Iterable, Sequence
 
 from ctxsieve.sieve.digest import severity
 
 # Ranks, most important first. Those before DETAIL may take a digest past its usual size.
-VERDICT, FAILURE, DETAIL, NOTABLE, COMMON, FILL = range(6)
+SUMMARY, FAILURE, DETAIL, NOTABLE, COMMON, FILL = range(6)
 WIDTH = 200
 LONG_LINE = 4000
 
 # Numbers that change a line's meaning are turned to letters, so that they survive in its key.
-_TELLING_DIGITS = (
-    (b'" 5', b'" S'),
-    (b'" 4', b'" R'),
-    (b"\n0", b"\nZ"),
-    (b" 0 ", b" Z "),
-    (b" 0\n", b" Z\n"),
-    (b": 0", b": Z"),
-)
-_TELLING_VALUES = ((b"=0", b"=Z"), (b'":0', b'":Z'), (b'"0"', b'"Z"'), (b"s=5", b"s=S"), (b's":5', b's":S'))
+_HTTP_STATUSES = (b'" 5', b'" 4', b"s=5", b's":5')
+_ZEROS = (b"\n0", b" 0 ", b" 0\n", b": 0", b"=0", b'":0', b'"0"')
+_TO_LETTERS = bytes.maketrans(b"045", b"ZRS")
 
 
 def line_keys(data: bytes) -> list[bytes]:
     """A key for each line, shared by lines that differ only in numbers and hex ids."""
-    for digits, letters in _TELLING_DIGITS + _TELLING_VALUES:
+    for digits in _HTTP_STATUSES + _ZEROS:
         if digits[0] in data and digits[1] in data:  # far quicker than looking for the pair
-            data = data.replace(digits, letters)
+            data = data.replace(digits, digits.translate(_TO_LETTERS))
     return data.translate(None, b"0123456789abcdef").split(b"\n")
 
 
@@ -37,8 +29,12 @@ class Candidate:
     __slots__ = ("count", "indexes", "kind", "note", "rank", "width")
 
     def __init__(self, rank: float, indexes: Sequence[int], count: int, width: int, kind: str, note: str) -> None:
-        self.rank, self.indexes, self.count = rank, indexes, count
-        self.width, self.kind, self.note = width, kind, note
+        self.rank = rank
+        self.indexes = indexes
+        self.count = count
+        self.width = width
+        self.kind = kind
+        self.note = note
 
 
 class LineSelection:
@@ -51,39 +47,39 @@ class LineSelection:
         if max(map(len, self.lines)) > LONG_LINE:
             self.is_exact = False
             self.lines = [abridge(line) for line in self.lines]
-        self.complete = numbers is None
+        self.complete = numbers is None  # is every line here?
         self.numbers = numbers or range(1, len(self.lines) + 1)
         self.total = max(total, self.numbers[-1])
-        self.repeats: dict[int, int] = {}  # for how many absent lines a line of a huge output stands
+        self.repeats: dict[int, int] = {}  # index -> how many lines like it were not loaded
         self.command = ""
         self.failed = False
         self._keys: list[bytes] = []
         self._severities: dict[bytes, int] = {}
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """Clear what the shapes have marked."""
-        self.picks: list[Candidate] = []
-        self.unlisted: dict[str, int] = {}  # kind -> how many were not even asked for
+        self.candidates: list[Candidate] = []
+        self.unlisted: dict[str, int] = {}  # kind -> how many were not even made candidates
         self.claimed = bytearray(len(self.lines))
         self.groups: dict[int, tuple[str, str]] = {}  # index -> (a heading that lines share, the line's rest)
         self.keeps_indent = False
-        self.explained = False  # a shape has found why the command failed, so calm lines matter little
+        self.explained = False  # a shape has found why the command failed, so ordinary lines matter little
         self.budget = 0  # bytes, where a shape needs more than is usual
 
     def keep(self, rank: float, *indexes: int, count: int = 1, width: int = WIDTH, kind: str = "") -> None:
-        """Ask for lines to be shown. `count` is how many like them there are; `kind` names them if they are not."""
-        self.picks.append(Candidate(rank, indexes, count, width, kind, ""))
+        """Propose lines. `count` is how many like them there are; `kind` names them in a note if they do not fit."""
+        self.candidates.append(Candidate(rank, indexes, count, width, kind, ""))
 
     def note(self, rank: float, text: str, kind: str = "") -> None:
-        self.picks.append(Candidate(rank, (), 1, 0, kind, text))
+        self.candidates.append(Candidate(rank, (), 1, 0, kind, text))
 
     def claim(self, indexes: Iterable[int]) -> None:
         """Say that a shape has dealt with these lines, so that no later one looks at them."""
         for index in indexes:
             self.claimed[index] = 1
 
-    def free(self) -> list[int]:
+    def unclaimed(self) -> list[int]:
         """The lines that are neither blank nor claimed."""
         claimed = self.claimed
         return [i for i, line in enumerate(self.lines) if not claimed[i] and line and not line.isspace()]
@@ -104,13 +100,22 @@ class LineSelection:
             level = self._severities[key] = severity.severity(self.lines[index])
         return level
 
+    def is_problem(self, index: int) -> bool:
+        return self.severity(index) >= severity.PROBLEM
+
 
 def abridge(line: str) -> str:
-    """A very long line cut down to its ends and whatever in it is alarming."""
+    """A very long line cut down to its ends and the text round its error words."""
     if len(line) <= LONG_LINE:
         return line
-    alarms = [line[at - 60 : at + 140] for at in severity.alarm_columns(line, 1000) if at < len(line) - 400]
-    return " […] ".join([line[:900], *alarms, line[-250:]])
+    errors = [
+        line[column - 60 : column + 140] for column in severity.error_columns(line, 1000) if column < len(line) - 400
+    ]
+    return " […] ".join([line[:900], *errors, line[-250:]])
+
+
+def has_text(line: str) -> bool:
+    return any(map(str.isalnum, line))
 
 
 def indent_of(line: str) -> int:

@@ -4,8 +4,6 @@ It reads indentation, not syntax, so that it costs a hook a few milliseconds. A 
 less than it should; it never changes a line or its number.
 """
 
-from __future__ import annotations
-
 from ctxsieve.core.filetypes import EXTENSIONS_BY_SYNTAX, extension
 from ctxsieve.core.lazy_regex import lazy
 
@@ -17,21 +15,17 @@ class Language:
         self.braces = braces
 
 
-_C = ("//", "/*", "*")
+_C_COMMENTS = ("//", "/*", "*")
 _SYNTAXES = {
-    "javascript": Language(_C, ("`",), braces=True),
-    "java": Language(_C, ('"""',), braces=True),
-    "c": Language(_C, (), braces=True),
+    "javascript": Language(_C_COMMENTS, ("`",), braces=True),
+    "java": Language(_C_COMMENTS, ('"""',), braces=True),
+    "c": Language(_C_COMMENTS, (), braces=True),
     "shell": Language(("#",), (), braces=True),
     "python": Language(("#",), ('"""', "'''"), braces=False),
     "ruby": Language(("#",), ('"""',), braces=False),
     "lua": Language(("--",), (), braces=False),
 }
 _LANGUAGES = {name: _SYNTAXES[syntax] for syntax, names in EXTENSIONS_BY_SYNTAX.items() for name in names.split()}
-
-
-def language_of(path: str) -> Language | None:
-    return _LANGUAGES.get(extension(path))
 
 
 _FUNCTION = lazy(r"\b(?:func|fn|fun|def|defp|defmacro|function|sub)\b(?![.:=,;)\]])")
@@ -50,10 +44,14 @@ _LEXEME = lazy(
     r"|(?<=[(=,:] )/(?:[^/\\]|\\.)++/|(?<=\()/(?:[^/\\]|\\.)++/"
 )
 _NOT_NAMES = ("func", "function", "async", "pub", "fun")
-_HEADER_GOES_ON = ("{", "where", "throws", ":", "->", "extends", "implements")
+_CONTINUATIONS = ("{", "where", "throws", ":", "->", "extends", "implements")
 _MAX_HEADER = 25
 _LONG_LITERAL = 30
 _MAX_DEPTH = 8
+
+
+def language_of(path: str) -> Language | None:
+    return _LANGUAGES.get(extension(path))
 
 
 class Block:
@@ -62,12 +60,15 @@ class Block:
     __slots__ = ("end", "header", "name", "start")
 
     def __init__(self, name: str, header: int, start: int, end: int) -> None:
-        self.name, self.header, self.start, self.end = name, header, start, end
+        self.name = name
+        self.header = header
+        self.start, self.end = start, end
 
 
 class Outline:
     def __init__(self, lines: list[str], language: Language) -> None:
-        self._lines, self._language = lines, language
+        self._lines = lines
+        self._language = language
         self._texts = [line.strip() for line in lines]
         self._indents = self._measure()
         self.bodies: list[Block] = []
@@ -76,7 +77,8 @@ class Outline:
 
     def _measure(self) -> list[int]:
         """Each line's indentation; -1 where it says nothing of structure, as inside a long string."""
-        indents, closing = [], ""
+        indents = []
+        closing = ""
         for line, text in zip(self._lines, self._texts, strict=True):
             directive = self._language.braces and text[:1] == "#" and "#" not in self._language.comments
             indents.append(-1 if closing or not text or directive else len(line) - len(line.lstrip()))
@@ -86,47 +88,49 @@ class Outline:
 
     def _still_open(self, text: str, closing: str) -> str:
         """What must yet be closed after this line: a long string's quote, a comment's end, or nothing."""
-        at, language = 0, self._language
+        language = self._language
+        index = 0
         while True:
             if closing:
-                if (at := text.find(closing, at)) < 0:
+                if (index := text.find(closing, index)) < 0:
                     return closing
-                at, closing = at + len(closing), ""
-            if not (found := _LEXEME.search(text, at)):
+                index += len(closing)
+                closing = ""
+            if not (found := _LEXEME.search(text, index)):
                 return ""
-            at = found.end()
+            index = found.end()
             if found[0] in language.quotes or (found[0] == "/*" and "/*" in language.comments):
                 closing = found[0].replace("/*", "*/")
             elif found[0] in language.comments:
                 return ""
 
-    def _walk(self, at: int, end: int, depth: int) -> None:
+    def _walk(self, index: int, end: int, depth: int) -> None:
         texts = self._texts
-        while at < end:
-            if self._indents[at] < 0:
-                at += 1
-            elif texts[at].startswith(self._language.comments):
-                at = self._take_comment(at, end)
-            elif texts[at].startswith(('"""', "'''")):
-                at = self._take_docstring(at, end)
+        while index < end:
+            if self._indents[index] < 0:
+                index += 1
+            elif texts[index].startswith(self._language.comments):
+                index = self._take_comment(index, end)
+            elif texts[index].startswith(('"""', "'''")):
+                index = self._take_docstring(index, end)
             else:
-                at = self._take_block(at, end, depth)
+                index = self._take_block(index, end, depth)
 
     def _take_comment(self, start: int, end: int) -> int:
-        at = start
+        index = start
         in_block = False
-        while at < end and (in_block or self._texts[at].startswith(self._language.comments)):
-            in_block = (in_block or self._texts[at].startswith("/*")) and "*/" not in self._texts[at]
-            at += 1
-        self._note_comment(start, at - (self._texts[at - 1] == "*/"))
-        return at
+        while index < end and (in_block or self._texts[index].startswith(self._language.comments)):
+            in_block = (in_block or self._texts[index].startswith("/*")) and "*/" not in self._texts[index]
+            index += 1
+        self._note_comment(start, index - 1 if self._texts[index - 1] == "*/" else index)
+        return index
 
     def _take_docstring(self, start: int, end: int) -> int:
-        at = start + 1
-        while at < end and self._indents[at] < 0:
-            at += 1
-        self._note_comment(start, max(index for index in range(start, at) if self._texts[index]))
-        return at
+        index = start + 1
+        while index < end and self._indents[index] < 0:
+            index += 1
+        self._note_comment(start, max(index for index in range(start, index) if self._texts[index]))
+        return index
 
     def _note_comment(self, start: int, end: int) -> None:
         first = self._first_words(start, end)
@@ -146,20 +150,15 @@ class Outline:
             return start
         text = " ".join(self._texts[header:start])[:600]
         lead = text.partition("(")[0] + "("
-        named = _FUNCTION.search(lead)
-        holds = not named and _CONTAINER.search(lead) and not self._is_c_function(text)
+        is_function = _FUNCTION.search(lead)
+        is_container = not is_function and _CONTAINER.search(lead) and not self._is_c_function(text)
         # A function that is most of the file is a wrapper round the real ones.
-        if holds or (stop - start) * 2 > len(self._lines) or not (named or "(" in text or "=>" in text):
+        if is_container or (stop - start) * 2 > len(self._lines) or not (is_function or "(" in text or "=>" in text):
             count = len(self.bodies)
             if depth < _MAX_DEPTH:
                 self._walk(start, stop, depth + 1)
-            if (
-                not holds
-                and "=" in text
-                and "type " not in lead
-                and len(self.bodies) == count
-                and stop - start > _LONG_LITERAL
-            ):
+            is_literal = not is_container and "=" in text and "type " not in lead and len(self.bodies) == count
+            if is_literal and stop - start > _LONG_LITERAL:
                 self.bodies.append(Block(_last_word(text.partition("=")[0]), header, start + 5, stop))
         else:
             if self._texts[start].lstrip("r").startswith(('"""', "'''")):
@@ -175,30 +174,36 @@ class Outline:
 
     def _header_end(self, header: int, end: int) -> int:
         """The last line of a signature, which may be wrapped, or have its brace on a line of its own."""
-        texts, brackets, bounds = self._texts, 0, False
-        for at in range(header, min(end, header + _MAX_HEADER)):
-            text = texts[at]
+        texts = self._texts
+        brackets = 0
+        in_where = False
+        for index in range(header, min(end, header + _MAX_HEADER)):
+            text = texts[index]
             brackets += text.count("(") - text.count(")")
             # `function f({` opens its parameters, not its body.
             if (text.endswith("{") and not text.endswith("({")) or (brackets <= 0 and text.endswith((";", ":"))):
-                return at
-            bounds |= text.startswith("where")  # a Rust clause, which runs on to the brace
-            if brackets <= 0 and not (bounds or (at + 1 < end and texts[at + 1].startswith(_HEADER_GOES_ON))):
-                return at
+                return index
+            in_where |= text.startswith("where")  # a Rust clause, which runs on to the brace
+            continues = in_where or (index + 1 < end and texts[index + 1].startswith(_CONTINUATIONS))
+            if brackets <= 0 and not continues:
+                return index
         return header
 
     def _body_end(self, header: int, start: int, end: int) -> int:
-        indent, texts, stop = self._indents[header], self._texts, start
-        for at in range(start, end):
-            if 0 <= self._indents[at] <= indent:
-                is_label = self._language.braces and texts[at].endswith(":") and texts[at][:-1].isidentifier()
-                is_label &= at - stop < _MAX_HEADER  # or a file of labels would be read again for each
-                if not (is_label or (texts[at].startswith(self._language.comments) and self._indents[at] < indent)):
+        texts = self._texts
+        indent = self._indents[header]
+        stop = start
+        for index in range(start, end):
+            if 0 <= self._indents[index] <= indent:
+                is_label = self._language.braces and texts[index].endswith(":") and texts[index][:-1].isidentifier()
+                is_label &= index - stop < _MAX_HEADER  # or a file of labels would be read again for each
+                is_comment = texts[index].startswith(self._language.comments) and self._indents[index] < indent
+                if not (is_label or is_comment):
                     break
-            elif texts[at][:1] == "#" and self._indents[at] < 0 and not texts[start - 1].endswith("{"):
+            elif texts[index][:1] == "#" and self._indents[index] < 0 and not texts[start - 1].endswith("{"):
                 break  # a directive is part of a body only between braces
-            elif texts[at]:
-                stop = at + 1
+            elif texts[index]:
+                stop = index + 1
         return stop
 
 

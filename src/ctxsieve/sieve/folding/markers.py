@@ -3,25 +3,25 @@
 The first line of each gap becomes its marker and the others are left blank, so every number stays the file's own.
 """
 
-from __future__ import annotations
-
 from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.lazy_regex import lazy
 
-FOLDED, SEEN, LEFT_OUT = "folded", "unchanged since you saw them", "left out"
+FOLDED = "folded"
+SEEN = "unchanged since you saw them"
+LEFT_OUT = "left out"
 MARKER = lazy(rf"(?m)(?<![\"'`])\[ctx\] lines (\d+-\d+) (?:{FOLDED}|{SEEN}|{LEFT_OUT})|^\[…(\d+-\d+)\]$")
 _EXPLANATION = "; such lines are blank here, not in the file. To see them, read their range or repeat this call."
 
 
 def blank(lines: list[str], first: int, gaps: list[tuple[range, str]]) -> list[str]:
-    """`lines`, which start at number `first`, with each gap (indexes, why) marked."""
-    out = list(lines)
-    for place, (gap, why) in enumerate(sorted(gaps, key=lambda pair: pair[0].start)):
+    """`lines`, which start at number `first`, with each gap (indexes, reason) marked."""
+    shown = list(lines)
+    for position, (gap, reason) in enumerate(sorted(gaps, key=lambda pair: pair[0].start)):
         text = next((lines[index] for index in gap if lines[index].strip()), "")
-        marker = f"[ctx] lines {first + gap.start}-{first + gap.stop - 1} {why}{'' if place else _EXPLANATION}"
-        out[gap.start : gap.stop] = [text[: len(text) - len(text.lstrip())][:8] + marker] + [""] * (len(gap) - 1)
+        marker = f"[ctx] lines {first + gap.start}-{first + gap.stop - 1} {reason}{'' if position else _EXPLANATION}"
+        shown[gap.start : gap.stop] = [text[: len(text) - len(text.lstrip())][:8] + marker] + [""] * (len(gap) - 1)
     last = max(gaps, key=lambda pair: pair[0].stop)[0]
-    return out if any(out[last.stop :]) else out[: last.start + 1]
+    return shown if any(shown[last.stop :]) else shown[: last.start + 1]
 
 
 def numbered_size(lines: list[str], first: int) -> int:

@@ -1,1 +1,1 @@
-"""A module per shape of output. Each marks the lines of a sheet that are worth keeping."""
+"""A module per shape of output. Each marks the lines of a selection that are worth keeping."""

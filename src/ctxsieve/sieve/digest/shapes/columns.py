@@ -1,7 +1,5 @@
 """What a set of records holds, column by column, and which records stand out. For tables and JSON alike."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -11,19 +9,111 @@ from ctxsieve.sieve.digest import severity
 
 _SIGNS = str.maketrans("−\xa0\u202f'’", "-    ", "%$€£₩¥₹원円")
 _MAX_CHARACTERS = 40
+_MAX_CATEGORIES = 12
+_MAX_FLAGGED = 40
+_DATE = lazy(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
+_ZEROS = str.maketrans("123456789", "0" * 9)
+_EMPTY = frozenset(["", "null", "[]", "{}"])
 
 
-def readings(cells: Collection[str]) -> list[dict[str, float]]:
+class Column:
+    """`summary` says what the cells hold, and `outliers` are (row, severity) pairs."""
+
+    def __init__(self, name: str, cells: Sequence[str]) -> None:
+        self.name = name
+        self.cells = cells
+        self.counts = Counter(cells)
+        self.summary = ""
+        self.outliers: list[tuple[int, int]] = []
+        self.is_constant = len(self.counts) == 1
+        if self.is_constant:
+            return
+        rows = len(cells)
+        commonest = max(self.counts.values())
+        if len(self.counts) <= min(_MAX_CATEGORIES, max(2, rows // 3)) or commonest >= rows * 0.8:
+            self._describe_categories()
+        elif len((numbers := _readings(self.counts))[0]) >= len(self.counts) * 0.9:
+            self._describe_numbers(numbers[0], numbers[-1])
+        else:
+            self._describe_text()
+
+    def _describe_categories(self) -> None:
+        common = self.counts.most_common()
+        shown = common if len(common) <= 7 else common[:4] + common[-2:]
+        more = f", {len(common) - len(shown)} more" if len(shown) < len(common) else ""
+        self.summary = ", ".join(f"{shorten(value, 28) or '(empty)'} {count:,}" for value, count in shown) + more
+        for value, count in common[:0:-1][:_MAX_FLAGGED]:
+            level = severity.severity(value[:300])
+            if level >= severity.PROBLEM or count <= max(1, len(self.cells) // 100) or count * 8 < common[0][1] < 100:
+                self._flag(value, level, 3 if count <= 3 or level else 1)
+
+    def _describe_numbers(self, numbers: dict[str, float], alternative: dict[str, float]) -> None:
+        ordered = sorted(filter(numbers.__contains__, self.cells), key=numbers.__getitem__)
+        self.summary = f"{ordered[0]} to {ordered[-1]}"
+        if alternative is not numbers:
+            span = " to ".join(end(alternative, key=alternative.__getitem__) for end in (min, max))
+            if span != self.summary:
+                self.summary += f" if the decimal mark is a point, else {span}"
+        others = [value for value in self.counts if value not in numbers]
+        if unread := sum(self.counts[value] for value in others if value not in _EMPTY):
+            self.summary += f", and {unread:,} not read as numbers"
+        low, high = (numbers[ordered[(len(ordered) - 1) * share // 100]] for share in (5, 95))
+        reach = 3 * (high - low)
+        for value in dict.fromkeys([*ordered[:-4:-1], *ordered[:3]]):
+            number = numbers[value]
+            is_nearly_full = value.endswith("%") and number >= 90 > numbers[ordered[len(ordered) // 2]]
+            if number > high + reach or number < low - reach or number < 0 < low or is_nearly_full:
+                self._flag(value, severity.WARNING, 1)
+        for value in [value for value in others if self.counts[value] <= 3][:_MAX_FLAGGED]:
+            self._flag(value, severity.WARNING, 1)
+
+    def _describe_text(self) -> None:
+        if all(cell[:4].isdigit() and cell[4:5] in ("-", "/") for cell in self.counts if cell not in _EMPTY):
+            self.summary = _date_range([cell for cell in self.counts if cell not in _EMPTY])
+        elif " " in self.cells[0] or " " in self.cells[-1]:
+            text = "\n".join(self.counts).lower().encode(errors="replace")
+            may_have_errors = len(self.counts) < 300 or any(stem in text for stem in severity.STEMS)
+            levels = {value: severity.severity(value[:200]) for value in self.counts if may_have_errors}
+            for value in sorted(filter(levels.get, levels), key=lambda value: -levels[value])[:3]:
+                self._flag(value, levels[value] - 1, 1)
+
+    def _flag(self, value: str, level: int, max_rows: int) -> None:
+        row = -1
+        for _ in range(min(max_rows, self.counts[value])):
+            row = self.cells.index(value, row + 1)
+            self.outliers.append((row, level))
+
+
+def outliers(columns: Sequence[Column]) -> dict[int, list[Column]]:
+    """The rows that stand out and the columns in which they do, the most unusual row first."""
+    reasons: dict[int, list[Column]] = {}
+    weight: dict[int, float] = {}
+    for column in columns:
+        for row, level in column.outliers:
+            reasons.setdefault(row, []).append(column)
+            weight[row] = weight.get(row, 0) + level + 1 / len(column.outliers)
+    return {row: reasons[row] for row in sorted(reasons, key=lambda row: (-weight[row], row))}
+
+
+def _date_range(cells: list[str]) -> str:
+    """The first and last of these dates. Unless all are spelt alike, their text does not sort, so only days count."""
+    if len({cell[:19].translate(_ZEROS) for cell in cells}) == 1 and not any("M" in cell.upper() for cell in cells):
+        return f"{min(cells)[:16]} to {max(cells)[:16]}"
+    days = [(*map(int, found.groups()), found[0]) for found in map(_DATE.match, cells) if found]
+    return f"{min(days)[-1]} to {max(days)[-1]}" if days and len(days) == len(cells) else ""
+
+
+def _readings(cells: Collection[str]) -> list[dict[str, float]]:
     """The cells that are numbers, with their values. There are two readings if `1,234` or `1.234` fits both."""
-    by_point = _read(cells, ".", ",")
+    by_point = _read_numbers(cells, ".", ",")
     text = "".join(cells)
     if "," not in text and "." not in text:
         return [by_point]
-    by_comma = _read(cells, ",", ".")
+    by_comma = _read_numbers(cells, ",", ".")
     return [by_point, by_comma] if len(by_point) == len(by_comma) else [max(by_point, by_comma, key=len)]
 
 
-def _read(cells: Collection[str], point: str, comma: str) -> dict[str, float]:
+def _read_numbers(cells: Collection[str], point: str, comma: str) -> dict[str, float]:
     numbers: dict[str, float] = {}
     misses = 10 + len(cells) // 10
     for cell in cells:
@@ -50,98 +140,4 @@ def _number(cell: str, point: str, comma: str) -> float:
     grouped = not groups or (len(groups[-1]) == 3 and 0 < len(first.lstrip("+-0")) <= 3 and min(map(len, groups)) > 1)
     if not (grouped and plain[-1:].isdigit()) or "_" in plain:
         raise ValueError
-    return float("".join([first, *groups, "." * bool(fraction), fraction]))
-
-
-_MAX_CATEGORIES = 12
-_MAX_FLAGGED = 40
-_DATE = lazy(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
-_ZEROS = str.maketrans("123456789", "0" * 9)
-_EMPTY = frozenset(["", "null", "[]", "{}"])
-
-
-class Column:
-    """`summary` says what the cells hold, and `outliers` are (row, how alarming) pairs."""
-
-    def __init__(self, name: str, cells: Sequence[str]) -> None:
-        self.name, self.cells = name, cells
-        self.counts = Counter(cells)
-        self.summary = ""
-        self.outliers: list[tuple[int, int]] = []
-        self.is_constant = len(self.counts) == 1
-        if self.is_constant:
-            return
-        rows, commonest = len(cells), self.counts.most_common(1)[0][1]
-        if len(self.counts) <= min(_MAX_CATEGORIES, max(2, rows // 3)) or commonest >= rows * 0.8:
-            self._describe_categories()
-        elif len((numbers := readings(self.counts))[0]) >= len(self.counts) * 0.9:
-            self._describe_numbers(numbers[0], numbers[-1])
-        else:
-            self._describe_text()
-
-    def _describe_categories(self) -> None:
-        common = self.counts.most_common()
-        shown = common if len(common) <= 7 else common[:4] + common[-2:]
-        more = f", {len(common) - len(shown)} more" if len(shown) < len(common) else ""
-        self.summary = ", ".join(f"{shorten(value, 28) or '(empty)'} {count:,}" for value, count in shown) + more
-        for value, count in common[:0:-1][:_MAX_FLAGGED]:
-            level = severity.severity(value[:300])
-            if level >= severity.TROUBLE or count <= max(1, len(self.cells) // 100) or count * 8 < common[0][1] < 100:
-                self._flag(value, level, 3 if count <= 3 or level else 1)
-
-    def _describe_numbers(self, numbers: dict[str, float], otherwise: dict[str, float]) -> None:
-        ordered = sorted(filter(numbers.__contains__, self.cells), key=numbers.__getitem__)
-        self.summary = f"{ordered[0]} to {ordered[-1]}"
-        if otherwise is not numbers:
-            span = " to ".join(end(otherwise, key=otherwise.__getitem__) for end in (min, max))
-            self.summary += f" if the decimal mark is a point, else {span}" * (span != self.summary)
-        others = [value for value in self.counts if value not in numbers]
-        if unread := sum(self.counts[value] for value in others if value not in _EMPTY):
-            self.summary += f", and {unread:,} not read as numbers"
-        low, high = (numbers[ordered[(len(ordered) - 1) * share // 100]] for share in (5, 95))
-        for value in dict.fromkeys([*ordered[:-4:-1], *ordered[:3]]):
-            number, reach = numbers[value], 3 * (high - low)
-            if (
-                number > high + reach
-                or number < low - reach
-                or number < 0 < low
-                or (value.endswith("%") and number >= 90 > numbers[ordered[len(ordered) // 2]])
-            ):
-                self._flag(value, severity.WARNING, 1)
-        for value in [value for value in others if self.counts[value] <= 3][:_MAX_FLAGGED]:
-            self._flag(value, severity.WARNING, 1)
-
-    def _describe_text(self) -> None:
-        if all(cell[:4].isdigit() and cell[4:5] in ("-", "/") for cell in self.counts if cell not in _EMPTY):
-            self.summary = _span([cell for cell in self.counts if cell not in _EMPTY])
-        elif " " in self.cells[0] or " " in self.cells[-1]:
-            text = "\n".join(self.counts).lower().encode(errors="replace")
-            alarming = len(self.counts) < 300 or any(stem in text for stem in severity.STEMS)
-            levels = {value: severity.severity(value[:200]) for value in self.counts if alarming}
-            for value in sorted(filter(levels.get, levels), key=lambda value: -levels[value])[:3]:
-                self._flag(value, levels[value] - 1, 1)
-
-    def _flag(self, value: str, level: int, most: int) -> None:
-        at = -1
-        for _ in range(min(most, self.counts[value])):
-            at = self.cells.index(value, at + 1)
-            self.outliers.append((at, level))
-
-
-def outliers(columns: Sequence[Column]) -> dict[int, list[Column]]:
-    """The rows that stand out and the columns in which they do, the most striking row first."""
-    reasons: dict[int, list[Column]] = {}
-    weight: dict[int, float] = {}
-    for column in columns:
-        for row, level in column.outliers:
-            reasons.setdefault(row, []).append(column)
-            weight[row] = weight.get(row, 0) + level + 1 / len(column.outliers)
-    return {row: reasons[row] for row in sorted(reasons, key=lambda row: (-weight[row], row))}
-
-
-def _span(cells: list[str]) -> str:
-    """The first and last of these dates. Unless all are spelt alike, their text does not sort, so only days count."""
-    if len({cell[:19].translate(_ZEROS) for cell in cells}) == 1 and not any("M" in cell.upper() for cell in cells):
-        return f"{min(cells)[:16]} to {max(cells)[:16]}"
-    days = [(*map(int, found.groups()), found[0]) for found in map(_DATE.match, cells) if found]
-    return f"{min(days)[-1]} to {max(days)[-1]}" if days and len(days) == len(cells) else ""
+    return float("".join([first, *groups, "." if fraction else "", fraction]))

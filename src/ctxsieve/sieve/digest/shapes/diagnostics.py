@@ -1,7 +1,5 @@
 """Compilers and linters: each kind of diagnostic once, with its count; errors first and with more of their text."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import lru_cache
 
@@ -19,7 +17,7 @@ _INLINE = lazy(  # a.c:1:2: error: ...    a.ts(1,2): error ...    [ERROR] A.java
 _FILE = lazy(r"[./][A-Za-z]")
 _UNDER_FILE = lazy(r" +\d+:\d+ +(?P<text>(?:error|warning|info|[✖⚠×‼]) .*)")  # the file's name is a heading
 _ARROW = lazy(r"\s*(?:-->|┌─|╭─\[|,-\[) ?(?P<path>[^\s:]+):\d+")  # the message is on the line above
-_CARET = lazy(r"\s*\^-*\^? (?P<text>SC\d+ \(\w+\):.*)")  # the place is two lines above
+_CARET = lazy(r"\s*\^-*\^? (?P<text>SC\d+ \(\w+\):.*)")  # the location is two lines above
 _LEVELS = (
     (
         _ERROR,
@@ -40,7 +38,10 @@ _FEW_ERRORS = 10
 
 class _Diagnostic:
     def __init__(self, start: int, shown: tuple[int, ...], path: str, text: str, lead: str = "") -> None:
-        self.start, self.shown, self.path, self.text = start, shown, path, text
+        self.start = start
+        self.shown = shown
+        self.path = path
+        self.text = text
         self.end = max(shown) + 1
         self.level, code, self.wording = _classify(lead, text[:600])
         self.is_labelled = bool(code) or self.level != _STYLE
@@ -60,27 +61,29 @@ def _classify(lead: str, text: str) -> tuple[int, str, str]:
     )
 
 
-def mark(sheet: LineSelection) -> None:
-    found = _find(sheet)
+def mark(selection: LineSelection) -> None:
+    found = _find(selection)
     main = [diagnostic for diagnostic in found if diagnostic.level != _NOTE]
     if not main:
         return
-    for diagnostic, following in zip(found, [*(d.start for d in found[1:]), len(sheet.lines)], strict=True):
-        _take_body(sheet, diagnostic, following)
-    sheet.claim(index for index in sheet.free() if _PREAMBLE.match(sheet.lines[index]))
+    for diagnostic, following in zip(found, [*(d.start for d in found[1:]), len(selection.lines)], strict=True):
+        _take_body(selection, diagnostic, following)
+    selection.claim(index for index in selection.unclaimed() if _PREAMBLE.match(selection.lines[index]))
     kinds: dict[object, list[_Diagnostic]] = {}
     for diagnostic in main:
         kinds.setdefault(diagnostic.kind, []).append(diagnostic)
     errors = [diagnostic for diagnostic in main if diagnostic.level == _ERROR]
-    _note_totals(sheet, main, len(errors), len(kinds))
-    _mark_kinds(sheet, list(kinds.values()), bool(errors))
-    _mark_errors(sheet, errors, found)
-    sheet.explained |= bool(errors)
+    _note_totals(selection, main, len(errors), len(kinds))
+    _mark_kinds(selection, list(kinds.values()), bool(errors))
+    _mark_errors(selection, errors, found)
+    selection.explained |= bool(errors)
 
 
-def _find(sheet: LineSelection) -> list[_Diagnostic]:
-    lines, found, heading = sheet.lines, [], -1
-    for index in sheet.free():
+def _find(selection: LineSelection) -> list[_Diagnostic]:
+    lines = selection.lines
+    found = []
+    heading = -1
+    for index in selection.unclaimed():
         line = lines[index]
         if ("." in line or "/" in line) and (match := _INLINE.match(line)) and _FILE.search(match["path"]):
             diagnostic = _Diagnostic(index, (index,), match["path"], match["text"], match["lead"] or "")
@@ -90,21 +93,25 @@ def _find(sheet: LineSelection) -> list[_Diagnostic]:
             heading = index
         elif heading >= 0 and line.lstrip()[0].isdigit() and (match := _UNDER_FILE.match(line)):
             found.append(_Diagnostic(index, (heading, index), lines[heading], match["text"]))
-            sheet.claim([heading])
+            selection.claim([heading])
         elif index and line.lstrip().startswith(("-->", "┌", "╭", ",-")) and (match := _ARROW.match(line)):
             found.append(_Diagnostic(index - 1, (index - 1, index), match["path"], lines[index - 1].strip()))
         elif heading > 0 and "^" in line and (match := _CARET.match(line)):
-            title = next((i for i in range(index, max(-1, index - 12), -1) if lines[i].startswith("In ")), heading)
-            found.append(
-                _Diagnostic(title, (title, index), lines[title].removeprefix("In ").partition(" ")[0], match["text"])
-            )
+            found.append(_caret_diagnostic(lines, index, heading, match["text"]))
     return found
 
 
-def _take_body(sheet: LineSelection, diagnostic: _Diagnostic, following: int) -> None:
-    """Claim the source excerpt and notes under a diagnostic, but not a tally or an alarm of another sort."""
-    lines, end = sheet.lines, diagnostic.end
-    while end < following and not sheet.claimed[end]:
+def _caret_diagnostic(lines: list[str], index: int, heading: int, text: str) -> _Diagnostic:
+    """ShellCheck names the file some lines above its message, as in `In a.sh line 3:`."""
+    title = next((i for i in range(index, max(-1, index - 12), -1) if lines[i].startswith("In ")), heading)
+    return _Diagnostic(title, (title, index), lines[title].removeprefix("In ").partition(" ")[0], text)
+
+
+def _take_body(selection: LineSelection, diagnostic: _Diagnostic, following: int) -> None:
+    """Claim the source excerpt and notes under a diagnostic, but not a summary or an error of another sort."""
+    lines = selection.lines
+    end = diagnostic.end
+    while end < following and not selection.claimed[end]:
         excerpt = end + 1 < following and lines[end + 1].strip()[:1] == "^"
         if not (excerpt or _BODY.match(lines[end])) or (not lines[end - 1] and lines[end].strip()):
             break
@@ -112,53 +119,53 @@ def _take_body(sheet: LineSelection, diagnostic: _Diagnostic, following: int) ->
             break
         end += 1
     diagnostic.end = end
-    sheet.claim(range(diagnostic.start, end))
+    selection.claim(range(diagnostic.start, end))
 
 
-def _note_totals(sheet: LineSelection, main: list[_Diagnostic], errors: int, kinds: int) -> None:
-    if len(main) > _FEW_ERRORS and sheet.complete:
+def _note_totals(selection: LineSelection, main: list[_Diagnostic], errors: int, kinds: int) -> None:
+    if len(main) > _FEW_ERRORS and selection.complete:
         files = Counter(diagnostic.path.strip() for diagnostic in main)
         most = ", ".join(f"{path.rpartition('/')[2]} {count}" for path, count in files.most_common(3))
-        sheet.note(
-            DETAIL + 0.2,
-            f"{len(main):,} diagnostics, {errors:,} at error level, of {counted(kinds, 'kind')}, "
-            f"in {counted(len(files), 'file')} (most: {most})",
-        )
+        totals = f"{len(main):,} diagnostics, {errors:,} at error level, of {counted(kinds, 'kind')}"
+        selection.note(DETAIL + 0.2, f"{totals}, in {counted(len(files), 'file')} (most: {most})")
 
 
-def _mark_kinds(sheet: LineSelection, kinds: list[list[_Diagnostic]], has_errors: bool) -> None:
+def _mark_kinds(selection: LineSelection, kinds: list[list[_Diagnostic]], has_errors: bool) -> None:
     by_size = sorted(kinds, key=lambda same: -len(same))
-    for place, same in enumerate(by_size):
+    for position, same in enumerate(by_size):
         first = same[0]
         if first.level == _ERROR:
-            rank = FAILURE + 0.0
-        elif has_errors and len(kinds) > 3 and first.level == _WARNING and place > 1:
-            rank = DETAIL + 0.5 + place * 0.05
-        else:  # the commonest kinds, and the rarest, which are the likeliest to be real faults
-            worrying = severity.severity(first.text) >= severity.TROUBLE
-            essential = place < 2 or worrying or (sheet.failed and (not has_errors or len(same) <= 3))
-            rank = (FAILURE + 0.5 if essential else DETAIL + 0.5) + min(len(same), 20) * 0.01 * (place >= 2)
+            rank: float = FAILURE
+        elif has_errors and len(kinds) > 3 and first.level == _WARNING and position > 1:
+            rank = DETAIL + 0.5 + position * 0.05
+        else:  # the commonest kinds, and the rarest, which are the likeliest to be real bugs
+            is_problem = severity.severity(first.text) >= severity.PROBLEM
+            essential = position < 2 or is_problem or (selection.failed and (not has_errors or len(same) <= 3))
+            rank = FAILURE + 0.5 if essential else DETAIL + 0.5
+            if position >= 2:
+                rank += min(len(same), 20) * 0.01
         few = first.level == _ERROR and len(same) <= 3
-        sheet.keep(rank, *first.shown, count=1 if few else len(same), width=240, kind="kinds of diagnostic")
+        selection.keep(rank, *first.shown, count=1 if few else len(same), width=240, kind="kinds of diagnostic")
         for other in same[1:3] if len(same) <= 3 else ():
-            sheet.keep(FAILURE + 0.4 if few else NOTABLE + 0.5, *other.shown, width=240)
+            selection.keep(FAILURE + 0.4 if few else NOTABLE + 0.5, *other.shown, width=240)
 
 
-def _mark_errors(sheet: LineSelection, errors: list[_Diagnostic], found: list[_Diagnostic]) -> None:
+def _mark_errors(selection: LineSelection, errors: list[_Diagnostic], found: list[_Diagnostic]) -> None:
     wordings: Counter[object] = Counter()
-    for place, error in enumerate(errors):
+    for position, error in enumerate(errors):
         repeats = wordings[error.kind, error.wording]
         wordings[error.kind, error.wording] += 1
         if len(errors) <= _FEW_ERRORS:
-            sheet.keep(FAILURE + 0.4, *error.shown, width=300)
+            selection.keep(FAILURE + 0.4, *error.shown, width=300)
         elif repeats < 3:
-            sheet.keep(DETAIL + 0.3 if repeats == 0 else NOTABLE + repeats, *error.shown, width=240)
+            selection.keep(DETAIL + 0.3 if repeats == 0 else NOTABLE + repeats, *error.shown, width=240)
         if repeats == 0 and len(wordings) <= _FEW_ERRORS:
-            body = [i for i in range(max(error.shown) + 1, error.end) if any(map(str.isalpha, sheet.lines[i]))]
+            body = [i for i in range(max(error.shown) + 1, error.end) if any(map(str.isalpha, selection.lines[i]))]
+            rank = FAILURE + 0.9 if len(errors) <= 4 else DETAIL + 0.4
             for depth, index in enumerate(body[:5]):
-                sheet.keep((FAILURE + 0.9 if len(errors) <= 4 else DETAIL + 0.4) + depth * 0.08 + place * 0.01, index)
+                selection.keep(rank + depth * 0.08 + position * 0.01, index)
             if traces.is_library(error.path):  # the user's own line is in a note beside it
                 near = [d for d in found if abs(d.start - error.start) < 40 and not traces.is_library(d.path)]
                 if near:
                     own = min(near, key=lambda d: (d.start > error.start, abs(d.start - error.start)))
-                    sheet.keep(FAILURE + 0.3, *own.shown)
+                    selection.keep(FAILURE + 0.3, *own.shown)

@@ -1,13 +1,11 @@
 """Diffs. A diff is a read: every changed line stays, and only what nobody reads is left out."""
 
-from __future__ import annotations
-
 from ctxsieve.core.filetypes import is_generated
 from ctxsieve.core.formatting import byte_size, shorten
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, LONG_LINE, VERDICT, LineSelection
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, LONG_LINE, SUMMARY, LineSelection
 
-CONTEXT_LINES = 2
+_CONTEXT_LINES = 2
 _HUNK = lazy(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _REDUNDANT = ("index ", "--- ", "+++ ")
 _HEAD = (*_REDUNDANT, "new ", "old ", "deleted ", "similarity ", "rename ", "Binary ")
@@ -15,88 +13,97 @@ _MAX_HEAD = 12
 
 
 class _File:
-    def __init__(self, name: str, head: list[int]) -> None:
-        self.name, self.head = name, head
+    def __init__(self, name: str, start: int) -> None:
+        self.name = name
+        self.head = [start]
         self.hunks: list[list[int]] = []
         self.added = self.removed = 0
 
+    def read_hunk(self, lines: list[str], start: int, old: int, new: int) -> int:
+        """Add the hunk whose header at `start` announces `old` and `new` lines. Returns the index after it."""
+        end = start + 1
+        while end < len(lines) and (old > 0 or new > 0) and (sign := lines[end][:1]) in ("", " ", "+", "-", "\\"):
+            if sign == "+":
+                self.added += 1
+                new -= 1
+            elif sign == "-":
+                self.removed += 1
+                old -= 1
+            elif sign != "\\":
+                old -= 1
+                new -= 1
+            end += 1
+        self.hunks.append(list(range(start, end)))
+        return end
 
-def is_diff(sheet: LineSelection) -> bool:
+
+def is_diff(selection: LineSelection) -> bool:
     """Is a diff most of this output, or what was asked for? A test report may quote one."""
-    if any(word in sheet.command for word in ("diff", "git show", "git log", ".patch")):
+    if any(word in selection.command for word in ("diff", "git show", "git log", ".patch")):
         return True
-    sample = sheet.sample()
-    opens = any(line.startswith(("diff ", "--- ", "commit ")) for line in sheet.lines[:30])
-    return (
-        opens and sum(line.startswith(("+", "-", " ", "@@", "diff ", "index ")) for line in sample) >= len(sample) * 0.8
-    )
+    sample = selection.sample()
+    opens = any(line.startswith(("diff ", "--- ", "commit ")) for line in selection.lines[:30])
+    diff_lines = sum(line.startswith(("+", "-", " ", "@@", "diff ", "index ")) for line in sample)
+    return opens and diff_lines >= len(sample) * 0.8
 
 
-def mark(sheet: LineSelection, room: int) -> None:
-    """Mark a diff for a digest of up to `room` bytes."""
-    files = _files(sheet)
-    lines = sheet.lines
-    sheet.keeps_indent, sheet.budget = True, room - 400
-    spans = {index for file in files for part in (file.head, *file.hunks) for index in part}
+def mark(selection: LineSelection, max_bytes: int) -> None:
+    files = _files(selection.lines)
+    lines = selection.lines
+    selection.keeps_indent = True
+    selection.budget = max_bytes - 400
     changes = sum(byte_size(lines[i]) + 1 for f in files if not is_generated(f.name) for h in f.hunks for i in h)
-    context = CONTEXT_LINES if changes < sheet.budget * 0.8 else 0
-    if not context and sheet.complete:
+    context = _CONTEXT_LINES if changes < selection.budget * 0.8 else 0
+    if not context and selection.complete:
         tally = ", ".join(f"{file.name} +{file.added} -{file.removed} (line {file.head[0] + 1})" for file in files)
-        sheet.note(VERDICT, f"{len(files):,} files: {shorten(tally, room // 6)}")
+        selection.note(SUMMARY, f"{len(files):,} files: {shorten(tally, max_bytes // 6)}")
     for file in files:
-        titled = lines[file.head[0]].startswith("diff ")
-        head = [index for index in file.head if not (titled and lines[index].startswith(_REDUNDANT))]
-        if is_generated(file.name) and file.added + file.removed > 12:
-            sheet.keep(VERDICT, *head)
-            sheet.note(
-                VERDICT,
-                f"{file.name} is generated; its {file.added + file.removed:,} changed lines are left out",
-            )
-            continue
-        for hunk in file.hunks or [[]]:
-            changed = [index for index in hunk if lines[index][:1] in ("+", "-", "@", "\\")]
-            near = {index + step for index in changed[1:] for step in range(-context, context + 1)}
-            wanted = sorted(near.intersection(hunk).union(changed))
-            for start in range(0, max(1, len(wanted)), 400):
-                sheet.keep(
-                    FAILURE, *head, *wanted[start : start + 400], width=LONG_LINE, kind="hunks, whole or in part"
-                )
+        _mark_file(selection, file, context)
+    selection.claim(index for file in files for part in (file.head, *file.hunks) for index in part)
     # Commit messages, and whatever other commands printed beside the diff.
-    others = [index for index in range(len(lines)) if index not in spans]
-    if sum(len(lines[index]) for index in others) < room // 3:
+    others = [index for index, is_claimed in enumerate(selection.claimed) if not is_claimed]
+    if sum(len(lines[index]) for index in others) < max_bytes // 3:
         for index in others:
-            sheet.keep(VERDICT if context else DETAIL - 1.1, index, width=LONG_LINE)
-        sheet.claim(others)
-    sheet.claim(spans)
+            selection.keep(SUMMARY if context else DETAIL - 1.1, index, width=LONG_LINE)
+        selection.claim(others)
 
 
-def _files(sheet: LineSelection) -> list[_File]:
-    lines, files = sheet.lines, list[_File]()
-    old = new = 0
+def _mark_file(selection: LineSelection, file: _File, context: int) -> None:
+    lines = selection.lines
+    titled = lines[file.head[0]].startswith("diff ")
+    head = [index for index in file.head if not (titled and lines[index].startswith(_REDUNDANT))]
+    if is_generated(file.name) and (count := file.added + file.removed) > 12:
+        selection.keep(SUMMARY, *head)
+        selection.note(SUMMARY, f"{file.name} is generated; its {count:,} changed lines are left out")
+        return
+    for hunk in file.hunks or [[]]:
+        changed = [index for index in hunk if lines[index][:1] in ("+", "-", "@", "\\")]
+        near = {index + step for index in changed[1:] for step in range(-context, context + 1)}
+        wanted = sorted(near.intersection(hunk).union(changed))
+        for start in range(0, max(1, len(wanted)), 400):
+            part = wanted[start : start + 400]
+            selection.keep(FAILURE, *head, *part, width=LONG_LINE, kind="hunks, whole or in part")
+
+
+def _files(lines: list[str]) -> list[_File]:
+    files: list[_File] = []
     in_head = False
-    for index, line in enumerate(lines):
-        if (
-            (old > 0 or new > 0 or line[:1] == "\\")
-            and line[:1] in ("", " ", "+", "-", "\\")
-            and files
-            and files[-1].hunks
-        ):
-            file = files[-1]
-            file.hunks[-1].append(index)
-            file.added, file.removed = file.added + (line[:1] == "+"), file.removed + (line[:1] == "-")
-            old, new = old - (line[:1] in ("", " ", "-")), new - (line[:1] in ("", " ", "+"))
-        elif line.startswith("diff ") or (
-            line.startswith("--- ") and not in_head and index + 1 < len(lines) and lines[index + 1].startswith("+++ ")
-        ):
-            files.append(_File(line.rpartition(" ")[2].removeprefix("b/"), [index]))
-            old, new, in_head = 0, 0, True
+    hunk_end = 0
+    for index, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        if index < hunk_end:
+            continue
+        if line.startswith("\\") and files and files[-1].hunks:  # "No newline at end of file"
+            files[-1].hunks[-1].append(index)
+        elif line.startswith("diff ") or (line.startswith("--- ") and not in_head and following.startswith("+++ ")):
+            files.append(_File(line.rpartition(" ")[2].removeprefix("b/"), index))
+            in_head = True
         elif files and (hunk := _HUNK.match(line)):
-            files[-1].hunks.append([index])
-            old, new, in_head = int(hunk[1] or 1), int(hunk[2] or 1), False
+            hunk_end = files[-1].read_hunk(lines, index, int(hunk[1] or 1), int(hunk[2] or 1))
+            in_head = False
         elif in_head and line.startswith(_HEAD) and len(files[-1].head) < _MAX_HEAD:
             files[-1].head.append(index)
             if line.startswith("+++ ") and "/dev/null" not in line:
                 files[-1].name = line[4:].partition("\t")[0].removeprefix("b/")
         else:
-            old, new, in_head = 0, 0, False
+            in_head = False
     return files

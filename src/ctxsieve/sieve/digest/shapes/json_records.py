@@ -1,45 +1,26 @@
-"""JSON values as flat records with named columns."""
-
-from __future__ import annotations
+"""JSON Lines; and JSON values as flat records with named columns, which `json_document` uses too."""
 
 import json
 from collections import Counter
 
 from ctxsieve.core.formatting import counted, shorten, some
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, VERDICT, LineSelection
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, SUMMARY, LineSelection
 from ctxsieve.sieve.digest.shapes.columns import Column, outliers
 
-NAMING = (
-    "number",
-    "name",
-    "key",
-    "title",
-    "login",
-    "path",
-    "filename",
-    "id",
-    "_id",
-    "sha",
-    "summary",
-    "subject",
-)
-TELLING = (
-    "state",
-    "status",
-    "conclusion",
-    "type",
-    "kind",
-    "version",
-    "line",
-    "message",
-    "description",
-    "body",
-)
+# Keys whose values identify a record, and keys whose values say the most about it.
+NAME_KEYS = tuple("number name key title login path filename id _id sha summary subject".split())
+DESCRIPTIVE_KEYS = tuple("state status conclusion type kind version line message description body".split())
 _STATES = ("state", "status", "conclusion", "result", "outcome", "level", "severity", "phase", "reason")
-_SUCCESSES, _FAULTS = ("ok", "passed", "success", "healthy", "ready", "valid"), ("error", "failed", "exception")
-_MAX_DEPTH, _MAX_KEY = 3, 100
+_SUCCESSES = ("ok", "passed", "success", "healthy", "ready", "valid")
+_ERRORS = ("error", "failed", "exception")
+_MAX_DEPTH = 3
+_MAX_KEY = 100
 _MAX_CELLS = 3_000_000
+_LEVELS = ("level", "severity", "lvl", "levelname", "log.level")
+_MESSAGES = ("msg", "message", "event")
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+_NUMBERED_LEVELS = {"40": "WARN", "50": "ERROR", "60": "FATAL"}  # pino and bunyan
 
 Row = dict[str, str]
 
@@ -47,15 +28,15 @@ Row = dict[str, str]
 def rows_of(value: object) -> list[Row]:
     """`value` as flat records, if it is a list of objects or an object of like objects."""
     if isinstance(value, list) and len(value) >= 3 and all(isinstance(item, dict) for item in value):
-        return [flat(item) for item in value]
+        return [_flatten(item) for item in value]
     if isinstance(value, dict) and len(value) >= 8 and all(isinstance(item, dict) for item in value.values()):
         keys = Counter(key for item in value.values() for key in item)
         if keys and keys.most_common(1)[0][1] >= len(value) * 0.7:
-            return [flat(item) | {"key": key} for key, item in value.items()]
+            return [_flatten(item) | {"key": key} for key, item in value.items()]
     return []
 
 
-def flat(record: dict[str, object], prefix: str = "", depth: int = 1) -> Row:
+def _flatten(record: dict[str, object], prefix: str = "", depth: int = 1) -> Row:
     row: Row = {}
     for key, value in record.items():
         if isinstance(value, str):
@@ -63,12 +44,12 @@ def flat(record: dict[str, object], prefix: str = "", depth: int = 1) -> Row:
         elif type(value) in (int, float):
             row[prefix + key] = repr(value)
         elif isinstance(value, dict) and value and depth < _MAX_DEPTH:
-            row |= flat(value, f"{prefix}{key[:_MAX_KEY]}.", depth + 1)
+            row |= _flatten(value, f"{prefix}{key[:_MAX_KEY]}.", depth + 1)
         elif isinstance(value, (list, dict)) and value:
             items = value if isinstance(value, list) else [value]
             nested = len(items) > 8 or any(isinstance(item, (dict, list)) for item in items)
-            trouble = f" ({found})" if nested and (found := _trouble(value)) else ""
-            row[prefix + key] = (trouble + " " + ", ".join(map(_name_of, items[:8])) + "…" * nested).strip()
+            failure = f" ({found})" if nested and (found := _first_failure(value)) else ""
+            row[prefix + key] = f"{failure} {', '.join(map(_name_of, items[:8]))}{'…' if nested else ''}".strip()
         else:
             row[prefix + key] = _name_of(value)
     return row
@@ -76,22 +57,26 @@ def flat(record: dict[str, object], prefix: str = "", depth: int = 1) -> Row:
 
 def _name_of(value: object) -> str:
     if isinstance(value, dict) and value:
-        return next((str(value[key]) for key in (*NAMING[1:], "code", "reason", *TELLING) if key in value), "{…}")
-    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+        return next(
+            (str(value[key]) for key in (*NAME_KEYS[1:], "code", "reason", *DESCRIPTIVE_KEYS) if key in value), "{…}"
+        )
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _trouble(value: object, key: str = "", depth: int = 0) -> str:
+def _first_failure(value: object, key: str = "", depth: int = 0) -> str:
     """The first value that reports a failure, in a part that is too deep to have columns of its own."""
     if isinstance(value, (dict, list)):
         pairs = value.items() if isinstance(value, dict) else ((key, item) for item in value)
-        return next(filter(None, (_trouble(item, name, depth + 1) for name, item in pairs if depth < 20)), "")
-    if (value is False and key in _SUCCESSES) or (value and (key in _FAULTS or _is_failure(key, value))):
+        return next(filter(None, (_first_failure(item, name, depth + 1) for name, item in pairs if depth < 20)), "")
+    if (value is False and key in _SUCCESSES) or (value and (key in _ERRORS or _is_failure(key, value))):
         return f"{key}={shorten(_name_of(value), 60)}"
     return ""
 
 
 def _is_failure(key: str, value: object) -> bool:
-    return isinstance(value, str) and key in _STATES and severity.severity(value[:100]) >= severity.TROUBLE
+    return isinstance(value, str) and key in _STATES and severity.severity(value[:100]) >= severity.PROBLEM
 
 
 def is_link(value: object) -> bool:
@@ -106,44 +91,44 @@ def columns_of(rows: list[Row]) -> list[Column]:
     return [Column(name, column) for name, column in cells.items() if not is_link(column[0])]
 
 
-_LEVELS = ("level", "severity", "lvl", "levelname", "log.level")
-_MESSAGES = ("msg", "message", "event")
-_NO_DIGITS = dict.fromkeys(range(48, 58))
-_NUMBERED_LEVELS = {"40": "WARN", "50": "ERROR", "60": "FATAL"}  # pino and bunyan
-
-
-def mark(sheet: LineSelection) -> bool:
-    sample = sheet.sample(20)
-    if len(sheet.lines) < 8 or sum(line[:1] == "{" and line.rstrip()[-1] == "}" for line in sample) < len(sample) * 0.7:
+def mark(selection: LineSelection) -> bool:
+    sample = selection.sample(20)
+    if (
+        len(selection.lines) < 8
+        or sum(line[:1] == "{" and line.rstrip()[-1] == "}" for line in sample) < len(sample) * 0.7
+    ):
         return False
     parsed: dict[int, Row] = {}
-    for index, line in enumerate(sheet.whole_lines):
+    for index, line in enumerate(selection.whole_lines):
         try:
             if line.lstrip()[:1] == "{":
-                parsed[index] = flat(json.loads(line))
+                parsed[index] = _flatten(json.loads(line))
         except (ValueError, RecursionError):
             continue
     if len(parsed) < 5:
         return False
-    sheet.claim(parsed)
-    rows, indexes = list(parsed.values()), list(parsed)
+    selection.claim(parsed)
+    rows = list(parsed.values())
+    indexes = list(parsed)
     columns = columns_of(rows)
-    if sheet.complete:
+    if selection.complete:
         keys = some([column.name for column in columns], 300)
-        others = f" and {counted(len(rest), 'other line')}" if (rest := sheet.free()) else ""
-        sheet.note(VERDICT, f"JSON Lines, {len(rows):,} records{others}; keys: {keys}")
-        for place, column in enumerate(c for c in columns if c.summary and c.name not in _MESSAGES):
+        others = f" and {counted(len(rest), 'other line')}" if (rest := selection.unclaimed()) else ""
+        selection.note(SUMMARY, f"JSON Lines, {len(rows):,} records{others}; keys: {keys}")
+        for position, column in enumerate(c for c in columns if c.summary and c.name not in _MESSAGES):
             mostly_empty = column.counts[""] * 2 > len(rows)
-            sheet.note(DETAIL + 0.3 + place * 0.1 + mostly_empty, f"{column.name}: {column.summary}")
-    sheet.keep(DETAIL + 0.5, indexes[0], width=300)
-    sheet.keep(DETAIL + 0.8, indexes[-1], width=300)
-    _mark_events(sheet, parsed)
-    for place, row in enumerate(outliers(columns)):
-        sheet.keep(DETAIL + 0.4 + place * 0.1, indexes[row], width=300)
+            selection.note(
+                DETAIL + 0.3 + position * 0.1 + (1 if mostly_empty else 0), f"{column.name}: {column.summary}"
+            )
+    selection.keep(DETAIL + 0.5, indexes[0], width=300)
+    selection.keep(DETAIL + 0.8, indexes[-1], width=300)
+    _mark_events(selection, parsed)
+    for position, row in enumerate(outliers(columns)):
+        selection.keep(DETAIL + 0.4 + position * 0.1, indexes[row], width=300)
     return True
 
 
-def _mark_events(sheet: LineSelection, parsed: dict[int, Row]) -> None:
+def _mark_events(selection: LineSelection, parsed: dict[int, Row]) -> None:
     """If the records are a log, keep one of each level and message, the worst and the rarest first."""
     events: dict[tuple[str, str], list[int]] = {}
     for index, row in parsed.items():
@@ -154,9 +139,13 @@ def _mark_events(sheet: LineSelection, parsed: dict[int, Row]) -> None:
         (level, message): severity.severity(_NUMBERED_LEVELS.get(level, level.upper()) or message)
         for level, message in events
     }
-    for place, event in enumerate(sorted(events, key=lambda e: (-levels[e], len(events[e])))[:60]):
+    for position, event in enumerate(sorted(events, key=lambda e: (-levels[e], len(events[e])))[:60]):
         same = events[event]
-        count = len(same) + sum(sheet.repeats.get(index, 0) for index in same)
-        rank = FAILURE if levels[event] >= severity.ERROR else FAILURE + 0.9 if levels[event] and place < 6 else 0
-        routine = NOTABLE + 0.5 if count > 5 else DETAIL + 0.6
-        sheet.keep(rank or routine + place * 0.02, same[0], count=count if any(event) else 1, width=340)
+        count = len(same) + sum(selection.repeats.get(index, 0) for index in same)
+        if levels[event] >= severity.ERROR:
+            rank: float = FAILURE
+        elif levels[event] and position < 6:
+            rank = FAILURE + 0.9
+        else:
+            rank = (NOTABLE + 0.5 if count > 5 else DETAIL + 0.6) + position * 0.02
+        selection.keep(rank, same[0], count=count if any(event) else 1, width=340)

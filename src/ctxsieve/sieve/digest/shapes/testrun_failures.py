@@ -1,10 +1,11 @@
-"""Reading the failure reports of a test run, whichever framework wrote them."""
+"""Reading the failure reports of a test run, whichever framework wrote them, and marking one of each cause."""
 
-from __future__ import annotations
+from collections import Counter
 
+from ctxsieve.core.formatting import shorten, some
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest import severity, templates
-from ctxsieve.sieve.digest.selection import LineSelection
+from ctxsieve.sieve.digest import templates
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, LineSelection, has_text
 from ctxsieve.sieve.digest.shapes import traces
 
 # The line that names a failed test. Each has one group: the name.
@@ -42,27 +43,32 @@ _BANNER = lazy(r"=+ (.+) =+$")
 _CRASH = lazy(r"\b(\w*(?:Error|Exception))(?: \[\w+\])?(?:: |\([\"'])(\S+ .*)")
 _QUOTED = lazy(r"'[^']*'|\"[^\"]*\"")
 _DURATION = lazy(r"\((?:[\d.]+ ?m?s|FAILED - \d+)\)$")
+_MANY = 12
 _MAX_LINES = 400
 _MAX_MESSAGE = 7
 _MAX_SEARCHED = 200_000_000
 
 
 class Failure:
-    def __init__(self, sheet: LineSelection, title: int, name: str, body: list[int]) -> None:
-        lines = sheet.lines
+    def __init__(self, selection: LineSelection, title: int, name: str, body: list[int]) -> None:
+        lines = selection.lines
         if len(body) > _MAX_LINES:
             body = body[: _MAX_LINES // 2] + body[-_MAX_LINES // 2 :]
-        self.title, self.name = title, _DURATION.sub("", name or (lines[body[0]] if body else "")).strip()
-        self.message = _message(sheet, body)
+        self.title = title
+        self.name = _DURATION.sub("", name or (lines[body[0]] if body else "")).strip()
+        self.message = _message(selection, body)
         located = [i for i in body if ":" in lines[i] or "line " in lines[i]]
         located = [i for i in located if traces.is_frame(lines[i]) or not _EXCERPT.match(lines[i])]
-        self.places = traces.own_places(sheet, located) if self.message else []
+        self.locations = traces.own_locations(selection, located) if self.message else []
         self.details = [i for i in body if lines[i].lstrip().startswith("> ")][-1:]
-        self.place = " ".join(traces.place(lines[index]) for index in self.places)
+        self.location = " ".join(traces.location(lines[index]) for index in self.locations)
         text = lines[self.message[0]] if self.message else ""
         self.wording = templates.masked(_QUOTED.sub("", text))
-        self.cause: object = (self.place, *(lines[index].strip() for index in self.message[:3]))
+        self.cause: object = (self.location, *(lines[index].strip() for index in self.message[:3]))
         self.is_crash = False
+        self._find_crash(lines)
+
+    def _find_crash(self, lines: list[str]) -> None:
         for index in self.message:
             crash = _CRASH.search(lines[index][:500])
             if crash and "ssert" not in crash[1] and "xpect" not in crash[1]:
@@ -73,8 +79,56 @@ class Failure:
                 break
 
 
-def unexplained(failures: list[Failure]) -> list[Failure]:
-    """Those that have no report, and are not just another mention, in a list or a summary, of one that has."""
+def mark_failures(selection: LineSelection, stops: set[int]) -> None:
+    """`stops` are the lines that cannot be part of a report."""
+    failures = _find_failures(selection, stops)
+    _mark_causes(selection, failures)
+    for order, failure in enumerate(_unexplained(failures)):
+        rank = FAILURE + 0.6 if order < 15 or not selection.explained else DETAIL + 0.5
+        selection.keep(rank, failure.title, kind="failing tests")
+
+
+def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
+    causes: dict[object, dict[str, Failure]] = {}
+    for failure in failures:
+        if failure.message:
+            causes.setdefault(failure.cause, {}).setdefault(failure.name, failure)
+    seen: Counter[object] = Counter()
+    unshown: list[Failure] = []
+    for order, named in enumerate(sorted(causes.values(), key=lambda named: len(named) < 5)):
+        same = list(named.values())
+        first = max(same, key=lambda failure: failure.is_crash)  # the one that has the crash's own location
+        # The cases of a table-driven test fail at the same line, and very many failures tend to share a few wordings.
+        repeats = max(seen[first.location] if first.location else 0, seen[first.wording] if len(causes) > _MANY else 0)
+        seen.update([first.location, first.wording])
+        if repeats >= 2 and len(causes) > _MANY:
+            unshown += same
+            continue
+        rank = FAILURE + min(repeats, 4) * 0.24
+        core = (first.title, *first.locations, first.message[0])
+        selection.keep(rank, *core, count=len(same), width=240, kind="distinct failures")
+        for depth, index in enumerate(first.message[1:]):
+            selection.keep(rank + (0.3 + depth * 0.05 if repeats < 2 and order < _MANY else 1.2), index)
+        for index in first.details:
+            selection.keep(rank + 1.3, index)
+        if others := [failure for failure in same if _stem(failure) != _stem(first)]:
+            selection.note(FAILURE + 0.8, f"same cause as {shorten(first.name, 50)}: {_names(others, 300)}")
+    if unshown:
+        selection.note(FAILURE + 0.2, f"{len(unshown):,} more fail in words like those below: {_names(unshown, 700)}")
+    selection.explained = bool(causes)
+
+
+def _stem(failure: Failure) -> str:
+    """A test's name without its parameters."""
+    return shorten(failure.name.partition("[")[0] or failure.name, 70)
+
+
+def _names(failures: list[Failure], size: int) -> str:
+    return some(list(dict.fromkeys(map(_stem, failures))), size, "; ")
+
+
+def _unexplained(failures: list[Failure]) -> list[Failure]:
+    """The failures that have no report, and are not just another mention, in a list or a summary, of one that has."""
     names = {failure.name for failure in failures if failure.message}
     bare = {failure.name: failure for failure in failures if not failure.message}
     text = "\n".join(names)
@@ -88,9 +142,9 @@ def unexplained(failures: list[Failure]) -> list[Failure]:
     return [failure for name, failure in bare.items() if not is_known(name)]
 
 
-def find_failures(sheet: LineSelection, stops: set[int]) -> list[Failure]:
-    """Every mention of a failed test. `stops` are lines that cannot be part of a report."""
-    lines = sheet.lines
+def _find_failures(selection: LineSelection, stops: set[int]) -> list[Failure]:
+    """Every mention of a failed test."""
+    lines = selection.lines
     titles: dict[int, str] = {}
     started: dict[str, list[int]] = {}
     for index, line in enumerate(lines):
@@ -100,7 +154,7 @@ def find_failures(sheet: LineSelection, stops: set[int]) -> list[Failure]:
         elif 0 < len(line) < 400 and (found := _TITLE.match(line)):
             titles[index] = found[found.lastindex or 0]
     # pytest's ruled titles stand under a banner, with captured output between them that may look like anything.
-    reports = _ruled_reports(sheet) if any(lines[index].startswith("_") for index in titles) else set()
+    reports = _ruled_reports(selection) if any(lines[index].startswith("_") for index in titles) else set()
     titles = {index: name for index, name in titles.items() if lines[index].startswith("_") == (index in reports)}
     stops = stops - reports
     ends = stops | titles.keys()
@@ -114,18 +168,18 @@ def find_failures(sheet: LineSelection, stops: set[int]) -> list[Failure]:
     failures = []
     for title, name in titles.items():
         body = [index for start in started.pop(name, ()) for index in report(start)] or report(title)
-        if _is_listed(sheet, title, body):
+        if _is_listed(selection, title, body):
             body = []
-        failures.append(Failure(sheet, title, name, body))
+        failures.append(Failure(selection, title, name, body))
         # Of a long stretch, only the start is surely the report; the rest stays open to the other shapes.
-        sheet.claim([title, *(body if lines[title].startswith("_") else body[:80])])
+        selection.claim([title, *(body if lines[title].startswith("_") else body[:80])])
     return failures
 
 
-def _ruled_reports(sheet: LineSelection) -> set[int]:
+def _ruled_reports(selection: LineSelection) -> set[int]:
     found: set[int] = set()
     inside = True  # the start may have been cut off
-    for index, line in enumerate(sheet.lines):
+    for index, line in enumerate(selection.lines):
         if line.startswith("=") and (banner := _BANNER.match(line)):
             inside = banner[1] in ("FAILURES", "ERRORS")
         elif inside and (found or line.startswith("_")):
@@ -133,40 +187,49 @@ def _ruled_reports(sheet: LineSelection) -> set[int]:
     return found
 
 
-def _is_listed(sheet: LineSelection, title: int, body: list[int]) -> bool:
+def _is_listed(selection: LineSelection, title: int, body: list[int]) -> bool:
     """Is the title just a row in a list of results, so that what follows it is no report?"""
-    lines = sheet.lines
+    lines = selection.lines
     if lines[title].startswith("_") and any(lines[i].startswith("E ") for i in body):
         return False
     return not any(
-        traces.place(lines[i]) or _COMPARED.search(lines[i]) or sheet.severity(i) >= severity.TROUBLE
+        traces.location(lines[i]) or _COMPARED.search(lines[i]) or selection.is_problem(i)
         for i in body[: None if lines[title].startswith("_") else 12]
     )
 
 
-def _message(sheet: LineSelection, body: list[int]) -> list[int]:
-    """The lines that say what went wrong, the chief one first."""
-    lines = sheet.lines
+def _message(selection: LineSelection, body: list[int]) -> list[int]:
+    """The lines that say what went wrong, the main one first."""
+    lines = selection.lines
     if marked := [i for i in body if lines[i].startswith("E ") and lines[i][1:].strip()]:
-        chief = next((i for i in reversed(marked) if _THROWN.match(lines[i]) and lines[i][4:5] != " "), marked[0])
-        rest = [i for i in marked if i != chief and any(map(str.isalnum, lines[i][1:]))]
-        rest = [i for i in rest if not any(noise in lines[i] for noise in ("Use -v", "Omitting", "<function "))]
-        return [chief, *sorted(rest, key=lambda i: "Error" not in lines[i] and not sheet.severity(i))[:3]]
-    prose = [
-        i
-        for i in body
-        if not (traces.is_frame(lines[i]) or _EXCERPT.match(lines[i]) or lines[i - 1].lstrip().startswith('File "'))
-    ]
+        return _pytest_message(selection, marked)
+    prose = [i for i in body if not _is_frame_or_source(lines, i)]
     if not prose:
         return body[:1]
     prose = [i for i in prose if not _METADATA.match(lines[i])] or prose
     thrown = [i for i in prose if _THROWN.match(lines[i])]
-    telling = [i for i in prose if _COMPARED.search(lines[i]) or sheet.severity(i) >= severity.TROUBLE]
-    chief = thrown[0] if thrown else telling[0] if telling else prose[0]
-    chosen = [chief, *thrown[-1:], *[i for i in prose if i < chief][:1]]
-    after = [i for i in prose if i > chief]
-    if lines[chief].rstrip()[-1:] in ":[{" or "panicked at" in lines[chief] or traces.place(lines[chief]):
-        chosen += after[:2]  # the message goes on
-    chosen += [i for i in after if lines[i].lstrip()[:2] in ("+ ", "- ")][:5]
-    chosen += [i for i in telling if i > chief] + after[:1]
-    return [i for i in dict.fromkeys(chosen) if i == chief or any(map(str.isalnum, lines[i]))][:_MAX_MESSAGE]
+    relevant = [i for i in prose if _COMPARED.search(lines[i]) or selection.is_problem(i)]
+    main = (thrown or relevant or prose)[0]
+    others = [*thrown[-1:], prose[0], *_continuation(lines, main, prose[prose.index(main) + 1 :], set(relevant))]
+    return list(dict.fromkeys([main, *(i for i in others if has_text(lines[i]))]))[:_MAX_MESSAGE]
+
+
+def _pytest_message(selection: LineSelection, marked: list[int]) -> list[int]:
+    """pytest marks the lines of its message with an `E`."""
+    lines = selection.lines
+    main = next((i for i in reversed(marked) if _THROWN.match(lines[i]) and lines[i][4:5] != " "), marked[0])
+    rest = [i for i in marked if i != main and has_text(lines[i][1:])]
+    rest = [i for i in rest if not any(noise in lines[i] for noise in ("Use -v", "Omitting", "<function "))]
+    return [main, *sorted(rest, key=lambda i: "Error" not in lines[i] and not selection.severity(i))[:3]]
+
+
+def _is_frame_or_source(lines: list[str], index: int) -> bool:
+    line = lines[index]
+    return traces.is_frame(line) or bool(_EXCERPT.match(line)) or lines[index - 1].lstrip().startswith('File "')
+
+
+def _continuation(lines: list[str], main: int, after: list[int], relevant: set[int]) -> list[int]:
+    """Those of the lines `after` the main one that may belong to the message, the likeliest first."""
+    goes_on = lines[main].rstrip()[-1:] in ":[{" or "panicked at" in lines[main] or traces.location(lines[main])
+    diff = [i for i in after if lines[i].lstrip()[:2] in ("+ ", "- ")][:5]
+    return (after[:2] if goes_on else []) + diff + [i for i in after if i in relevant] + after[:1]

@@ -1,14 +1,13 @@
-"""Stack traces: each distinct one as its message, its causes and its places in the user's own code."""
-
-from __future__ import annotations
+"""Stack frames, and stack traces: each distinct trace as its message and its locations in the user's own code."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import templates
 from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, LineSelection, indent_of
 
-_PLACE = lazy(r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line )(\d+)")
+_LOCATION = lazy(r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line )(\d+)")
 _SOURCE_FILE = lazy(r"\.(?!(?:com|org|net|io|local|example|internal)$)[a-zA-Z]\w{0,6}$")
 _FRAME = lazy(
     r"(?:==\d+==)?\s*+(?:at \S|by 0x|File \"|from \S+:\d|#\d+ +\S|# \S+:\d|❯ |\.\.\. \d+ |\d+: \S+$|\S+:\d+:in "
@@ -23,15 +22,17 @@ _SYSTEM_PACKAGES = tuple(
     "java. javax. jdk. sun. kotlin. scala. junit. System. Microsoft. Xunit. NUnit. org.junit. org.apache. org.gradle. "
     "org.spring".split()
 )
+_MAX_SHOWN = 12
+_MAX_SOURCE = 60  # lines under one frame
 
 
 def is_frame(line: str) -> bool:
     return bool(_FRAME.match(line))
 
 
-def place(line: str) -> str:
+def location(line: str) -> str:
     """The first `file:line` that `line` names, or ''."""
-    for found in _PLACE.finditer(line):
+    for found in _LOCATION.finditer(line):
         if _SOURCE_FILE.search(found[1]):
             return f"{found[1]}:{found[2]}"
     return ""
@@ -45,77 +46,75 @@ def is_library(line: str) -> bool:
     return ("/usr/" in line or "/go" in line) and bool(_SYSTEM_FOLDER.search(line))
 
 
-def _is_test(place: str) -> bool:
-    return "test" in place or "spec" in place or ".t:" in place
+def _is_test(path: str) -> bool:
+    return "test" in path or "spec" in path or ".t:" in path
 
 
-def own_places(sheet: LineSelection, indexes: Iterable[int]) -> list[int]:
+def own_locations(selection: LineSelection, indexes: Iterable[int]) -> list[int]:
     """Of these lines, the ones that best say where in the user's own code something happened.
 
-    They are the first and the last such place, since traces run either way, and the first in a test file.
+    They are the first and the last such location, since traces run either way, and the first in a test file.
     """
-    lines = sheet.lines
-    own = {index: found for index in indexes if (found := place(lines[index])) and not is_library(lines[index])}
+    lines = selection.lines
+    own = {index: found for index in indexes if (found := location(lines[index])) and not is_library(lines[index])}
     if not own:
         return []
     order = list(own)
-    chosen = [order[0], order[-1], *[index for index in order if _is_test(own[index].lower())][:1]]
-    return sorted({own[index]: index for index in reversed(chosen)}.values())
-
-
-_MAX_SHOWN = 12
-_MAX_SOURCE = 60  # lines under one frame
+    best = [order[0], order[-1], *[index for index in order if _is_test(own[index].lower())][:1]]
+    return sorted({own[index]: index for index in reversed(best)}.values())
 
 
 class _Trace:
-    def __init__(self, sheet: LineSelection, run: list[int]) -> None:
-        lines = sheet.lines
+    def __init__(self, selection: LineSelection, run: list[int]) -> None:
+        lines = selection.lines
         self.innermost_last = lines[run[0]].lstrip().startswith('File "')
         self.start, self.end = run[0], run[-1] + 1
         self.above: list[int] = []
         if self.innermost_last:  # Python: the source lines follow each frame, and the message follows them
-            while self.end < min(len(lines) - 1, run[-1] + _MAX_SOURCE) and indent_of(lines[self.end]) > indent_of(
-                lines[run[-1]]
-            ):
+            limit = min(len(lines) - 1, run[-1] + _MAX_SOURCE)
+            while self.end < limit and indent_of(lines[self.end]) > indent_of(lines[run[-1]]):
                 self.end += 1
             self.message = min(self.end, len(lines) - 1)
-            self.start -= self.start > 0 and "Traceback" in lines[self.start - 1]
+            if self.start > 0 and "Traceback" in lines[self.start - 1]:
+                self.start -= 1
             self.end = self.message + 1
         else:
             before = [i for i in range(self.start - 1, max(-1, self.start - 7), -1) if lines[i].strip(" =0123456789")]
-            before = before[: next((n for n, i in enumerate(before) if is_frame(lines[i])), len(before))]
-            self.message = next((i for i in before if sheet.severity(i)), before[0] if before else self.start)
+            before = list(takewhile(lambda i: not is_frame(lines[i]), before))
+            self.message = next((i for i in before if selection.severity(i)), before[0] if before else self.start)
             self.above = [i for i in before if i > self.message][-2:]
-        own = [i for i in run if not is_library(lines[i]) and place(lines[i])] or run
-        self.places = own[::-1][:3] if self.innermost_last else own[:3]
-        self.key = (templates.masked(lines[self.message]), place(lines[self.places[0]]))
+        own = [i for i in run if not is_library(lines[i]) and location(lines[i])] or run
+        self.locations = own[::-1][:3] if self.innermost_last else own[:3]
+        self.key = (templates.masked(lines[self.message]), location(lines[self.locations[0]]))
 
 
-def mark(sheet: LineSelection) -> None:
+def mark(selection: LineSelection) -> None:
     kinds: dict[object, list[_Trace]] = {}
-    for run in _runs(sheet):
-        trace = _Trace(sheet, run)
+    for run in _runs(selection):
+        trace = _Trace(selection, run)
         kinds.setdefault(trace.key, []).append(trace)
-        sheet.claim([*range(trace.start, trace.end), trace.message, *trace.above])
-    ordered = sorted(kinds.values(), key=lambda same: (-sheet.severity(same[0].message), len(same) > 3))
-    for place, same in enumerate(ordered):
+        selection.claim([*range(trace.start, trace.end), trace.message, *trace.above])
+    ordered = sorted(kinds.values(), key=lambda same: (-selection.severity(same[0].message), len(same) > 3))
+    for position, same in enumerate(ordered):
         trace = same[0]
-        alarming = sheet.severity(trace.message) or place < 3
-        rank = FAILURE + 0.1 if alarming and place < _MAX_SHOWN else NOTABLE + place * 0.05
-        sheet.keep(rank, trace.places[0], trace.message, count=len(same), width=300, kind="distinct stack traces")
-        if trace.innermost_last and trace.places[0] + 1 < trace.message:
-            sheet.keep(rank + 1.1, trace.places[0] + 1)
-        for index in trace.places if ".go:" in sheet.lines[trace.places[0]] else ():
-            sheet.keep(rank + 0.75, index - 1, index)  # Go names the function on the line above
-        for depth, index in enumerate(trace.places[1:] + trace.above):
-            sheet.keep(max(rank + 0.7, DETAIL) + depth * 0.5, index)
+        is_important = selection.severity(trace.message) or position < 3
+        rank = FAILURE + 0.1 if is_important and position < _MAX_SHOWN else NOTABLE + position * 0.05
+        selection.keep(
+            rank, trace.locations[0], trace.message, count=len(same), width=300, kind="distinct stack traces"
+        )
+        if trace.innermost_last and trace.locations[0] + 1 < trace.message:
+            selection.keep(rank + 1.1, trace.locations[0] + 1)
+        for index in trace.locations if ".go:" in selection.lines[trace.locations[0]] else ():
+            selection.keep(rank + 0.75, index - 1, index)  # Go names the function on the line above
+        for depth, index in enumerate(trace.locations[1:] + trace.above):
+            selection.keep(max(rank + 0.7, DETAIL) + depth * 0.5, index)
 
 
-def _runs(sheet: LineSelection) -> list[list[int]]:
+def _runs(selection: LineSelection) -> list[list[int]]:
     """Runs of frames. Up to three lines may stand between two, for source text or a function's name."""
-    lines = sheet.lines
+    lines = selection.lines
     runs: list[list[int]] = []
-    for index in sheet.free():
+    for index in selection.unclaimed():
         if is_frame(lines[index]):
             last = runs[-1][-1] if runs else -9
             between = lines[last + 1 : index] if index - last <= 4 else [""]
@@ -124,12 +123,12 @@ def _runs(sheet: LineSelection) -> list[list[int]]:
                 runs[-1].append(index)
             else:
                 runs.append([index])
-    return [run for run in runs if _is_trace(sheet, run)]
+    return [run for run in runs if _is_trace(selection, run)]
 
 
-def _is_trace(sheet: LineSelection, run: list[int]) -> bool:
-    first = sheet.lines[run[0]]
+def _is_trace(selection: LineSelection, run: list[int]) -> bool:
+    first = selection.lines[run[0]]
     if first.lstrip().startswith('File "'):
         return ", line " in first
-    placed = any(place(sheet.lines[index]) for index in run[:8])
-    return placed and (len(run) > 1 or first.lstrip().startswith("at ")) and run[0] > 0 and len(run) < 2000
+    located = any(location(selection.lines[index]) for index in run[:8])
+    return located and (len(run) > 1 or first.lstrip().startswith("at ")) and run[0] > 0 and len(run) < 2000

@@ -1,0 +1,86 @@
+"""Reading the output of grep and its like, and regrouping it by file. Hooks use this without making a digest."""
+
+from ctxsieve.core.formatting import common_start
+from ctxsieve.core.lazy_regex import lazy
+
+_NUMBERED_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:][^:]{0,500}+):\d+:")
+_PLAIN_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:]{1,500}+):")
+_FILE = lazy(r"(?:^|[/\\])[^/\\ \t(=\"]*\.[A-Za-z]\w*$|[/\\][\w.-]+$")
+_NUMBER = lazy(r"(\d{1,9})([:-])")
+
+
+class Row:
+    """A hit or a line of context. `path` is empty in a search of one file, and `number` is 0 if there is none."""
+
+    __slots__ = ("is_hit", "number", "path", "rest", "text")
+
+    def __init__(self, path: str, number: int, is_hit: bool, rest: str, text: str) -> None:
+        self.path = path
+        self.number = number
+        self.is_hit = is_hit
+        self.rest = rest  # the line without its path
+        self.text = text  # and without its number too
+
+
+def parse_rows(lines: list[str]) -> list[Row]:
+    """Read `path:12:hit` and `path-13-context`, with or without paths and numbers."""
+    for pattern in (_NUMBERED_HIT, _PLAIN_HIT):
+        hits = [found[1] if (found := pattern.match(line)) else "" for line in lines]
+        # A path may hold "-12-" itself, so a line of context is told by the path of a hit near it.
+        paths = {path for path in set(hits) if _FILE.search(path)}
+        paths = {path for path in paths if not _is_context(path, paths, pattern is _NUMBERED_HIT)}
+        found_rows = _read(lines, [path if path in paths else "" for path in hits], pattern is _NUMBERED_HIT)
+        if sum(bool(row.path) or row.rest == "--" for row in found_rows) * 5 >= len(lines) * 4:
+            return found_rows
+    return [_row("", line, 0, numbered=True) for line in lines]
+
+
+def _is_context(text: str, paths: set[str], numbered: bool) -> bool:
+    dashes = [index for index, character in enumerate(text) if character == "-" and text[:index] in paths]
+    return any(_NUMBER.match(text, index + 1) or not numbered for index in dashes)
+
+
+def _read(lines: list[str], hits: list[str], numbered: bool) -> list[Row]:
+    following = list(hits)
+    for index in range(len(hits) - 2, -1, -1):
+        following[index] = hits[index] or following[index + 1]
+    out = []
+    last = ""
+    for line, hit, ahead in zip(lines, hits, following, strict=True):
+        last = hit or last
+        path = hit or next((path for path in (ahead, last) if path and line.startswith(path + "-")), "")
+        out.append(_row(path, line, len(path) + 1, numbered) if path else Row("", 0, False, line, line))
+    return out
+
+
+def _row(path: str, line: str, start: int, numbered: bool) -> Row:
+    if numbered and (found := _NUMBER.match(line, start)):
+        return Row(path, int(found[1]), found[2] == ":", line[start:], line[found.end() :])
+    return Row(path, 0, bool(path) and line[start - 1] == ":", line[max(0, start - 1) :], line[start:])
+
+
+def common_folder(paths: set[str]) -> str:
+    prefix = common_start(list(paths))
+    folder = prefix[: max(prefix.rfind("/"), prefix.rfind("\\")) + 1]
+    return folder if len(paths) > 2 and len(folder) > 12 else ""
+
+
+def grouped(found: list[Row], seen: list[range]) -> tuple[str, list[str]]:
+    """The folder that all paths are under, and the rows under their paths, with a marker for each `seen` run."""
+    folder = common_folder({row.path for row in found if row.path})
+    out: list[str] = []
+    skipped = {index: run for run in seen for index in run}
+    path = ""
+    for index, row in enumerate(found):
+        if row.path and row.path != path:
+            path = row.path
+            if out[-1:] == ["--"]:
+                out.pop()
+            out.append(path.removeprefix(folder))
+        if index not in skipped:
+            out.append(row.rest)
+        elif index == skipped[index].start:
+            last = found[skipped[index][-1]]
+            lines = f"lines {row.number}-{last.number}" if row.number else f"{len(skipped[index])} lines"
+            out.append(f"[ctx] {lines} unchanged since you saw them")
+    return folder, out
