@@ -25,7 +25,8 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX system")
 class Ctx:
     """Runs the command as a user or a host would."""
 
-    prefix, command = (), CTX
+    prefix = ()
+    command = CTX
 
     def __call__(self, *arguments, stdin=b"", status=0, env=None, cwd=None):
         done = subprocess.run(
@@ -37,7 +38,8 @@ class Ctx:
             timeout=120,
             check=False,
         )
-        done.text, done.errors = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+        done.text = done.stdout.decode(errors="replace")
+        done.errors = done.stderr.decode(errors="replace")
         assert done.returncode == status, done.errors
         return done
 
@@ -91,8 +93,10 @@ def event(name, **fields):
     return {"hook_event_name": name, "session_id": "s1", "cwd": os.getcwd(), **fields}
 
 
-def after(tool, given, response, **fields):
-    return event("PostToolUse", tool_name=tool, tool_input=given, tool_response=response, tool_use_id="t1", **fields)
+def after(tool, tool_input, response, **fields):
+    return event(
+        "PostToolUse", tool_name=tool, tool_input=tool_input, tool_response=response, tool_use_id="t1", **fields
+    )
 
 
 def bash(command, stdout, response=None, **fields):
@@ -100,10 +104,10 @@ def bash(command, stdout, response=None, **fields):
     return after("Bash", {"command": command}, result) | fields
 
 
-def read(path, content, first=1, **given):
+def read(path, content, first=1, **tool_input):
     count = content.count("\n") + 1
     file = {"filePath": str(path), "content": content, "numLines": count, "startLine": first, "totalLines": count}
-    return after("Read", {"file_path": str(path), **given}, {"type": "text", "file": file})
+    return after("Read", {"file_path": str(path), **tool_input}, {"type": "text", "file": file})
 
 
 def source(functions=60):
@@ -126,9 +130,16 @@ def open_store():
 def digest(output, command="", exit_code=0):
     """What a model would see, computed in this process."""
     data = output.encode() if isinstance(output, str) else output
-    call = DigestRequest.of_command(command, os.getcwd(), MAX_BYTES, exit_code)
+    request = DigestRequest.of_command(command, os.getcwd(), MAX_BYTES, exit_code)
     with open_store() as store:
-        return b"".join(digest_stream(iter([data]), call, store, pytest.fail)).decode(errors="replace")
+        return b"".join(digest_stream(iter([data]), request, store, pytest.fail)).decode(errors="replace")
+
+
+def shortened(output, command="", exit_code=0):
+    """Like `digest`, but it fails if the output is left whole, since any line would be found in that."""
+    shown = digest(output, command, exit_code)
+    assert shown.startswith("[ctx]")
+    return shown
 
 
 def handle_in(text):

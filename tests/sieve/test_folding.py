@@ -138,12 +138,12 @@ def widen(sample):
 def test_the_outline_stays_and_bodies_go(name):
     lines = widen(SAMPLES[name])
     gone = {index for gap in folds(lines, language_of(name), NOTHING) for index in gap}
-    assert [line for at, line in enumerate(lines) if "KEEP" in line and at in gone] == []
-    assert [(at, line) for at, line in enumerate(lines) if "BODY" in line and at not in gone] == []
+    assert [line for index, line in enumerate(lines) if "KEEP" in line and index in gone] == []
+    assert [(index, line) for index, line in enumerate(lines) if "BODY" in line and index not in gone] == []
 
 
 @pytest.mark.parametrize(
-    "focus",
+    "mentions",
     [
         Mentions(words("fix refresh_token please"), set(), set()),
         Mentions(words("why does refreshing fail? refresh the token"), set(), set()),
@@ -152,10 +152,10 @@ def test_the_outline_stays_and_bodies_go(name):
         Mentions(set(), set(), {9}),
     ],
 )
-def test_a_body_that_the_task_points_to_stays(focus):
+def test_a_body_that_the_task_points_to_stays(mentions):
     body = ["    total = total + a_long_enough_expression_to_fold(total)"] * 4
     lines = ["def load_cart():", *body, "def refresh_token():", *body, "    use(expiry_margin)", "def pay():", *body]
-    assert folds(lines, language_of("a.py"), focus) == [range(1, 5), range(12, 16)]
+    assert folds(lines, language_of("a.py"), mentions) == [range(1, 5), range(12, 16)]
 
 
 _LINES = st.sampled_from([line for sample in SAMPLES.values() for line in widen(sample)] + ["`", '"""', "(", "{", "*/"])
@@ -166,7 +166,7 @@ def test_whatever_the_text_each_line_shown_is_the_files_own_at_that_number(lines
     gaps = folds(lines, language_of(name), NOTHING)
     shown = markers.blank(lines, 1, [(gap, markers.FOLDED) for gap in gaps]) if gaps else lines
     hidden = {index for gap in gaps for index in gap}
-    assert all(shown[at] == line for at, line in enumerate(lines) if at not in hidden and line)
+    assert all(shown[index] == line for index, line in enumerate(lines) if index not in hidden and line)
     for gap in gaps:
         assert f"[ctx] lines {gap.start + 1}-{gap.stop} folded" in shown[gap.start]
 
@@ -174,9 +174,9 @@ def test_whatever_the_text_each_line_shown_is_the_files_own_at_that_number(lines
 @given(st.lists(st.integers(1, 3), max_size=60), st.lists(st.integers(0, 3), max_size=60))
 def test_a_line_counts_as_seen_only_within_a_long_run_that_was_shown(new, old):
     size = overlap.MIN_LINES
-    shown = {tuple(old[at : at + size]) for at in range(len(old) - size + 1)}
-    for at, seen in enumerate(overlap.seen_lines(new + old[3:], [(1, old)])):
-        starts = range(max(0, at - size + 1), at + 1)
+    shown = {tuple(old[index : index + size]) for index in range(len(old) - size + 1)}
+    for index, seen in enumerate(overlap.seen_lines(new + old[3:], [(1, old)])):
+        starts = range(max(0, index - size + 1), index + 1)
         assert not seen or any(tuple((new + old[3:])[start : start + size]) in shown for start in starts)
 
 

@@ -3,13 +3,13 @@
 import json
 
 import pytest
-from support import digest
+from support import digest, shortened
 
 from ctxsieve.core.ansi import clean
 
 
-def lines(usual, odd, at=150, count=400):
-    return "".join((odd if n == at else usual).format(n=n, m=n % 40) + "\n" for n in range(count))
+def lines(usual, odd, odd_index=150, count=400):
+    return "".join((odd if n == odd_index else usual).format(n=n, m=n % 40) + "\n" for n in range(count))
 
 
 def jobs(odd):
@@ -79,9 +79,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_fact_is_in_the_digest(case):
     output, fact = CASES[case]
-    shown = digest(output)
-    assert shown.startswith("[ctx]")
-    assert fact in shown
+    assert fact in shortened(output)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +100,7 @@ def test_records_that_end_in_a_carriage_return_are_not_taken_for_progress():
 
 
 def test_a_count_for_each_file_is_not_a_hit_in_each():
-    output = "".join(f"./src/shop/part_{n}.py:{3 * (n % 40 == 7)}\n" for n in range(240))
+    output = "".join(f"./src/shop/part_{n}.py:{3 if n % 40 == 7 else 0}\n" for n in range(240))
     shown = digest(output, "grep -rc refund .")
     assert "6 of 240 files count above 0; 18 in all" in shown
     assert all(f"part_{n}.py:3" in shown for n in range(7, 240, 40))
@@ -111,6 +109,7 @@ def test_a_count_for_each_file_is_not_a_hit_in_each():
 @pytest.mark.parametrize("separator", "|,\t;")
 def test_rows_with_no_header_are_not_all_alike(separator):
     states = ("refunded" if n == 120 else "pending" if n % 7 == 3 else "paid" for n in range(300))
-    shown = digest("".join(f"{n}|user{n}|{n * 10}|{state}\n" for n, state in enumerate(states)).replace("|", separator))
+    rows = "".join(f"{n}|user{n}|{n * 10}|{state}\n" for n, state in enumerate(states))
+    shown = shortened(rows.replace("|", separator))
     assert "refunded" in shown
     assert "pending" in shown

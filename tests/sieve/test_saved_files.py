@@ -8,7 +8,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import assert_faithful, digest, handle_in, read, source
+from support import assert_faithful, digest, handle_in, read, shortened, source
 
 from ctxsieve.conversation.mentions import Mentions
 from ctxsieve.sieve.folding.blocks import language_of
@@ -43,7 +43,7 @@ FILES = {
     "a.json": json.dumps(RECORDS, indent=1, ensure_ascii=False) + "\n",
     "a.JSONL": "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS),
 }
-SAVINGS = [
+SAVED_FORMS = [
     ("\n", "utf-8-sig"),
     ("\r\n", "utf-8"),
     ("\r", "utf-8"),
@@ -54,11 +54,11 @@ SAVINGS = [
 
 
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize(("end", "codec"), SAVINGS)
-def test_encodings_and_line_ends_change_nothing_below_the_heading(name, end, codec):
+@pytest.mark.parametrize(("end", "encoding"), SAVED_FORMS)
+def test_encodings_and_line_ends_change_nothing_below_the_header(name, end, encoding):
     clean = digest(FILES[name], f"cat {name}")
     assert "5 to 704" in clean
-    saved = digest(FILES[name].replace("\n", end).encode(codec), f"cat {name}")
+    saved = digest(FILES[name].replace("\n", end).encode(encoding), f"cat {name}")
     assert saved.partition("\n")[2] == clean.partition("\n")[2]
 
 
@@ -159,7 +159,7 @@ def test_a_read_of_saved_search_hits_gives_true_line_numbers(ctx, project):
 @pytest.mark.parametrize("first", ["FFFF          [ 14%]\n", "MODULE REFERENCE\n"])
 def test_not_every_line_in_capitals_is_a_header(first):
     text = first + "".join(f"step {n} of the run\n" for n in range(400))
-    assert "table of" not in digest(text)
+    assert "table of" not in shortened(text)
 
 
 @pytest.mark.parametrize(("start", "end"), [("\ufeff", "\n"), ("", "\r\n")])
@@ -173,4 +173,4 @@ def test_source_folds_the_same_however_it_is_saved(start, end):
 
 
 def test_an_extension_may_end_in_a_digit():
-    assert language_of("build.ps1") is language_of("build.sh")
+    assert language_of("build.ps1") is language_of("build.sh") is not None

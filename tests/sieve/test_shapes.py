@@ -6,12 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, assert_faithful, digest, log, need
+from support import ROOT, assert_faithful, digest, log, need, shortened
 
 
 def check(original, *facts, command="", code=0, absent=(), size=2300):
-    shown = digest(original, command, code)
-    assert shown.startswith("[ctx]")
+    shown = shortened(original, command, code)
     assert [fact for fact in facts if fact not in shown] == [], shown
     assert [fact for fact in absent if fact in shown] == [], shown
     assert len(shown.encode()) <= size
@@ -165,7 +164,8 @@ def test_tables(separator, title, empty):
     rows = [["order", "status", "amount"]] + [
         [f"A-{n}", ("paid", "open")[n % 2], f"{10 + n % 7}.5"] for n in range(900)
     ]
-    rows[400][1], rows[700][2] = "chargeback", "99000"
+    rows[400][1] = "chargeback"
+    rows[700][2] = "99000"
     original = title + "".join(separator.join(row + empty) + "\n" for row in rows)
     facts = ("900 rows", separator.join(rows[0]), separator.join(rows[400]), separator.join(rows[700]))
     assert_faithful(check(original, *facts), original)
