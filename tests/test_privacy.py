@@ -8,10 +8,10 @@ from support import CTX, bash, event, log, source
 # Python reports each of these before it happens.
 WATCH = """
 import sys
-def watch(name, given):
+def watch(name, arguments):
     if name.startswith("socket.") and name[7:] in ("connect", "sendto", "sendmsg", "getaddrinfo", "gethostbyname"):
         with open({file!r}, "a", encoding="utf-8") as file:
-            print(name, given, file=file)
+            print(name, arguments, file=file)
 sys.addaudithook(watch)
 """
 

@@ -17,7 +17,7 @@ PATHS = st.lists(st.text("ab*[", min_size=1, max_size=4), min_size=1, max_size=7
 
 @settings(max_examples=300)
 @given(st.lists(GLOBS, min_size=1, max_size=3), st.lists(PATHS, min_size=10, max_size=10))
-def test_the_verdicts_are_those_of_pathspec(globs, paths):
+def test_the_matches_are_those_of_pathspec(globs, paths):
     ours, theirs = compiled(globs), GitIgnoreSpec.from_lines(globs)
     for path in [*paths, *(f"{path}/" for path in paths)]:
         assert ours.check_file(path) == theirs.check_file(path)

@@ -77,7 +77,9 @@ def test_a_secret_across_two_blocks_is_masked(secret):
         spool = entries.new_spool(store)
         spool.write(b"filler\n" * ((BLOCK_BYTES - len(secret) // 2) // 7) + secret.encode() + b"filler\n" * 9)
         spool.close()
-        assert BODY[:12].encode() not in b"".join(spool.raw())
+        stored = b"".join(spool.raw())
+    assert MASK.encode() in stored
+    assert BODY[:12].encode() not in stored
 
 
 def test_no_file_that_ctx_writes_holds_a_secret(ctx, data):
@@ -89,6 +91,7 @@ def test_no_file_that_ctx_writes_holds_a_secret(ctx, data):
     ctx("hook", f"TOKEN={BODY}")
     assert "secrets masked" in shown
     assert MASK in ctx("search", "--source", handle_in(shown), "cloning").text
+    assert MASK in (data / "faults.log").read_text(encoding="utf-8")
     for path in files_under(data):
         stored = path.read_bytes().lower().replace(b"\0", b"")
         assert BODY.lower().encode() not in stored, path

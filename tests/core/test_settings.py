@@ -9,14 +9,14 @@ def test_the_projects_file_is_found_upward_and_wins_over_the_users(project, data
     data.mkdir()
     (data / "config.toml").write_text("[sieve]\nthreshold_bytes = 9000\nexit_trap = false\n", encoding="utf-8")
     configure(project, "[sieve]\nthreshold_bytes = 5000\n[another_tool]\nx = 1\n")
-    chosen = settings.load(str(project / "deep" / "below"))
-    assert (chosen.sieve_threshold_bytes, chosen.sieve_exit_trap) == (5000, False)
+    loaded = settings.load(str(project / "deep" / "below"))
+    assert (loaded.sieve_threshold_bytes, loaded.sieve_exit_trap) == (5000, False)
 
 
 def test_a_project_may_shorten_how_long_outputs_stay_but_not_lengthen_it(project):
     configure(project, "[store]\nkeep_days = 900\nquota_mb = 5\n")
-    chosen = settings.load(str(project))
-    assert (chosen.store_keep_days, chosen.store_quota_mb) == (14, 5)
+    loaded = settings.load(str(project))
+    assert (loaded.store_keep_days, loaded.store_quota_mb) == (14, 5)
 
 
 @pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp949"])
@@ -41,7 +41,7 @@ def test_a_file_as_people_save_it(project, codec, end):
         ("[project]\nDocs-Dir = 'a'", "no setting 'Docs-Dir'"),
     ],
 )
-def test_a_bad_file_names_its_fault(project, text, cause):
+def test_a_bad_file_names_its_error(project, text, cause):
     configure(project, text)
     with pytest.raises(CtxError, match=cause):
         settings.load(str(project))

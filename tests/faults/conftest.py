@@ -9,10 +9,11 @@ RULE = "Never touch the migrations folder."
 
 
 class Stored:
-    """What a user has stored before a fault: an output, a document, a rule and a folded file."""
+    """What a user has stored before a failure: an output, a document, a rule and a folded file."""
 
     def __init__(self, ctx, project):
-        self.ctx, self.folded = ctx, project / "steps.py"
+        self.ctx = ctx
+        self.folded = project / "steps.py"
         self.folded.write_text(source(), encoding="utf-8")
         (project / "guide.md").write_text("# Refunds\n\nA refund takes a fortnight.\n", encoding="utf-8")
         ctx.hook(event("SessionStart", source="startup"))

@@ -28,15 +28,15 @@ def test_32_hooks_and_two_servers_lose_nothing(ctx, existing):
     with serve() as one, serve() as two, ThreadPoolExecutor(34) as pool:
         busy = [pool.submit(work, one, "first"), pool.submit(work, two, "second")]
         shown = list(pool.map(lambda n: ctx.replaced(bash(f"job {n}", log(word=f"job{n}"))), range(32)))
-        for each in busy:
-            each.result()
+        for future in busy:
+            future.result()
         for n, reply in enumerate(shown):
             if reply:
                 assert f"400: {log(word=f'job{n}').splitlines()[-1]}" in two.call(
                     "ctx_show", handle=handle_in(reply["stdout"]), lines="400"
                 )
     with open_store() as store:
-        commands = {note.subject for note in memory.select(store, "kind = ?", memory.COMMAND)}
+        commands = {entry.subject for entry in memory.select(store, "kind = ?", memory.COMMAND)}
     if not all(shown):  # on an overloaded machine a hook gives way, and says so
         assert any(cause in ctx("doctor").text for cause in ("locked", "out of time"))
     assert sum(map(bool, shown)) > 16
@@ -142,13 +142,13 @@ def test_a_hundred_writers_killed_in_mid_write_leave_all_that_they_had_stored(ct
     stored.assert_whole()
     stored.assert_sound()
     with open_store() as store:
-        assert {note.subject for note in memory.select(store, "session = 'killed'")} >= {*promised.values()}
+        assert {entry.subject for entry in memory.select(store, "session = 'killed'")} >= {*promised.values()}
         written = {entry.handle: entry for entry in entries.live(store, "label GLOB '[0-9]*'")}
         assert written.keys() >= promised.keys()
         for entry in written.values():
             assert entry.read() == f"{entry.label}\n" * int(entry.label.split()[2])
         assert [file for file in listed(store.layout.incoming) if file.stat().st_size] == []
-    assert all(each["level"] != "FAIL" for each in json.loads(ctx("doctor", "--json").text))
+    assert all(finding["level"] != "FAIL" for finding in json.loads(ctx("doctor", "--json").text))
 
 
 @posix_only

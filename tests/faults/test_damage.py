@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-from support import bash, files_under, log, open_store, posix_only, started
+from support import bash, files_under, handle_in, log, open_store, posix_only, started
 
 from ctxsieve.memory import log as memory
 
@@ -51,14 +51,14 @@ def test_the_user_is_told_once(ctx, stored, data):
 
 def add_events():
     with open_store() as store:
-        notes = [memory.LogEntry(memory.COMMAND, f"command {n}", "output " * 50) for n in range(1000)]
-        memory.append(store, "host", "s2", "", 2e9, notes)
+        log_entries = [memory.LogEntry(memory.COMMAND, f"command {n}", "output " * 50) for n in range(1000)]
+        memory.append(store, "host", "s2", "", 2e9, log_entries)
     return database().stat().st_size
 
 
 def surviving():
     with open_store() as store:
-        return [int(note.subject.split()[1]) for note in memory.select(store, "session = 's2'")]
+        return [int(entry.subject.split()[1]) for entry in memory.select(store, "session = 's2'")]
 
 
 def test_all_rows_before_a_cut_are_saved(ctx, stored):
@@ -74,7 +74,7 @@ def test_doctor_finds_damage_that_no_query_has_met_and_saves_the_rows_on_both_si
     assert 980 < len(surviving()) < 1000
 
 
-def test_of_many_hooks_that_meet_the_damage_one_mends_it(ctx, stored, data):
+def test_of_many_hooks_that_meet_the_damage_one_repairs_it(ctx, stored, data):
     os.truncate(database(), add_events() * 3 // 4)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: ctx.hook(bash(f"job {n}", log())), range(8)))
@@ -85,27 +85,30 @@ def test_of_many_hooks_that_meet_the_damage_one_mends_it(ctx, stored, data):
 @posix_only
 def test_a_damaged_database_is_not_moved_while_another_process_is_opening_it(stored, monkeypatch):
     os.truncate(database(), add_events() * 3 // 4)
-    inode, connect, mender = database().stat().st_ino, sqlite3.connect, []
+    inode = database().stat().st_ino
+    connect = sqlite3.connect
+    repairer = []
 
-    def slowly(*given, **named):
-        db = connect(*given, **named)
-        if not mender:
-            mender.append(started("recall"))
+    def slowly(*args, **kwargs):
+        db = connect(*args, **kwargs)
+        if not repairer:
+            repairer.append(started("recall"))
             with suppress(subprocess.TimeoutExpired):
-                mender[0].wait(timeout=2)
+                repairer[0].wait(timeout=2)
             assert database().stat().st_ino == inode
         return db
 
     monkeypatch.setattr(sqlite3, "connect", slowly)
     assert surviving()[:600] == list(range(600))
-    mender[0].communicate()
+    repairer[0].communicate()
     stored.assert_whole()
 
 
 def test_a_handle_outlives_the_loss_of_the_databases_log(ctx, stored):
     shown = ctx.replaced(bash("make", log(word="recent")))["stdout"]
     os.truncate(f"{database()}-wal", 100)
-    assert ctx("show", shown.split(" in ")[1][:11], "--raw").text == log(word="recent")
+    assert ctx("show", handle_in(shown), "--raw").text == log(word="recent")
+    assert "recovered output" in ctx("show", handle_in(shown)).text
 
 
 @pytest.mark.parametrize("content", ["rubbish", "a later format"])

@@ -70,7 +70,8 @@ def test_a_read_only_file_system(ctx, disk, store_things, log_is_open):
 def test_files_that_may_not_be_written(ctx, data, stored, folders_too):
     if os.name == "nt":
         pytest.skip("needs POSIX modes")
-    ctx.prefix = [need("unshare"), "-U"] * (os.geteuid() == 0)  # where modes bind root too
+    if os.geteuid() == 0:
+        ctx.prefix = [need("unshare"), "-U"]  # where modes bind root too
     paths = [data, *data.rglob("*")] if folders_too else files_under(data)
     for path in paths:
         path.chmod(0o500)

@@ -1,4 +1,4 @@
-"""The books are honest: the host's own baseline, every cost, and a loss shown as a loss."""
+"""The savings are honest: the host's own baseline, every cost, and a loss shown as a loss."""
 
 import json
 import os
@@ -10,32 +10,32 @@ from support import after, bash, event, files_under, handle_in, log, need, read,
 from ctxsieve.store import savings
 
 
-def books(ctx, scope="conversation", *options, **more):
+def stats(ctx, scope="conversation", *options, **more):
     return json.loads(ctx("stats", "--json", *options, **more).text)[scope]
 
 
 def test_the_baseline_is_what_the_host_would_have_delivered(ctx, home):
-    (home / "spill.txt").write_text(log(20_000), encoding="utf-8")
-    ctx.hook(bash("make", log(500), {"persistedOutputPath": str(home / "spill.txt")}))
-    assert books(ctx)["baseline_bytes"] == 2300
+    (home / "overflow.txt").write_text(log(20_000), encoding="utf-8")
+    ctx.hook(bash("make", log(500), {"persistedOutputPath": str(home / "overflow.txt")}))
+    assert stats(ctx)["baseline_bytes"] == 2300
     ctx.hook(after("Grep", {"pattern": "a"}, {"mode": "content", "content": log(900), "numFiles": 0, "filenames": []}))
-    assert books(ctx)["baseline_bytes"] == 4600
+    assert stats(ctx)["baseline_bytes"] == 4600
 
 
 def test_with_nothing_replaced_nothing_is_saved(ctx):
     ctx.hook(bash("make | head -400", log()))
     ctx.hook(event("PostToolUseFailure", tool_name="Bash", tool_input={"command": "x"}, error=log(100)))
     ctx.store(log())  # by a person
-    assert (books(ctx)["calls"], books(ctx)["net_bytes"], books(ctx, "all_time")["net_bytes"]) == (2, 0, 0)
+    assert (stats(ctx)["calls"], stats(ctx)["net_bytes"], stats(ctx, "all_time")["net_bytes"]) == (2, 0, 0)
 
 
 def test_the_saving_is_to_the_byte_and_fetching_it_all_back_is_a_loss(ctx):
     shown = ctx.replaced(bash("make", log()))["stdout"]
-    assert books(ctx)["net_bytes"] == len(log()) - len(shown.encode())
+    assert stats(ctx)["net_bytes"] == len(log()) - len(shown.encode())
     assert "ctx: saved" in ctx("statusline").text
     ctx("show", handle_in(shown))
-    assert books(ctx)["net_bytes"] < 0
-    assert books(ctx)["sources"]["follow-ups"]["calls"] == 1
+    assert stats(ctx)["net_bytes"] < 0
+    assert stats(ctx)["sources"]["follow-ups"]["calls"] == 1
     assert "This conversation: net loss" in ctx("stats").text
     assert "ctx: lost" in ctx("statusline").text
 
@@ -44,28 +44,28 @@ def test_lines_read_after_a_fold_and_a_repeated_call_are_follow_ups(ctx, project
     lines = source().split("\n")
     ctx.hook(read(project / "a.py", source()))
     ctx.hook(read(project / "a.py", "\n".join(lines[4:12]), 5, offset=5, limit=8))
-    assert books(ctx)["sources"]["follow-ups"]["shown_bytes"] > len("".join(lines[4:12]))
+    assert stats(ctx)["sources"]["follow-ups"]["shown_bytes"] > len("".join(lines[4:12]))
     ctx.hook(read(project / "a.py", source()))
-    assert books(ctx)["net_bytes"] < 0
+    assert stats(ctx)["net_bytes"] < 0
 
 
 def test_the_fixed_text_is_charged_once_and_nothing_is_injected_at_the_start(ctx):
-    assert [ctx.hook(event("SessionStart", source=how)) for how in ("startup", "compact", "resume")] == [{}] * 3
-    assert books(ctx)["sources"]["injected text"]["net_bytes"] == -savings.FIXED_BYTES
+    assert [ctx.hook(event("SessionStart", source=cause)) for cause in ("startup", "compact", "resume")] == [{}] * 3
+    assert stats(ctx)["sources"]["injected text"]["net_bytes"] == -savings.FIXED_BYTES
 
 
 def test_conversation_project_and_all_time(ctx, home, project):
     for session, folder in (("s1", project), ("s2", project), ("s3", home)):
         ctx.hook(bash("make", log(), session_id=session, cwd=str(folder)))
-    assert [books(ctx, scope)["calls"] for scope in ("conversation", "project", "all_time")] == [1, 2, 3]
+    assert [stats(ctx, scope)["calls"] for scope in ("conversation", "project", "all_time")] == [1, 2, 3]
     status = {"session_id": "s3", "workspace": {"project_dir": str(home)}}
     assert ctx("statusline", stdin=json.dumps(status)).text.startswith("ctx: saved 2")
     assert ctx("statusline", stdin='{"session_id": "new"}').text == "ctx: saved 0 B (~0 tokens) net\n"
 
 
-def test_ctx_run_is_booked_when_an_agent_runs_it(ctx):
+def test_ctx_run_is_counted_when_an_agent_runs_it(ctx):
     ctx("digest", "--exit-code", "1", stdin=log(), env={"CLAUDE_CODE_SESSION_ID": "s9"})
-    assert books(ctx, "conversation", "--session", "s9")["baseline_bytes"] == 10_040
+    assert stats(ctx, "conversation", "--session", "s9")["baseline_bytes"] == 10_040
 
 
 def test_the_page_in_a_real_browser(ctx, home):
@@ -82,7 +82,7 @@ def test_the_page_in_a_real_browser(ctx, home):
         assert hostile in page.inner_text("#largest")
         assert "net saving" in page.inner_text("#conversation")
         widths = [bar.bounding_box()["width"] for bar in page.locator("#conversation tr:has-text('shell') .bar").all()]
-        figures = books(ctx)["sources"]["shell"]
+        figures = stats(ctx)["sources"]["shell"]
         assert widths[1] / widths[0] == pytest.approx(figures["shown_bytes"] / figures["baseline_bytes"], abs=0.01)
         assert page.locator("#conversation tr:has-text('injected') .bar.loss").bounding_box()["width"] > 0
         browser.close()
@@ -121,7 +121,7 @@ def test_audit_of_something_else_says_so(ctx, project):
 def test_reading_a_whole_fold_back_by_range_is_a_loss(ctx, project):
     ctx.hook(read(project / "a.py", source()))
     ctx.hook(read(project / "a.py", source(), offset=1, limit=900))
-    assert books(ctx)["net_bytes"] < 0
+    assert stats(ctx)["net_bytes"] < 0
 
 
 def test_audit_charges_for_a_write_that_the_guard_would_have_stopped(ctx, project):
@@ -132,7 +132,7 @@ def test_audit_charges_for_a_write_that_the_guard_would_have_stopped(ctx, projec
 
 def test_a_conversation_is_named_by_the_start_of_its_id_and_an_unknown_one_is_refused(ctx):
     ctx.hook(bash("make", log(), session_id="4f7k2qa9-77"))
-    assert books(ctx, "conversation", "--session", "4f7k2qa9")["calls"] == 1
+    assert stats(ctx, "conversation", "--session", "4f7k2qa9")["calls"] == 1
     assert "no conversation" in ctx("stats", "--session", "other", status=1).errors
 
 
@@ -146,4 +146,6 @@ def test_the_page_replaces_only_a_page_of_its_own(ctx, project):
 def test_a_loss_beyond_the_baseline_is_no_share_of_it(ctx):
     ctx.hook(event("SessionStart", source="startup"))
     ctx.hook(bash("ls", "a"))
-    assert "%" not in ctx("stats").text
+    text = ctx("stats").text
+    assert "net loss" in text
+    assert "%" not in text

@@ -42,7 +42,7 @@ def test_outputs_and_documents(ctx):
     assert "없습니다" in ctx("search", "파일").text
 
 
-def test_memory_and_accounts(ctx):
+def test_memory_and_savings(ctx):
     state = ctx("recall").text
     for fact in (
         "Never touch the migrations folder.",

@@ -54,7 +54,9 @@ def test_the_first_hit_has_the_line_under_its_true_number(haystack, find, query,
 
 
 def test_symbols_match_literally(haystack, find):
-    assert "C#" not in render([find("C++")])
+    reply = render([find("C++")])
+    assert "C++ long ago" in reply
+    assert "C#" not in reply
 
 
 def test_a_correction_is_told(haystack, find):
@@ -101,9 +103,9 @@ def test_a_word_in_a_huge_line_is_found_without_bloating_the_store(find, data):
 
 def test_nine_searches_in_a_row_are_all_answered_within_their_size(haystack, find):
     for _ in range(9):
-        answer = find("request served")
-        assert len(answer.hits) == 3
-        assert len(render([answer]).encode()) < sum(SNIPPET_BYTES) + 250
+        result = find("request served")
+        assert len(result.hits) == 3
+        assert len(render([result]).encode()) < sum(SNIPPET_BYTES) + 250
 
 
 def test_a_query_past_the_limit_is_refused(ctx):

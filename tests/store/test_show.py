@@ -47,7 +47,9 @@ def test_bad_input_gets_a_clear_error(ctx, option, value, cause):
     "original", [log(1500), "first\n" + "단어 word " * 9000 + "\nlast\n"], ids=["lines", "one line"]
 )
 def test_pages_add_up_to_the_whole(ctx, original):
-    handle, wanted, lines = ctx.store(original), "1-", {}
+    handle = ctx.store(original)
+    wanted = "1-"
+    lines = {}
     while wanted:
         page = ctx("show", handle, "--lines", wanted).text
         assert len(page.encode()) < 25_000
@@ -74,6 +76,7 @@ def test_grep_in_a_huge_line_gives_the_place(ctx):
 )
 def test_a_read_deny_rule_binds_a_files_stored_text(ctx, project, rule):
     handle, other = ctx.store(log(word="payroll"), "cat exports/a.log"), ctx.store(log())
+    assert handle in ctx("search", "payroll").text
     (project / ".claude").mkdir()
     (project / ".claude/settings.json").write_text(json.dumps({"permissions": {"deny": [rule]}}), encoding="utf-8")
     assert rule in ctx("show", handle, status=1).errors

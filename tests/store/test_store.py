@@ -45,14 +45,12 @@ def test_the_quota_holds_and_space_is_really_freed(ctx, project, data):
     assert "expired" in ctx("show", first, status=1).errors
 
 
-@pytest.mark.parametrize("lines", [400, 60_000])
-@pytest.mark.parametrize("fault", ["unwritable", "too small"])
-def test_with_no_room_the_output_arrives_whole(ctx, project, data, fault, lines):
-    if fault == "unwritable":
+@pytest.mark.parametrize(("cause", "lines"), [("unwritable", 400), ("unwritable", 60_000), ("too small", 60_000)])
+def test_with_no_space_the_output_arrives_whole(ctx, project, data, cause, lines):
+    if cause == "unwritable":
         data.write_text("a file where the folder should be", encoding="utf-8")
     else:
         configure(project, "[store]\nquota_mb = 2\n")
-        lines = 60_000
     done = ctx("digest", stdin=log(lines))
     assert done.text == log(lines)
     assert "left as it is" in done.errors
@@ -79,6 +77,7 @@ def test_a_project_that_is_never_opened_again_expires_too(ctx, home):
     code_index = [*Path(open_store().layout.folder).glob("code*")]
     for path in code_index:
         os.utime(path, (0, time.time() - 15 * 86_400))
+    assert open_store().layout.output_files()
     ctx.hook(event("SessionStart", cwd=str(home)))
     assert code_index and not any(map(Path.exists, code_index))
     assert open_store().layout.output_files() == []

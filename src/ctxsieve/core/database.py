@@ -1,7 +1,5 @@
 """Opening a SQLite file: private, in WAL mode, migrated, and set aside when it is damaged."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time
@@ -13,8 +11,8 @@ from ctxsieve.core.errors import NewerFormatError
 SUFFIXES = ("", "-wal", "-shm")
 DAMAGED = ".damaged-"
 IN_MEMORY = ":memory:"
-# The log is kept small, since it counts towards the quota.
-LOG_BYTES = 256 * 1024
+# The WAL is kept small, since it counts towards the quota.
+WAL_BYTES = 256 * 1024
 _PAGE_BYTES = 4096
 
 Filler = Callable[[sqlite3.Connection], None]
@@ -47,15 +45,15 @@ def connect(path: str, migrations: Sequence[str], wait: float, fill: Filler | No
 
 
 def connect_to_read(path: str) -> sqlite3.Connection:
-    """Open `path` with no write, not even of the file that a WAL database is shared through, if it has no log."""
+    """Open `path` read-only. If its WAL is empty, not even the `-shm` file is written."""
     from pathlib import Path
 
-    how = "mode=ro" if files.size_of(f"{path}-wal") else "immutable=1"
-    return sqlite3.connect(f"{Path(path).as_uri()}?{how}", uri=True, isolation_level=None)
+    mode = "mode=ro" if files.size_of(f"{path}-wal") else "immutable=1"
+    return sqlite3.connect(f"{Path(path).as_uri()}?{mode}", uri=True, isolation_level=None)
 
 
 def check_format(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -> bool:
-    """Is the file up to date?"""
+    """Is the file up to date? Raises NewerFormatError if a later release wrote it."""
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(migrations):
         raise NewerFormatError(f"{path} was written by a newer ctx (format {version}); upgrade ctx to open it")
@@ -65,14 +63,14 @@ def check_format(db: sqlite3.Connection, path: str, migrations: Sequence[str]) -
 def _migrate(db: sqlite3.Connection, path: str, migrations: Sequence[str], fill: Filler | None) -> None:
     is_current = check_format(db, path, migrations)
     db.execute("PRAGMA synchronous = NORMAL")
-    db.execute(f"PRAGMA wal_autocheckpoint = {LOG_BYTES // _PAGE_BYTES}")
-    db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES // 2}")
+    db.execute(f"PRAGMA wal_autocheckpoint = {WAL_BYTES // _PAGE_BYTES}")
+    db.execute(f"PRAGMA journal_size_limit = {WAL_BYTES // 2}")
     if is_current:
         return
     db.execute("PRAGMA auto_vacuum = FULL")
     db.execute("PRAGMA journal_mode = WAL")
     with Transaction(db):
-        if check_format(db, path, migrations):  # another process has been quicker
+        if check_format(db, path, migrations):  # another process has migrated it meanwhile
             return
         version = db.execute("PRAGMA user_version").fetchone()[0]
         for script in migrations[version:]:
@@ -84,7 +82,7 @@ def _migrate(db: sqlite3.Connection, path: str, migrations: Sequence[str], fill:
 
 
 class Transaction:
-    """Takes the write lock at once, so that it never has to be won halfway."""
+    """Takes the write lock at once, so that no statement inside can fail to get it."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -93,7 +91,7 @@ class Transaction:
         try:
             self._db.execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
-            if is_busy(error):  # one wait in vain is enough for a connection
+            if is_busy(error):  # after one timeout, this connection does not wait again
                 self._db.execute("PRAGMA busy_timeout = 0")
             raise
         return self._db

@@ -31,20 +31,20 @@ def open_private(path: str, mode: str) -> BinaryIO:
 def replace_file(path: str, data: bytes) -> None:
     """Give `path` new content in one step. A symlink stays a link, and an existing file keeps its mode."""
     target = os.path.realpath(path)
-    draft = f"{target}.{os.urandom(4).hex()}.tmp"
+    temporary = f"{target}.{os.urandom(4).hex()}.tmp"
     try:
-        with open_private(draft, "xb") as file:
+        with open_private(temporary, "xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if os.path.exists(target):
             old = os.stat(target)
-            os.chmod(draft, old.st_mode & 0o7777)
+            os.chmod(temporary, old.st_mode & 0o7777)
             if sys.platform != "win32" and os.geteuid() == 0:
-                os.chown(draft, old.st_uid, old.st_gid)
-        _rename(draft, target)
+                os.chown(temporary, old.st_uid, old.st_gid)
+        _rename(temporary, target)
     finally:
-        remove(draft)
+        remove(temporary)
 
 
 def _rename(old: str, new: str) -> None:
@@ -66,6 +66,7 @@ def remove(path: str) -> None:
 
 
 def try_remove(path: str, older_than: float | None = None) -> None:
+    """Delete `path` if possible; with `older_than`, only if it was last modified before that time."""
     try:
         if older_than is None or os.path.getmtime(path) < older_than:
             os.remove(path)
@@ -96,7 +97,7 @@ def size_of(path: str) -> int:
 
 
 def modified(path: str) -> float:
-    """0 for a file that is not there."""
+    """When `path` was last modified, or 0 if it is not there."""
     try:
         return os.path.getmtime(path)
     except OSError:

@@ -1,7 +1,5 @@
 """Sizes, ages and counts in words, and text cut to a size."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 

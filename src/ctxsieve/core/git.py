@@ -1,6 +1,4 @@
-"""A git checkout: what its files tell, and asking git for the rest."""
-
-from __future__ import annotations
+"""Running git, and reading a checkout's branch and worktree straight from its files."""
 
 import os
 
@@ -13,7 +11,7 @@ _OPTIONS = (
 
 
 def run(folder: str, *arguments: str, may_fetch: bool = False) -> tuple[bytes, str]:
-    """Git's output, and its complaint if it failed. It takes no lock and starts no file monitor.
+    """Git's output, and its error message if it failed. It takes no lock and starts no file monitor.
 
     A partial clone downloads what it lacks only with `may_fetch`.
     """
@@ -21,7 +19,7 @@ def run(folder: str, *arguments: str, may_fetch: bool = False) -> tuple[bytes, s
 
     env = None if may_fetch else {**os.environ, "GIT_ALLOW_PROTOCOL": "none"}
     try:
-        done = subprocess.run(
+        result = subprocess.run(
             ["git", "-C", folder, *_OPTIONS, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -30,20 +28,20 @@ def run(folder: str, *arguments: str, may_fetch: bool = False) -> tuple[bytes, s
         )
     except OSError as error:
         return b"", "git is not installed" if isinstance(error, FileNotFoundError) else str(error)
-    complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
-    return done.stdout, (complaint or f"exit status {done.returncode}") if done.returncode else ""
+    message = result.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+    return result.stdout, (message or f"exit status {result.returncode}") if result.returncode else ""
 
 
 def git_folder(root: str) -> str:
     """The checkout's own git folder, which for a worktree or a submodule is elsewhere."""
     path = os.path.join(root, ".git")
-    pointer = _line(path)
+    pointer = _first_line(path)
     return os.path.join(root, pointer.removeprefix("gitdir: ")) if pointer.startswith("gitdir: ") else path
 
 
 def branch_of(root: str) -> str:
     """The branch that is checked out, or '' if there is none."""
-    head = _line(os.path.join(git_folder(root), "HEAD"))
+    head = _first_line(os.path.join(git_folder(root), "HEAD"))
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
 
 
@@ -54,7 +52,7 @@ def worktree_of(folder: str) -> str:
     return root if is_linked and os.path.basename(os.path.dirname(git_folder(root))) == "worktrees" else ""
 
 
-def _line(path: str) -> str:
+def _first_line(path: str) -> str:
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             return file.readline(4096).strip()

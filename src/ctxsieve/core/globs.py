@@ -4,8 +4,6 @@ pathspec's expressions try every way of sharing a path among the stars. For all 
 is as good as any other, so it is made final with an atomic group, which only the "simple" backend knows.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 
@@ -14,7 +12,8 @@ from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 # As pathspec writes a leading and an inner `**`, and a `*` with another after it in the same name.
 # Each has a slash, which no part of a name can have, so a user's own text is never taken for one.
-_ANY_START, _ANY_FOLDERS = "^(?:.+/)?", "(?:/.+)?"
+_ANY_START = "^(?:.+/)?"
+_ANY_FOLDERS = "(?:/.+)?"
 _EARLY_STAR = re.compile(r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)")
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^/\]|(\[\^?\]?[^\]]*\])")
 

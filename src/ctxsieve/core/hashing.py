@@ -1,7 +1,5 @@
 """A quick 63-bit fingerprint, for telling texts apart. It is no defence against a forger."""
 
-from __future__ import annotations
-
 import zlib
 
 

@@ -1,16 +1,12 @@
 """JSON with comments and trailing commas."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any
 
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'
-
-
 _COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_LAST_COMMA = re.compile(_STRING + r"|(?<![\[{,]),(?=\s*[\]}])")
+_TRAILING_COMMA = re.compile(_STRING + r"|(?<![\[{,]),(?=\s*[\]}])")
 
 
 def loads(text: str) -> Any:
@@ -19,8 +15,8 @@ def loads(text: str) -> Any:
 
 
 def blanked(text: str) -> str:
-    """Plain JSON in which everything is where it was, with spaces for comments and trailing commas."""
-    return _LAST_COMMA.sub(_blank, without_comments(text))
+    """Plain JSON with the same offsets: comments and trailing commas become spaces."""
+    return _TRAILING_COMMA.sub(_blank, without_comments(text))
 
 
 def without_comments(text: str) -> str:

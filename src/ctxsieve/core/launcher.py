@@ -1,7 +1,5 @@
 """How a host starts ctx."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -18,27 +16,29 @@ def argv(*arguments: str) -> list[str]:
 
 def shell_line(*arguments: str) -> str:
     """The same for a POSIX shell, which on Windows is Git Bash."""
-    import shlex
-
-    program, *rest = argv(*arguments)
-    return shlex.join([program.replace("\\", "/") if os.name == "nt" else program, *rest])
+    return _posix_line(argv(*arguments))
 
 
 def hook_line(host: str, event: str = "", on_windows: str = POSIX) -> str:
     """A hook's command, for the shell that the host uses here. It succeeds in silence even if ctx has been deleted."""
-    return line_for(on_windows if os.name == "nt" else POSIX, argv("hook", host, *[event] * bool(event)))
+    words = argv("hook", host, event) if event else argv("hook", host)
+    return line_for(on_windows if os.name == "nt" else POSIX, words)
 
 
 def line_for(shell: str, words: list[str]) -> str:
     if shell == POWERSHELL:  # which takes curly quotes for quotes too
-        quoted = ("'" + "".join(c * (1 + (c in "'‘’")) for c in word) + "'" for word in words)
+        quoted = ("'" + "".join(c + c if c in "'‘’" else c for c in word) + "'" for word in words)
         return f"try {{ & {' '.join(quoted)} }} catch {{}}; exit 0"
     if shell == CMD:
         return " ".join(word if word.replace("-", "").isalnum() else f'"{word}"' for word in words) + " 2>nul || exit 0"
+    return f"{_posix_line(words)} 2>/dev/null || true"
+
+
+def _posix_line(words: list[str]) -> str:
     import shlex
 
-    program = words[0].replace("\\", "/") if os.name == "nt" else words[0]
-    return f"{shlex.join([program, *words[1:]])} 2>/dev/null || true"
+    program, *arguments = words
+    return shlex.join([program.replace("\\", "/") if os.name == "nt" else program, *arguments])
 
 
 def is_ours(command: object, host: str) -> bool:

@@ -1,7 +1,5 @@
 """A block that ctx keeps up to date inside somebody's markdown file. Every other byte stays as it is."""
 
-from __future__ import annotations
-
 import os
 import re
 
@@ -15,10 +13,10 @@ def put(path: str, name: str, text: str) -> bool:
     is_new = not os.path.exists(path)
     with open(path, "a+b" if is_new else "rb") as file:  # a new file gets the user's usual mode
         before = file.read()
-    wide = wide_encoding(before)
-    codec, errors = (wide, "surrogatepass") if wide else ("utf-8", "surrogateescape")
+    utf16 = wide_encoding(before)
+    codec, errors = (utf16, "surrogatepass") if utf16 else ("utf-8", "surrogateescape")
     try:
-        if not wide and not text.isascii():
+        if not utf16 and not text.isascii():
             before.decode()  # UTF-8 inside another encoding would spoil both
         after = spliced(before.decode(codec, errors), name, text).encode(codec, errors)
     except UnicodeError:
@@ -31,16 +29,18 @@ def put(path: str, name: str, text: str) -> bool:
 
 
 def without(document: str, name: str) -> str:
-    """`document` less the block, and the blank line that was put before it."""
+    """`document` without the block and the blank line that was put before it."""
     if name not in document or (emptied := spliced(document, name, "\0")).startswith(document.rstrip()):
         return document
-    start, end = emptied.rfind("<!--", 0, at := emptied.index("\0")), emptied.index("-->", at) + 3
-    before, after = emptied[:start], emptied[end:].removeprefix("\r").removeprefix("\n")
+    inside = emptied.index("\0")
+    before = emptied[: emptied.rfind("<!--", 0, inside)]
+    after = emptied[emptied.index("-->", inside) + 3 :].removeprefix("\r").removeprefix("\n")
     is_spaced = not after and before.endswith(("\n\n", "\n\r\n"))
     return (before[:-1].removesuffix("\r") if is_spaced else before) + after
 
 
 def spliced(document: str, name: str, text: str) -> str:
+    """`document` with `text` as the block called `name`."""
     begin, end = f"<!-- ctx {name}: begin -->", f"<!-- ctx {name}: end -->"
     # Any line that starts like a marker counts, so that a mangled one is refused and not taken for the user's text.
     marker = re.compile(rf"^[\ufeff \t]*(<!--[ \t]*ctx[ \t]+{re.escape(name)}\b[^\r\n]*)", re.MULTILINE | re.IGNORECASE)
@@ -50,9 +50,10 @@ def spliced(document: str, name: str, text: str) -> str:
     body = "\n".join([begin, text, end]).replace("\n", newline)
     found = list(marker.finditer(document))
     if not found:
-        gap = 0 if document in ("", "\ufeff") or document.endswith(newline * 2) else 2 - document.endswith("\n")
-        return document + newline * gap + body + newline
-    if [each[1].rstrip() for each in found] != [begin, end]:
-        lines = ", ".join(str(document.count("\n", 0, each.start()) + 1) for each in found)
+        if document not in ("", "\ufeff") and not document.endswith(newline * 2):
+            document += newline if document.endswith("\n") else newline * 2
+        return document + body + newline
+    if [match[1].rstrip() for match in found] != [begin, end]:
+        lines = ", ".join(str(document.count("\n", 0, match.start()) + 1) for match in found)
         raise CtxError(f"its markers are damaged (line {lines}). It needs one {begin} and then one {end}, or neither.")
     return document[: found[0].start(1)] + body + document[found[1].start(1) + len(end) :]

@@ -1,7 +1,5 @@
 """Where ctx keeps its data, and which project a folder belongs to."""
 
-from __future__ import annotations
-
 import os
 import sys
 import zlib
@@ -15,8 +13,8 @@ def home() -> str:
 
 def data_home() -> str:
     """The folder that holds everything ctx writes."""
-    if moved := os.environ.get("CTX_HOME", "").strip():
-        return os.path.abspath(os.path.expanduser(moved))
+    if override := os.environ.get("CTX_HOME", "").strip():
+        return os.path.abspath(os.path.expanduser(override))
     for variable in ("CONTEXT_MODE_DIR", "CONTEXT_MODE_DATA_DIR"):
         if shared := os.environ.get(variable, "").strip():
             return os.path.join(os.path.abspath(os.path.expanduser(shared)), "ctxsieve")
@@ -25,8 +23,8 @@ def data_home() -> str:
 
 def user_config_file() -> str:
     """The settings file that applies to all of the user's projects."""
-    moved = os.environ.get("CTX_HOME", "").strip()
-    folder = data_home() if moved else _user_folder("APPDATA", "XDG_CONFIG_HOME", "~/.config")
+    override = os.environ.get("CTX_HOME", "").strip()
+    folder = data_home() if override else _user_folder("APPDATA", "XDG_CONFIG_HOME", "~/.config")
     return os.path.join(folder, "config.toml")
 
 
@@ -54,9 +52,10 @@ def project_root(start: str) -> str:
 
     A home folder kept in git does not swallow the projects below it.
     """
-    start, users = os.path.realpath(start), home()
+    start = os.path.realpath(start)
+    user_home = home()
     for folder in ancestors(start):
-        if folder == users:
+        if folder == user_home:
             break
         if any(os.path.exists(os.path.join(folder, mark)) for mark in PROJECT_MARKS):
             return folder

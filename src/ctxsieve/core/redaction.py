@@ -3,8 +3,6 @@
 It works on bytes, so text that holds no secret comes out byte for byte, and it never adds or removes a line.
 """
 
-from __future__ import annotations
-
 import re
 
 from ctxsieve.core.lazy_regex import lazy
@@ -68,7 +66,7 @@ _ASSIGNED = lazy(
 _NAME_BYTES = bytes(c for c in range(128) if chr(c).isalnum()) + b"_.-"
 _SECRET_KEY = lazy(rb"(?:api|secret|access|private|signing|encryption|account|auth|master)[_-]?key$")
 _HARMLESS_NAME = lazy(rb"(?:page|next|continuation|sync|max|num|bos|eos|pad|unk|cancel\w*)[_-]?token$")
-_NO_SECRET = lazy(  # a variable, a placeholder, a path, a plain word
+_NOT_A_SECRET = lazy(  # a variable, a placeholder, a path, a plain word
     rb"\$(?:[({]|[A-Z_0-9]+$|[a-z_]+$)|[<{%*=]|\[ctx-|[.~]{0,2}/[a-z_.]+(?:/|$)"
     rb"|(?i:true|false|null|none|nil|yes|no|on|off|undefined|redacted|required|password|option|flag|argument)$"
 )
@@ -76,20 +74,7 @@ _REFERENCE = lazy(  # an attribute, a constant, a type, or a name such as my-tls
     rb"[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z]+)+$|(?:[A-Z][a-z]+\d*)+(?:String|Str|Type)$|(?:[a-z]+-){3,}\d*$"
 )
 _REST_OF_WORD = lazy(rb"[^\s\"']*+(?![^\r\n])")
-_SPOKEN_NAMES = (
-    "password",
-    "passwd",
-    "passphrase",
-    "pw",
-    "secret",
-    "token",
-    "api key",
-    "비번",
-    "비밀번호",
-    "암호",
-    "토큰",
-    "키",
-)
+_SPOKEN_NAMES = "password,passwd,passphrase,pw,secret,token,api key,비번,비밀번호,암호,토큰,키".split(",")
 _SPOKEN = lazy(
     rf"(?i)((?<![a-z])(?:{'|'.join(_SPOKEN_NAMES)})(?:(?: for \S+(?: \S+)?)? is:?| ?[:=]|[은는이가]) *[`'\"]?)"
     r"([!#-&(-_a-~]{5,200}[!#-&(*+/-:<-_a-~])"
@@ -100,16 +85,18 @@ _DIGITS = frozenset(b"0123456789")
 
 def redact(data: bytes) -> bytes:
     """`data` with each recognised secret replaced by MASK."""
-    # The dozens of literals are looked for in a sketch, which for repetitive output is far shorter.
-    sketch = b"\n".join(set(data.translate(None, _HEX).split(b"\n")))
-    if _KEY_BEGINS in sketch:
+    # The dozens of literals are first looked for in the distinct lines without their hex digits,
+    # which for repetitive output is far less text.
+    condensed = b"\n".join(set(data.translate(None, _HEX).split(b"\n")))
+    if _KEY_BEGINS in condensed:
         data = _PRIVATE_KEY.sub(lambda m: (m[1] or m[3]) + _KEY_MATERIAL.sub(_MASK, m[2] or m[4] or b""), data)
     for literals, pattern in _TOKENS:
-        if any(literal.translate(None, _HEX) in sketch and literal in data for literal in literals):
+        if any(literal.translate(None, _HEX) in condensed and literal in data for literal in literals):
             compiled = re.compile(pattern)
             data = compiled.sub(rb"\1" + _MASK if compiled.groups else _MASK, data)
-    pieces, done = [], 0
-    for start, end in sorted(_named_values(data, sketch)):
+    pieces = []
+    done = 0
+    for start, end in sorted(_named_values(data, condensed)):
         if start >= done:
             pieces += [data[done:start], _MASK]
             done = end
@@ -139,69 +126,72 @@ def open_key_start(data: bytes) -> int:
     return start if start >= 0 and b"-----END " not in data[start:] else -1
 
 
-def _named_values(data: bytes, sketch: bytes) -> list[tuple[int, int]]:
-    sketch = sketch.lower().translate(None, _HEX)
-    names = [name for name in _NAMES if name.translate(None, _HEX) in sketch]
-    lower, spans = data.lower() if names else b"", []
+def _named_values(data: bytes, condensed: bytes) -> list[tuple[int, int]]:
+    condensed = condensed.lower().translate(None, _HEX)
+    names = [name for name in _NAMES if name.translate(None, _HEX) in condensed]
+    lower = data.lower() if names else b""
+    spans = []
     for name in names:
-        at = lower.find(name)
-        while at >= 0:
-            at += len(name)
-            if (
-                _may_be_assigned(lower, at)
-                and (found := _ASSIGNED.match(data, at))
-                and (end := _secret_end(data, found))
-            ):
-                spans.append((found.start("value"), end))
-            at = lower.find(name, at)
+        end = 0
+        while (start := lower.find(name, end)) >= 0:
+            end = start + len(name)
+            found = _ASSIGNED.match(data, end) if _may_be_assigned(lower, end) else None
+            if found and (secret_end := _secret_end(data, found)):
+                spans.append((found.start("value"), secret_end))
     return spans
 
 
-def _may_be_assigned(lower: bytes, at: int) -> bool:
+def _may_be_assigned(lower: bytes, name_end: int) -> bool:
     """Most such names are words in a sentence, which can be told without compiling the pattern."""
-    sign = lower[at : at + 40].lstrip(_NAME_BYTES).lstrip(b"\\\"'] ")[:1]
-    return sign in (b"=", b":", b">", b"\x1b") or b"--" in lower[max(0, at - 48) : at]
+    sign = lower[name_end : name_end + 40].lstrip(_NAME_BYTES).lstrip(b"\\\"'] ")[:1]
+    return sign in (b"=", b":", b">", b"\x1b") or b"--" in lower[max(0, name_end - 48) : name_end]
 
 
 def _secret_end(data: bytes, found: re.Match[bytes]) -> int:
     """Where the value of `name = value` ends, if it is a secret; else 0."""
-    at, value, sign, end = found.end("rest"), found["value"], found["sign"], found.end("value")
-    before = data[max(0, at - 48) : at]
+    value, sign = found.group("value", "sign")
+    name_end = found.end("rest")
+    end = found.end("value")
+    before = data[max(0, name_end - 48) : name_end]
     lead = before.rstrip(_NAME_BYTES)
     name = before[len(lead) :]
     if (sign == b" " and not name.startswith(b"--")) or (sign == b">" and not lead.endswith(b"<")):
         return 0
-    if lead.endswith((b"expected ", b"::")) or _NO_SECRET.match(value):
+    if lead.endswith((b"expected ", b"::")) or _NOT_A_SECRET.match(value):
         return 0
-    last = _REST_OF_WORD.match(data, end, end + 200)
-    if not _is_secret(name, sign, value, bool(found["quote"]), ends_line=bool(last)):
+    rest = _REST_OF_WORD.match(data, end, end + 200)
+    if not _is_secret(name, sign, value, bool(found["quote"]), ends_line=bool(rest)):
         return 0
     # On a line of its own, as in an env file, the value runs to the line's end whatever it holds.
     starts_line = not lead or lead.endswith((b"\n", b"\r", b"\xef\xbb\xbf"))
-    return last.end() if last and sign == b"=" and not found["quote"] and starts_line else end
+    return rest.end() if rest and sign == b"=" and not found["quote"] and starts_line else end
 
 
 def _is_secret(name: bytes, sign: bytes, value: bytes, quoted: bool, ends_line: bool) -> bool:
     """Code and prose use the same names, and masking those would hide facts."""
-    lower, has_digit = name.lower(), not _DIGITS.isdisjoint(value)
+    lower = name.lower()
     is_variable = name.isupper() and sign == b"="
     if lower.endswith(b"key") and not _SECRET_KEY.search(lower):
-        return is_variable and has_digit and len(value) >= 20 and value.replace(b"_", b"").isalnum()
+        return is_variable and _has_digit(value) and len(value) >= 20 and value.replace(b"_", b"").isalnum()
     if lower.endswith((b"_pass", b"pwd")):  # also a count of tests, or a folder
         return sign == b"=" and len(value) >= 6 and not value.isdigit() and b"/" not in value
-    password = b"passw" in lower
     if _HARMLESS_NAME.search(lower) or (lower.endswith(b"s") and b"credential" not in lower):
         return False  # "tokens: 12", "secrets: inherit"
     if is_variable:
-        return password or not value.isdigit() or len(value) > 7
-    in_code = sign == b" = " and not quoted and lower.rpartition(b"_")[2] in value.lower()
+        return b"passw" in lower or not value.isdigit() or len(value) > 7
+    return _is_secret_literal(lower, sign, value, quoted, ends_line)
+
+
+def _is_secret_literal(name: bytes, sign: bytes, value: bytes, quoted: bool, ends_line: bool) -> bool:
+    """Outside an environment variable, the value may also be code or prose. `name` is in lower case."""
+    in_code = sign == b" = " and not quoted and name.rpartition(b"_")[2] in value.lower()
     if in_code or b" " in value or (not quoted and _REFERENCE.match(value)):
         return False
-    if password:
-        return len(value) >= 4 and (
-            has_digit
-            or quoted
-            or sign in b" >"
-            or (ends_line and len(value) >= 12 and value.isalpha() and value.islower())
-        )
-    return len(value) >= 8 and has_digit and not value.isdigit()
+    if b"passw" in name:
+        is_passphrase = ends_line and len(value) >= 12 and value.isalpha() and value.islower()
+        return len(value) >= 4 and (_has_digit(value) or quoted or sign in b" >" or is_passphrase)
+    return len(value) >= 8 and _has_digit(value) and not value.isdigit()
+
+
+def _has_digit(value: bytes) -> bool:
+    return not _DIGITS.isdisjoint(value)

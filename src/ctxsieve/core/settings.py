@@ -104,8 +104,9 @@ def load_file(project_file: str | None) -> Settings:
     settings = Settings()
     if os.path.isfile(user_file := paths.user_config_file()):
         vars(settings).update(_read(user_file))
-    for name, value in _read(project_file).items() if project_file else ():
-        setattr(settings, name, _STRICTER[name](getattr(settings, name), value) if name in _STRICTER else value)
+    if project_file:
+        for name, value in _read(project_file).items():
+            setattr(settings, name, _STRICTER[name](getattr(settings, name), value) if name in _STRICTER else value)
     if switched_off():
         settings.switch_off()
     settings.fetch_strict |= _is_set("CTX_FETCH_STRICT")
@@ -127,40 +128,46 @@ def _read(path: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
     # Other tables are left alone, unless they look meant for ctx: the file is shared with other tools.
     for name in document.keys() - tables:
-        if meant := _meant(name, document[name], known):
-            raise CtxError(f"{path}: ctx does not read {name!r}; write {meant[1]} under [{meant[0]}]")
+        if intended := _intended_setting(name, document[name], known):
+            raise CtxError(f"{path}: ctx does not read {name!r}; write {intended[1]} under [{intended[0]}]")
     for table in tables & document.keys():
         if not isinstance(document[table], dict):
             raise CtxError(f"{path}: {table} must be a table, written [{table}]")
         for key, value in document[table].items():
-            name = f"{table}_{key}"
-            if (table, key) not in known:
-                if table in _OPEN_TABLES and (table, _plain(key)) not in known:
-                    continue
+            if (table, key) in known:
+                values[f"{table}_{key}"] = _validated(path, table, key, value)
+            elif table not in _OPEN_TABLES or (table, _normalized(key)) in known:
                 keys = ", ".join(other for its_table, other in known if its_table == table)
                 raise CtxError(f"{path}: [{table}] has no setting {key!r}; it has {keys}")
-            kind = type(getattr(Settings, name))
-            strings = isinstance(value, list) and all(isinstance(item, str) for item in value)
-            values[name] = tuple(value) if strings else value
-            if name in _CHOICES and value not in _CHOICES[name]:
-                raise CtxError(f"{path}: {table}.{key} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
-            if type(values[name]) is not kind or (kind is int and value < (name != "memory_keep_days")):
-                raise CtxError(f"{path}: {table}.{key} must be {_KINDS[kind]}, not {value!r}")
     return values
 
 
-def _meant(name: str, value: object, known: list[tuple[str, str]]) -> tuple[str, str] | None:
+def _validated(path: str, table: str, key: str, value: Any) -> object:
+    """`value` as Settings holds it. Raises CtxError if the setting does not allow it."""
+    name = f"{table}_{key}"
+    if name in _CHOICES and value not in _CHOICES[name]:
+        raise CtxError(f"{path}: {table}.{key} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
+    kind = type(getattr(Settings, name))
+    if kind is tuple and isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return tuple(value)
+    minimum = 0 if name == "memory_keep_days" else 1
+    if type(value) is not kind or (kind is int and value < minimum):
+        raise CtxError(f"{path}: {table}.{key} must be {_KINDS[kind]}, not {value!r}")
+    return value
+
+
+def _intended_setting(name: str, value: object, known: list[tuple[str, str]]) -> tuple[str, str] | None:
     """The setting that a misspelt table holds, or that a key outside any table stands for."""
     if not isinstance(value, dict):
-        return next((pair for pair in known if _plain(name) in (pair[1], "_".join(pair))), None)
-    held = [pair for key in map(_plain, value) for pair in known if pair[1] == key]
-    if not held:
+        return next((pair for pair in known if _normalized(name) in (pair[1], "_".join(pair))), None)
+    candidates = [pair for key in map(_normalized, value) for pair in known if pair[1] == key]
+    if not candidates:
         return None  # which spares each hook the import
     from difflib import get_close_matches
 
-    tables = get_close_matches(_plain(name), {table for table, _ in held}, cutoff=0.8)
-    return next((pair for table in tables for pair in held if pair[0] == table), None)
+    tables = get_close_matches(_normalized(name), {table for table, _ in candidates}, cutoff=0.8)
+    return next((pair for table in tables for pair in candidates if pair[0] == table), None)
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.lower().replace("-", "_").replace(".", "_")

@@ -1,6 +1,4 @@
-"""Bytes to text: a byte-order mark, else UTF-8, else whatever chardet makes of the rest."""
-
-from __future__ import annotations
+"""Decoding bytes, and normalising the Unicode form and the line ends of text."""
 
 import codecs
 import os
@@ -110,7 +108,7 @@ def _users_own(data: bytes) -> str | None:
 
 
 def composed(text: str) -> str:
-    """With Hangul and accents as whole characters. macOS often saves them in pieces."""
+    """`text` in NFC, with Hangul and accents as whole characters. macOS often saves them in pieces."""
     if text.isascii():
         return text
     import unicodedata
@@ -123,7 +121,7 @@ def caseless(text: str) -> str:
 
 
 def line_end(text: str) -> str:
-    """What ends the first line, and so the others."""
+    """The line ending that `text` uses, judged by its first line."""
     first, feed, _ = text.partition("\n")
     if "\r" in (first.rstrip("\r") if feed else first):
         return "\r"
@@ -131,7 +129,7 @@ def line_end(text: str) -> str:
 
 
 def with_line_feeds(text: str) -> str:
-    """With each line ended by a line feed alone. A stray carriage return ends no line, as for `grep -n`."""
+    """`text` with each line ended by a line feed alone. A stray carriage return ends no line, as for `grep -n`."""
     if "\r" not in text:
         return text
     if line_end(text) == "\r":

@@ -4,8 +4,6 @@ An identifier gives itself and its parts. Korean, Japanese and Chinese give over
 which finds two-character words and ignores particles without a dictionary.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from ctxsieve.core.lazy_regex import lazy

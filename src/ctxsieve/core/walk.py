@@ -1,6 +1,4 @@
-"""Which files of a folder are taken."""
-
-from __future__ import annotations
+"""Listing the files of a folder that match globs and extensions and that git does not ignore."""
 
 import os
 import re
@@ -40,51 +38,69 @@ class Selection:
 
 @dataclass
 class Skipped:
-    """What a walk left out without having been told to."""
+    """What a walk left out because of a default or a limit."""
 
-    folders: list[str] = field(default_factory=list)  # past the depth
+    folders: list[str] = field(default_factory=list)  # past `max_depth`
     extensions: set[str] = field(default_factory=set)
 
 
-def walk(top: str, wanted: Selection, may_read: Callable[[str], bool], passed: Skipped) -> Iterator[str]:
-    """The selected files under `top`, in a fixed order and past `max_files`. Ignored folders are not entered."""
-    include, exclude = _spec(wanted.include), _spec(wanted.exclude)
-    endings = tuple(f".{name.lstrip('*.').lower()}" for name in wanted.extensions or EXTENSIONS * (not wanted.include))
-    takes_all, visited = wanted.include in ([], ["*"]), {top}
-    waiting = [(top, 0, _ignores_above(top) if wanted.gitignore else [])]
-    while waiting:
-        folder, depth, ignores = waiting.pop()
+class _Filter:
+    """Judges the items of one walk. Cheap tests come first, since a folder may hold very many."""
+
+    def __init__(self, top: str, selection: Selection, may_read: Callable[[str], bool], skipped: Skipped) -> None:
+        self._top = top
+        self._selection = selection
+        self._may_read = may_read
+        self._skipped = skipped
+        self._include = None if selection.include in ([], ["*"]) else _spec(selection.include)
+        self._exclude = _spec(selection.exclude)
+        extensions = selection.extensions or ([] if selection.include else EXTENSIONS)
+        self._endings = tuple(f".{name.lstrip('*.').lower()}" for name in extensions)
+
+    def allows(self, item: os.DirEntry[str], ignores: _Ignores) -> bool:
+        path = item.path + "/" if item.is_dir() else item.path
+        if self._selection.exclude and self._exclude.match_file(_relative(self._top, path)):
+            return False
+        return not _is_ignored(path, ignores) and self._may_read(item.path)
+
+    def selects(self, file: os.DirEntry[str], ignores: _Ignores) -> bool:
+        """Also notes the extension of a file that only the default list of extensions keeps out."""
+        if self._endings and not file.name.lower().endswith(self._endings):
+            extension = os.path.splitext(file.name)[1].lower()
+            is_new = extension and extension not in self._skipped.extensions
+            if is_new and not self._selection.extensions and self.allows(file, ignores):
+                self._skipped.extensions.add(extension)
+            return False
+        if not self.allows(file, ignores):
+            return False
+        return self._include is None or self._include.match_file(_relative(self._top, file.path))
+
+
+def walk(top: str, selection: Selection, may_read: Callable[[str], bool], skipped: Skipped) -> Iterator[str]:
+    """The selected files under `top`, in a fixed order. The caller applies `max_files`."""
+    item_filter = _Filter(top, selection, may_read, skipped)
+    visited = {top}
+    pending = [(top, 0, _ignores_above(top) if selection.gitignore else [])]
+    while pending:
+        folder, depth, ignores = pending.pop()
         items = _items(folder)
-        if wanted.gitignore and ".gitignore" in items:
+        if selection.gitignore and ".gitignore" in items:
             ignores = ignores + _ignore_file(folder, ".gitignore")
-        inner = []
+        subfolders = []
         for name, item in sorted(items.items()):
             # A link may lead nowhere, or round in a loop.
-            if name in _SKIPPED or (item.is_symlink() and not (wanted.follow_symlinks and os.path.exists(item))):
+            if name in _SKIPPED or (item.is_symlink() and not (selection.follow_symlinks and os.path.exists(item))):
                 continue
-            is_folder = item.is_dir()
-            if not (is_folder or item.is_file()):
-                continue
-            is_other = not is_folder and endings and not name.lower().endswith(endings)
-            extension = os.path.splitext(name)[1].lower() if is_other else ""
-            if is_other and (wanted.extensions or not extension or extension in passed.extensions):
-                continue
-            path = item.path + "/" * is_folder
-            if (wanted.exclude and exclude.match_file(_below(top, path))) or (ignores and _is_ignored(path, ignores)):
-                continue
-            if not may_read(item.path):
-                continue
-            if is_other:
-                passed.extensions.add(extension)
-            elif not is_folder:
-                if takes_all or include.match_file(_below(top, path)):
-                    yield path
-            elif depth >= wanted.max_depth:
-                passed.folders.append(item.path)
-            elif (real := os.path.realpath(path) if wanted.follow_symlinks else path) not in visited:
-                visited.add(real)
-                inner.append((item.path, depth + 1, ignores))
-        waiting += reversed(inner)
+            if item.is_file() and item_filter.selects(item, ignores):
+                yield item.path
+            elif item.is_dir() and item_filter.allows(item, ignores):
+                real = os.path.realpath(item) if selection.follow_symlinks else item.path
+                if depth >= selection.max_depth:
+                    skipped.folders.append(item.path)
+                elif real not in visited:
+                    visited.add(real)
+                    subfolders.append((item.path, depth + 1, ignores))
+        pending += reversed(subfolders)
 
 
 def _items(folder: str) -> dict[str, os.DirEntry[str]]:
@@ -94,13 +110,13 @@ def _items(folder: str) -> dict[str, os.DirEntry[str]]:
         return {}
 
 
-def _below(folder: str, path: str) -> str:
+def _relative(folder: str, path: str) -> str:
     """`path` as the patterns of `folder` see it."""
     return composed(path[len(folder) :].lstrip(os.sep))
 
 
 def _spec(patterns: list[str]) -> GitIgnoreSpec:
-    globs = list(islice((glob for given in patterns for glob in _unbraced(composed(given))), MAX_GLOBS + 1))
+    globs = list(islice((glob for pattern in patterns for glob in _expand_braces(composed(pattern))), MAX_GLOBS + 1))
     if len(globs) > MAX_GLOBS:
         raise CtxError(f"there may be up to {MAX_GLOBS:,} globs, with braces expanded")
     try:
@@ -109,12 +125,12 @@ def _spec(patterns: list[str]) -> GitIgnoreSpec:
         raise CtxError(f"cannot understand a glob: {error}") from error
 
 
-def _unbraced(given: str) -> Iterator[str]:
+def _expand_braces(pattern: str) -> Iterator[str]:
     """`*.{md,txt}` as `*.md` and `*.txt`."""
-    waiting = [given]
-    while waiting:
-        if found := re.search(r"\{([^{},]*+,[^{}]*+)\}", glob := waiting.pop()):
-            waiting += [glob[: found.start()] + part + glob[found.end() :] for part in reversed(found[1].split(","))]
+    pending = [pattern]
+    while pending:
+        if found := re.search(r"\{([^{},]*+,[^{}]*+)\}", glob := pending.pop()):
+            pending += [glob[: found.start()] + part + glob[found.end() :] for part in reversed(found[1].split(","))]
         else:
             yield glob
 
@@ -122,8 +138,10 @@ def _unbraced(given: str) -> Iterator[str]:
 def _ignores_above(top: str) -> _Ignores:
     root = paths.project_root(top)
     above = [folder for folder in paths.ancestors(top)[1:] if len(folder) >= len(root)][::-1]
-    ignores = _ignore_file(root, ".git/info/exclude") + [i for f in above for i in _ignore_file(f, ".gitignore")]
-    # A folder that is itself ignored has been asked for all the same.
+    ignores = _ignore_file(root, ".git/info/exclude")
+    for folder in above:
+        ignores += _ignore_file(folder, ".gitignore")
+    # If `top` is itself ignored, the user has asked for it anyway.
     return [] if _is_ignored(top + "/", [pair for pair in ignores if pair[0] != top]) else ignores
 
 
@@ -137,7 +155,7 @@ def _ignore_file(folder: str, name: str) -> _Ignores:
 
 
 def _is_pattern(line: str) -> bool:
-    """Git passes over a line that it cannot read."""
+    """Git skips a line that it cannot read."""
     try:
         compiled([line])
     except ValueError:
@@ -146,8 +164,8 @@ def _is_pattern(line: str) -> bool:
 
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:
-    for folder, spec in reversed(ignores):  # the nearest file that speaks of it decides
-        verdict = spec.check_file(_below(folder, path)).include
-        if verdict is not None:
-            return verdict
+    for folder, spec in reversed(ignores):  # the nearest file that matches it decides
+        is_ignored = spec.check_file(_relative(folder, path)).include
+        if is_ignored is not None:
+            return is_ignored
     return False

@@ -1,6 +1,4 @@
-"""The books as one HTML file that loads nothing and runs nothing."""
-
-from __future__ import annotations
+"""The savings as one HTML file that loads nothing and runs nothing."""
 
 import os
 from html import escape
@@ -9,6 +7,7 @@ from ctxsieve.core import files
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import human_size
 from ctxsieve.stats.totals import METHOD, TITLES, Line, Totals, signed, verdict
+from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
 _DAYS = 30
@@ -30,12 +29,13 @@ def write(store: Store, scopes: dict[str, Totals], project: str, path: str = "")
     parts = [f"<h1>ctx: {escape(os.path.basename(project))}</h1><p class=quiet>{escape(METHOD)}"]
     parts.append(" In each chart the grey bar is the baseline and the coloured one what was shown.</p>")
     for name, totals in scopes.items():
-        loss = " class=loss" * (totals.total.net < 0)
+        loss = " class=loss" if totals.total.net < 0 else ""
         parts.append(f"<section id={name}><h2>{TITLES[name]}</h2><p{loss}>{verdict(totals.total)}")
         parts.append(f"; {totals.cache_hits:,} fetch-cache hits</p>{_chart('Source', totals.ordered())}</section>")
     days = sorted(scopes["project"].days.items(), reverse=True)[:_DAYS]
     parts.append(f"<section id=days><h2>This project, by day</h2>{_chart('Day', days)}</section>")
-    parts.append(f"<section id=largest class=wide><h2>Largest digests</h2>{_chart('Call', _largest(store))}</section>")
+    largest = [(label, Line(1, 1, *sizes)) for label, *sizes in savings.largest_digests(store)]
+    parts.append(f"<section id=largest class=wide><h2>Largest digests</h2>{_chart('Call', largest)}</section>")
     page = (
         "<!DOCTYPE html><html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>"
         "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">"
@@ -54,14 +54,6 @@ def _is_replaceable(path: str) -> bool:
     with open(path, "rb") as file:
         head = file.read(1000)
     return not head or _TITLE.encode() in head
-
-
-def _largest(store: Store) -> list[tuple[str, Line]]:
-    query = (
-        "SELECT label, baseline, results.size FROM results JOIN entries ON name = substr(handle, 5) "
-        "WHERE NOT expired ORDER BY baseline - results.size DESC LIMIT 10"
-    )
-    return [(label, Line(1, 1, *sizes)) for label, *sizes in store.rows(query)]
 
 
 def _chart(title: str, rows: list[tuple[str, Line]]) -> str:

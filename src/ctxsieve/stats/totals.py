@@ -1,4 +1,4 @@
-"""Adding up the books."""
+"""Adding up the savings counters, and printing them as text."""
 
 from __future__ import annotations
 
@@ -13,6 +13,11 @@ from ctxsieve.store.project_store import Store
 
 BYTES_PER_TOKEN = 4
 COSTS = (savings.FOLLOW_UPS, savings.INJECTED)
+TITLES = {"conversation": "This conversation", "project": "This project", "all_time": "All time"}
+METHOD = (
+    "The baseline is what the host would have delivered without ctx, after its own cuts. "
+    f"Tokens are estimated at {BYTES_PER_TOKEN} bytes each. This is context, not a bill."
+)
 _POINTERS = f"""
     SELECT count(*), total(EXISTS (
         SELECT 1 FROM marks AS later JOIN results AS its ON its.id = later.result
@@ -48,7 +53,7 @@ class Totals:
     sources: dict[str, Line] = field(default_factory=dict)
     days: dict[str, Line] = field(default_factory=dict)
     cache_hits: int = 0
-    pointers: int = 0  # given to prompts, as far back as outputs are kept
+    pointers: int = 0  # added to prompts, as far back as outputs are kept
     pointers_opened: int = 0
 
     def add(self, day: str, source: str, line: Line) -> None:
@@ -58,19 +63,19 @@ class Totals:
         for into in (self.total, self.sources.setdefault(source, Line()), self.days.setdefault(day, Line())):
             into.add(line)
 
-    def take(self, store: Store, session: str | None = None) -> Totals:
-        """Add a store's books: one conversation's, or with None all."""
-        query = "SELECT day, source, calls, shortened, baseline, shown FROM accounts WHERE ?1 IS NULL OR session = ?1"
-        for day, source, *figures in store.rows(query, session):
+    def add_store(self, store: Store, session: str | None = None) -> Totals:
+        """Add a store's counters: one conversation's, or with None all."""
+        for day, source, *figures in savings.counters(store, session):
             self.add(day, source, Line(*figures))
-        for given, opened in store.rows(_POINTERS, session):
-            self.pointers, self.pointers_opened = self.pointers + given, self.pointers_opened + int(opened)
+        for shown, opened in store.rows(_POINTERS, session):
+            self.pointers += shown
+            self.pointers_opened += int(opened)
         return self
 
     def ordered(self) -> list[tuple[str, Line]]:
-        """The sources, biggest first, then ctx's own costs, which are listed even when they are nil."""
-        earned = sorted((pair for pair in self.sources.items() if pair[0] not in COSTS), key=lambda p: -p[1].baseline)
-        return earned + [(cost, self.sources.get(cost, Line())) for cost in COSTS]
+        """The sources, biggest first, then ctx's own costs, which are listed even when they are zero."""
+        names = sorted((name for name in self.sources if name not in COSTS), key=lambda n: -self.sources[n].baseline)
+        return [(name, self.sources.get(name, Line())) for name in (*names, *COSTS)]
 
     def as_json(self) -> dict[str, object]:
         def figures(line: Line) -> dict[str, int]:
@@ -88,7 +93,7 @@ def tokens(size: int) -> int:
 
 def conversation(store: Store, session: str) -> Totals:
     """The totals of a conversation; with '', of the latest."""
-    return Totals().take(store, session or savings.latest_session(store))
+    return Totals().add_store(store, session or savings.latest_session(store))
 
 
 def scopes(store: Store, session: str) -> dict[str, Totals]:
@@ -97,18 +102,11 @@ def scopes(store: Store, session: str) -> dict[str, Totals]:
     for folder in paths.project_folders():
         try:
             with Store(folder, store.settings) as other:
-                everything.take(other)
+                everything.add_store(other)
         except CtxError as error:
             error_log.record("stats", error)
             store.notices.append(f"all time leaves out a project: {error}")
-    return {"conversation": conversation(store, session), "project": Totals().take(store), "all_time": everything}
-
-
-TITLES = {"conversation": "This conversation", "project": "This project", "all_time": "All time"}
-METHOD = (
-    "The baseline is what the host would have delivered without ctx, after its own cuts. "
-    f"Tokens are estimated at {BYTES_PER_TOKEN} bytes each. This is context, not a bill."
-)
+    return {"conversation": conversation(store, session), "project": Totals().add_store(store), "all_time": everything}
 
 
 def verdict(line: Line) -> str:

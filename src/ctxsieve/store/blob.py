@@ -1,10 +1,8 @@
 """The file that holds one stored output, and reading it as lines of text.
 
 The file is the output byte for byte, secrets aside. Output in UTF-16, or whose lines end in a carriage return
-alone, also gets a twin in which every reader can find line feeds in the bytes.
+alone, also gets a UTF-8 copy, in which every reader can find line feeds in the bytes.
 """
-
-from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
@@ -18,25 +16,28 @@ UTF8_COPY_SUFFIX = ".utf8"
 
 def cut_point(data: bytes, start: int, end: int) -> int:
     """Where to cut `data[start:end]`: after its last line, else between words, else between characters."""
-    if (at := data.rfind(b"\n", start, end)) >= 0:
-        return at + 1
+    if (index := data.rfind(b"\n", start, end)) >= 0:
+        return index + 1
     for separator in (b"\r", b",", b" "):
-        if (at := data.rfind(separator, (start + end) // 2, end)) >= 0:
-            return at + 1
-    for at in range(end - 1, max(start, end - 5), -1):
-        if data[at] & 0xC0 != 0x80:
-            return at
+        if (index := data.rfind(separator, (start + end) // 2, end)) >= 0:
+            return index + 1
+    for index in range(end - 1, max(start, end - 5), -1):
+        if data[index] & 0xC0 != 0x80:
+            return index
     return end
 
 
 class Blob:
     def __init__(self, file: str, size: int = 0, lines: int = 0, encoding: str | None = None) -> None:
-        self.file, self.size, self.lines, self.encoding = file, size, lines, encoding
+        self.file = file
+        self.size = size
+        self.lines = lines
+        self.encoding = encoding
 
     @property
     def utf8_file(self) -> str:
-        twin = self.file + UTF8_COPY_SUFFIX
-        return twin if os.path.exists(twin) else self.file
+        copy = self.file + UTF8_COPY_SUFFIX
+        return copy if os.path.exists(copy) else self.file
 
     def raw(self) -> Iterator[bytes]:
         """The stored bytes."""
@@ -45,41 +46,41 @@ class Blob:
                 yield data
 
     def blocks(self, start: int = 0) -> Iterator[bytes]:
-        """The narrow bytes from offset `start`, in blocks that end at a line's end unless the line is huge."""
+        """`utf8_file` from offset `start`, in blocks that end at a line's end unless the line is huge."""
         with open(self.utf8_file, "rb") as file:
             file.seek(start)
-            held = b""
-            while len(data := held + file.read(BLOCK_BYTES - len(held))) == BLOCK_BYTES:
+            rest = b""
+            while len(data := rest + file.read(BLOCK_BYTES - len(rest))) == BLOCK_BYTES:
                 cut = cut_point(data, 0, len(data))
                 yield data[:cut]
-                held = data[cut:]
+                rest = data[cut:]
             if data:
                 yield data
 
     def text(self, data: bytes) -> str:
-        """Some of the narrow bytes, as they are shown."""
+        """Bytes of `utf8_file`, as they are shown."""
         return clean(decode_lines(data, self.encoding))
 
-    def read(self, start: int = 0, end: int | None = None) -> str:
+    def read(self) -> str:
         with open(self.utf8_file, "rb") as file:
-            file.seek(start)
-            return self.text(file.read(-1 if end is None else end - start))
+            return self.text(file.read())
 
     def numbered_lines(
         self, first: int = 1, is_wanted: Callable[[str], bool] | None = None
     ) -> Iterator[tuple[int, int, str]]:
         """(line number, column, text) from line `first` on. A huge line comes in several pieces.
 
-        `is_wanted` may turn down a whole block of lines.
+        `is_wanted` may reject a whole block of lines.
         """
         number, column = 1, 0
         for block in self.blocks():
-            if number + (ends := block.count(b"\n")) < first:
-                number += ends
+            if number + (line_ends := block.count(b"\n")) < first:
+                number += line_ends
                 continue
             text = self.text(block)
             if is_wanted and not is_wanted(text):
-                number, column = number + ends, (0 if ends else column) + len(text.rpartition("\n")[2])
+                number += line_ends
+                column = (0 if line_ends else column) + len(text.rpartition("\n")[2])
                 continue
             *whole, rest = text.split("\n")
             for line in whole:

@@ -1,7 +1,5 @@
 """The daily sweep of every project, without which a project that is never opened again would never expire."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -1,7 +1,5 @@
 """Stored outputs and their handles."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time
@@ -35,7 +33,11 @@ class StoredText(Blob):
         self.origin: str | None = row["origin"]
         self.created: float = row["created"]
         self.is_document = row["key"] is not None  # stored on purpose, rather than an output
-        self.stamp: str | None = row["stamp"]  # of the origin, when it was read
+        self.stamp: str | None = row["stamp"]  # the origin's time, size and inode when it was read
+
+    @property
+    def is_intact(self) -> bool:
+        return files.size_of(self.file) == self.size
 
 
 def new_spool(store: Store) -> Spool:
@@ -45,7 +47,7 @@ def new_spool(store: Store) -> Spool:
 
 
 def commit(store: Store, spool: Spool, label: str, origin: str | None = None, key: int | None = None) -> str:
-    """Make a closed spool an entry, make room for it, and return its handle."""
+    """Make a closed spool an entry, free space for it, and return its handle."""
     name = os.path.basename(spool.file)
     row = (name, safe_label(label), origin and redact_text(origin), time.time())
     with database.Transaction(store.db) as db:
@@ -86,17 +88,18 @@ def safe_label(label: str) -> str:
 
 def get(store: Store, handle: str) -> StoredText:
     """The entry for `handle`, from this project or, since agents change folders, from any other."""
-    name, settings = handle.strip().lower().removeprefix(HANDLE_PREFIX), store.settings
+    name = handle.strip().lower().removeprefix(HANDLE_PREFIX)
+    settings = store.settings
     if not (name.isascii() and name.isalnum() and len(name) < 40):
         raise CtxError(f"{shorten(handle, 40)!r} is not a handle; one looks like ctx:4f7k2qa")
     row = _row(store, name)
-    for folder in () if row else paths.project_folders():
-        if os.path.exists(Layout(folder).output(name)):
-            with Store(folder, settings, store.wait) as other:
-                if _row(other, name):
-                    store.notices += other.notices
-                    return get(other, name)
     if row is None:
+        for folder in paths.project_folders():
+            if os.path.exists(Layout(folder).output(name)):
+                with Store(folder, settings, store.wait) as other:
+                    if _row(other, name):
+                        store.notices += other.notices
+                        return get(other, name)
         raise UnknownHandleError(f"unknown handle ctx:{name}: nothing was stored under it; check its spelling")
     if row["expired"] or row["created"] < retention.cutoff(settings):
         raise ExpiredHandleError(
@@ -104,7 +107,7 @@ def get(store: Store, handle: str) -> StoredText:
             f"{settings.store_keep_days} days, within {settings.store_quota_mb} MB); run the command again"
         )
     entry = StoredText(store.layout, row)
-    if files.size_of(entry.file) != entry.size:
+    if not entry.is_intact:
         raise StoreError(f"the stored copy of ctx:{name} is missing or damaged; run the command again")
     return entry
 
@@ -116,7 +119,8 @@ def live(store: Store, where: str = "1") -> list[StoredText]:
 
 
 def _row(store: Store, name: str) -> sqlite3.Row | None:
-    query, path = "SELECT * FROM entries WHERE name = ?", store.layout.output(name)
+    query = "SELECT * FROM entries WHERE name = ?"
+    path = store.layout.output(name)
     if not (rows := store.rows(query, name)) and files.size_of(path):  # the database has lost its latest writes
         from ctxsieve.store.recovery import adopt
 

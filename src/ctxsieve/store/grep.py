@@ -1,19 +1,18 @@
 """A regular expression from a user or a model, kept from taking the machine's time or memory."""
 
-from __future__ import annotations
-
 import re
 import time
-import unicodedata
 
 import regex  # unlike `re`, it can be stopped when a pattern backtracks without end
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import shorten
+from ctxsieve.core.text import composed
 
 MAX_CHARACTERS = 4000
 MAX_UNROLLED = 100_000  # the engine writes a counted repeat out in full
-LINE_SECONDS, SECONDS = 2.0, 20.0
+TOTAL_SECONDS = 20.0
+LINE_SECONDS = 2.0
 _BLOCK_SECONDS = 0.3
 # With one of these, a line that matches alone may not match among others.
 _SEES_LINE_ENDS = re.compile(r"\\[AZzGXR]|\((?:\?(?!:|i\))|\*)|[*+?}]\+")
@@ -27,18 +26,18 @@ class Grep:
         if _unrolled(pattern) > MAX_UNROLLED:
             raise CtxError(f"the pattern's counted repeats come to over {MAX_UNROLLED:,}; use + or * for them")
         try:
-            self._compiled = regex.compile(unicodedata.normalize("NFC", pattern), regex.MULTILINE)
+            self._compiled = regex.compile(composed(pattern), regex.MULTILINE)
         except (regex.error, RecursionError, ValueError, KeyError) as error:
             cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
             raise CtxError(f"{shorten(pattern, 60)!r} is not a regular expression: {cause}") from error
-        self._deadline = time.monotonic() + SECONDS
+        self._deadline = time.monotonic() + TOTAL_SECONDS
         self._works_on_blocks = not _SEES_LINE_ENDS.search(pattern)
 
     def may_match(self, lines: str) -> bool:
         """False if none of these lines matches, which is far quicker to learn than line by line."""
         if self._works_on_blocks:
             try:
-                return bool(self._compiled.search(unicodedata.normalize("NFC", lines), timeout=_BLOCK_SECONDS))
+                return bool(self._compiled.search(composed(lines), timeout=_BLOCK_SECONDS))
             except TimeoutError:
                 self._works_on_blocks = False
         return True
@@ -54,7 +53,8 @@ class Grep:
 
 def _unrolled(pattern: str) -> int:
     """About how many items the pattern has once its counted repeats are written out."""
-    groups, last = [0], 0
+    groups = [0]  # the size so far of each open group
+    last = 0  # the size of the latest item
     for part in _PART.finditer(pattern):
         if part[2]:
             raise CtxError("a pattern that calls itself or one of its groups is not supported")

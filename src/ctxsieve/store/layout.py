@@ -1,7 +1,5 @@
 """The files in one project's data folder."""
 
-from __future__ import annotations
-
 import os
 
 
@@ -16,7 +14,7 @@ class Layout:
         self.outputs = os.path.join(folder, "outputs")
         self.incoming = os.path.join(folder, "incoming")  # outputs that are not yet whole
         self.backlog = os.path.join(folder, "backlog")  # events that came while the database was locked
-        self.gap = os.path.join(folder, "gap")  # is there if the record of what agents were shown has a gap
+        self.gap = os.path.join(folder, "gap")  # exists if the record of what agents were shown has a gap
 
     def output(self, name: str) -> str:
         return os.path.join(self.outputs, name)

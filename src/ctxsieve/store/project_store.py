@@ -53,7 +53,7 @@ class Store:
 
     def leave_open(self) -> None:
         """For a process that is about to exit. Closing syncs the disk four times, so it waits until the WAL is big."""
-        if self._db and files.size_of(f"{self.layout.database}-wal") < database.LOG_BYTES:
+        if self._db and files.size_of(f"{self.layout.database}-wal") < database.WAL_BYTES:
             _left_open.append(self._db)
             self._db = None
 

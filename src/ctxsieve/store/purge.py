@@ -1,7 +1,5 @@
 """Deleting stored data on request, so that it is in no file afterwards."""
 
-from __future__ import annotations
-
 from ctxsieve.core import database, error_log, files
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.store import retention
@@ -10,7 +8,7 @@ from ctxsieve.store.layout import listed
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.spool import remove_abandoned
 
-_OF_SESSION = (
+_NAMES_OF_SESSION = (
     "SELECT substr(handle, 5) FROM results WHERE session = ?1 "
     "UNION SELECT substr(handle, 5) FROM events WHERE session = ?1"
 )
@@ -19,14 +17,14 @@ _OF_SESSION = (
 def purge(store: Store, session: str | None, kept_marks: int) -> int:
     """Delete one conversation's data, or with None the project's, and return how many outputs that was.
 
-    Marks of the kind `kept_marks` stay: they are hashes of folded lines, which the write guard still needs.
+    Line hashes of the kind `kept_marks` stay: they are those of folded lines, which the write guard still needs.
     """
-    if session is not None and not store.rows(_OF_SESSION, session):
+    if session is not None and not store.rows(_NAMES_OF_SESSION, session):
         raise CtxError(f"this project has no conversation {session!r}")
     if not store.exists:
         return 0
-    mine = f"SELECT name FROM entries WHERE NOT expired AND (?1 IS NULL OR name IN ({_OF_SESSION}))"
-    names = {row["name"] for row in store.rows(mine, session)}
+    query = f"SELECT name FROM entries WHERE NOT expired AND (?1 IS NULL OR name IN ({_NAMES_OF_SESSION}))"
+    names = {row["name"] for row in store.rows(query, session)}
     _remove_files(store, names, everything=session is None)  # first, since a full disk takes no transaction
     store.close()
     with database.Transaction(store.db) as db:
@@ -59,7 +57,7 @@ def forget(store: Store, where: str, *values: object) -> None:
 
 
 def _remove_files(store: Store, names: set[str], everything: bool) -> None:
-    """Remove these outputs' files, and whatever else may quote them: the page, damaged databases, the fault log."""
+    """Remove these outputs' files and whatever may quote them: the HTML page, damaged databases, the log."""
     layout = store.layout
     for file in layout.output_files():
         if file.name.removesuffix(UTF8_COPY_SUFFIX) in names:
@@ -67,14 +65,14 @@ def _remove_files(store: Store, names: set[str], everything: bool) -> None:
     remove_abandoned(layout.incoming)
     kept = [layout.database + suffix for suffix in database.SUFFIXES]
     for file in listed(layout.folder) + listed(layout.backlog):
-        is_code = file.name.startswith("code-")  # which has only the project's own files
+        is_code = file.name.startswith("code-")  # the code index quotes only the project's own files
         if file.is_file() and files.size_of(file.path) and file.path not in kept and (everything or not is_code):
             files.remove(file.path)
-    error_log.forget()
+    error_log.clear()
 
 
 def _scrub(store: Store) -> None:
-    """Leave no trace of deleted rows, and no output that has none."""
+    """Delete the output files that have no row, and erase deleted rows from the disk."""
     with database.Transaction(store.db) as db:  # so that no output arrives meanwhile
         live = {name for (name,) in db.execute("SELECT name FROM entries WHERE NOT expired")}
         for file in store.layout.output_files():

@@ -1,6 +1,4 @@
-"""Making a new database after the old one was damaged or deleted. The outputs are files of their own, and whole."""
-
-from __future__ import annotations
+"""Making a new database after the old one was damaged or deleted. The outputs survive as separate files."""
 
 import os
 import sqlite3
@@ -15,7 +13,7 @@ from ctxsieve.store.blob import UTF8_COPY_SUFFIX, Blob
 from ctxsieve.store.layout import Layout, listed
 from ctxsieve.store.schema import INSERT_ENTRY
 
-_MOST_MISSES = 5000  # rows in a row that cannot be read, before a table is given up
+_MAX_MISSES = 5000  # consecutive rows that cannot be read, before a table is given up
 
 
 def damage(path: str) -> str:
@@ -24,10 +22,10 @@ def damage(path: str) -> str:
         return ""
     try:
         with closing(sqlite3.connect(path, timeout=1)) as db:
-            verdict = str(db.execute("PRAGMA integrity_check(1)").fetchone()[0])
+            result = str(db.execute("PRAGMA integrity_check(1)").fetchone()[0])
     except sqlite3.DatabaseError as error:
-        return str(error) * database.is_damage(error)
-    return "" if verdict == "ok" else verdict
+        return str(error) if database.is_damage(error) else ""
+    return "" if result == "ok" else result
 
 
 def set_aside_if_damaged(layout: Layout) -> None:
@@ -42,30 +40,34 @@ def set_aside_if_damaged(layout: Layout) -> None:
 
 
 def refill(db: sqlite3.Connection, layout: Layout) -> str:
-    """Copy the rows that can still be read, enter the outputs that have none, and return what to tell the user."""
+    """Copy the rows that can still be read, add rows for outputs that lack one, and return a notice for the user."""
     retention.drop_index(layout)
-    old = [f for f in listed(layout.folder) if database.DAMAGED in f.name and not f.name.endswith(("-wal", "-shm"))]
-    aside = max(old, key=lambda file: file.stat().st_mtime).path if old else ""
-    if aside:
-        with suppress(sqlite3.DatabaseError), closing(database.connect_to_read(aside)) as source:
+    damaged = [f for f in listed(layout.folder) if database.DAMAGED in f.name and not f.name.endswith(("-wal", "-shm"))]
+    old_file = max(damaged, key=lambda file: file.stat().st_mtime).path if damaged else ""
+    if old_file:
+        with suppress(sqlite3.DatabaseError), closing(database.connect_to_read(old_file)) as source:
             _salvage(source, db)
     known = {name for (name,) in db.execute("SELECT name FROM entries")}
     for file in sorted(layout.output_files(), key=lambda file: file.stat().st_mtime):
         if "." not in file.name and file.name not in known:
             adopt(db, file.path)
     notice = "ctx's store was damaged and has been rebuilt; handles still work, but its memory may have gaps."
-    notice += f" The old file is {aside}" * bool(aside)
+    if old_file:
+        notice += f" The old file is {old_file}"
     error_log.record("store", notice)
     return notice
 
 
 def adopt(db: sqlite3.Connection, path: str) -> None:
-    """Enter an output whose row is lost."""
-    lines, encoding, last = 0, None, b"\n"
-    for last in Blob(path).blocks():
-        lines += last.count(b"\n")
-        encoding = encoding or (None if text.is_binary(last) else text.legacy_encoding(last))
-    lines += not last.endswith(b"\n")
+    """Add a row for an output file whose row was lost."""
+    lines = 0
+    encoding = None
+    block = b"\n"
+    for block in Blob(path).blocks():
+        lines += block.count(b"\n")
+        encoding = encoding or (None if text.is_binary(block) else text.legacy_encoding(block))
+    if not block.endswith(b"\n"):
+        lines += 1
     stat = os.stat(path)
     sizes = (stat.st_size, stat.st_size + files.size_of(path + UTF8_COPY_SUFFIX), lines)
     db.execute(INSERT_ENTRY, (os.path.basename(path), "recovered output", None, stat.st_mtime, *sizes, encoding, None))
@@ -79,25 +81,27 @@ def _salvage(source: sqlite3.Connection, db: sqlite3.Connection) -> None:
             continue
         insert = f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         with suppress(sqlite3.DatabaseError):
-            is_keyed = "WITHOUT ROWID" in sql
-            db.executemany(insert, source.execute(f"SELECT * FROM {table}") if is_keyed else _readable(source, table))
-    # A row that is lost must not pass its id, and so its marks or its files, on to a new one.
+            rows = source.execute(f"SELECT * FROM {table}") if "WITHOUT ROWID" in sql else _readable_rows(source, table)
+            db.executemany(insert, rows)
+    # A row that is lost must not pass its id, and so its line hashes or its files, on to a new one.
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     db.execute("UPDATE entries SET folder = NULL WHERE folder NOT IN (SELECT id FROM folders)")
 
 
-def _readable(source: sqlite3.Connection, table: str) -> Iterator[list[object]]:
+def _readable_rows(source: sqlite3.Connection, table: str) -> Iterator[list[object]]:
     """The rows of a table, stepping over those on lost pages. One at a time, since a cursor reads ahead."""
-    last, misses = 0, 0
-    while misses < _MOST_MISSES:
+    rowid = misses = 0
+    while misses < _MAX_MISSES:
         try:
-            row = source.execute(f"SELECT rowid, * FROM {table} WHERE rowid > ? LIMIT 1", (last,)).fetchone()
+            row = source.execute(f"SELECT rowid, * FROM {table} WHERE rowid > ? LIMIT 1", (rowid,)).fetchone()
         except sqlite3.DatabaseError:
-            row = [last]
+            row = [rowid]
         if row is None:
             return
-        if row[0] > last:  # half a page may hold any number
-            (last, *values), misses = row, 0
+        if row[0] > rowid:  # a half-written page may hold any number
+            rowid, *values = row
+            misses = 0
             yield values
         else:
-            last, misses = last + 1, misses + 1
+            rowid += 1
+            misses += 1

@@ -1,7 +1,5 @@
 """Expiry and the disk quota."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
 from collections.abc import Iterable

@@ -1,13 +1,12 @@
 """Giving stored text back: by line range or pattern, a page at a time."""
 
-from __future__ import annotations
-
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size, counted, fit, shorten
+from ctxsieve.core.text import composed
 from ctxsieve.permissions.read_rules import ReadRules
 from ctxsieve.store import entries
 from ctxsieve.store.entries import StoredText
@@ -19,12 +18,15 @@ _WHOLE_LINE = 600  # a longer matching line is shown as windows round its matche
 _WINDOW = 150
 _RANGE = re.compile(r"L?(\d+)(?:@(\d+))?(?:\s*([-–:]|\.\.)\s*L?(\d*))?")
 
+_Row = tuple[int, int, int, str, bool]  # span index, line number, column, text, is it a whole line?
 
-class Span:
+
+class Span(NamedTuple):
     """Lines `first` to `last`, starting at character `column` (from 0) of the first."""
 
-    def __init__(self, first: int, last: int, column: int = 0) -> None:
-        self.first, self.last, self.column = first, last, column
+    first: int
+    last: int
+    column: int
 
 
 def readable(store: Store, handle: str, rules: ReadRules) -> StoredText:
@@ -60,22 +62,22 @@ def page(entry: StoredText, lines: str = "", grep: str = "") -> str:
     rows = _matching(entry, spans, grep) if grep else _selected(entry, spans)
     heading = f"[ctx] {entry.handle} ({shorten(entry.label, 60)}), {counted(entry.lines, 'line')}"
     out = [heading + (f"; those matching {shorten(grep, 60)!r}:" if grep else ":")]
-    room = PAGE_BYTES
+    bytes_left = PAGE_BYTES
     for index, number, column, text, whole in rows:
-        place = f"{number}@{column + 1}" if column else str(number)
-        row = f"{place}: {text}" if whole else f"{place}: …{text}…"
-        if byte_size(row) >= room:
+        position = f"{number}@{column + 1}" if column else str(number)
+        row = f"{position}: {text}" if whole else f"{position}: …{text}…"
+        if byte_size(row) >= bytes_left:
             if len(out) == 1:
-                part = fit(text, room)
-                out.append(f"{place}: {part}")
-                place = f"{number}@{column + len(part) + 1}"
-            rest = [f"{place}-{spans[index].last}", *(f"{s.first}-{s.last}" for s in spans[index + 1 :])]
+                part = fit(text, bytes_left)
+                out.append(f"{position}: {part}")
+                position = f"{number}@{column + len(part) + 1}"
+            rest = [f"{position}-{spans[index].last}", *(f"{s.first}-{s.last}" for s in spans[index + 1 :])]
             out.append(f'[ctx] The page is full. For more, ask again with lines="{",".join(rest)}".')
             break
         out.append(row)
-        room -= byte_size(row) + 1
+        bytes_left -= byte_size(row) + 1
     if len(out) == 1:
-        out.append("(none)" + " Here | means or, and \\| a bar." * ("\\|" in grep))
+        out.append("(none) Here | means or, and \\| a bar." if "\\|" in grep else "(none)")
     return "\n".join(out)
 
 
@@ -91,12 +93,9 @@ def raw(entry: StoredText, lines: str = "") -> Iterator[bytes]:
                 break
             pieces = block.split(b"\n")
             wanted = pieces[max(0, span.first - number) : span.last - number + 1]
-            goes_on = span.last - number + 1 < len(pieces)
-            yield b"\n".join(wanted) + (b"\n" if wanted and goes_on else b"")
+            has_more = span.last - number + 1 < len(pieces)
+            yield b"\n".join(wanted) + (b"\n" if wanted and has_more else b"")
             number += len(pieces) - 1
-
-
-_Row = tuple[int, int, int, str, bool]  # which span, line number, column, text, is it more than a window?
 
 
 def _selected(entry: StoredText, spans: list[Span], is_wanted: Callable[[str], bool] | None = None) -> Iterator[_Row]:
@@ -114,10 +113,12 @@ def _matching(entry: StoredText, spans: list[Span], pattern: str) -> Iterator[_R
 
     grep = Grep(pattern)
     for index, number, column, stored, _ in _selected(entry, spans, grep.may_match):
-        at, text = 0, unicodedata.normalize("NFC", stored)  # macOS writes Korean file names decomposed
-        while at <= len(text) and (found := grep.search(text, at, number)):
+        text = composed(stored)
+        end = 0
+        while end <= len(text) and (found := grep.search(text, end, number)):
             if len(text) <= _WHOLE_LINE:
                 yield index, number, column, stored, True
                 break
-            start, at = max(at, found[0] - _WINDOW), min(found[1], found[0] + _WHOLE_LINE) + _WINDOW
-            yield index, number, column + start, text[start:at], False
+            start = max(end, found[0] - _WINDOW)
+            end = min(found[1], found[0] + _WHOLE_LINE) + _WINDOW
+            yield index, number, column + start, text[start:end], False

@@ -1,1 +1,1 @@
-"""The work behind the tools that run code and gather knowledge, shared by the server and the command line."""
+"""Running code, indexing, fetching and searching on request. The server and the command line share it."""

@@ -1,7 +1,5 @@
 """Fetching pages into the store, several at once, through a cache."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +15,7 @@ from ctxsieve.store.project_store import Store
 
 DAY_MS = 86_400_000
 _WHOLE_BYTES = 3072
-_PREVIEWS = 4  # of more pages than this, only the handles are given
+_MAX_PREVIEWS = 4  # with more pages than this, the reply has only their handles
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Request:
 
     def key(self, strict: bool) -> str:
         # A strict fetch must not be answered with a page that a lax one let in.
-        return f"{'strict' * strict} page {self.url.partition('#')[0]}"
+        return f"{'strict' if strict else ''} page {self.url.partition('#')[0]}"
 
 
 @dataclass
@@ -51,7 +49,8 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
         for request in unique
         if (entry := documents.find(store, request.key(strict))) and 0 <= (time.time() - entry.created) * 1000 < ttl_ms
     }
-    out, failures = [], 0
+    out = []
+    failures = 0
     with ThreadPoolExecutor(concurrency) as pool:
         downloads = {r: pool.submit(fetch, r.url, strict) for r in unique if r not in cached}
         for request in unique:
@@ -65,16 +64,16 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
                 continue
             try:
                 page = downloads.pop(request).result()
+                data = page.text.encode(errors="replace")
                 with documents.lock(store):
-                    entry = documents.put(
-                        store, [page.text.encode(errors="replace")], request.label, request.key(strict)
-                    )
+                    entry = documents.put(store, [data], request.label, request.key(strict))
             except CtxError as error:
                 failures += 1
                 out.append(f"[ctx] Failed: {url}: {redact_text(str(error))}")
                 continue
             out.append(_heading(entry, f"{shorten(page.title, 100)} <{url}>".lstrip()))
-            out += [_preview(entry)] * (len(unique) <= _PREVIEWS)
+            if len(unique) <= _MAX_PREVIEWS:
+                out.append(_preview(entry))
     documents.compact_index(store)
     return Fetched("\n".join(out), failures)
 

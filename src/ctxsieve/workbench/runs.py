@@ -1,6 +1,4 @@
-"""Running code for a model: judged by the user's rules, and with its output sieved."""
-
-from __future__ import annotations
+"""Running code for a model: checking it against the user's rules, and shortening its output."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -19,8 +17,8 @@ from ctxsieve.sieve.stream import digest_stream
 from ctxsieve.store.blob import cut_point
 from ctxsieve.store.project_store import Store
 
-ROOM = 24_000  # the most of an output that is given whole
-MAX_CODE = 256_000  # characters in one call; judging them against the user's rules takes seconds
+MAX_REPLY_BYTES = 24_000  # a longer output is shortened
+MAX_CHARACTERS = 256_000  # of code in one call; checking them against the user's rules takes seconds
 
 
 @dataclass
@@ -29,7 +27,7 @@ class Outcome:
     failed: bool
     size: int = 0  # of the whole output
     handle: str = ""  # if it was stored
-    output: bytes = b""  # if it was not, and may be
+    output: bytes = b""  # if it was not stored, but may be
     stderr: str = ""
     is_read: bool = False  # it prints text that someone wrote, in which "error" is only a word
 
@@ -38,7 +36,9 @@ class Cancellation:
     """Ends the runs of one tool call, now and later, from any thread."""
 
     def __init__(self) -> None:
-        self._lock, self._runs, self.happened = threading.Lock(), list[Run](), False
+        self._lock = threading.Lock()
+        self._runs: list[Run] = []
+        self.happened = False
 
     def watch(self, run: Run) -> None:
         with self._lock:
@@ -54,62 +54,67 @@ class Cancellation:
 
 
 def check_size(characters: int) -> None:
-    if characters > MAX_CODE:
-        raise CtxError(f"not run: a call takes at most {MAX_CODE:,} characters of code. Put the data in a file.")
+    if characters > MAX_CHARACTERS:
+        raise CtxError(f"not run: a call takes at most {MAX_CHARACTERS:,} characters of code. Put the data in a file.")
 
 
-def check(job: RunSpec, rules: CommandRules) -> None:
-    """Raise CtxError unless the user's rules let `job` run without asking."""
-    check_size(len(job.code))
-    if objection := rules.judge_code(job.language, job.code, cwd=job.cwd):
-        advice = "" if objection.kind == "deny" else " Run it with the host's own shell tool, which can ask the user."
-        raise CtxError(f"not run: {objection.reason}{advice}")
+def check(spec: RunSpec, rules: CommandRules) -> None:
+    """Raise CtxError unless the user's rules let `spec` run without asking."""
+    check_size(len(spec.code))
+    if denial := rules.judge_code(spec.language, spec.code, cwd=spec.cwd):
+        advice = "" if denial.kind == "deny" else " Run it with the host's own shell tool, which can ask the user."
+        raise CtxError(f"not run: {denial.reason}{advice}")
 
 
-def execute(job: RunSpec, label: str, store: Store, cancellation: Cancellation) -> Outcome:
-    run = Run(job)
+def execute(spec: RunSpec, label: str, store: Store, cancellation: Cancellation) -> Outcome:
+    run = Run(spec)
     cancellation.watch(run)
-    call = DigestRequest.of_command(job.code if job.language == "shell" else "", job.cwd, ROOM, None)
-    call.label, call.origin = label, job.file or call.origin
-    size, notes, digests = 0, list[str](), list[Digest]()
+    request = DigestRequest.of_command(spec.code if spec.language == "shell" else "", spec.cwd, MAX_REPLY_BYTES, None)
+    request.label = label
+    request.origin = spec.file or request.origin
+    size = 0
+    notes: list[str] = []
+    digests: list[Digest] = []
 
     def chunks() -> Iterator[bytes]:
         nonlocal size
         for chunk in run.output():
             size += len(chunk)
             yield chunk
-        call.status, call.failed = _status(run, job), run.exit_code != 0 and not run.still_running
+        request.status = _status(run, spec)
+        request.failed = run.exit_code != 0 and not run.still_running
 
     try:
-        sifted = digest_stream(chunks(), call, store, notes.append, lambda *given: digests.append(given[-1]))
-        shown = bounded(sifted, 2 * ROOM)
+        stream = digest_stream(chunks(), request, store, notes.append, lambda *arguments: digests.append(arguments[-1]))
+        shown = bounded(stream, 2 * MAX_REPLY_BYTES)
     except BaseException:
         run.cancel()
         raise
     text = clean(decode(shown)).rstrip("\n")
     stderr = clean(decode(run.stderr))
     if digests:
-        text += _unshown(stderr, text)
+        text += _missing_stderr(stderr, text)
     else:
-        text = f"{MARK}{call.status}.{' No output.' * (not text)}\n{text}".rstrip("\n")
-    notes += ["A child process is still running; its further output is not captured."] * run.left_child
+        text = f"{MARK}{request.status}.\n{text}" if text else f"{MARK}{request.status}. No output."
+    if run.left_child:
+        notes.append("A child process is still running; its further output is not captured.")
     text = "\n".join([text, *(MARK + note for note in notes)])
-    is_read = bool(call.intent.files) and call.intent.kind >= READ
-    output = b"" if digests or call.intent.is_exempt(store.settings) else shown
-    return Outcome(text, call.failed, size, digests[0].handle if digests else "", output, stderr, is_read)
+    is_read = bool(request.intent.files) and request.intent.kind >= READ
+    output = b"" if digests or request.intent.is_exempt(store.settings) else shown
+    return Outcome(text, request.failed, size, digests[0].handle if digests else "", output, stderr, is_read)
 
 
-def _status(run: Run, job: RunSpec) -> str:
+def _status(run: Run, spec: RunSpec) -> str:
     if run.still_running:
-        return f"still running in the background as process {run.pid} after {job.timeout:g} s; later output is dropped"
+        return f"still running in the background as process {run.pid} after {spec.timeout:g} s; later output is dropped"
     return {
-        "timeout": f"timed out after {job.timeout:g} s (failed); it was ended, and the output is partial",
-        "bytes": f"ended at the output cap of {human_size(job.max_bytes)} (failed); the output is partial",
+        "timeout": f"timed out after {spec.timeout:g} s (failed); it was ended, and the output is partial",
+        "bytes": f"ended at the output cap of {human_size(spec.max_bytes)} (failed); the output is partial",
         "cancelled": "cancelled (failed); the output is partial",
-    }.get(run.ended_by, f"exit {run.exit_code}{' (failed)' * bool(run.exit_code)}")
+    }.get(run.ended_by, f"exit {run.exit_code} (failed)" if run.exit_code else f"exit {run.exit_code}")
 
 
-def _unshown(stderr: str, digest: str) -> str:
+def _missing_stderr(stderr: str, digest: str) -> str:
     """Standard error is mixed into the output, and a digest may have left it out."""
     lines = dict.fromkeys(line.strip() for line in stderr.split("\n"))
     missing = "\n".join(line for line in lines if line and line[:120] not in digest)
@@ -118,17 +123,19 @@ def _unshown(stderr: str, digest: str) -> str:
     return f"\n{MARK}Standard error also had:\n{redact_text(missing)}"
 
 
-def bounded(chunks: Iterable[bytes], room: int) -> bytes:
-    """All of an output, or past `room` bytes its two ends. A reply must fit even if nothing can be stored."""
-    head, tail, size = bytearray(), bytearray(), 0
+def bounded(chunks: Iterable[bytes], max_bytes: int) -> bytes:
+    """All of an output, or past `max_bytes` its two ends. A reply must fit even if nothing can be stored."""
+    head = bytearray()
+    tail = bytearray()
+    size = 0
     for chunk in chunks:
         size += len(chunk)
-        head += chunk[: room - len(head)]
+        head += chunk[: max_bytes - len(head)]
         tail += chunk
-        del tail[: -(room // 4)]
-    if size <= room:
+        del tail[: -(max_bytes // 4)]
+    if size <= max_bytes:
         return bytes(head)
-    del head[cut_point(bytes(head), room // 4, room // 2) :]
+    del head[cut_point(bytes(head), max_bytes // 4, max_bytes // 2) :]
     tail = tail.lstrip(bytes(range(0x80, 0xC0)))  # the rest of a cut character
     gap = f"\n{MARK}{human_size(size - len(head) - len(tail))} left out here, and not stored\n"
     return bytes(head + gap.encode() + tail)

@@ -1,24 +1,23 @@
-"""A search as the tool and the command make it: over fresh files, in one project or several, in either order."""
-
-from __future__ import annotations
+"""The search that the tool and the command share: over stored text and history, in one project or in all."""
 
 import os
 import sqlite3
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.memory.search import SOURCE, find
 from ctxsieve.permissions.read_rules import ReadRules
-from ctxsieve.store import documents, entries
+from ctxsieve.store import documents
+from ctxsieve.store.entries import HANDLE_PREFIX, StoredText
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.search import engine
 from ctxsieve.store.search.engine import SearchResult
 from ctxsieve.workbench.indexing import FileIndexer, is_fresh
 
 GLOBAL = "global"
-_WORTH_ADDING = 0.9  # an event that holds all the words, and is no routine one
+_MIN_HISTORY_SCORE = 0.9  # that of an event that holds all the words, and is not routine
+_Search = Callable[[Store, Callable[[StoredText], bool]], list[SearchResult]]  # a store, and which entries to keep
 
 
 def look_up(
@@ -34,48 +33,59 @@ def look_up(
     session: str | None = None,
 ) -> list[SearchResult]:
     """`session` is the conversation that asks, or '' for a person. With None, history is left out."""
+
+    def search(target: Store, keep: Callable[[StoredText], bool]) -> list[SearchResult]:
+        return engine.search(target, rules, queries, source, limit, kind=kind, keep=keep)
+
     if source.strip() == SOURCE:
-        answers = [SearchResult(query, [], {}) for query in queries]
-    elif source.startswith(entries.HANDLE_PREFIX) or not (store.exists or everywhere):
-        answers = engine.search(store, rules, queries, source, limit, kind=kind)
+        results = [SearchResult(query, [], {}) for query in queries]
+    elif source.startswith(HANDLE_PREFIX):
+        results = search(store, bool)
     else:
-        answers = _of_fresh_files(
-            store, root, rules, partial(engine.search, store, rules, queries, source, limit, kind=kind)
-        )
-        for folder in paths.project_folders() if everywhere else ():
-            if folder != store.layout.folder:
-                with Store(folder, store.settings) as other:
-                    # Another project's files are not read again from here, so those that have changed are left out.
-                    theirs = engine.search(other, rules, queries, source, limit, kind=kind, keep=is_fresh)
-                for answer, more in zip(answers, theirs, strict=True):
-                    answer.hits = sorted(answer.hits + more.hits, key=lambda hit: -hit.score)[:limit]
-                    answer.note = answer.note and more.note
+        results = _search_fresh_files(store, root, rules, search)
+        if everywhere:
+            _add_other_projects(results, store, limit, search)
     if session is not None and source.strip() in ("", SOURCE) and kind != "code":
-        # Other conversations are searched only when history is what is asked for.
-        is_wanted = bool(source) or by_time
-        for answer in answers:
-            count = limit if is_wanted or not answer.hits else 1
-            found = find(store, answer.query, count, None if is_wanted or not session else session)
-            answer.hits += [hit for hit in found if is_wanted or not answer.hits or hit.score >= _WORTH_ADDING]
-    for answer in answers if by_time else ():
-        answer.hits.sort(key=lambda hit: (hit.created, hit.lines[0][0]))
-    return answers
+        for result in results:
+            _add_history(result, store, limit, session, is_requested=bool(source) or by_time)
+    if by_time:
+        for result in results:
+            result.hits.sort(key=lambda hit: (hit.created, hit.lines[0][0]))
+    return results
 
 
-def _of_fresh_files(
-    store: Store, root: str, rules: ReadRules, ask: Callable[..., list[SearchResult]]
-) -> list[SearchResult]:
+def _add_other_projects(results: list[SearchResult], store: Store, limit: int, search: _Search) -> None:
+    for folder in paths.project_folders():
+        if folder != store.layout.folder:
+            with Store(folder, store.settings) as other:
+                # Another project's files are not read again from here, so those that have changed are left out.
+                theirs = search(other, is_fresh)
+            for result, more in zip(results, theirs, strict=True):
+                result.hits = sorted(result.hits + more.hits, key=lambda hit: -hit.score)[:limit]
+                result.note = result.note and more.note
+
+
+def _add_history(result: SearchResult, store: Store, limit: int, session: str, is_requested: bool) -> None:
+    """Other conversations are searched only when history is what is asked for."""
+    only_session = None if is_requested or not session else session
+    if is_requested or not result.hits:
+        result.hits += find(store, result.query, limit, only_session)
+    else:
+        result.hits += [hit for hit in find(store, result.query, 1, only_session) if hit.score >= _MIN_HISTORY_SCORE]
+
+
+def _search_fresh_files(store: Store, root: str, rules: ReadRules, search: _Search) -> list[SearchResult]:
     """Indexed files that have changed are read again; or, if the store cannot take them, left out."""
-    if not store.rows("SELECT 1 FROM folders LIMIT 1"):
-        return ask()
+    if not documents.has_folders(store):
+        return search(store, bool)
     try:
         with documents.lock(store):
             FileIndexer(store, root, rules).refresh()
-            return ask()
+            return search(store, bool)
     except (sqlite3.OperationalError, StoreError, OSError) as error:
         store.log_error("search", error)
         store.notices.append("The store cannot be written, so files that have changed are left out; see `ctx doctor`.")
-        return ask(keep=is_fresh)
+        return search(store, is_fresh)
 
 
 def project_folder(project: str) -> str:

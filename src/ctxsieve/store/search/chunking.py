@@ -1,7 +1,5 @@
 """Cutting stored text into passages, the units that search ranks."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect
 from collections.abc import Iterator
@@ -22,7 +20,7 @@ _SECTION = re.compile(
 
 
 class Passage(NamedTuple):
-    start: int  # offsets in the narrow bytes
+    start: int  # offsets in the blob's `utf8_file`
     end: int
     line: int
     heading: str
@@ -31,37 +29,43 @@ class Passage(NamedTuple):
 
 
 def split(blob: Blob, is_source: bool) -> Iterator[Passage]:
-    offset, line, heading, heading_line = 0, 1, "", 0
+    offset = 0
+    line = 1
+    heading, heading_line = "", 0
     for block in blob.blocks():
-        for start, end, titled, fences in _sections(block):
-            if titled is not None:
+        for start, end, has_heading, fences in _sections(block):
+            if has_heading is not None:
                 title = block[start : min(end, start + 240)].partition(b"\n")[0]
-                heading, heading_line = (blob.text(title), line) if titled else ("", 0)
-            at = start
-            while at < end:
-                cut = _cut(block, at, end, fences)
-                is_code = is_source or any(at <= fence < cut for fence in fences) or bisect(fences, at) % 2 == 1
-                yield Passage(offset + at, offset + cut, line, heading, heading_line, is_code)
-                line += block.count(b"\n", at, cut)
-                at = cut
+                heading, heading_line = (blob.text(title), line) if has_heading else ("", 0)
+            position = start
+            while position < end:
+                cut = _cut(block, position, end, fences)
+                has_fence = any(position <= fence < cut for fence in fences)
+                is_code = is_source or has_fence or bisect(fences, position) % 2 == 1
+                yield Passage(offset + position, offset + cut, line, heading, heading_line, is_code)
+                line += block.count(b"\n", position, cut)
+                position = cut
         offset += len(block)
 
 
 def _sections(block: bytes) -> Iterator[tuple[int, int, bool | None, list[int]]]:
-    """(start, end, is its first line a heading? None if it carries on the last, offsets of its fences)."""
-    start, titled, in_code = 0, None, b""
+    """(start, end, is its first line a heading? None if it continues the last block, offsets of its fences)."""
+    start = 0
+    has_heading = None
+    open_fence = b""
     fences: list[int] = []
     for found in _SECTION.finditer(b"\n" + block):
-        at = found.start()
         if fence := (found["fence"] or b"").strip():
-            if not in_code or fence.startswith(in_code):  # a shorter fence inside a longer one is code
-                in_code = b"" if in_code else fence
-                fences.append(at)
-        elif not in_code or found["role"]:  # a browser's snapshot comes in a fence
-            if at > start:
-                yield start, at, titled, fences
-            start, titled, fences = at, not found["rule"], []
-    yield start, len(block), titled, fences
+            if fence.startswith(open_fence):  # a shorter fence inside a longer one is code
+                open_fence = b"" if open_fence else fence
+                fences.append(found.start())
+        elif not open_fence or found["role"]:  # a browser's snapshot comes in a fence
+            if found.start() > start:
+                yield start, found.start(), has_heading, fences
+            start = found.start()
+            has_heading = not found["rule"]
+            fences = []
+    yield start, len(block), has_heading, fences
 
 
 def _cut(block: bytes, start: int, end: int, fences: list[int]) -> int:

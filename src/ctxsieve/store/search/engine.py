@@ -1,7 +1,5 @@
 """Search: stemmed and substring rankings, fused by reciprocal rank, then reranked by proximity."""
 
-from __future__ import annotations
-
 import math
 import os
 import sqlite3
@@ -11,58 +9,27 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ctxsieve.core import database, files
+from ctxsieve.core import database
 from ctxsieve.core.errors import CtxError, NewerFormatError
 from ctxsieve.core.formatting import age, byte_size, fit, shorten
 from ctxsieve.permissions.read_rules import ReadRules
 from ctxsieve.store import retention
 from ctxsieve.store.entries import HANDLE_PREFIX, StoredText, live
 from ctxsieve.store.project_store import Store
-from ctxsieve.store.search import query as queries
 from ctxsieve.store.search.chunking import PASSAGE_BYTES
 from ctxsieve.store.search.fts import TextIndex
-from ctxsieve.store.search.query import Term
+from ctxsieve.store.search.query import MAX_TERMS, Term, check, correct, parse, weigh
 from ctxsieve.store.search.snippets import Excerpt, Matcher
 from ctxsieve.store.show import readable
-
-MAX_HITS = 60
-
-
-def scan(needles: Sequence[str], places: Iterable[tuple[StoredText, int]]) -> dict[str, list[tuple[StoredText, int]]]:
-    """Up to MAX_HITS (entry, offset) pairs for each lower-case needle, in each entry from the given offset."""
-    hits: dict[str, list[tuple[StoredText, int]]] = {needle: [] for needle in needles}
-    for entry, start in places if needles else ():
-        offset = start
-        spellings = {(needle, spelling) for needle in needles for spelling in _spellings(needle, entry)}
-        for block in entry.blocks(start):
-            lower = block.lower()
-            for needle, spelling in spellings:
-                at = 0
-                while len(hits[needle]) < MAX_HITS and (at := lower.find(spelling, at)) >= 0:
-                    hits[needle].append((entry, offset + at))
-                    at += PASSAGE_BYTES // 4
-            if all(len(found) >= MAX_HITS for found in hits.values()):
-                return hits
-            offset += len(block)
-    return hits
-
-
-def _spellings(needle: str, entry: StoredText) -> set[bytes]:
-    codecs = {"utf-8", entry.encoding or "utf-8"}
-    return {needle.encode(codec, "replace").lower() for codec in codecs if _encodes(needle, codec)}
-
-
-def _encodes(text: str, codec: str) -> bool:
-    return text.encode(codec, "replace").decode(codec, "replace") == text
-
 
 DEFAULT_LIMIT = 3
 MAX_LIMIT = 100
 SNIPPET_BYTES = (800, 550, 450)  # for the first hit, the second, and any later one
 REPLY_BYTES = 40_000
-_T = TypeVar("_T")
+_MAX_SCAN_HITS = 60
 _CANDIDATES = 16
 _FUSION_OFFSET = 20
+_T = TypeVar("_T")
 
 
 @dataclass
@@ -85,7 +52,7 @@ class SearchResult:
 def search(
     store: Store,
     rules: ReadRules,
-    asked: Sequence[str],
+    queries: Sequence[str],
     source: str = "",
     limit: int = DEFAULT_LIMIT,
     *,
@@ -98,24 +65,24 @@ def search(
     """
     if limit < 1:
         raise CtxError("the limit must be at least 1")
-    for query in asked:
-        queries.check(query)
+    for query in queries:
+        check(query)
     scope = list(filter(keep, _scope(store, rules, source.strip())))
     if not scope:
         recent = "; ".join(shorten(entry.label, 40) for entry in live(store)[:5]) or "none"
-        note = f"Nothing readable has {shorten(source, 60)!r} in its label. The latest labels: {recent}" * bool(source)
-        return [SearchResult(query, [], {}, note) for query in asked]
+        note = f"Nothing readable has {shorten(source, 60)!r} in its label. The latest labels: {recent}"
+        return [SearchResult(query, [], {}, note if source else "") for query in queries]
 
-    def answer(index: TextIndex) -> list[SearchResult]:
+    def search_all(index: TextIndex) -> list[SearchResult]:
         index.refresh()
-        return [_answer(index, query, min(limit, MAX_LIMIT)) for query in asked]
+        return [_search_one(index, query, min(limit, MAX_LIMIT)) for query in queries]
 
     try:
-        return _with_index(store, scope, kind, answer)
+        return _with_index(store, scope, kind, search_all)
     except FileNotFoundError:  # another process has cleaned up meanwhile
         if all(os.path.exists(entry.file) for entry in scope):
             raise
-        return search(store, rules, asked, source, limit, kind=kind, keep=keep)
+        return search(store, rules, queries, source, limit, kind=kind, keep=keep)
 
 
 def prepare(store: Store, scope: list[StoredText], progress: Callable[[int, int], None] | None) -> None:
@@ -124,19 +91,20 @@ def prepare(store: Store, scope: list[StoredText], progress: Callable[[int, int]
         _with_index(store, scope, None, lambda index: index.refresh(math.inf, progress))
 
 
-def handles(answers: Sequence[SearchResult], source: str) -> list[str]:
+def handles(results: Sequence[SearchResult], source: str) -> list[str]:
     """The outputs that a search was about, the likeliest first."""
-    return list(dict.fromkeys([source, *(hit.handle for answer in answers for hit in answer.hits)]))
+    return list(dict.fromkeys([source, *(hit.handle for result in results for hit in result.hits)]))
 
 
-def render(answers: Sequence[SearchResult]) -> str:
+def render(results: Sequence[SearchResult]) -> str:
     out = []
-    for answer in answers:
-        fixed = "".join(f"; read {typo!r} as {word!r}" for typo, word in answer.corrections.items())
-        out.append(f"[ctx] {'Matches' if answer.hits else 'No match'} for {shorten(answer.query, 80)!r}{fixed}")
-        out += [f"[ctx] {answer.note}"] * bool(answer.note)
+    for result in results:
+        corrections = "".join(f"; read {typo!r} as {word!r}" for typo, word in result.corrections.items())
+        out.append(f"[ctx] {'Matches' if result.hits else 'No match'} for {shorten(result.query, 80)!r}{corrections}")
+        if result.note:
+            out.append(f"[ctx] {result.note}")
         handle = ""
-        for hit in answer.hits:
+        for hit in result.hits:
             same = hit.handle == handle
             out.append("--" if same else f"-- {hit.handle} ({shorten(hit.label, 60)}; {age(hit.created)})")
             out += [f"{number}: {text}" for number, text in hit.lines]
@@ -150,11 +118,10 @@ def render(answers: Sequence[SearchResult]) -> str:
 def _scope(store: Store, rules: ReadRules, source: str) -> list[StoredText]:
     if source.lower().startswith(HANDLE_PREFIX):
         return [readable(store, source, rules)]
-    entries = live(store)
-    chosen = [e for e in entries if source.lower() in e.label.lower() or e.handle == HANDLE_PREFIX + source]
-    barred = rules.checker()
-    denied = {origin for origin in {entry.origin for entry in chosen} if origin and barred(origin)}
-    return [entry for entry in chosen if entry.origin not in denied and files.size_of(entry.file) == entry.size]
+    matching = [e for e in live(store) if source.lower() in e.label.lower() or e.handle == HANDLE_PREFIX + source]
+    is_denied = rules.checker()
+    denied = {origin for origin in {entry.origin for entry in matching} if origin and is_denied(origin)}
+    return [entry for entry in matching if entry.origin not in denied and entry.is_intact]
 
 
 def _with_index(store: Store, scope: list[StoredText], kind: str | None, work: Callable[[TextIndex], _T]) -> _T:
@@ -168,7 +135,7 @@ def _with_index(store: Store, scope: list[StoredText], kind: str | None, work: C
     except FileNotFoundError:
         raise
     except (sqlite3.DatabaseError, NewerFormatError, OSError) as error:
-        # The index is only a cache, and one for this search alone will do.
+        # The index is only a cache, so a temporary one will do for this search.
         if database.is_damage(error) or isinstance(error, NewerFormatError):
             retention.drop_index(scope[0].layout)
         else:
@@ -176,41 +143,36 @@ def _with_index(store: Store, scope: list[StoredText], kind: str | None, work: C
         return attempt(database.IN_MEMORY)
 
 
-def _answer(index: TextIndex, query: str, limit: int) -> SearchResult:
-    terms = queries.parse(query, index)
-    scanned = _scanned(index, terms)
+def _search_one(index: TextIndex, query: str, limit: int) -> SearchResult:
+    terms = parse(query, index)
+    scanned = _scan_ranking(index, terms)
     for term in terms:
         if not term.passages and not term.literal:
-            queries.correct(term, index, alone=len(terms) <= 2)
-    queries.weigh(terms, index.passage_count())
-    fused = _fuse([*_indexed(index, terms, _CANDIDATES + limit), scanned])
+            correct(term, index, is_short_query=len(terms) <= 2)
+    weigh(terms, index.passage_count())
+    fused = _fuse([*_index_rankings(index, terms, _CANDIDATES + limit), scanned])
     matcher = Matcher(terms, query)
     latest = {entry.label: entry.id for entry in sorted(index.scope.values(), key=lambda entry: entry.id)}
     top = max(fused.values(), default=1.0)
     scored = []
     for rowid in sorted(fused, key=lambda rowid: -fused[rowid])[: _CANDIDATES + limit]:
-        if not (place := index.passage(rowid)):
+        if not (passage := index.passage(rowid)):
             continue
-        excerpt = Excerpt(*place, matcher)
+        excerpt = Excerpt(*passage, matcher)
         if excerpt.proximity and index.is_code in (None, excerpt.passage.is_code):
             outdated = excerpt.entry.id != latest[excerpt.entry.label]  # the same call has been made since
             scored.append(((excerpt.proximity + 0.2 * fused[rowid] / top) * (0.85 if outdated else 1), excerpt))
-    hits = [
-        Hit(
-            found.entry.handle,
-            found.entry.label,
-            found.entry.created,
-            found.quote(SNIPPET_BYTES[min(place, 2)]),
-            round(found.proximity, 3),
-        )
-        for place, found in enumerate(_varied(scored, limit))
-    ]
-    is_cut = sum(not term.literal for term in terms) == queries.MAX_TERMS
-    note = f"Only the query's first {queries.MAX_TERMS} different words were sought." * is_cut
+    hits = []
+    for rank, excerpt in enumerate(_diversified(scored, limit)):
+        entry = excerpt.entry
+        lines = excerpt.quote(SNIPPET_BYTES[min(rank, 2)])
+        hits.append(Hit(entry.handle, entry.label, entry.created, lines, round(excerpt.proximity, 3)))
+    is_cut = sum(not term.literal for term in terms) == MAX_TERMS
+    note = f"Only the query's first {MAX_TERMS} different words were sought." if is_cut else ""
     return SearchResult(query, hits, {term.text: term.correction for term in terms if term.correction}, note)
 
 
-def _indexed(index: TextIndex, terms: list[Term], count: int) -> list[list[int]]:
+def _index_rankings(index: TextIndex, terms: list[Term], count: int) -> list[list[int]]:
     words = [term for term in terms if not term.literal and term.passages]
     if not words:
         return []
@@ -218,16 +180,16 @@ def _indexed(index: TextIndex, terms: list[Term], count: int) -> list[list[int]]
     rankings = [index.best(stemmed, count)]
     if longer := [word for term in words for word in term.containing]:
         rankings.append(index.best(stemmed + longer, count))
-    # BM25 can bury the one passage that holds the rarest word, or the place where a common thing began.
+    # BM25 can bury the one passage that holds the rarest word, or the first occurrence of a common one.
     rarest = min(words, key=lambda term: term.passages)
     return [*rankings, index.earliest(rarest.correction or rarest.text, 5)]
 
 
-def _scanned(index: TextIndex, terms: list[Term]) -> list[int]:
-    """Rank by scanning: everywhere for symbols and words that the index lacks, else where it does not reach."""
+def _scan_ranking(index: TextIndex, terms: list[Term]) -> list[int]:
+    """Rank by scanning: everywhere for symbols and words that the index lacks, else in unindexed text."""
     missing = [term.text for term in terms if not term.passages]
-    hits = scan(missing, [(entry, 0) for entry in index.scope.values()])
-    hits |= scan([term.text for term in terms if term.passages], index.unindexed())
+    hits = _scan(missing, [(entry, 0) for entry in index.scope.values()])
+    hits |= _scan([term.text for term in terms if term.passages], index.unindexed())
     votes: Counter[int] = Counter()
     for term in terms:
         found = dict.fromkeys(index.passage_at(*hit) for hit in hits[term.text])
@@ -235,6 +197,33 @@ def _scanned(index: TextIndex, terms: list[Term]) -> list[int]:
         for rowid in found:
             votes[rowid] += 1 + 1000 // term.passages
     return [rowid for rowid, _ in votes.most_common()]
+
+
+def _scan(needles: Sequence[str], starts: Iterable[tuple[StoredText, int]]) -> dict[str, list[tuple[StoredText, int]]]:
+    """The first (entry, offset) pairs at which each lower-case needle occurs, reading each entry from its start."""
+    hits: dict[str, list[tuple[StoredText, int]]] = {needle: [] for needle in needles}
+    if not needles:
+        return hits
+    for entry, start in starts:
+        offset = start
+        spellings = {(needle, spelling) for needle in needles for spelling in _spellings(needle, entry)}
+        for block in entry.blocks(start):
+            lower = block.lower()
+            for needle, spelling in spellings:
+                position = 0
+                while len(hits[needle]) < _MAX_SCAN_HITS and (position := lower.find(spelling, position)) >= 0:
+                    hits[needle].append((entry, offset + position))
+                    position += PASSAGE_BYTES // 4
+            if all(len(found) >= _MAX_SCAN_HITS for found in hits.values()):
+                return hits
+            offset += len(block)
+    return hits
+
+
+def _spellings(needle: str, entry: StoredText) -> set[bytes]:
+    """`needle` in each of the entry's encodings that can express it."""
+    encoded = {codec: needle.encode(codec, "replace") for codec in ("utf-8", entry.encoding or "utf-8")}
+    return {data.lower() for codec, data in encoded.items() if data.decode(codec, "replace") == needle}
 
 
 def _fuse(rankings: list[list[int]]) -> dict[int, float]:
@@ -245,7 +234,7 @@ def _fuse(rankings: list[list[int]]) -> dict[int, float]:
     return fused
 
 
-def _varied(scored: list[tuple[float, Excerpt]], limit: int) -> list[Excerpt]:
+def _diversified(scored: list[tuple[float, Excerpt]], limit: int) -> list[Excerpt]:
     """The best excerpts, with those that only repeat an earlier one's line moved down."""
     seen: Counter[str] = Counter()
     ranked = []

@@ -1,7 +1,5 @@
 """The full-text index: a cache over the stored outputs, filled when a search needs it."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -42,47 +40,53 @@ _MIGRATIONS = (
 
 
 class TextIndex:
-    """The index, seen through the entries that a search is about."""
+    """The index, with its queries limited to the entries in `scope`."""
 
     def __init__(self, path: str, scope: Sequence[StoredText], quota: int, is_code: bool | None = None) -> None:
-        self._path, self._quota = path, quota
+        self._path = path
+        self._quota = quota
         self._db = database.connect(path, _MIGRATIONS, wait=10.0)
         self.scope = {entry.id: entry for entry in scope}
         self.is_code = is_code  # None: passages of either kind
-        self._known: set[str] = set()  # the vocabulary, while feeding
+        self._known_words: set[str] = set()  # the vocabulary, while indexing
 
     @cached_property
     def _conditions(self) -> str:
         """Which passages are in scope; empty if all are, which spares each query a join."""
-        indexed = {entry for (entry,) in self._db.execute("SELECT entry FROM documents")}
-        entries = f" AND entry IN ({','.join(map(str, self.scope))})" * (not indexed <= self.scope.keys())
+        is_all = self._entry_ids() <= self.scope.keys()
+        entries = "" if is_all else f" AND entry IN ({','.join(map(str, self.scope))})"
         return entries + ("" if self.is_code is None else f" AND is_code = {self.is_code:d}")
+
+    def _entry_ids(self) -> set[int]:
+        return {entry for (entry,) in self._db.execute("SELECT entry FROM documents")}
 
     @property
     def _matches(self) -> str:
-        join = " CROSS JOIN passages ON passages.id = stems.rowid" * bool(self._conditions)
+        join = " CROSS JOIN passages ON passages.id = stems.rowid" if self._conditions else ""
         return f"FROM stems{join} WHERE stems MATCH ?{self._conditions}"
 
     def close(self) -> None:
         self._db.close()
 
     def refresh(self, seconds: float = INDEXING_SECONDS, progress: Callable[[int, int], None] | None = None) -> None:
-        """Take in the entries that are new, for at most about `seconds`."""
-        known = {entry for (entry,) in self._db.execute("SELECT entry FROM documents")}
+        """Index the entries that are new, for at most about `seconds`."""
+        known = self._entry_ids()
         if new := [entry for entry in self.scope.values() if entry.id not in known]:
             with database.Transaction(self._db):
                 for entry in new:
-                    self._split(entry)
-        deadline, waiting = time.monotonic() + seconds, [entry for entry, _ in self.unindexed()][::-1]
-        done, total = 0, sum(entry.size for entry in waiting)
-        while waiting and time.monotonic() < deadline and database.disk_use(self._path) < self._quota:
+                    self._add_passages(entry)
+        deadline = time.monotonic() + seconds
+        pending = [entry for entry, _ in self.unindexed()][::-1]
+        done = 0
+        total = sum(entry.size for entry in pending)
+        while pending and time.monotonic() < deadline and database.disk_use(self._path) < self._quota:
             with database.Transaction(self._db):  # small entries share one, since each commit makes a segment
                 goal = done + min(_COMMIT_BYTES, self._quota)
-                while waiting and done < goal:
-                    fed = self._feed(waiting[-1])
-                    done += fed
-                    if not fed:
-                        waiting.pop()
+                while pending and done < goal:
+                    size = self._index_batch(pending[-1])
+                    done += size
+                    if not size:
+                        pending.pop()
             if progress:
                 progress(min(done, total), total)
 
@@ -92,33 +96,34 @@ class TextIndex:
         return [(self.scope[entry], offset) for entry, offset in rows if entry in self.scope]
 
     def passage_count(self) -> int:
-        where = f" WHERE 1{self._conditions}" * bool(self._conditions)
+        where = f" WHERE 1{self._conditions}" if self._conditions else ""
         return int(self._db.execute(f"SELECT count(*) FROM passages{where}").fetchone()[0])
 
     def count(self, alternatives: Iterable[str]) -> int:
         """How many passages hold any of these tokens, stems compared."""
-        return int(self._db.execute(f"SELECT count(*) {self._matches}", (_any(alternatives),)).fetchone()[0])
+        return int(self._db.execute(f"SELECT count(*) {self._matches}", (_match_any(alternatives),)).fetchone()[0])
 
     def best(self, alternatives: Iterable[str], limit: int) -> list[int]:
         """Passages that hold any of these tokens, by BM25."""
         query = f"SELECT stems.rowid {self._matches} ORDER BY bm25(stems, {HEADING_WEIGHT}, 1.0), stems.rowid LIMIT ?"
-        return [rowid for (rowid,) in self._db.execute(query, (_any(alternatives), limit))]
+        return [rowid for (rowid,) in self._db.execute(query, (_match_any(alternatives), limit))]
 
     def earliest(self, token: str, limit: int) -> list[int]:
         query = f"SELECT stems.rowid {self._matches} ORDER BY stems.rowid LIMIT ?"
-        return [rowid for (rowid,) in self._db.execute(query, (_any([token]), limit))]
+        return [rowid for (rowid,) in self._db.execute(query, (_match_any([token]), limit))]
 
     @cached_property
     def _vocabulary(self) -> str:
-        """Every spelled word, each between line feeds. It is read once feeding is over."""
+        """Every alphabetic word, each between line feeds. It is read only after `refresh`."""
         return "".join(["\n", *(words for (words,) in self._db.execute("SELECT words FROM vocabulary"))])
 
     def words_containing(self, part: str, limit: int) -> list[str]:
-        text, found = self._vocabulary, set[str]()
+        text = self._vocabulary
+        found: set[str] = set()
         end = 0
-        while len(found) < 20 * limit and (at := text.find(part, end)) >= 0:
-            end = text.index("\n", at)
-            found.add(text[text.rindex("\n", 0, at) + 1 : end])
+        while len(found) < 20 * limit and (index := text.find(part, end)) >= 0:
+            end = text.index("\n", index)
+            found.add(text[text.rindex("\n", 0, index) + 1 : end])
         return sorted(found - {part}, key=lambda word: (len(word), word))[:limit]
 
     def words_of_length(self, shortest: int, longest: int) -> list[str]:
@@ -143,7 +148,7 @@ class TextIndex:
         query = "SELECT id FROM passages WHERE entry = ? AND start <= ? ORDER BY start DESC LIMIT 1"
         return int(self._db.execute(query, (entry.id, offset)).fetchone()[0])
 
-    def _split(self, entry: StoredText) -> None:
+    def _add_passages(self, entry: StoredText) -> None:
         # Another search may have got here first.
         if self._db.execute(
             "INSERT OR IGNORE INTO documents VALUES (?, 0, 0, ?)",
@@ -160,7 +165,7 @@ class TextIndex:
                 (entry.id,),
             )
 
-    def _feed(self, entry: StoredText) -> int:
+    def _index_batch(self, entry: StoredText) -> int:
         """Index the next batch of an entry's passages, and return its size: 0 if there was none."""
         rows = self._db.execute(
             "SELECT id, start, end, heading FROM documents JOIN passages USING (entry) "
@@ -181,13 +186,13 @@ class TextIndex:
             "INSERT INTO stems (rowid, heading, body) VALUES (?, ?, ?)",
             ((row[0], " ".join(tokens(row[3])), " ".join(body)) for row, body in zip(rows, bodies, strict=True)),
         )
-        if not self._known:
-            self._known = {
+        if not self._known_words:
+            self._known_words = {
                 word for (words,) in self._db.execute("SELECT words FROM vocabulary") for word in words.split()
             }
-        if spelled := sorted(filter(str.isalpha, seen - self._known), key=len)[:_WORDS_PER_BATCH]:
-            self._known.update(spelled)
-            self._db.execute("INSERT INTO vocabulary VALUES (?)", ("\n".join(spelled) + "\n",))
+        if new_words := sorted(filter(str.isalpha, seen - self._known_words), key=len)[:_WORDS_PER_BATCH]:
+            self._known_words.update(new_words)
+            self._db.execute("INSERT INTO vocabulary VALUES (?)", ("\n".join(new_words) + "\n",))
         self._db.execute("UPDATE documents SET indexed = ? WHERE entry = ?", (rows[-1][2], entry.id))
         return int(rows[-1][2] - rows[0][1])
 
@@ -197,6 +202,6 @@ def _is_source(entry: StoredText) -> bool:
     return entry.is_document and bool(ending) and ending not in _PROSE
 
 
-def _any(alternatives: Iterable[str]) -> str:
+def _match_any(alternatives: Iterable[str]) -> str:
     """An FTS5 query in which nothing that the user typed can act as an operator."""
     return " OR ".join('"' + token.replace('"', '""') + '"' for token in alternatives)

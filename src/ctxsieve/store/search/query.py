@@ -1,6 +1,4 @@
-"""What a query asks for: its terms, how much each tells, and which words of the text answer to them."""
-
-from __future__ import annotations
+"""A query's terms, their weights, and which words of the text match them."""
 
 import math
 import re
@@ -13,7 +11,7 @@ from ctxsieve.store.search.fts import TextIndex
 
 MAX_TERMS = 40
 MAX_CHARACTERS = 10_000
-_PLENTY = 200  # a word that is in this many passages is not looked for inside longer ones
+_COMMON_PASSAGES = 200  # a word that is in this many passages is not looked for inside longer ones
 STOP_WORDS = frozenset(
     "a an and are as at be by did do does for from had has have how i in is it its many much of on or that the "
     "their there this to was were what when where which who why will with".split()
@@ -31,17 +29,17 @@ class Term:
     passages: int = 0
     weight: float = 1.0
 
-    def likeness(self, token: str) -> float:
-        """How well a token of the text answers to this term, from 0 to 1."""
+    def similarity(self, token: str) -> float:
+        """How well a token of the text matches this term, from 0 to 1."""
         if token == self.text:
             return 1.0
         if self.text.isdigit():
-            return 0.0 if self.passages else 0.5 * (self.text in token)
+            return 0.5 if not self.passages and self.text in token else 0.0
         if len(self.root) > 2 and token.startswith(self.root) and len(token) <= len(self.root) + 5:
             return 0.85
         if token == self.correction:
             return 0.7
-        return 0.5 * ((len(self.text) > 2 or is_cjk(self.text)) and self.text in token)
+        return 0.5 if (len(self.text) > 2 or is_cjk(self.text)) and self.text in token else 0.0
 
 
 def check(query: str) -> None:
@@ -77,25 +75,26 @@ def weigh(terms: list[Term], total: int) -> None:
         term.weight = 0.3 + math.log((total + 1) / count)
 
 
-def correct(term: Term, index: TextIndex, alone: bool) -> None:
+def correct(term: Term, index: TextIndex, is_short_query: bool) -> None:
     """Find the nearest word in the text for a term that is not there."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    if len(term.text) < (4 if alone else 5) or not term.text.isalpha():
+    if len(term.text) < (4 if is_short_query else 5) or not term.text.isalpha():
         return
     edits = 1 if len(term.text) < 8 else 2
     near = index.words_of_length(len(term.text) - edits, len(term.text) + edits)
     for word, _, _ in process.extract(term.text, near, scorer=OSA.distance, score_cutoff=edits, limit=8):
         if count := index.count([word]):
-            term.correction, term.passages = word, count
+            term.correction = word
+            term.passages = count
             return
 
 
 def _look_up(token: str, index: TextIndex) -> Term:
     term = Term(token, root=common_start([token, index.stem(token)]), passages=index.count([token]))
     is_part = (len(token) > 2 and token.isalpha()) or (len(token) == 1 and is_cjk(token))
-    if is_part and term.passages < _PLENTY:
+    if is_part and term.passages < _COMMON_PASSAGES:
         term.containing = index.words_containing(token, 40)
         if term.containing and not term.passages:
             term.passages = index.count(term.containing)
