@@ -6,7 +6,7 @@ from ctxsieve.cli.app import ctx
 
 
 @pytest.fixture
-def plan(project):
+def repo(project):
     return Planned(project)
 
 

@@ -40,8 +40,8 @@ Underlined.
 
 
 @pytest.fixture
-def cut(plan, cli):
-    plan.write("Docs/PRD.md", DOC)
+def build_slice(repo, cli):
+    repo.write("Docs/PRD.md", DOC)
     return lambda path, *more, **options: cli("build", "--slice", f"PRD.md > {path}", *more, **options)
 
 
@@ -60,8 +60,8 @@ def cut(plan, cli):
         (unicodedata.normalize("NFD", "결제 흐름"), "카드만 받는다."),
     ],
 )
-def test_a_slice_is_the_sections_own_text(cut, path, text):
-    done = cut(path)
+def test_a_slice_is_the_sections_own_text(build_slice, path, text):
+    done = build_slice(path)
     assert (done.stdout, done.stderr) == (text + "\n", "")
 
 
@@ -75,28 +75,28 @@ def test_a_slice_is_the_sections_own_text(cut, path, text):
     ],
     ids=["BOM", "CRLF", "UTF-16", "NFD"],
 )
-def test_other_ways_to_save_a_doc(plan, cut, data):
-    plan.write("Docs/PRD.md", data)
-    assert cut("Shop").stdout_bytes == b"Intro.\n"
-    assert unicodedata.normalize("NFC", cut("결제 흐름").stdout) == "카드만 받는다.\n"
+def test_other_ways_to_save_a_doc(repo, build_slice, data):
+    repo.write("Docs/PRD.md", data)
+    assert build_slice("Shop").stdout_bytes == b"Intro.\n"
+    assert unicodedata.normalize("NFC", build_slice("결제 흐름").stdout) == "카드만 받는다.\n"
 
 
-def test_recursive_and_never_silently_empty(cut):
+def test_recursive_and_never_silently_empty(build_slice):
     whole = "## Only children\n\n### Child\n\nChild text.\n"
-    assert cut("Only children", "--recursive").stdout == whole
-    assert cut("Only children").stdout == whole
-    assert "no text of its own" in cut("Only children").stderr
-    assert cut("Nothing").stdout == "## Nothing\n"
-    assert "is empty" in cut("Nothing").stderr
+    assert build_slice("Only children", "--recursive").stdout == whole
+    assert build_slice("Only children").stdout == whole
+    assert "no text of its own" in build_slice("Only children").stderr
+    assert build_slice("Nothing").stdout == "## Nothing\n"
+    assert "is empty" in build_slice("Nothing").stderr
 
 
-def test_a_missing_or_ambiguous_heading_lists_the_nearest(cut):
-    assert cut("Cupons", status=1).stderr.split("\n")[1] == "  Shop > Cart > Coupons @11"
-    choices = cut("Notes", status=1).stderr.split("\n")[1:3]
-    assert [cut(choice).stdout for choice in choices] == ["Cart notes.\n", "Coupon notes.\n"]
+def test_a_missing_or_ambiguous_heading_lists_the_nearest(build_slice):
+    assert build_slice("Cupons", status=1).stderr.split("\n")[1] == "  Shop > Cart > Coupons @11"
+    choices = build_slice("Notes", status=1).stderr.split("\n")[1:3]
+    assert [build_slice(choice).stdout for choice in choices] == ["Cart notes.\n", "Coupon notes.\n"]
 
 
-def test_exit_codes(plan, cli):
+def test_exit_codes(repo, cli):
     for arguments in (
         [],
         ["--slice", "Phase_file.md"],
@@ -107,22 +107,22 @@ def test_exit_codes(plan, cli):
     cli("build", "--nonsense", status=2)
     cli("append-ledger", "--summary", "x", status=2)
     cli("append-ledger", "--summary", "x", "--category", "Completed", status=1)
-    configure(plan.root, "[project")
+    configure(repo.root, "[project")
     assert "config.toml" in cli("build", "--auto-phase", status=1).stderr
 
 
-def test_outlines(plan, cut, cli):
+def test_outlines(repo, build_slice, cli):
     assert (
         cli("build", "--outline", "Phase_file.md").stdout
         == "Phase_file.md\n1-6 # Plan\n3-4 ## Phase 0: Skeleton\n5-6 ## Phase 1: Cart\n"
     )
-    assert [each["file"] for each in json.loads(cli("build", "--outline", "--json").stdout)] == [
+    assert [item["file"] for item in json.loads(cli("build", "--outline", "--json").stdout)] == [
         "PRD.md",
         "Phase_file.md",
     ]
-    configure(plan.root, "[blueprint_files]\nfiles = []")
+    configure(repo.root, "[blueprint_files]\nfiles = []")
     assert "PRD.md" not in cli("build", "--outline").stdout
-    assert json.loads(cut("Child", "--json").stdout)["first_line"] == 15
+    assert json.loads(build_slice("Child", "--json").stdout)["first_line"] == 15
 
 
 @pytest.mark.parametrize(
@@ -148,34 +148,34 @@ def test_outlines(plan, cut, cli):
         (entry("write (completed) Phase 2 when done", "knowledge"), 0),
     ],
 )
-def test_the_next_phase(plan, cli, ledger, number):
-    plan.write("Docs/Phase_file.md", "".join(f"## PHASE {n}: x\ntext {n}\n" for n in (10, "1.5", 0, 1, 2)))
-    plan.write(plan.ledger, ledger)
+def test_the_next_phase(repo, cli, ledger, number):
+    repo.write("Docs/Phase_file.md", "".join(f"## PHASE {n}: x\ntext {n}\n" for n in (10, "1.5", 0, 1, 2)))
+    repo.write(repo.ledger, ledger)
     done = cli("build", "--auto-phase", "--slice", "ignored")
     assert done.stdout == f"text {number}\n"
     assert done.stderr.startswith(f"Auto-selected: Phase_file.md > Phase {number}\n")
     assert ("does not complete it" in done.stderr) == (number == 0 and "] (completed)" in ledger)
 
 
-def test_no_next_phase(plan, cli):
-    plan.write(plan.ledger, entry("Phase 1"))
+def test_no_next_phase(repo, cli):
+    repo.write(repo.ledger, entry("Phase 1"))
     assert "every phase" in cli("build", "--auto-phase", status=1).stderr
-    plan.write("Docs/Phase_file.md", "# Phase 2\na\n# Phase 2 again\nb\n")
+    repo.write("Docs/Phase_file.md", "# Phase 2\na\n# Phase 2 again\nb\n")
     assert "2 headings" in cli("build", "--auto-phase", status=1).stderr
 
 
-def test_a_ctx_manager_config_and_the_root(plan, ctx, cli, monkeypatch):
+def test_a_ctx_manager_config_and_the_root(repo, ctx, cli, monkeypatch):
     configure(
-        plan.root,
+        repo.root,
         '[project]\nname = "shop"\ndocs_dir = "plan/"\nphase_file = "P.md"\n[blueprint_files]\nfiles = ["A.md"]\nx = 1\n[git]\nscope = "docs_dir"\nbranch = "main"\n',
     )
-    plan.write("plan/P.md", "# Phase 0\nouter\n")
-    inner = plan.write("inner/Docs/Phase_file.md", "# Phase 0\ninner\n").parent.parent
+    repo.write("plan/P.md", "# Phase 0\nouter\n")
+    inner = repo.write("inner/Docs/Phase_file.md", "# Phase 0\ninner\n").parent.parent
     monkeypatch.chdir(inner)
     assert ctx("build", "--auto-phase").text == "outer\n"
     done = cli("build", "--auto-phase", "--project-root", inner)
     assert (done.stdout, done.stderr.count("\n")) == ("inner\n", 1)
-    (plan.root / ".context/config.toml").unlink()
+    (repo.root / ".context/config.toml").unlink()
     assert "ctx init" in cli("build", "--auto-phase").stderr
 
 
@@ -183,57 +183,59 @@ def test_init_makes_a_working_project_and_overwrites_nothing(project, cli):
     cli("init")
     assert cli("build", "--auto-phase").stdout.strip()
     (project / "Docs/PRD.md").write_bytes(b"mine")
-    assert not any(each["created"] for each in json.loads(cli("init", "--json").stdout))
+    assert not any(item["created"] for item in json.loads(cli("init", "--json").stdout))
     assert (project / "Docs/PRD.md").read_bytes() == b"mine"
 
 
-BEGIN, END = "<!-- ctx blueprint: begin -->", "<!-- ctx blueprint: end -->"
+BEGIN = "<!-- ctx blueprint: begin -->"
+END = "<!-- ctx blueprint: end -->"
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16-le"])
-def test_into_keeps_every_other_byte(plan, cli, codec):
+def test_into_keeps_every_other_byte(repo, cli, codec):
     text = f"\ufeff# 규칙\r\nmixed\n{BEGIN}\r\n{{}}\r\n{END}  \r\nno end"
-    file = plan.write("CLAUDE.md", text.format("old").encode(codec))
+    file = repo.write("CLAUDE.md", text.format("old").encode(codec))
     cli("build", "--auto-phase", "--into", file)
     assert file.read_bytes() == text.format("Create the package.").encode(codec)
     assert "up to date" in cli("build", "--auto-phase", "--into", file).stdout
 
 
 @posix_only
-def test_into_adds_a_block_through_a_link(plan, cli):
-    real, link = plan.write("AGENTS.md", b"caf\xe9"), plan.root / "CLAUDE.md"
+def test_into_adds_a_block_through_a_link(repo, cli):
+    real = repo.write("AGENTS.md", b"caf\xe9")
+    link = repo.root / "CLAUDE.md"
     real.chmod(0o640)
     link.symlink_to(real)
     for name in (link, "NEW.md"):
         cli("build", "--auto-phase", "--into", name)
     block = f"{BEGIN}\nCreate the package.\n{END}\n".encode()
     assert (link.is_symlink(), real.stat().st_mode & 0o777, real.read_bytes()) == (True, 0o640, b"caf\xe9\n\n" + block)
-    assert (plan.root / "NEW.md").read_bytes() == block
+    assert (repo.root / "NEW.md").read_bytes() == block
 
 
 @pytest.mark.parametrize("markers", [[BEGIN], [END], [END, BEGIN], [BEGIN, END] * 2, [BEGIN[:-2], END]])
-def test_into_refuses_damaged_markers(plan, cli, markers):
-    file = plan.write("CLAUDE.md", text := "\nmine\n".join(markers))
+def test_into_refuses_damaged_markers(repo, cli, markers):
+    file = repo.write("CLAUDE.md", text := "\nmine\n".join(markers))
     assert "damaged" in cli("build", "--auto-phase", "--into", file, status=1).stderr
     assert file.read_bytes() == text.encode()
 
 
 @posix_only
-def test_korean_arguments_in_an_ascii_locale(plan, cut):
+def test_korean_arguments_in_an_ascii_locale(repo, build_slice):
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     for arguments in (
         ["build", "--slice", "PRD.md > 결제 흐름"],
         ["append-ledger", "--summary", "끝", "--category", "qa"],
     ):
         subprocess.run([sys.executable, "-m", "ctxsieve", *arguments], env={**os.environ, **env}, check=True)
-    assert plan.lines()[0].endswith("(qa) 끝")
+    assert repo.lines()[0].endswith("(qa) 끝")
 
 
-def test_a_phase_named_in_korean_is_not_passed_over_in_silence(plan, cli):
+def test_a_phase_named_in_korean_is_not_passed_over_in_silence(repo, cli):
     assert "does not complete it" in cli("append-ledger", "--category", "completed", "--summary", "1단계 완료").stderr
 
 
-def test_a_doc_may_be_named_from_the_root(plan, cli):
+def test_a_doc_may_be_named_from_the_root(repo, cli):
     assert cli("build", "--slice", "Docs/Phase_file.md > Phase 1: Cart").stdout == "Add totals and coupons.\n"
 
 

@@ -62,20 +62,22 @@ def found(text):
     return [(h.level, h.title, h.start, h.body) for h in headings(text.split("\n"))]
 
 
-def random_document(chance):
-    rows = [chance.choice(PREFIXES) + chance.choice(TEXTS) for _ in range(chance.randrange(1, 12))]
+def random_document(rng):
+    rows = [rng.choice(PREFIXES) + rng.choice(TEXTS) for _ in range(rng.randrange(1, 12))]
     return "\n".join(["", *rows, ""])  # a first line of --- would be front matter
 
 
 def test_random_documents():
-    chance = random.Random(1)
+    rng = random.Random(1)
     for _ in range(2500):
-        text = random_document(chance)
+        text = random_document(rng)
         assert found(text) == expected(text), text
 
 
 def test_this_projects_own_pages():
-    for page in ROOT.glob("docs/*.md"):
+    pages = list(ROOT.glob("docs/*.md"))
+    assert pages
+    for page in pages:
         text = page.read_text(encoding="utf-8")
         assert found(text) == expected(text)
 

@@ -19,8 +19,8 @@ BIG = "# Plan\n" + "".join(
 
 
 @pytest.fixture(autouse=True)
-def opted_in(plan):
-    configure(plan.root, ON)
+def opted_in(repo):
+    configure(repo.root, ON)
 
 
 def hook(payload):
@@ -36,96 +36,97 @@ def end(**fields):
     assert hook(event("SessionEnd", **fields)) == {}
 
 
-def denial(tool, session="s1", **given):
-    payload = event("PreToolUse", tool_name=tool, tool_input=given, tool_use_id="t", session_id=session)
+def denial(tool, session="s1", **tool_input):
+    payload = event("PreToolUse", tool_name=tool, tool_input=tool_input, tool_use_id="t", session_id=session)
     return hook(payload).get("permissionDecisionReason", "")
 
 
-def shown(path, text, **given):
-    return hook(read(path, text, **given)).get("updatedToolOutput", {}).get("file", {}).get("content")
+def shown(path, text, **tool_input):
+    return hook(read(path, text, **tool_input)).get("updatedToolOutput", {}).get("file", {}).get("content")
 
 
-def work(plan, name, text="1"):
+def work(repo, name, text="1"):
     assert not denial("Write", file_path=name, content=text)
-    plan.write(name, text)
+    repo.write(name, text)
 
 
 @pytest.mark.parametrize("sieve", ["true", "false"])
-def test_the_next_phase_is_injected_and_booked(plan, cli, sieve):
-    configure(plan.root, f"{ON}enabled = {sieve}")
-    plan.write(LEDGER, entry("Phase 0"))
+def test_the_next_phase_is_injected_and_counted(repo, cli, sieve):
+    configure(repo.root, f"{ON}enabled = {sieve}")
+    repo.write(LEDGER, entry("Phase 0"))
     text = start("compact")["additionalContext"]
     assert text.endswith("\n## Phase 1: Cart\nAdd totals and coupons.")
     assert json.loads(cli("stats", "--json").stdout)["conversation"]["sources"]["injected text"]["net_bytes"] == -len(
         text
     )
-    plan.write(LEDGER, entry("Phase 1"))
+    repo.write(LEDGER, entry("Phase 1"))
     assert start() == {}
 
 
-def test_nothing_happens_without_the_opt_in_or_with_ctx_off(plan, ctx):
-    plan.write(LEDGER, entry("Phase 0"))
+def test_nothing_happens_without_the_opt_in_or_with_ctx_off(repo, ctx):
+    repo.write(LEDGER, entry("Phase 0"))
     assert ctx.hook(event("SessionStart"), env={"CTX_OFF": "1"}) == {}
-    configure(plan.root, "[sieve]\nexit_trap = false")
+    configure(repo.root, "[sieve]\nexit_trap = false")
     assert start() == {}
     assert not denial("Bash", command=f"rm {LEDGER}")
-    assert shown(plan.write("Docs/PRD.md", BIG), BIG) is None
+    assert shown(repo.write("Docs/PRD.md", BIG), BIG) is None
 
 
-def test_a_long_phase_is_cut_with_the_way_to_the_rest(plan):
-    plan.write("Docs/Phase_file.md", "# Phase 0\n" + "".join(f"{n} 🙂🙂🙂 할 일\n" for n in range(2, 2001)))
+def test_a_long_phase_is_cut_with_the_way_to_the_rest(repo):
+    repo.write("Docs/Phase_file.md", "# Phase 0\n" + "".join(f"{n} 🙂🙂🙂 할 일\n" for n in range(2, 2001)))
     text = start()["additionalContext"]
     *_, last, gap = text.split("\n")
     assert len(text.encode("utf-16-le")) // 2 <= 7000
     assert gap == f"[ctx] lines {int(last.split()[0]) + 1}-2000 left out: read that range of Docs/Phase_file.md."
 
 
-def test_a_file_outside_the_project_is_never_injected(plan, home):
+def test_a_file_outside_the_project_is_never_injected(repo, home):
     (home / "notes.md").write_bytes(b"# Phase 0\nprivate\n")
-    configure(plan.root, f'{ON}[project]\nphase_file = "../../notes.md"')
+    configure(repo.root, f'{ON}[project]\nphase_file = "../../notes.md"')
     reply = start()
     assert "private" not in json.dumps(reply)
     assert "leads outside" in reply["systemMessage"]
 
 
-def test_work_is_noted_once_and_completes_nothing(plan):
-    plan.write("earlier.py", "1")
+def test_work_is_noted_once_and_completes_nothing(repo):
+    repo.write("earlier.py", "1")
     start()
-    work(plan, "Phase 0 done.py")
-    plan.commit()
+    work(repo, "Phase 0 done.py")
+    repo.commit()
     start("compact")
-    work(plan, "b.py")
+    work(repo, "b.py")
     end()
     end()
     start("resume")
     assert not denial("Bash", command="git commit -am more")
-    plan.commit()
+    repo.commit()
     end()
-    (line,) = plan.lines()
+    (line,) = repo.lines()
     assert line.endswith("[Verified: 2 files changed] (in_progress) Changed in a conversation: Phase 0 done.py, b.py")
     assert "## Phase 0" in start()["additionalContext"]
 
 
-def test_no_entry_for_talk_for_anothers_work_or_for_work_already_entered(plan, cli):
+def test_no_entry_for_talk_for_anothers_work_or_for_work_already_entered(repo, cli):
     start()
     assert not denial("Bash", command="make test")
     end()
     start()
     start(session_id="idle")
-    work(plan, "a.py")
+    work(repo, "a.py")
     assert not denial("Bash", "idle", command="git status | head")
     end(session_id="idle")
-    assert not plan.ledger.exists()
+    assert not repo.ledger.exists()
     cli("append-ledger", "--summary", "Phase 0", "--category", "completed")
     end()
-    assert len(plan.lines()) == 1
+    assert len(repo.lines()) == 1
 
 
 @pytest.mark.parametrize("sieve", ["true", "false"])
-def test_a_big_doc_is_its_outline_and_the_current_section(plan, sieve):
-    configure(plan.root, f"{ON}enabled = {sieve}")
-    plan.write(LEDGER, entry("Phase 2"))
-    path, lines = plan.write("Docs/Phase_file.md", BIG), BIG.split("\n")
+def test_a_big_doc_is_its_outline_and_the_current_section(repo, sieve):
+    configure(repo.root, f"{ON}enabled = {sieve}")
+    repo.write(LEDGER, entry("Phase 2"))
+    path = repo.write("Docs/Phase_file.md", BIG)
+    lines = BIG.split("\n")
     start()
     rows = shown(path, BIG).split("\n")
     assert all(row in ("", line) or row.startswith("[ctx] lines ") for row, line in zip(rows, lines, strict=False))
@@ -138,19 +139,19 @@ def test_a_big_doc_is_its_outline_and_the_current_section(plan, sieve):
 
 
 @pytest.mark.parametrize("sieve", ["true", "false"])
-def test_what_was_asked_for_is_not_folded(plan, sieve):
-    configure(plan.root, f"{ON}enabled = {sieve}")
+def test_what_was_asked_for_is_not_folded(repo, sieve):
+    configure(repo.root, f"{ON}enabled = {sieve}")
     start()
     hook(event("UserPromptSubmit", prompt="review PRD.md"))
-    assert shown(plan.write("Docs/PRD.md", BIG), BIG) is None
-    assert shown(plan.write("Docs/API_Spec.md", BIG), BIG, limit=900) is None
-    assert shown(plan.write("Docs/Other.md", BIG), BIG) is None
-    assert shown(plan.write("Docs/Architecture.md", BIG), BIG)
+    assert shown(repo.write("Docs/PRD.md", BIG), BIG) is None
+    assert shown(repo.write("Docs/API_Spec.md", BIG), BIG, limit=900) is None
+    assert shown(repo.write("Docs/Other.md", BIG), BIG) is None
+    assert shown(repo.write("Docs/Architecture.md", BIG), BIG)
 
 
-def test_the_ledger_takes_appends_only(plan):
+def test_the_ledger_takes_appends_only(repo):
     first, last = entry("Phase 0"), entry("note", "qa")
-    plan.write(LEDGER, first + last)
+    repo.write(LEDGER, first + last)
     for command in (
         *[
             "echo x > @",
@@ -200,11 +201,11 @@ def test_the_ledger_takes_appends_only(plan):
     assert not denial("Edit", file_path=LEDGER, old_string="note", new_string="note\nmore")
 
 
-def test_in_the_real_claude_code(plan, home, ctx, data):
+def test_in_the_real_claude_code(repo, home, ctx, data):
     claude = Claude(home)
     ctx("install", "claude-code")
-    plan.write(LEDGER, entry("Phase 0"))
-    doc = plan.write("Docs/PRD.md", BIG)
+    repo.write(LEDGER, entry("Phase 0"))
+    doc = repo.write("Docs/PRD.md", BIG)
     seen = claude.play(
         call("doc", "Read", file_path=str(doc)),
         shell("wipe", f"echo > {LEDGER}"),
@@ -215,7 +216,7 @@ def test_in_the_real_claude_code(plan, home, ctx, data):
     assert "44\tRequirement 0 of part 1 " in seen["doc"]
     assert "of part 2 " not in seen["doc"]
     assert "append-only" in seen["wipe"]
-    assert [line.partition("] ")[2] for line in plan.lines()] == [
+    assert [line.partition("] ")[2] for line in repo.lines()] == [
         "(completed) Phase 0",
         "(in_progress) Changed in a conversation: cart.py",
     ]

@@ -18,17 +18,17 @@ APPEND = ("append-ledger", "--category", "qa", "--summary")
 
 
 @pytest.mark.parametrize("way", SAVED)
-def test_a_ledger_is_read_and_added_to_as_it_was_saved(plan, cli, way):
-    plan.write("Docs/Phase_file.md", SAVED[way](PHASES))
-    plan.write(plan.ledger, SAVED[way](LEDGER))
-    plan.commit()
+def test_a_ledger_is_read_and_added_to_as_it_was_saved(repo, cli, way):
+    repo.write("Docs/Phase_file.md", SAVED[way](PHASES))
+    repo.write(repo.ledger, SAVED[way](LEDGER))
+    repo.commit()
     phase = json.loads(cli("build", "--auto-phase", "--json").stdout)
     assert (phase["first_line"], phase["text"]) == (5, "Add totals and coupons.")
     cli(*APPEND, nfd("확인함") if way == "NFD" else "확인함")
     found = json.loads(cli("ledger", "--json").stdout)
-    assert [each["line"] for each in found["entries"]] == [2, 3, 4]
+    assert [item["line"] for item in found["entries"]] == [2, 3, 4]
     whole = SAVED[way](LEDGER + found["entries"][-1]["text"] + "\n")
-    assert plan.ledger.read_bytes() == whole + b"\n" * (way == "no last line end")
+    assert repo.ledger.read_bytes() == (whole + b"\n" if way == "no last line end" else whole)
     assert ("cannot compare lines of utf-16" if "16" in way else "2 checked") in cli("ledger").stdout
 
 
@@ -42,40 +42,40 @@ def test_a_ledger_is_read_and_added_to_as_it_was_saved(plan, cli, way):
     ],
     ids=["CP949", "half a character", "mixed", "long"],
 )
-def test_an_entry_that_cannot_be_kept_is_refused(plan, cli, saved, summary, cause):
-    plan.write(plan.ledger, saved)
+def test_an_entry_that_cannot_be_kept_is_refused(repo, cli, saved, summary, cause):
+    repo.write(repo.ledger, saved)
     assert cause in cli(*APPEND, summary, status=1).stderr
-    assert plan.ledger.read_bytes() == saved
+    assert repo.ledger.read_bytes() == saved
 
 
 @posix_only
-def test_a_full_disk_leaves_no_half_entry(plan):
-    plan.write(plan.ledger, LEDGER)
+def test_a_full_disk_leaves_no_half_entry(repo):
+    repo.write(repo.ledger, LEDGER)
     done = with_room_for(len(LEDGER.encode()) + 20, *APPEND, "x")
     assert (done.returncode, "which is unchanged" in done.stderr) == (1, True)
-    assert plan.ledger.read_bytes() == LEDGER.encode()
+    assert repo.ledger.read_bytes() == LEDGER.encode()
 
 
-def test_an_entry_that_a_kill_cut_short_spoils_no_other(plan, cli):
+def test_an_entry_that_a_kill_cut_short_spoils_no_other(repo, cli):
     torn = (LEDGER + entry("끝")).encode()[:-2]
-    plan.write(plan.ledger, torn)
+    repo.write(repo.ledger, torn)
     cli(*APPEND, "확인함")
-    assert plan.ledger.read_bytes().startswith(torn + b"\n")
-    assert entries.read(plan.ledger)[-1].summary == "확인함"
+    assert repo.ledger.read_bytes().startswith(torn + b"\n")
+    assert entries.read(repo.ledger)[-1].summary == "확인함"
 
 
-def test_names_in_another_case_or_unicode_form(plan, cli):
-    (plan.root / "Docs").rename(plan.root / "docs")
-    ledger = plan.write("docs/memory_ledger.MD", "- (Completed) PHASE 0\n")
-    plan.write(nfd("docs/기획.md"), "# 개요\nText.\n")
-    plan.commit()
+def test_names_in_another_case_or_unicode_form(repo, cli):
+    (repo.root / "Docs").rename(repo.root / "docs")
+    ledger = repo.write("docs/memory_ledger.MD", "- (Completed) PHASE 0\n")
+    repo.write(nfd("docs/기획.md"), "# 개요\nText.\n")
+    repo.commit()
     assert cli("build", "--auto-phase").stdout == "Add totals and coupons.\n"
     assert cli("build", "--slice", "기획.MD > 개요").stdout == "Text.\n"
     assert cli(*APPEND, "x").stdout == f"Appended [reasoning_only] to {ledger}\n"
     assert "2 in all, 1 checked" in cli("ledger").stdout
 
 
-def test_the_limits_are_named(plan, cli, monkeypatch):
+def test_the_limits_are_named(repo, cli, monkeypatch):
     assert "up to 2,000 characters" in cli("build", "--slice", "Phase_file.md" + "> a" * 999, status=1).stderr
     monkeypatch.setattr(document, "MAX_BYTES", 50)
     assert "larger than the limit of 50 B" in cli("build", "--auto-phase", status=1).stderr
@@ -90,21 +90,21 @@ def test_shapes_that_invite_backtracking():
 
 
 def test_every_section_is_found_by_the_path_that_is_listed_for_it():
-    pick = random.Random(1)
+    rng = random.Random(1)
     words = ["a", "A", "b", ">", "*", "`", " ", "@2", "#", "한", nfd("한")]
     for _ in range(300):
-        lines = ["#" * pick.randint(1, 4) + " x" + "".join(pick.choices(words, k=3)) for _ in range(8)]
+        lines = ["#" * rng.randint(1, 4) + " x" + "".join(rng.choices(words, k=3)) for _ in range(8)]
         doc = MarkdownDocument("", lines)
         for section in doc.sections:
             assert slices.find(doc, f"{section.path} @{section.start + 1}") is section
 
 
 def test_the_highest_phase_is_the_highest_that_any_entry_completes():
-    pick = random.Random(2)
+    rng = random.Random(2)
     words = ["Phase", "phase", "1", "2", "10", "2.1", "done", "not", "and", ",", ":", "(", "완료", "[", "]", "٣"]
     for _ in range(500):
-        summaries = [" ".join(pick.choices(words, k=6)) for _ in range(4)]
+        summaries = [" ".join(rng.choices(words, k=6)) for _ in range(4)]
         parsed = entries.parse([entry(summary) for summary in summaries])
-        assert [each.summary for each in parsed] == summaries
+        assert [item.summary for item in parsed] == summaries
         numbers = [n for n in map(phases.completed_by, summaries) if n is not None]
         assert phases.highest_completed(parsed) == max(numbers, default=None)

@@ -13,10 +13,13 @@ MAX_BYTES = 20_000_000
 
 
 class Section:
-    """Its own text is the lines from index `body` up to `own_end`. Its subsections go on up to `end`."""
+    """A heading and what is under it, by line index: its own text is `body:own_end`, its subsections `own_end:end`."""
 
     def __init__(self, heading: Heading, parent: Section | None, end: int) -> None:
-        self.level, self.title, self.start, self.body = heading.level, heading.title, heading.start, heading.body
+        self.level = heading.level
+        self.title = heading.title
+        self.start = heading.start
+        self.body = heading.body
         self.parent = parent
         self.own_end = self.end = end
 
@@ -24,20 +27,22 @@ class Section:
     def path(self) -> str:
         return f"{self.parent.path} > {self.title}" if self.parent else self.title
 
-    def holds(self, other: Section) -> bool:
+    def contains(self, other: Section) -> bool:
         return self.start < other.start < self.end
 
 
 class MarkdownDocument:
     def __init__(self, name: str, lines: list[str]) -> None:
-        self.name, self.lines = name, lines
+        self.name = name
+        self.lines = lines
         self.sections: list[Section] = []
         parent = None
         for heading in headings(lines):
             if parent:
                 parent.own_end = heading.start
             while parent and parent.level >= heading.level:
-                parent.end, parent = heading.start, parent.parent
+                parent.end = heading.start
+                parent = parent.parent
             parent = Section(heading, parent, len(lines))
             self.sections.append(parent)
 
@@ -45,8 +50,10 @@ class MarkdownDocument:
     def read(cls, path: str, name: str) -> MarkdownDocument:
         if not os.path.isfile(path):
             folder = os.path.dirname(path)
-            beside = sorted(n for n in os.listdir(folder) if n.lower().endswith(".md")) if os.path.isdir(folder) else []
-            hint = f"Its folder has {some(beside, 300)}." if beside else "`ctx init` creates the docs."
+            siblings = (
+                sorted(n for n in os.listdir(folder) if n.lower().endswith(".md")) if os.path.isdir(folder) else []
+            )
+            hint = f"Its folder has {some(siblings, 300)}." if siblings else "`ctx init` creates the docs."
             raise CtxError(f"there is no file {path}. {hint}")
         return cls(name, read_lines(path))
 
@@ -55,7 +62,7 @@ class MarkdownDocument:
 
     def whole_text(self, section: Section) -> str:
         """The heading, its text and all subsections, with one blank line between them."""
-        parts = [section, *filter(section.holds, self.sections)]
+        parts = [section, *filter(section.contains, self.sections)]
         blocks = (block for part in parts for block in (self._block(part.start, part.body), self.own_text(part)))
         return "\n\n".join(filter(None, blocks))
 
@@ -64,13 +71,17 @@ class MarkdownDocument:
         return "\n".join([self.name, *(rows or ["(no headings)"])])
 
     def _block(self, start: int, end: int) -> str:
-        start = next((at for at in range(start, end) if self.lines[at].strip()), end)
+        start = next((index for index in range(start, end) if self.lines[index].strip()), end)
         return "\n".join(self.lines[start:end]).rstrip()
 
 
 def read_lines(path: str) -> list[str]:
     with open(path, "rb") as file:
-        data = file.read(MAX_BYTES + 1)
+        return lines_of(file.read(MAX_BYTES + 1), path)
+
+
+def lines_of(data: bytes, path: str) -> list[str]:
+    """The lines of a file's content. `path` is only for error messages."""
     if len(data) > MAX_BYTES:
         raise CtxError(f"{path} is larger than the limit of {human_size(MAX_BYTES)}; split it")
     text = with_line_feeds(decode(data))

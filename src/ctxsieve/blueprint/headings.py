@@ -1,9 +1,7 @@
 """Finding a document's headings by CommonMark's block rules.
 
-Loading a markdown library takes longer than all of `ctx build` may. The tests hold this scanner to one.
+Importing a markdown library would take longer than the rest of `ctx build`. The tests compare this scanner with one.
 """
-
-from __future__ import annotations
 
 import re
 
@@ -43,10 +41,13 @@ _MAX_NESTING = 32  # of lists and quotes; what is deeper is taken for text
 
 
 class Heading:
-    """It takes up the lines from index `start` up to `body`."""
+    """A heading on the lines from index `start` up to `body`, where the text under it begins."""
 
     def __init__(self, level: int, title: str, start: int, body: int) -> None:
-        self.level, self.title, self.start, self.body = level, title, start, body
+        self.level = level
+        self.title = title
+        self.start = start
+        self.body = body
 
 
 def headings(lines: list[str]) -> list[Heading]:
@@ -58,8 +59,9 @@ def headings(lines: list[str]) -> list[Heading]:
 
 
 def _after_front_matter(lines: list[str]) -> int:
-    closers = _FRONT_MATTER.get(lines[0].rstrip(), ()) if len(lines) > 1 and lines[1].strip() else ()
-    return next((at + 1 for at in range(1, len(lines)) if lines[at].rstrip() in closers), 0) if closers else 0
+    if len(lines) < 2 or not lines[1].strip() or not (closers := _FRONT_MATTER.get(lines[0].rstrip())):
+        return 0
+    return next((index + 1 for index in range(1, len(lines)) if lines[index].rstrip() in closers), 0)
 
 
 def _indent(text: str) -> int:
@@ -72,12 +74,12 @@ class _Scanner:
         self.found: list[Heading] = []
         self.containers: list[int] = []  # each is _QUOTE, or the indent of a list item's content
         self.item_is_empty = False
-        self.paragraph: int | None = None  # where the open one starts
+        self.paragraph: int | None = None  # the line on which the open paragraph starts
         self.is_table = False  # a rule under a table does not make it a heading
         self.closer = ""  # what ends the open fence or block of HTML
 
     def read(self, index: int) -> None:
-        rest, depth = self._continued(self.lines[index].expandtabs(4))
+        rest, depth = self._strip_containers(self.lines[index].expandtabs(4))
         self.item_is_empty = False
         if self.closer and depth == len(self.containers):
             self.closer = "" if re.search(self.closer, rest) else self.closer
@@ -85,18 +87,11 @@ class _Scanner:
         self.closer = ""
         while (text := rest.lstrip(" ")) and _indent(rest) < 4 and not text[0].isalpha() and depth < _MAX_NESTING:
             in_paragraph = self.paragraph is not None and depth == len(self.containers)
-            if self._is_leaf(index, text, depth, in_paragraph):
+            if self._read_leaf(index, text, depth, in_paragraph):
                 return
-            if text[0] == ">":
-                width, rest = _QUOTE, text[1:].removeprefix(" ")
-            elif (item := _ITEM.match(text)) and not (
-                in_paragraph and (item.end() == len(text) or int(item[1] or 1) != 1)
-            ):
-                self.item_is_empty = item.end() == len(text)
-                width = _indent(rest) + item.start(2) + (1 if self.item_is_empty or len(item[2]) > 4 else len(item[2]))
-                rest = rest[width:]
-            else:
+            if not (opened := self._open_container(rest, in_paragraph)):
                 break
+            width, rest = opened
             self._close(depth)
             self.containers.append(width)
             depth += 1
@@ -107,7 +102,19 @@ class _Scanner:
         if text and _indent(rest) < 4 and not (text[0] == "[" and _DEFINITION.match(text)):
             self.paragraph = index
 
-    def _continued(self, rest: str) -> tuple[str, int]:
+    def _open_container(self, rest: str, in_paragraph: bool) -> tuple[int, str] | None:
+        """If `rest` starts a quote or a list item: its entry for `containers`, and the text after its marker."""
+        text = rest.lstrip(" ")
+        if text[0] == ">":
+            return _QUOTE, text[1:].removeprefix(" ")
+        item = _ITEM.match(text)
+        if not item or (in_paragraph and (item.end() == len(text) or int(item[1] or 1) != 1)):
+            return None
+        self.item_is_empty = item.end() == len(text)
+        width = _indent(rest) + item.start(2) + (1 if self.item_is_empty or len(item[2]) > 4 else len(item[2]))
+        return width, rest[width:]
+
+    def _strip_containers(self, rest: str) -> tuple[str, int]:
         """The line without the marks of the containers that it stays in, and how many those are."""
         for depth, width in enumerate(self.containers):
             indent = _indent(rest)
@@ -124,8 +131,8 @@ class _Scanner:
                 rest = rest[width:]
         return rest, len(self.containers)
 
-    def _is_leaf(self, index: int, text: str, depth: int, in_paragraph: bool) -> bool:
-        """Take in a heading, a rule, or the start of a fence or of HTML, if `text` is one."""
+    def _read_leaf(self, index: int, text: str, depth: int, in_paragraph: bool) -> bool:
+        """If `text` is a heading, a rule, or the start of a fence or of HTML, record it and return True."""
         heading = None
         if marks := _ATX.match(text):
             title = self.lines[index].strip(" \t")[len(marks[1]) :]
@@ -145,9 +152,12 @@ class _Scanner:
         return True
 
     def _html_closer(self, text: str) -> str:
-        closer = next((closer for opener, closer in _HTML if re.match(opener, text)), "")
-        return closer or _BLANK * bool(self.paragraph is None and _LONE_TAG.match(text))
+        for opener, closer in _HTML:
+            if re.match(opener, text):
+                return closer
+        return _BLANK if self.paragraph is None and _LONE_TAG.match(text) else ""
 
     def _close(self, depth: int) -> None:
         del self.containers[depth:]
-        self.paragraph, self.is_table = None, False
+        self.paragraph = None
+        self.is_table = False

@@ -1,7 +1,5 @@
 """What an agent is shown of the plan without asking: the next phase, and a big doc as its outline."""
 
-from __future__ import annotations
-
 import os
 
 from ctxsieve.blueprint.document import MarkdownDocument
@@ -12,13 +10,14 @@ from ctxsieve.core.errors import CtxError
 # Hosts pass on 10,000 UTF-16 units of injected text, and the working state shares them.
 MAX_UNITS = 7000
 # A shorter text costs little more than the marker that would stand for it.
-_LEAST_FOLDED = 120
+_MIN_FOLDED_CHARS = 120
 
 
-def next_phase(plan: BlueprintPaths) -> str:
+def next_phase(blueprint: BlueprintPaths) -> str:
     """The next phase with its subsections, verbatim; '' once all are completed."""
-    number = phases.next_number(entries.read(plan.ledger))
-    document = MarkdownDocument.read(plan.phase_file, os.path.relpath(plan.phase_file, plan.root).replace(os.sep, "/"))
+    number = phases.next_number(entries.read(blueprint.ledger))
+    name = os.path.relpath(blueprint.phase_file, blueprint.root).replace(os.sep, "/")
+    document = MarkdownDocument.read(blueprint.phase_file, name)
     if phases.is_finished(document, number):
         return ""
     section = phases.section_of(document, number)
@@ -26,29 +25,31 @@ def next_phase(plan: BlueprintPaths) -> str:
         f"[ctx] The next phase of the plan, from {document.name}. Once all of it is done, call append_ledger_entry "
         f'with the category completed and a summary that starts with "Phase {number}".'
     ]
-    room = MAX_UNITS - 2 * _units(rows[0])  # the marker of a gap is the shorter of the two
+    units_left = MAX_UNITS - 2 * _utf16_length(rows[0])  # for the first row and a gap marker, which is shorter
     for index in range(section.start, section.end):
-        if (room := room - _units(document.lines[index])) < 0:
+        units_left -= _utf16_length(document.lines[index])
+        if units_left < 0:
             rows.append(f"[ctx] lines {index + 1}-{section.end} left out: read that range of {document.name}.")
             break
         rows.append(document.lines[index])
     return "\n".join(rows).rstrip()
 
 
-def folds(plan: BlueprintPaths, lines: list[str]) -> list[range]:
+def folds(blueprint: BlueprintPaths, lines: list[str]) -> list[range]:
     """The text under each heading, except in sections that are named for the next phase."""
     document = MarkdownDocument("", [line.removesuffix("\r").removeprefix("\ufeff") for line in lines])
     try:
-        current = phases.titled(document, phases.next_number(entries.read(plan.ledger)))
+        current = phases.sections_for(document, phases.next_number(entries.read(blueprint.ledger)))
     except CtxError:
-        return []  # with no ledger to go by, any section may be the current one
+        return []  # without a readable ledger, any section may be the current one
     bodies = (
         range(section.body, section.own_end)
         for section in document.sections
-        if not any(kept is section or kept.holds(section) for kept in current)
+        if not any(kept is section or kept.contains(section) for kept in current)
     )
-    return [body for body in bodies if sum(len(lines[index]) for index in body) >= _LEAST_FOLDED]
+    return [body for body in bodies if sum(len(lines[index]) for index in body) >= _MIN_FOLDED_CHARS]
 
 
-def _units(line: str) -> int:
+def _utf16_length(line: str) -> int:
+    """Including its newline."""
     return len(line.encode("utf-16-le", "replace")) // 2 + 1

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 
-from ctxsieve.core import settings, text
+from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.settings import Settings
+from ctxsieve.core.text import caseless
 
 
 class BlueprintPaths:
-    def __init__(self, root: str, chosen: Settings) -> None:
-        self.root, self.settings = os.path.realpath(root), chosen
-        self.docs = _as_saved(self.root, chosen.project_docs_dir)
+    def __init__(self, root: str, project_settings: Settings) -> None:
+        self.root = os.path.realpath(root)
+        self.settings = project_settings
+        self.docs = _path_on_disk(self.root, project_settings.project_docs_dir)
 
     @classmethod
     def at(cls, root: str) -> BlueprintPaths:
-        """With exactly this root, and its own settings file if it has one."""
+        """Use exactly this root, and its own settings file if it has one."""
         if not os.path.isdir(root):
             raise CtxError(f"the project root {root} is not a folder")
         file = os.path.join(root, settings.PROJECT_FILE)
@@ -24,20 +26,21 @@ class BlueprintPaths:
 
     @classmethod
     def around(cls, folder: str) -> BlueprintPaths:
+        """Use the nearest root at or above `folder` that has a settings file, or else `folder`."""
         return cls.at(settings.configured_folder(folder) or folder)
 
     def path(self, name: str) -> str:
-        return _as_saved(self.docs, name)
+        return _path_on_disk(self.docs, name)
 
-    def doc(self, name: str) -> str:
-        """The path of a doc that is asked for: from the docs folder, or else as a listing of the root names it."""
+    def doc_path(self, name: str) -> str:
+        """The path of a doc, whose name may be relative to the docs folder (PRD.md) or to the root (Docs/PRD.md)."""
         if os.path.exists(path := self.path(name)):
             return path
-        from_root = _as_saved(self.root, name)
+        from_root = _path_on_disk(self.root, name)
         return from_root if from_root.startswith(os.path.join(self.docs, "")) else path
 
-    def own(self, name: str) -> str:
-        """The path of a file that the settings name. They may come with a clone, so they cannot point elsewhere."""
+    def configured_path(self, name: str) -> str:
+        """The path of a file that the settings name. It must be in the project, since a clone may bring them."""
         path = self.path(name)
         real = os.path.normcase(os.path.realpath(path))
         inside = real.removeprefix(os.path.join(os.path.normcase(self.root), ""))
@@ -50,11 +53,11 @@ class BlueprintPaths:
 
     @property
     def ledger(self) -> str:
-        return self.own(self.settings.project_ledger_file)
+        return self.configured_path(self.settings.project_ledger_file)
 
     @property
     def phase_file(self) -> str:
-        return self.own(self.settings.project_phase_file)
+        return self.configured_path(self.settings.project_phase_file)
 
     @property
     def names(self) -> list[str]:
@@ -62,10 +65,10 @@ class BlueprintPaths:
         return list(dict.fromkeys([*self.settings.blueprint_files_files, self.settings.project_phase_file]))
 
 
-def _as_saved(folder: str, name: str) -> str:
+def _path_on_disk(folder: str, name: str) -> str:
     """The path of `name`, in the letter case and Unicode form that it has on disk.
 
-    A plan then means the same files on every system, and git knows them by the name that it is given.
+    The settings then name the same files on every system, and git recognises the paths.
     """
     path = os.path.normpath(os.path.join(folder, name))
     if not path.startswith(inside := os.path.join(folder, "")):
@@ -75,10 +78,6 @@ def _as_saved(folder: str, name: str) -> str:
             names = os.listdir(folder)
         except OSError:
             names = []
-        alike = [part] if part in names else [each for each in names if _key(each) == _key(part)]
-        folder = os.path.join(folder, alike[0] if len(alike) == 1 else part)
+        matches = [part] if part in names else [saved for saved in names if caseless(saved) == caseless(part)]
+        folder = os.path.join(folder, matches[0] if len(matches) == 1 else part)
     return folder
-
-
-def _key(name: str) -> str:
-    return text.caseless(name)

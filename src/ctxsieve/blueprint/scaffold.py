@@ -1,7 +1,5 @@
 """The files that a project starts with."""
 
-from __future__ import annotations
-
 import os
 
 from ctxsieve.blueprint.paths import BlueprintPaths
@@ -37,11 +35,11 @@ Say what to build next.
 """
 
 
-def create(plan: BlueprintPaths) -> dict[str, bool]:
+def create(blueprint: BlueprintPaths) -> dict[str, bool]:
     """Each file's path, and whether it was created. One that exists is left alone."""
-    texts = {plan.own(name): _empty_doc(name) for name in plan.names}
-    texts |= {plan.phase_file: _PHASES, plan.ledger: ""}
-    texts[plan.own(os.path.join(plan.root, settings.PROJECT_FILE))] = _SETTINGS
+    texts = {blueprint.configured_path(name): _empty_doc(name) for name in blueprint.names}
+    texts |= {blueprint.phase_file: _PHASES, blueprint.ledger: ""}
+    texts[blueprint.configured_path(os.path.join(blueprint.root, settings.PROJECT_FILE))] = _SETTINGS
     return {path: _create(path, text) for path, text in texts.items()}
 
 

@@ -1,6 +1,4 @@
-"""From `Heading > Heading` to exactly one section, or to an error that lists the nearest."""
-
-from __future__ import annotations
+"""Finding the one section that a path such as `Heading > Subheading` names."""
 
 from collections.abc import Callable
 
@@ -11,8 +9,8 @@ from ctxsieve.core.text import caseless
 
 _AT_LINE = lazy(r"(.*\S) +@([0-9]{1,9})\s*$")
 _MARKUP = lazy(r"[*_`\\]|\s#+\s*$")
-_MOST_LISTED = 8
-_MOST_COMPARED = 100  # characters of a title
+_MAX_LISTED = 8
+_MAX_COMPARED = 100  # characters of a title
 MAX_PATH = 2000
 
 
@@ -33,7 +31,8 @@ def find(document: MarkdownDocument, path: str) -> Section:
 
 def text_of(document: MarkdownDocument, section: Section, recursive: bool) -> tuple[str, str]:
     """The slice, which is never empty, and a note if it is not what was asked for."""
-    own, whole = document.own_text(section), document.whole_text(section)
+    own = document.own_text(section)
+    whole = document.whole_text(section)
     if not own and section.own_end == section.end:
         return whole, f'"{section.title}" in {document.name} is empty; this is its heading alone'
     if not own and not recursive:
@@ -44,21 +43,23 @@ def text_of(document: MarkdownDocument, section: Section, recursive: bool) -> tu
 def nearest(document: MarkdownDocument, path: str) -> str:
     from difflib import SequenceMatcher
 
-    wanted = _loose(path.rpartition(">")[2])[:_MOST_COMPARED]
+    wanted = _loose(path.rpartition(">")[2])[:_MAX_COMPARED]
     matcher = SequenceMatcher(None, b=wanted)
 
-    def likeness(section: Section) -> float:
+    def similarity(section: Section) -> float:
         title = _loose(section.title)
-        matcher.set_seq1(title[:_MOST_COMPARED])
-        return (wanted in title) + matcher.ratio()
+        matcher.set_seq1(title[:_MAX_COMPARED])
+        return matcher.ratio() + (1 if wanted in title else 0)
 
-    ranked = sorted(document.sections, key=likeness, reverse=True)[:5]
+    ranked = sorted(document.sections, key=similarity, reverse=True)[:5]
     return f"The nearest:{listed(ranked)}" if ranked else "It has no headings."
 
 
 def listed(sections: list[Section]) -> str:
-    rows = [f"\n  {section.path} @{section.start + 1}" for section in sections[:_MOST_LISTED]]
-    return "".join(rows) + f"\n  and {len(sections) - _MOST_LISTED} more" * (len(sections) > _MOST_LISTED)
+    rows = [f"\n  {section.path} @{section.start + 1}" for section in sections[:_MAX_LISTED]]
+    if len(sections) > _MAX_LISTED:
+        rows.append(f"\n  and {len(sections) - _MAX_LISTED} more")
+    return "".join(rows)
 
 
 def _exact(title: str) -> str:
@@ -84,19 +85,19 @@ def _matches(document: MarkdownDocument, path: str) -> list[Section]:
 def _walk(
     parts: list[str], by_title: dict[str, list[Section]], key: Callable[[str], str], may_skip: bool
 ) -> list[Section]:
-    """Each `>` may be a step down or a part of a title, so both are tried."""
+    """The sections that the path leads to. A `>` may separate two titles or be part of one, so both are tried."""
     reached: dict[int, set[Section]] = {0: set()}  # by how many parts are used up
     for stop in range(1, len(parts) + 1):
-        if fitting := {
+        if matching := {
             section
-            for start, above in reached.items()
+            for start, parents in reached.items()
             for section in by_title.get(key(">".join(parts[start:stop])), ())
-            if not start or _is_under(section, above, may_skip)
+            if not start or _is_under(section, parents, may_skip)
         }:
-            reached[stop] = fitting
+            reached[stop] = matching
     return sorted(reached.get(len(parts), ()), key=lambda section: section.start)
 
 
-def _is_under(section: Section, above: set[Section], may_skip: bool) -> bool:
+def _is_under(section: Section, parents: set[Section], may_skip: bool) -> bool:
     parent = section.parent
-    return parent is not None and (parent in above or (may_skip and _is_under(parent, above, may_skip)))
+    return parent is not None and (parent in parents or (may_skip and _is_under(parent, parents, may_skip)))

@@ -1,7 +1,5 @@
 """`ctx build`, `ctx append-ledger`, `ctx ledger` and `ctx init`."""
 
-from __future__ import annotations
-
 import os
 
 import click
@@ -16,7 +14,6 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import counted
 
 _ROOT = click.option("--project-root", "root", metavar="DIR", help="Use this root, and do not search upward.")
-_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.command()
@@ -28,7 +25,7 @@ _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 )
 @click.option("--into", metavar="FILE", help="Put the text in a marked block of FILE, such as CLAUDE.md.")
 @_ROOT
-@_JSON
+@output.json_option
 def build(
     address: str | None,
     auto_phase: bool,
@@ -47,29 +44,30 @@ def build(
     """
     if outline is not None and (address or auto_phase):
         raise click.UsageError("--outline does not go with --slice or --auto-phase")
-    plan = _plan(root)
+    blueprint = _blueprint_paths(root)
     if outline is None:
-        document, section = _next_phase(plan) if auto_phase else _addressed(plan, address)
+        document, section = _next_phase(blueprint) if auto_phase else _section_at(blueprint, address)
         text, note = slices.text_of(document, section, recursive)
-        output.warn(*filter(None, [note]))
-        data: object = {"file": document.name, **_described(section), "text": text}
+        if note:
+            output.warn(note)
+        data: object = {"file": document.name, **_section_json(section), "text": text}
     else:
-        documents = _outlined(plan, outline)
+        documents = _documents_to_outline(blueprint, outline)
         text = "\n\n".join(document.outline() for document in documents)
-        data = [{"file": each.name, "headings": [*map(_described, each.sections)]} for each in documents]
+        data = [{"file": doc.name, "headings": [*map(_section_json, doc.sections)]} for doc in documents]
     if into:
         from ctxsieve.core import marked_block
 
         changed = marked_block.put(into, "blueprint", text)
         text = f"Updated {into}" if changed else f"{into} is up to date"
-    output.say_json(data) if as_json else output.say(text)
+    output.say(output.to_json(data) if as_json else text)
 
 
 @click.command("append-ledger")
 @click.option("--summary", required=True, metavar="TEXT", help='Start it with "Phase N" to complete that phase.')
 @click.option("--category", required=True, metavar="|".join(entries.CATEGORIES), help="The kind of entry.")
 @_ROOT
-@_JSON
+@output.json_option
 def append_ledger(summary: str, category: str, root: str | None, as_json: bool) -> None:
     """Add an entry to the ledger, marked with the number of files that git shows as changed.
 
@@ -79,30 +77,32 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
     """
     from ctxsieve.blueprint.ledger.append import append
 
-    receipt = append(_plan(root), summary, category)
+    receipt = append(_blueprint_paths(root), summary, category)
     output.warn(*receipt.notes)
-    output.say_json(vars(receipt)) if as_json else output.say(str(receipt))
+    output.say(output.to_json(vars(receipt)) if as_json else str(receipt))
 
 
 @click.command()
 @click.option("--last", type=click.IntRange(1), metavar="N", help="List only the last N entries. All are checked.")
 @_ROOT
-@_JSON
+@output.json_option
 def ledger(last: int | None, root: str | None, as_json: bool) -> None:
     """List the ledger's entries, and fail if one that was ever committed has been changed or removed."""
     from ctxsieve.blueprint.ledger import verify
 
-    plan = _plan(root)
-    present = entries.read(plan.ledger)
-    checked, lost, obstacle = verify.check(plan, present)
-    verdict = f"none checked: {obstacle}" if obstacle else f"{checked:,} checked against git history"
-    shown = present[-(last or 0) :]
+    blueprint = _blueprint_paths(root)
+    present = entries.read(blueprint.ledger)
+    checked, lost, obstacle = verify.check(blueprint, present)
+    status = f"none checked: {obstacle}" if obstacle else f"{checked:,} checked against git history"
+    shown = present[-last:] if last else present
     if as_json:
         rewritten = [{"text": text, "commit": commit} for text, commit in lost.items()]
         found = {"entries": [*map(vars, shown)], "completed_phase": phases.highest_completed(present)}
-        output.say_json({"path": plan.ledger, **found, "checked": checked, "rewritten": rewritten})
+        output.say_json({"path": blueprint.ledger, **found, "checked": checked, "rewritten": rewritten})
     else:
-        output.say("\n".join([*(entry.text for entry in shown), f"{plan.ledger}: {len(present):,} in all, {verdict}"]))
+        output.say(
+            "\n".join([*(entry.text for entry in shown), f"{blueprint.ledger}: {len(present):,} in all, {status}"])
+        )
     if lost:
         rows = "".join(f"\n  {commit}: {text}" for text, commit in lost.items())
         raise CtxError(f"the ledger has lost {counted(len(lost), 'committed line')}; put back as written:{rows}")
@@ -110,15 +110,15 @@ def ledger(last: int | None, root: str | None, as_json: bool) -> None:
 
 @click.command()
 @_ROOT
-@_JSON
+@output.json_option
 def init(root: str | None, as_json: bool) -> None:
     """Create the settings file, the planning docs and the ledger. Files that exist are left alone."""
     from ctxsieve.blueprint import scaffold
 
-    plan = BlueprintPaths.at(root) if root else BlueprintPaths.around(os.getcwd())
-    outer = paths.project_root(plan.root)
-    made = scaffold.create(plan)
-    if outer != plan.root:
+    blueprint = BlueprintPaths.at(root) if root else BlueprintPaths.around(os.getcwd())
+    outer = paths.project_root(blueprint.root)
+    made = scaffold.create(blueprint)
+    if outer != blueprint.root:
         output.warn(f"this folder is now a project of its own, with a store and a memory apart from those of {outer}")
     if as_json:
         output.say_json([{"path": path, "created": is_new} for path, is_new in made.items()])
@@ -126,40 +126,41 @@ def init(root: str | None, as_json: bool) -> None:
         output.say("\n".join(f"{'Created' if is_new else 'Kept'} {path}" for path, is_new in made.items()))
 
 
-def _plan(root: str | None) -> BlueprintPaths:
+def _blueprint_paths(root: str | None) -> BlueprintPaths:
     if not (root := root or settings.configured_folder(os.getcwd())):
         output.warn(f"no {settings.PROJECT_FILE} here or above, so this folder is the root; `ctx init` makes one")
     return BlueprintPaths.at(root or os.getcwd())
 
 
-def _addressed(plan: BlueprintPaths, address: str | None) -> tuple[MarkdownDocument, Section]:
+def _section_at(blueprint: BlueprintPaths, address: str | None) -> tuple[MarkdownDocument, Section]:
     if address is None:
         raise CtxError("give --slice, --auto-phase or --outline")
     name, _, path = (part.strip() for part in address.partition(">"))
     if not path:
         raise CtxError(f'--slice needs "FILE > Heading"; `ctx build --outline {name}` lists the headings')
-    document = MarkdownDocument.read(plan.doc(name), name)
+    document = MarkdownDocument.read(blueprint.doc_path(name), name)
     return document, slices.find(document, path)
 
 
-def _next_phase(plan: BlueprintPaths) -> tuple[MarkdownDocument, Section]:
-    present = entries.read(plan.ledger)
+def _next_phase(blueprint: BlueprintPaths) -> tuple[MarkdownDocument, Section]:
+    present = entries.read(blueprint.ledger)
     number = phases.next_number(present)
-    document = MarkdownDocument.read(plan.phase_file, plan.settings.project_phase_file)
+    document = MarkdownDocument.read(blueprint.phase_file, blueprint.settings.project_phase_file)
     section = phases.section_of(document, number)
     click.echo(f"Auto-selected: {document.name} > Phase {number}".encode(), err=True)
-    output.warn(*filter(None, [phases.doubt(present, number)]))
+    if note := phases.near_miss_note(present, number):
+        output.warn(note)
     return document, section
 
 
-def _outlined(plan: BlueprintPaths, name: str) -> list[MarkdownDocument]:
+def _documents_to_outline(blueprint: BlueprintPaths, name: str) -> list[MarkdownDocument]:
     if name:
-        return [MarkdownDocument.read(plan.doc(name), name)]
-    if not (names := [name for name in plan.names if os.path.isfile(plan.own(name))]):
-        raise CtxError(f"{plan.docs} has none of {', '.join(plan.names)}; `ctx init` creates them")
-    return [MarkdownDocument.read(plan.own(name), name) for name in names]
+        return [MarkdownDocument.read(blueprint.doc_path(name), name)]
+    if not (names := [name for name in blueprint.names if os.path.isfile(blueprint.configured_path(name))]):
+        raise CtxError(f"{blueprint.docs} has none of {', '.join(blueprint.names)}; `ctx init` creates them")
+    return [MarkdownDocument.read(blueprint.configured_path(name), name) for name in names]
 
 
-def _described(section: Section) -> dict[str, object]:
+def _section_json(section: Section) -> dict[str, object]:
     lines = {"first_line": section.start + 1, "last_line": section.end}
     return {"path": section.path, "title": section.title, "level": section.level, **lines}

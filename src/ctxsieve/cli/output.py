@@ -1,11 +1,13 @@
 """Printing, always as UTF-8, whatever the locale."""
 
-from __future__ import annotations
-
 import errno
 import json
 import sys
 from collections.abc import Iterable
+
+import click
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def write(chunks: Iterable[bytes]) -> int:
@@ -16,7 +18,7 @@ def write(chunks: Iterable[bytes]) -> int:
             size += sys.stdout.buffer.write(chunk)
             sys.stdout.buffer.flush()
         except OSError as error:
-            if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
+            if sys.platform == "win32" and error.errno == errno.EINVAL:  # how Windows reports a closed pipe
                 raise BrokenPipeError from error
             raise
     return size
@@ -27,7 +29,11 @@ def say(text: str) -> int:
 
 
 def say_json(value: object) -> int:
-    return say(json.dumps(value, ensure_ascii=False, indent=1))
+    return say(to_json(value))
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=1)
 
 
 def warn(*texts: str) -> None:

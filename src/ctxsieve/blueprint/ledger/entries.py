@@ -1,24 +1,28 @@
-"""The ledger's lines."""
-
-from __future__ import annotations
+"""Parsing the ledger's entries."""
 
 import os
 
 from ctxsieve.blueprint.document import read_lines
 from ctxsieve.core.lazy_regex import lazy
 
-CATEGORIES = COMPLETED, IN_PROGRESS, _, _ = ("completed", "in_progress", "knowledge", "qa")
+COMPLETED = "completed"
+IN_PROGRESS = "in_progress"
+CATEGORIES = (COMPLETED, IN_PROGRESS, "knowledge", "qa")
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 _REST = rf"(?:\[([^\]]{{0,200}}+)\]\s*)?\(((?ai:{'|'.join(CATEGORIES)}))\)\s*(.*)"
-# ctx-manager glues an entry to a last line that lacks its end, and a person leaves out the time.
+# An entry may start mid-line, where ctx-manager found no final newline. One typed by hand may have no time.
 _STAMPED = lazy(rf"-\s(\d{{4}}-\d\d-\d\d\s\d\d:\d\d:\d\d)\sUTC\s+{_REST}")
 _BY_HAND = lazy(rf"\s*+(?:[-*+]\s++)?()(?:[\d:/. -]++(?:UTC\s+)?)?{_REST}")
 
 
 class LedgerEntry:
     def __init__(self, line: int, text: str, time: str, mark: str, category: str, summary: str) -> None:
-        self.line, self.text = line, text
-        self.time, self.mark, self.category, self.summary = time, mark, category.lower(), summary
+        self.line = line
+        self.text = text
+        self.time = time
+        self.mark = mark
+        self.category = category.lower()
+        self.summary = summary
 
 
 def parse(lines: list[str]) -> list[LedgerEntry]:

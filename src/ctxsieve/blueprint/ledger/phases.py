@@ -1,7 +1,5 @@
 """Which phase the ledger has completed, and the section of the next."""
 
-from __future__ import annotations
-
 import re
 
 from ctxsieve.blueprint import slices
@@ -22,7 +20,7 @@ _STATE = (
     r"|(?:미완[료성]?|진행 ?중|시작|착수|실패|보류|예정|계획|준비|중단|취소)(?: ?중|함|됨|임|입니다|이다|했\w*)?\b)"
 )
 _BEFORE_STATE = r"[은는이가을를]?\s*(?:(?:is|has|was)\s)?(?:still\s)?"
-# What, after "Phase 1", says that it is not over. After a colon, "failed logins are counted" names the work.
+# Words after "Phase 1" that say it is unfinished. After a colon, "failed logins are counted" only names the work.
 _UNFINISHED = lazy(
     rf"{_BEFORE_STATE}{_STATE}"
     rf"|\W*{_BEFORE_STATE}(?:{_STATE}(?:\s*(?:$|[,;:()—–]|[.-](?!\w))|\s(?:on|by|until|work|the)\b)"
@@ -48,10 +46,12 @@ def completed_by(summary: str) -> int | None:
 
 
 def highest_completed(entries: list[LedgerEntry]) -> int | None:
-    # Highest mention first, so that a long ledger needs few of its summaries read closely.
+    found = ((_MENTION.findall(entry.summary), entry.summary) for entry in entries if entry.category == COMPLETED)
+    mentions = [(max(map(int, numbers)), summary) for numbers, summary in found if numbers]
     highest = -1
-    for mentioned, entry in _mentions(entries):
-        if mentioned > highest and (number := completed_by(entry.summary)) is not None:
+    # Highest mention first, so that few summaries of a long ledger go through the slow patterns.
+    for mentioned, summary in sorted(mentions, reverse=True):
+        if mentioned > highest and (number := completed_by(summary)) is not None:
             highest = max(highest, number)
     return None if highest < 0 else highest
 
@@ -61,7 +61,7 @@ def next_number(entries: list[LedgerEntry]) -> int:
     return 0 if highest is None else highest + 1
 
 
-def doubt(entries: list[LedgerEntry], number: int) -> str:
+def near_miss_note(entries: list[LedgerEntry], number: int) -> str:
     """A note if an entry may have been meant to complete phase `number` or a later one."""
     for entry in reversed(entries):
         found = entry.category == COMPLETED and _MENTION.search(entry.summary)
@@ -73,7 +73,7 @@ def doubt(entries: list[LedgerEntry], number: int) -> str:
     return ""
 
 
-def titled(document: MarkdownDocument, number: int) -> list[Section]:
+def sections_for(document: MarkdownDocument, number: int) -> list[Section]:
     return [s for s in document.sections if (found := _TITLE.match(s.title)) and int(found[1]) == number]
 
 
@@ -84,7 +84,7 @@ def is_finished(document: MarkdownDocument, number: int) -> bool:
 
 
 def section_of(document: MarkdownDocument, number: int) -> Section:
-    found = titled(document, number)
+    found = sections_for(document, number)
     top = min((section.level for section in found), default=0)
     found = [section for section in found if section.level == top]
     if len(found) > 1:
@@ -98,8 +98,3 @@ def section_of(document: MarkdownDocument, number: int) -> Section:
         f'`ctx append-ledger --category completed --summary "Phase {number}"`. '
         + slices.nearest(document, f"Phase {number}")
     )
-
-
-def _mentions(entries: list[LedgerEntry]) -> list[tuple[int, LedgerEntry]]:
-    found = ((_MENTION.findall(entry.summary), entry) for entry in entries if entry.category == COMPLETED)
-    return sorted(((max(map(int, numbers)), entry) for numbers, entry in found if numbers), key=lambda pair: -pair[0])

@@ -1,7 +1,5 @@
 """Checking against git that every entry that was ever committed is still in the ledger."""
 
-from __future__ import annotations
-
 import os
 
 from ctxsieve.blueprint.ledger import entries
@@ -10,14 +8,14 @@ from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core.text import composed, decode_lines, legacy_encoding, wide_encoding
 
 
-def check(plan: BlueprintPaths, present: list[entries.LedgerEntry]) -> tuple[int, dict[str, str], str]:
-    """How many entries git has seen; those that are gone, each with its commit; and why, if none can be checked."""
+def check(blueprint: BlueprintPaths, present: list[entries.LedgerEntry]) -> tuple[int, dict[str, str], str]:
+    """The number of committed entries, the lost ones with their commits, and the reason if none can be checked."""
     saved = b""
-    if os.path.isfile(plan.ledger):
-        with open(plan.ledger, "rb") as file:
+    if os.path.isfile(blueprint.ledger):
+        with open(blueprint.ledger, "rb") as file:
             saved = file.read()
     try:
-        added = Repository(plan.root).added_lines(os.path.realpath(plan.ledger))
+        added = Repository(blueprint.root).added_lines(os.path.realpath(blueprint.ledger))
     except NoRepositoryError as error:
         return 0, {}, str(error)
     wide = wide_encoding(saved)
@@ -30,4 +28,5 @@ def check(plan: BlueprintPaths, present: list[entries.LedgerEntry]) -> tuple[int
     }
     kept = {composed(entry.text) for entry in present}
     lost = {text: commit for text, commit in sorted(committed.items()) if text not in kept}
-    return len(committed), lost, f"git cannot compare lines of {wide}; save it as UTF-8" * bool(wide and not committed)
+    obstacle = f"git cannot compare lines of {wide}; save it as UTF-8" if wide and not committed else ""
+    return len(committed), lost, obstacle

@@ -14,7 +14,8 @@ from ctxsieve.server.sdk import Text
 def query_slice(file: Text, header_path: Text, project_root: Text = "") -> str:
     """One section of a planning doc in the docs folder. header_path: "Heading > Subheading"; "" lists the headings."""
     project = Project()
-    document = MarkdownDocument.read(project.readable_path(_plan(project, project_root).doc(file)), file)
+    path = _blueprint_paths(project, project_root).doc_path(file)
+    document = MarkdownDocument.read(project.readable_path(path), file)
     if not header_path.strip():
         return document.outline()
     text, note = slices.text_of(document, slices.find(document, header_path), recursive=False)
@@ -27,23 +28,23 @@ def append_ledger_entry(summary: Text, category: Text, project_root: Text = "") 
     from ctxsieve.blueprint.ledger.append import append
 
     project = Project()
-    plan = _plan(project, project_root)
-    real = project.readable_path(plan.ledger)
+    blueprint = _blueprint_paths(project, project_root)
+    real = project.readable_path(blueprint.ledger)
     if not os.path.normcase(real).startswith(os.path.join(os.path.normcase(project.root), "")):
         raise CtxError(f"{real} is outside the project {project.root}, and a Read rule does not permit a write.")
-    receipt = append(plan, summary, category)
+    receipt = append(blueprint, summary, category)
     return "\n".join([str(receipt), *(f"[ctx] Note: {note}." for note in receipt.notes)])
 
 
 def get_current_phase(project_root: Text = "") -> str:
     """The highest phase that the ledger has completed."""
     project = Project()
-    path = project.readable_path(_plan(project, project_root).ledger)
+    path = project.readable_path(_blueprint_paths(project, project_root).ledger)
     number = phases.highest_completed(entries.read(path))
     if number is None:
         return f"Unknown ({'no entry completes a phase' if os.path.isfile(path) else 'there is no ledger yet'})"
     return f"Phase {number} (the highest completed in the ledger)"
 
 
-def _plan(project: Project, root: str) -> BlueprintPaths:
+def _blueprint_paths(project: Project, root: str) -> BlueprintPaths:
     return BlueprintPaths.at(project.readable_path(root)) if root else BlueprintPaths.around(project.folder)
