@@ -44,7 +44,8 @@ class Site(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
-        self.pages, self.seen = {}, []
+        self.pages = {}
+        self.seen = []
         self.url = f"http{'s' if tls else ''}://site.test:{self.server_port}"
 
     def add(self, path, body=b"", kind="text/plain", status=200, **headers):

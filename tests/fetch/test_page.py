@@ -97,11 +97,29 @@ def test_json_is_indented_as_the_standard_library_would(value):
         ("nonsense", KOREAN.encode(), KOREAN),
         ("ISO-8859-1", b"\x93caf\xe9\x94", "“café”"),
         ("Shift_JIS", "①日本".encode("cp932"), "①日本"),
+        ("us-ascii", KOREAN.encode(), KOREAN),
+        ("", b"<meta charset=unicode>" + KOREAN.encode(), KOREAN),
     ],
-    ids=range(10),
+    ids=range(12),
 )  # fmt: skip
 def test_charsets(site, charset, body, text):
     assert get(site.add("/", body, f"text/html; charset={charset}")).text == text
+
+
+@pytest.mark.parametrize(
+    ("labels", "codec", "text"),
+    [
+        ("euc-kr euc_kr ks_c_5601-1987 cp949 windows-949 x-windows-949", "cp949", "똠"),
+        ("latin-1 latin1 iso-8859-1", "cp1252", "€"),
+        ("gb2312 gbk x-gbk", "gb18030", "镕𠀀"),
+        ("shift_jis windows-31j x-sjis", "cp932", "①"),
+        ("tis-620 windows-874", "cp874", "ก€"),
+        ("iso-2022-kr", "iso2022_kr", "Korean text that is mostly in ASCII, since shift bytes are control characters: 한"),
+    ],
+)  # fmt: skip
+def test_a_label_stands_for_the_character_set_that_pages_really_use(labels, codec, text):
+    for label in labels.split():
+        assert content.decode(text.encode(codec), label, markup=False) == text, label
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,14 @@
-"""Which addresses may be fetched from."""
+"""Which addresses may be fetched from, and whether to connect to them directly or through a proxy."""
 
-from __future__ import annotations
-
-import functools
 import re
 import socket
 import urllib.request
 from dataclasses import dataclass
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
-from typing import TYPE_CHECKING
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from httpx2 import URL
 
 from ctxsieve.core.errors import CtxError
-
-if TYPE_CHECKING:
-    from httpx2 import URL
 
 Address = IPv4Address | IPv6Address
 
@@ -34,6 +29,7 @@ _RANGES = (
     ("private", "100.64.0.0/10 198.18.0.0/15"),  # VPNs hand these out
     ("public", "0.0.0.0/0 2000::/3"),
 )
+_NETWORKS = [(kind, ip_network(network)) for kind, networks in _RANGES for network in networks.split()]
 _LOCAL = ("loopback", "private")
 _NAT64 = ip_address("64:ff9b::").packed[:12]
 # A proxy may know these names when this machine does not.
@@ -44,12 +40,18 @@ _METADATA_NAMES = re.compile(
 _NUMBER = re.compile(r"\d+|0x[0-9a-f]*")
 
 
+@dataclass(frozen=True)
+class Route:
+    hosts: list[str]  # to try in turn: checked addresses, or the name if the proxy looks it up
+    proxy: str | None
+
+
 def kind_of(address: Address) -> str:
     """What `address` leads to. An IPv6 address that carries an IPv4 one is judged as that."""
     if isinstance(address, IPv6Address):
         translated = IPv4Address(address.packed[12:]) if address.packed.startswith(_NAT64) else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
-    return next((kind for kind, network in _networks() if address in network), "reserved")
+    return next((kind for kind, network in _NETWORKS if address in network), "reserved")
 
 
 def resolve(host: str) -> list[Address]:
@@ -77,17 +79,6 @@ def refusal(host: str, address: Address, strict: bool) -> CtxError | None:
         return None
     rule = "which strict mode (CTX_FETCH_STRICT) forbids" if kind in _LOCAL else "which is never fetched"
     return CtxError(f"Refused: {host} leads to the {kind} address {address}, {rule}.")
-
-
-@functools.cache
-def _networks() -> list[tuple[str, IPv4Network | IPv6Network]]:
-    return [(kind, ip_network(network)) for kind, networks in _RANGES for network in networks.split()]
-
-
-@dataclass(frozen=True)
-class Route:
-    hosts: list[str]  # to try in turn: checked addresses, or the name if the proxy looks it up
-    proxy: str | None
 
 
 def route_to(url: URL, strict: bool) -> Route:

@@ -1,10 +1,10 @@
 """What a response holds, and its text."""
 
-from __future__ import annotations
-
 import codecs
 import json
 import re
+
+import webencodings  # type: ignore[import-untyped]
 
 from ctxsieve.core import text as decoding
 from ctxsieve.core.errors import CtxError
@@ -17,16 +17,6 @@ _UNREADABLE = re.compile(
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\3\4": "a zip archive", b"\x1f\x8b": "a gzip archive", b"\x89PNG": "an image"}
 _ADVICE = "Only HTML, JSON and text can be read; download it and convert it to text first."
 _DECLARED = re.compile(rb"""(?:<meta\s[^<>]*?charset|<\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w-]+)""", re.IGNORECASE)
-# On the web these labels stand for a larger character set than the codec of that name, or Python lacks the name.
-_CODECS = {
-    "cp949": "euc_kr windows-949 x-windows-949 ks_c_5601-1989",
-    "cp932": "shift_jis windows-31j x-sjis",
-    "gb18030": "gb2312 gbk x-gbk",
-    "big5hkscs": "big5",
-    "cp1252": "iso8859-1",
-    "cp1254": "iso8859-9",
-    "cp874": "tis-620 iso8859-11 windows-874",
-}
 # These say nothing about bytes above 127, or are not character sets.
 _NO_CODEC = ("ascii", "idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7", "undefined")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|\{\s*\}|\[\s*\]|[][{},:]|[^][{},:"\s]+')
@@ -54,7 +44,7 @@ def decode(body: bytes, charset: str | None, markup: bool) -> str:
 
 
 def pretty_json(text: str) -> str | None:
-    """`text` indented, or None if it is not JSON. It is respaced, not rebuilt, so numbers and repeated keys survive."""
+    """`text` indented, or None if it is not JSON. Only the spacing changes, so numbers and repeated keys survive."""
     try:
         json.loads(text, parse_int=str)
     except (ValueError, RecursionError):
@@ -64,7 +54,8 @@ def pretty_json(text: str) -> str | None:
     for match in _JSON_TOKEN.finditer(text):
         token = match[0]
         if token in ("{", "[", ","):
-            depth += token != ","
+            if token != ",":
+                depth += 1
             token += "\n" + "  " * min(depth, MAX_INDENT)
         elif token in ("}", "]"):
             depth -= 1
@@ -81,12 +72,17 @@ def pretty_json(text: str) -> str | None:
 
 
 def _codec(label: str | None) -> str | None:
-    name = (label or "").strip().lower()
+    """The codec that a browser would use for a charset label, or else Python's codec of that name."""
+    label = (label or "").strip().lower().removeprefix("x-")
     try:
-        name = codecs.lookup(name).name
+        name = codecs.lookup(label).name  # Python knows spellings that browsers do not, such as latin-1
         b"a".decode(name, "replace")  # fails for the likes of base64
     except (LookupError, ValueError):
-        return next((codec for codec, labels in _CODECS.items() if name in labels.split()), None)
+        name = None
     if name in _NO_CODEC:
         return None
-    return next((codec for codec, labels in _CODECS.items() if name in labels.split()), name)
+    encoding = webencodings.lookup(name.replace("_", "-") if name else label)
+    # Browsers refuse to read ISO-2022-KR and HZ, and take the vague label "unicode" for UTF-16.
+    if encoding and not encoding.name.startswith(("replacement", "utf-16")):
+        name = encoding.codec_info.name
+    return "gb18030" if name == "gbk" else name  # browsers read GBK as its superset

@@ -1,7 +1,5 @@
 """One time limit for a whole download. A socket's own timeout starts afresh with each byte, and a lookup has none."""
 
-from __future__ import annotations
-
 import contextlib
 import socket
 import threading
@@ -18,13 +16,13 @@ T = TypeVar("T")
 class Deadline:
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
-        self._late = CtxError(f"Timed out: the download took more than {seconds:g} seconds.")
+        self._timeout_error = CtxError(f"Timed out: the download took more than {seconds:g} seconds.")
         self._sockets: list[socket.socket] = []
 
     def left(self) -> float:
         """Seconds to go. Raises if there are none."""
         if (seconds := self._end - time.monotonic()) <= 0:
-            raise self._late
+            raise self._timeout_error
         return seconds
 
     def trace(self, event: str, details: dict[str, Any]) -> None:
@@ -42,15 +40,15 @@ class Deadline:
             except Exception as error:
                 result.set_exception(error)
             finally:
-                self.hang_up()
+                self.close_connections()
 
         threading.Thread(target=attempt, daemon=True).start()
         if not wait([result], self.left()).done:
-            self.hang_up()
-            raise self._late
+            self.close_connections()
+            raise self._timeout_error
         return result.result()
 
-    def hang_up(self) -> None:
+    def close_connections(self) -> None:
         while self._sockets:
             with contextlib.suppress(IndexError, OSError), self._sockets.pop() as connection:
                 connection.shutdown(socket.SHUT_RDWR)

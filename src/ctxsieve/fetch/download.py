@@ -1,7 +1,5 @@
 """A URL's bytes, over HTTP, within the guard and the caps."""
 
-from __future__ import annotations
-
 import base64
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -59,9 +57,9 @@ def _follow(url: httpx2.URL, strict: bool, deadline: Deadline) -> Download:
         except (httpx2.HTTPError, OSError) as error:
             deadline.left()
             raise CtxError(
-                f"Cannot fetch {_shown(url)}{' through the proxy' if route.proxy else ''}: {_cause(error)}"
+                f"Cannot fetch {_url_for_message(url)}{' through the proxy' if route.proxy else ''}: {_cause(error)}"
             ) from None
-    raise CtxError(f"Gave up after {MAX_REDIRECTS} redirects; the next was to {_shown(url)}.")
+    raise CtxError(f"Gave up after {MAX_REDIRECTS} redirects; the next was to {_url_for_message(url)}.")
 
 
 @contextmanager
@@ -91,7 +89,7 @@ def _get(url: httpx2.URL, route: Route, deadline: Deadline) -> Iterator[httpx2.R
                     yield response
                 return
             finally:
-                deadline.hang_up()
+                deadline.close_connections()
 
 
 def _transport(proxy: str | None) -> httpx2.BaseTransport:
@@ -111,17 +109,17 @@ def _redirected(url: httpx2.URL, location: str) -> httpx2.URL:
         if url.userinfo and same_server and target.scheme in (url.scheme, "https"):
             return target.copy_with(userinfo=url.userinfo)
     except (httpx2.InvalidURL, ValueError):
-        raise CtxError(f"{_shown(url)} redirects to a URL that is not valid.") from None
+        raise CtxError(f"{_url_for_message(url)} redirects to a URL that is not valid.") from None
     return target
 
 
 def _read(url: httpx2.URL, response: httpx2.Response, deadline: Deadline) -> Download:
     if not response.is_success:
         status = f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
-        raise CtxError(f"HTTP {status} from {_shown(url)}.")
+        raise CtxError(f"HTTP {status} from {_url_for_message(url)}.")
     media_type = response.headers.get("content-type", "").partition(";")[0].partition(",")[0].strip().lower()
     content.check_type(media_type)
-    too_big = CtxError(f"{_shown(url)} is larger than the limit of {human_size(MAX_BYTES)}.")
+    too_big = CtxError(f"{_url_for_message(url)} is larger than the limit of {human_size(MAX_BYTES)}.")
     if int(response.headers.get("content-length", 0)) > MAX_BYTES:
         raise too_big
     body = bytearray()
@@ -144,7 +142,7 @@ def _cause(error: Exception) -> str:
     return f"{cause}."
 
 
-def _shown(url: httpx2.URL) -> str:
+def _url_for_message(url: httpx2.URL) -> str:
     """`url` for a message: without credentials, or the query, where tokens travel."""
     bare = url.copy_with(userinfo=b"")
     if "@" in str(bare):  # a password with a slash in it is parsed as a port and a path

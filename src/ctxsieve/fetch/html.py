@@ -1,13 +1,17 @@
 """HTML to markdown: the page's own content, or its plain text where converting would cost too much."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections import Counter
 from html import unescape
 
 from ctxsieve.core.formatting import shorten
+
+TITLE_WIDTH = 200
+# The parser's time grows with tags times depth, and with the square of a tag's attributes.
+MAX_TAGS = 400_000
+MAX_DEPTH = 1000
+MAX_SECONDS = 15.0
 
 # Whatever starts to match runs to its end or the page's, so nothing is scanned twice.
 _MARKUP = re.compile(
@@ -25,8 +29,30 @@ _NEEDS_NO_END = re.compile(
 )
 
 
-def is_tangled(html: str, limit: int) -> bool:
-    """Are more than `limit` elements ever open at once, or has one more attributes than that?"""
+def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
+    """The title and the markdown of a page. Links are made absolute against `base_url`."""
+    from ctxsieve.fetch import markdown, pruning  # slow to import, and JSON or text needs neither
+
+    html = html.encode(errors="replace").decode()
+    if html.count("<") > MAX_TAGS or _is_too_complex(html, MAX_DEPTH):
+        return shorten(title(html), TITLE_WIDTH), plain_text(html)
+    end = time.thread_time() + MAX_SECONDS
+
+    def check_time() -> None:
+        if time.thread_time() > end:
+            raise TimeoutError
+
+    page = None
+    try:
+        page = pruning.prune(html, check_time)
+        text = markdown.convert(page.html, markdown.absolute(base_url, page.base) or base_url, check_time)
+    except (TimeoutError, RecursionError, ValueError):  # ValueError: a number such as colspan="²"
+        text = plain_text(page.html if page else html)
+    return shorten(page.title if page else title(html), TITLE_WIDTH), text
+
+
+def _is_too_complex(html: str, limit: int) -> bool:
+    """Are more than `limit` elements ever open at once, or does a tag have more than `limit` attributes?"""
     opened: Counter[str] = Counter()
     depth = 0
     for tag in _MARKUP.finditer(html):
@@ -48,43 +74,14 @@ def title(html: str) -> str:
 
 
 def plain_text(html: str) -> str:
-    """The text, a block to a line."""
+    """The text, with each block on a line of its own."""
     # `unescape` fails on a number of thousands of digits.
-    bare = unescape(re.sub(r"&#\d{100,};?", "\ufffd", _MARKUP.sub(_gap, html)))
+    bare = unescape(re.sub(r"&#\d{100,};?", "\ufffd", _MARKUP.sub(_tag_as_whitespace, html)))
     return "\n".join(filter(None, map(str.rstrip, bare.split("\n")))).strip()
 
 
-def _gap(tag: re.Match[str]) -> str:
+def _tag_as_whitespace(tag: re.Match[str]) -> str:
     name = (tag["name"] or "").lower()
     if name in ("td", "th"):
         return "" if tag["end"] else " "
     return "\n" if _BLOCK.fullmatch(name) else ""
-
-
-TITLE_WIDTH = 200
-# The parser's time grows with tags times depth, and with the square of a tag's attributes.
-MAX_TAGS = 400_000
-MAX_DEPTH = 1000
-MAX_SECONDS = 15.0
-
-
-def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
-    """The title and the markdown of a page. Links are made absolute against `base_url`."""
-    from ctxsieve.fetch import markdown, pruning
-
-    html = html.encode(errors="replace").decode()
-    if html.count("<") > MAX_TAGS or is_tangled(html, MAX_DEPTH):
-        return shorten(title(html), TITLE_WIDTH), plain_text(html)
-    end = time.thread_time() + MAX_SECONDS
-
-    def check_time() -> None:
-        if time.thread_time() > end:
-            raise TimeoutError
-
-    page = None
-    try:
-        page = pruning.prune(html, check_time)
-        text = markdown.convert(page.html, markdown.absolute(base_url, page.base) or base_url, check_time)
-    except (TimeoutError, RecursionError, ValueError):  # ValueError: a number such as colspan="²"
-        text = plain_text(page.html if page else html)
-    return shorten(page.title if page else title(html), TITLE_WIDTH), text

@@ -1,7 +1,5 @@
 """Pruned HTML as markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +9,7 @@ from markdownify import ATX, MarkdownConverter
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+)([\w+#]+)")
 _NO_LANGUAGE = ("default", "none", "plaintext", "rouge")
-_SIGNS = ("", "#", "¶", "§", "🔗")
+_PERMALINK_LABELS = ("", "#", "¶", "§", "🔗")
 
 
 def convert(html: str, base_url: str, check_time: Callable[[], None]) -> str:
@@ -60,9 +58,10 @@ class _Converter(MarkdownConverter):
         return re.sub(r"(?m)^( ?)(#{1,6} |```|~~~)", r"\1\\\2", text)
 
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        href, label = el.get("href", ""), text.strip()
+        href = el.get("href", "")
+        label = text.strip()
         if href.startswith("#"):
-            return "" if label.strip("\u200b") in _SIGNS else text
+            return "" if label.strip("\u200b") in _PERMALINK_LABELS else text
         url = absolute(self._base_url, href) if href else ""
         if not url or not label or "_noformat" in parent_tags:
             return text
@@ -76,7 +75,7 @@ class _Converter(MarkdownConverter):
         return f"![{alt}]({url})" if alt and url and "_inline" not in parent_tags else alt
 
     def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        """The library would count the items before each one anew."""
+        """The library's own version counts the earlier items again for each one, which takes quadratic time."""
         bullet = f"{el['value']}. " if el.parent.name == "ol" else "- "
         body = re.sub(r"\n(?=.)", "\n" + " " * len(bullet), text.strip())
         return f"{bullet}{body}\n" if body else ""

@@ -1,7 +1,5 @@
 """A URL as text that a model can read."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -30,28 +28,29 @@ class Page:
 
 def fetch(url: str, strict: bool) -> Page:
     """Download and convert `url`. Blocks; any thread may call it. `strict` refuses private and loopback addresses."""
-    from ctxsieve.fetch.download import download
+    from ctxsieve.fetch.download import download  # slow to import, and a cached page needs no download
 
-    got = download(url, strict)
-    size = len(got.body)
-    is_html = got.media_type in _HTML_TYPES or (got.media_type in _VAGUE_TYPES and _starts_as_html(got.body))
-    text = content.decode(got.body, got.charset, markup=is_html or got.media_type.endswith("xml"))
+    response = download(url, strict)
+    size = len(response.body)
+    media_type = response.media_type
+    is_html = media_type in _HTML_TYPES or (media_type in _VAGUE_TYPES and _starts_as_html(response.body))
+    text = content.decode(response.body, response.charset, markup=is_html or media_type.endswith("xml"))
     if line_end(text) == "\r":
         text = with_line_feeds(text)
     if not text.strip():
         raise CtxError("The server's answer is empty.")
     # Servers often label JSON as text or HTML.
-    if ("json" in got.media_type or text.lstrip().startswith(("{", "["))) and (pretty := content.pretty_json(text)):
-        return Page(got.url, "", pretty, "json", size)
+    if ("json" in media_type or text.lstrip().startswith(("{", "["))) and (pretty := content.pretty_json(text)):
+        return Page(response.url, "", pretty, "json", size)
     if is_html:
-        title, markdown = to_markdown(text, got.url)
+        title, markdown = to_markdown(text, response.url)
         if not markdown:
             raise CtxError("The page has no text. It may be drawn by JavaScript, which is not run.")
-        return Page(got.url, title, markdown, "markdown", size)
-    if "markdown" in got.media_type or urlsplit(got.url).path.lower().endswith(_MARKDOWN_SUFFIXES):
+        return Page(response.url, title, markdown, "markdown", size)
+    if "markdown" in media_type or urlsplit(response.url).path.lower().endswith(_MARKDOWN_SUFFIXES):
         heading = re.search(r"^# +(.+)", text.partition("```")[0], re.MULTILINE)
-        return Page(got.url, shorten(heading[1], TITLE_WIDTH) if heading else "", text, "markdown", size)
-    return Page(got.url, "", text, "text", size)
+        return Page(response.url, shorten(heading[1], TITLE_WIDTH) if heading else "", text, "markdown", size)
+    return Page(response.url, "", text, "text", size)
 
 
 def _starts_as_html(body: bytes) -> bool:

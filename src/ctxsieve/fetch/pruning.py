@@ -1,6 +1,4 @@
-"""Cut a page down to its content. What might be content stays."""
-
-from __future__ import annotations
+"""Removing menus, banners and the like from a page. Whatever might be content stays."""
 
 import re
 from collections.abc import Callable
@@ -46,69 +44,73 @@ def prune(html: str, check_time: Callable[[], None]) -> Pruned:
     for node in reversed(body.css(f":is({_NEVER_TEXT}):not(body)")):  # inner ones first
         node.decompose()
     whole = body.html
-    _drop_surroundings(body, check_time)
+    _drop_boilerplate(body, check_time)
     title = title or _text(body.css_first("h1"))
-    if not _size(body):  # a page of nothing but navigation is about that
+    if not _size(body):  # if a page has nothing but navigation, that is its content
         return Pruned(title, href, whole or "")
     mains = body.css(_MAIN)
-    root = mains[0] if len(mains) == 1 and _stands_for(mains[0], body) else body
+    root = mains[0] if len(mains) == 1 and _has_most_content(mains[0], body) else body
     return Pruned(title, href, root.html or "")
 
 
-def _stands_for(main: LexborNode, body: LexborNode) -> bool:
+def _has_most_content(main: LexborNode, body: LexborNode) -> bool:
     has_heading = bool(main.css_first("h1")) or not body.css_first("h1")
     return has_heading and _size(main) > 0.8 * _size(body)
 
 
-def _drop_surroundings(body: LexborNode, check_time: Callable[[], None]) -> None:
+def _drop_boilerplate(body: LexborNode, check_time: Callable[[], None]) -> None:
     has_main = any(map(_size, body.css(_MAIN)))
-    # Each node comes with whether it lies in marked content, and the size that would make it the bulk of that.
-    waiting = [(body, False, max(NOTICE_SIZE, _prose(body) // 2))]
-    while waiting:
-        parent, inside, bulk = waiting.pop()
+    # Each item is a node, whether it is in <main> or <article>, and how much prose makes a child too big to drop.
+    stack = [(body, False, max(NOTICE_SIZE, _prose_size(body) // 2))]
+    while stack:
+        parent, in_content, keep_size = stack.pop()
         for node in list(parent.iter()):
             check_time()
             if not node.is_element_node or node.tag in ("pre", "code"):
                 continue
             if node.tag in ("main", "article") or node.attrs.get("role") == "main":
-                waiting.append((node, True, bulk if inside else _prose(node) // 2))
-            elif _is_surrounding(node, inside) and not _holds_content(node, inside, has_main, bulk):
+                stack.append((node, True, keep_size if in_content else _prose_size(node) // 2))
+            elif _is_boilerplate(node, in_content) and not _holds_content(node, in_content, has_main, keep_size):
                 node.decompose()
             else:
-                waiting.append((node, inside, bulk))
+                stack.append((node, in_content, keep_size))
 
 
-def _is_surrounding(node: LexborNode, inside: bool) -> bool:
-    tag, attributes = node.tag, node.attributes
-    if tag in ("nav", "dialog", "noscript") or attributes.get("role") in _ROLES:
+def _is_boilerplate(node: LexborNode, in_content: bool) -> bool:
+    """Does the node look like navigation, a banner or another part of the site around the content?"""
+    tag = node.tag
+    if tag in ("nav", "dialog", "noscript") or node.attributes.get("role") in _ROLES:
         return True
-    if tag == "button":  # a heading or a question that unfolds is content
+    if tag == "button":  # one that expands a heading or a question is content
         in_heading = bool(node.parent and re.fullmatch(r"h\d|dt|p|td|li", node.parent.tag or ""))
         return not in_heading and _size(node) < 20
-    if tag in ("header", "footer") and not inside and node.parent and node.parent.tag not in ("section", "blockquote"):
+    is_in_section = not node.parent or node.parent.tag in ("section", "blockquote")
+    if tag in ("header", "footer") and not in_content and not is_in_section:
         return True
     if tag == "a":
-        return attributes.get("href", "") != "" and _text(node).strip().lower().startswith(
-            ("skip to ", "jump to content")
-        )
-    if tag not in _BOXES:
-        return False
-    if tag in ("ul", "ol") and not inside and _is_menu(node) and _in_header(node):  # one kept for its heading
-        return True
-    name = f"{attributes.get('class') or ''} {attributes.get('id') or ''}".lower()
-    if (tag in ("aside", "footer") or _MENU_NAME.search(name)) and _is_menu(node) and not _is_section(node):
-        return True
-    return not inside and bool(_NOTICE_NAME.search(name)) and _size(node) < NOTICE_SIZE and not _is_section(node)
+        is_skip_link = _text(node).strip().lower().startswith(("skip to ", "jump to content"))
+        return is_skip_link and node.attributes.get("href", "") != ""
+    return tag in _BOXES and _is_menu_or_notice(node, in_content)
 
 
-def _holds_content(node: LexborNode, inside: bool, has_main: bool, bulk: int) -> bool:
+def _is_menu_or_notice(node: LexborNode, in_content: bool) -> bool:
+    if node.tag in ("ul", "ol") and not in_content and _is_menu(node) and _in_header(node):
+        return True  # the header was kept for its heading, but its menu can go
+    name = f"{node.attributes.get('class') or ''} {node.attributes.get('id') or ''}".lower()
+    if (node.tag in ("aside", "footer") or _MENU_NAME.search(name)) and _is_menu(node) and not _is_section(node):
+        return True
+    return not in_content and bool(_NOTICE_NAME.search(name)) and _size(node) < NOTICE_SIZE and not _is_section(node)
+
+
+def _holds_content(node: LexborNode, in_content: bool, has_main: bool, keep_size: int) -> bool:
     if node.css_first(_MAIN):
         return True
-    if has_main and not inside:
-        return any(_prose(heading) for heading in node.css("h1")) and node.tag == "header"
-    if inside and bulk < INDEX_PROSE and _size(node) > 4 * bulk:  # an index: its links are its content
+    if has_main and not in_content:
+        return any(_prose_size(heading) for heading in node.css("h1")) and node.tag == "header"
+    if in_content and keep_size < INDEX_PROSE and _size(node) > 4 * keep_size:  # an index: its links are its content
         return True
-    return bool(node.css_first("pre, article")) or any(map(_prose, node.css("h1"))) or _prose(node) > bulk
+    has_title = any(map(_prose_size, node.css("h1")))
+    return has_title or bool(node.css_first("pre, article")) or _prose_size(node) > keep_size
 
 
 def _in_header(node: LexborNode | None) -> bool:
@@ -118,7 +120,7 @@ def _in_header(node: LexborNode | None) -> bool:
 
 
 def _is_menu(node: LexborNode) -> bool:
-    return _prose(node) * 2 < _size(node)
+    return _prose_size(node) * 2 < _size(node)
 
 
 def _is_section(node: LexborNode) -> bool:
@@ -127,7 +129,7 @@ def _is_section(node: LexborNode) -> bool:
     return bool(heading) and heading == re.sub(r"[\W\d_]", "", (node.id or "").lower())
 
 
-def _prose(node: LexborNode) -> int:
+def _prose_size(node: LexborNode) -> int:
     """Characters of text outside links."""
     return _size(node) - sum(map(_size, node.css("a[href]")))
 
