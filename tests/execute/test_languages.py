@@ -11,9 +11,9 @@ from support import need, posix_only
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.execute import programs
-from ctxsieve.execute.runtimes import LANGUAGES, RUNTIMES
+from ctxsieve.execute.runtimes import RUNTIMES
 
-# The program; code that prints 42, complains and exits with 3; code that prints the file's variables; broken code.
+# The program; code that prints 42, writes to stderr and exits with 3; code that prints the file's variables; broken code.
 SAMPLES = {
     "javascript": (
         "node",
@@ -89,7 +89,7 @@ SAMPLES = {
     ),
 }
 CONTENT = "quotes ' \" ` \\ $(exit 9) #{x} ${y}\n한글 é"
-each_language = pytest.mark.parametrize("language", LANGUAGES)
+each_language = pytest.mark.parametrize("language", RUNTIMES)
 
 
 @pytest.fixture
@@ -121,7 +121,7 @@ def test_the_file_is_predefined(run, language, file, sandbox, request):
     assert (done.text, done.exit_code, done.left_child) == (f"{file}|{file}|{CONTENT}\n", 0, False)
 
 
-@pytest.mark.parametrize("language", [language for language in LANGUAGES if language != "r"])
+@pytest.mark.parametrize("language", [language for language in RUNTIMES if language != "r"])
 def test_a_syntax_error_names_its_true_line(run, language, file):
     program, _, _, broken = SAMPLES[language]
     need(program)
@@ -171,15 +171,15 @@ def test_a_missing_runtime_is_named_with_the_way_to_get_it(start, language, monk
 
 
 @pytest.mark.parametrize(
-    ("language", "options", "complaint"),
+    ("language", "options", "error"),
     [
         ("cobol", {}, "Choose from"),
         ("shell", {"cwd": "gone"}, "no such folder"),
         ("shell", {"file": "gone"}, "no such file"),
     ],
 )
-def test_a_job_that_cannot_start_says_why(start, language, options, complaint):
-    with pytest.raises(CtxError, match=complaint):
+def test_code_that_cannot_start_says_why(start, language, options, error):
+    with pytest.raises(CtxError, match=error):
         start(language, "", **options)
 
 
@@ -218,7 +218,7 @@ def test_require_import_and_await_reach_the_project(run, only, packages, languag
     code = f"""#!/usr/bin/env node
         import two from "new";
         import three from "../above.mjs";
-        const one{": number" * (language == "typescript")} = await Promise.resolve(require("old"));
+        const one{": number" if language == "typescript" else ""} = await Promise.resolve(require("old"));
         console.log([one, two, three, require("./beside.cjs"), FILE_CONTENT.length, process.env.FROM_DOTENV].join());
     """
     assert run(language, code, cwd=packages, file=file).text == f"1,2,3,4,{len(CONTENT)},\n"

@@ -13,7 +13,7 @@ from support import eventually, posix_only, running
 pytestmark = posix_only
 
 # Prints the ids of a plain child, one that ignores SIGTERM and one in a process group of its own.
-FAMILY = "sleep 500 & a=$!; (trap '' TERM; exec sleep 500) & b=$!; set -m; sleep 500 & echo $$ $a $b $!; "
+CHILDREN = "sleep 500 & a=$!; (trap '' TERM; exec sleep 500) & b=$!; set -m; sleep 500 & echo $$ $a $b $!; "
 
 
 def assert_gone(pids):
@@ -34,7 +34,7 @@ def test_death_by_a_signal_reads_as_in_a_shell(run):
 
 
 def test_a_timeout_keeps_the_output_and_ends_the_group(run, temp):
-    done = run("shell", FAMILY + "wait", timeout=2)
+    done = run("shell", CHILDREN + "wait", timeout=2)
     assert (done.ended_by, done.exit_code) == ("timeout", None)
     assert_gone(done.text.split()[:4])
     assert not os.listdir(temp)
@@ -58,7 +58,7 @@ def test_the_byte_cap_is_exact_and_ends_endless_output(run):
 
 
 def test_cancel_from_another_thread(start):
-    run = start("shell", FAMILY + "wait")
+    run = start("shell", CHILDREN + "wait")
     output = run.output()
     pids = next(output).split()
     threading.Thread(target=run.cancel).start()
@@ -80,11 +80,12 @@ def test_closing_the_output_cancels(start, temp, chunks):
 def test_a_child_that_holds_the_pipe_is_reported_and_left(run, temp):
     done = run("shell", "sleep 500 & echo $!")
     assert (done.left_child, done.exit_code, done.ended_by, running(done.text)) == (True, 0, "", True)
+    assert list(temp.glob("ctx-run-*"))
     done.cancel()
     eventually(lambda: not running(done.text) and not os.listdir(temp))
 
 
-def test_a_background_job_goes_on_and_is_drained(run, project, temp):
+def test_a_background_run_goes_on_and_is_drained(run, project, temp):
     code = "echo up; until [ -e go ]; do sleep 0.05; done; head -c 30000000 /dev/zero && touch done"
     done = run("shell", code, timeout=2, background=True, max_bytes=100)
     assert (done.text, done.still_running, done.ended_by, done.exit_code) == ("up\n", True, "", None)
@@ -92,7 +93,7 @@ def test_a_background_job_goes_on_and_is_drained(run, project, temp):
     eventually(lambda: (project / "done").exists() and not os.listdir(temp))
 
 
-def test_a_background_job_that_ends_in_time_is_an_ordinary_one(run):
+def test_a_background_run_that_ends_in_time_is_an_ordinary_one(run):
     done = run("shell", "exit 2", background=True)
     assert (done.still_running, done.exit_code) == (False, 2)
 
@@ -102,7 +103,7 @@ def test_nothing_outlives_the_parent(temp, ending):
     parent = f"""
 import sys
 from ctxsieve.execute.run import Run, RunSpec
-output = Run(RunSpec("shell", {FAMILY + "wait"!r}, ".", ".", 500, 1000, background=True)).output()
+output = Run(RunSpec("shell", {CHILDREN + "wait"!r}, ".", ".", 500, 1000, background=True)).output()
 print(next(output).decode(), flush=True)
 sys.stdin.read()
 """
@@ -116,7 +117,7 @@ sys.stdin.read()
 
 
 def test_memory_does_not_follow_the_output(start):
-    run = start("shell", "head -c 100000000 /dev/zero; yes error | head -c 60000000 >&2; echo verdict >&2")
+    run = start("shell", "head -c 100000000 /dev/zero; yes error | head -c 60000000 >&2; echo summary >&2")
     tracemalloc.start()
     try:
         size = sum(map(len, run.output()))
@@ -126,7 +127,7 @@ def test_memory_does_not_follow_the_output(start):
     assert size >= 160_000_008
     assert peak < 20_000_000
     assert run.stderr.startswith(b"error\n")
-    assert run.stderr.endswith(b"error\nverdict\n")
+    assert run.stderr.endswith(b"error\nsummary\n")
     assert len(run.stderr) <= 1500
 
 

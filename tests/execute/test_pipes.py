@@ -23,17 +23,18 @@ def test_merging_keeps_each_streams_lines_whole_and_in_order(chunks):
 
 @given(chunks)
 def test_lines_too_long_to_hold_are_neither_lost_nor_mixed(chunks):
-    merged = b"".join(merge(chunks, longest=2))
+    merged = b"".join(merge(chunks, max_line_bytes=2))
     assert sorted(merged.replace(b"\n", b"")) == sorted(b"".join(chunk for _, chunk in chunks).replace(b"\n", b""))
     assert all(len(set(line)) == 1 for line in merged.split())
 
 
 @given(st.lists(st.text("a한\n", max_size=30), max_size=8))
-def test_the_ends_fit_and_are_verbatim(parts):
-    ends, whole = HeadTailBuffer(40), "".join(parts).encode()
+def test_head_and_tail_fit_and_are_verbatim(parts):
+    buffer = HeadTailBuffer(40)
+    whole = "".join(parts).encode()
     for part in parts:
-        ends.add(part.encode())
-    kept = bytes(ends)
+        buffer.add(part.encode())
+    kept = bytes(buffer)
     if len(whole) <= 40:
         assert kept == whole
     else:

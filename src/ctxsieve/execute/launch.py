@@ -1,6 +1,4 @@
-"""From a piece of code to the command that runs it."""
-
-from __future__ import annotations
+"""Turning a piece of code into the command that runs it."""
 
 import codecs
 import json
@@ -11,9 +9,9 @@ from collections.abc import Sequence
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.text import decode, is_binary, legacy_encoding, wide_encoding
 from ctxsieve.execute import programs, project_env
-from ctxsieve.execute.runtimes import LANGUAGES, RUNTIMES, Tool
+from ctxsieve.execute.runtimes import RUNTIMES, Tool
 
-# Building and running are one process tree, so that one set of caps and one sandbox hold for both.
+# Building and running are one process tree, so that one set of limits and one sandbox hold for both.
 _BUILD_THEN_RUN = """import json, subprocess, sys
 for command in json.loads(sys.argv[1]):
     if status := subprocess.call(command):
@@ -27,28 +25,30 @@ def prepare(
 ) -> tuple[list[str], dict[str, str]]:
     """Write the script under `folder`, and give the command and the environment to run it with."""
     if name not in RUNTIMES:
-        raise CtxError(f"Unknown language {name!r}. Choose from {', '.join(LANGUAGES)}.")
+        raise CtxError(f"Unknown language {name!r}. Choose from {', '.join(RUNTIMES)}.")
     language = RUNTIMES[name]
-    cwd, root = os.path.realpath(cwd), os.path.realpath(root)
+    cwd = os.path.realpath(cwd)
+    root = os.path.realpath(root)
     env = {key: value for key, value in os.environ.items() if key != "CTX_FILE"}
     if file:
         env |= {"CTX_FILE": file, "CTX_TEXT": _as_utf8(file, folder)}
-    own, place = [], folder
+    project_bins = []
+    script_folder = folder
     if language.virtual_environment and (venv := project_env.virtual_environment(cwd, root)):
-        own = [os.path.join(venv, project_env.VENV_PROGRAMS)]
-        env |= {"VIRTUAL_ENV": venv, "PATH": os.pathsep.join([*own, *os.get_exec_path()])}
+        project_bins = [os.path.join(venv, project_env.VENV_PROGRAMS)]
+        env |= {"VIRTUAL_ENV": venv, "PATH": os.pathsep.join([*project_bins, *os.get_exec_path()])}
     if language.node_modules:
-        own = [os.path.join(modules, ".bin") for modules in project_env.node_modules(cwd, root)]
-        place = project_env.mirror(cwd, root, folder)
-    tool, program = _choose(name, own)
+        project_bins = [os.path.join(modules, ".bin") for modules in project_env.node_modules(cwd, root)]
+        script_folder = project_env.mirror(cwd, root, folder)
+    tool, program = _choose_tool(name, project_bins)
 
     files = language.files(code, bool(file))
     for file_name, text in files.items():
-        with open(os.path.join(place, file_name), "xb") as written:
+        with open(os.path.join(script_folder, file_name), "xb") as written:
             written.write(text.encode(errors="replace"))
     values = {
         "program": program,
-        "script": os.path.join(place, next(iter(files))),
+        "script": os.path.join(script_folder, next(iter(files))),
         "folder": folder,
         "binary": os.path.join(folder, "script.exe" if os.name == "nt" else "script"),
         "root": root,
@@ -59,7 +59,7 @@ def prepare(
 
 def is_runnable(name: str) -> bool:
     try:
-        _choose(name, [])
+        _choose_tool(name, [])
     except CtxError:
         return False
     return True
@@ -81,15 +81,16 @@ def _as_utf8(file: str, folder: str) -> str:
     return path
 
 
-def _choose(name: str, own: Sequence[str]) -> tuple[Tool, str]:
-    """The first of the language's tools that is installed, looking among the project's `own` programs first."""
+def _choose_tool(name: str, project_bins: Sequence[str]) -> tuple[Tool, str]:
+    """The first of the language's tools that is installed, and its program. `project_bins` is searched first."""
     language = RUNTIMES[name]
-    found = [(tool, program) for tool in language.tools if (program := programs.find(tool.program, own))]
+    found = [(tool, program) for tool in language.tools if (program := programs.find(tool.program, project_bins))]
     if language.virtual_environment:  # on Windows, it has a python but no python3
-        found.sort(key=lambda pair: os.path.dirname(pair[1]) not in own)
+        found.sort(key=lambda pair: os.path.dirname(pair[1]) not in project_bins)
     for tool, program in found:
         # A probe runs outside the sandbox, so it never runs a program that the project supplies.
-        if not tool.probe or (os.path.dirname(program) not in own and programs.ask(program, *tool.probe.split())[0]):
+        may_probe = os.path.dirname(program) not in project_bins
+        if not tool.probe or (may_probe and programs.ask(program, *tool.probe.split())[0]):
             return tool, program
     wanted = " or ".join(tool.program for tool in language.tools)
     raise CtxError(f"Cannot run {name}: found no suitable {wanted} on PATH. Install {language.install}.")

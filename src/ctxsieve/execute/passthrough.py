@@ -1,12 +1,10 @@
 """Running a command with its two output streams merged, and reading them as they come."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import signal
-import subprocess
 from collections.abc import Iterator, Sequence
+from subprocess import PIPE, STDOUT, Popen
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.execute.pipes import Pipes, shell_status
@@ -25,14 +23,11 @@ class Process:
             raise StartError("the command is empty", 127)
         program = shutil.which(argv[0])
         shell = len(argv) == 1 and not program and any(mark in argv[0] for mark in " |;&<>")
+        command = argv[0] if shell else argv
+        if program and os.name == "nt":  # by itself, Windows would not find npm.cmd as npm
+            command = [program, *argv[1:]]
         try:
-            self._child = subprocess.Popen(
-                argv[0] if shell else [program or argv[0] if os.name == "nt" else argv[0], *argv[1:]],
-                shell=shell,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                bufsize=0,
-            )
+            self._child = Popen(command, shell=shell, stdout=PIPE, stderr=STDOUT, bufsize=0)
         except FileNotFoundError:
             raise StartError(f"{argv[0]}: command not found", 127) from None
         except OSError as error:
@@ -45,9 +40,9 @@ class Process:
         return shell_status(self._child.wait())
 
     def forward_signals(self) -> None:
-        """Let the command take the signals that would end us, so that its output so far is not lost."""
+        """Pass on the signals that would end this process, so that the command's output so far is not lost."""
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda number, _: self._signal(number))
+            signal.signal(number, self._forward)
 
     def output(self) -> Iterator[bytes]:
         pipes = Pipes(self._child)
@@ -55,7 +50,7 @@ class Process:
             yield chunk
         self.left_child = pipes.left_child
 
-    def _signal(self, number: int) -> None:
+    def _forward(self, number: int, frame: object) -> None:
         # A terminal has sent Ctrl-C to the command too, and a second one often means "no clean-up".
         if number != signal.SIGINT or not (os.name == "nt" or os.isatty(0) or os.isatty(2)):
             self._child.send_signal(number)

@@ -1,7 +1,5 @@
 """A process with all that it starts, which can be ended as one and does not outlive this process."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence

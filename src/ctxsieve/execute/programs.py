@@ -1,6 +1,4 @@
-"""Finding a runtime's program, and asking it a quick question."""
-
-from __future__ import annotations
+"""Finding a runtime's program, and running a short command with it."""
 
 import os
 import shutil
@@ -18,8 +16,8 @@ def find(name: str, first: Sequence[str] = ()) -> str | None:
         if git := shutil.which("git"):  # Git for Windows has a bash, but keeps it off PATH
             folders += [os.path.join(folder, "bin") for folder in ancestors(os.path.dirname(git))[1:3]]
         folders = [folder for folder in folders if not holds_windows_stubs(folder)]
-    endings = (".exe", ".cmd", ".bat") if os.name == "nt" else ("",)
-    paths = (os.path.join(folder, name + ending) for folder in folders if os.path.isabs(folder) for ending in endings)
+    names = [f"{name}.exe", f"{name}.cmd", f"{name}.bat"] if os.name == "nt" else [name]
+    paths = (os.path.join(folder, file) for folder in folders if os.path.isabs(folder) for file in names)
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
 

@@ -1,6 +1,4 @@
-"""What a script borrows from the project: its virtual environment and its JavaScript modules."""
-
-from __future__ import annotations
+"""What a script can use of the project: its virtual environment and its JavaScript modules."""
 
 import os
 import sys
@@ -10,34 +8,36 @@ from ctxsieve.core.paths import ancestors
 VENV_PROGRAMS = "Scripts" if os.name == "nt" else "bin"
 
 
-def levels(cwd: str, root: str) -> list[str]:
+def _up_to_root(cwd: str, root: str) -> list[str]:
     """The folders from `cwd` up to the project's root; just `cwd` if it lies outside."""
     above = ancestors(cwd)
     return above[: above.index(root) + 1] if root in above else [cwd]
 
 
 def virtual_environment(cwd: str, root: str) -> str | None:
-    candidates = (os.path.join(folder, name) for folder in [*levels(cwd, root), root] for name in (".venv", "venv"))
+    candidates = (
+        os.path.join(folder, name) for folder in [*_up_to_root(cwd, root), root] for name in (".venv", "venv")
+    )
     return next((path for path in candidates if os.path.isfile(os.path.join(path, "pyvenv.cfg"))), None)
 
 
 def node_modules(cwd: str, root: str) -> list[str]:
     """The node_modules folders in reach, nearest first."""
-    candidates = (os.path.join(folder, "node_modules") for folder in [*levels(cwd, root), *ancestors(root)])
+    candidates = (os.path.join(folder, "node_modules") for folder in [*_up_to_root(cwd, root), *ancestors(root)])
     return [path for path in dict.fromkeys(candidates) if os.path.isdir(path)]
 
 
 def mirror(cwd: str, root: str, folder: str) -> str:
     """Make a stand-in for `cwd` out of links under `folder`, and return it.
 
-    JavaScript resolves imports from the script's own place. From the stand-in, they resolve as they would from `cwd`.
+    JavaScript resolves imports from the script's own folder. From the stand-in, they resolve as they would from `cwd`.
     """
-    chain = levels(cwd, root)
+    chain = _up_to_root(cwd, root)
     inside = {os.path.join(level, "node_modules") for level in chain}
     if outer := [path for path in node_modules(cwd, root) if path not in inside]:
         _link(outer[0], os.path.join(folder, "node_modules"))
-    place = os.path.join(folder, "project")
-    stand_ins = [os.path.normpath(os.path.join(place, os.path.relpath(level, chain[-1]))) for level in chain]
+    top = os.path.join(folder, "project")
+    stand_ins = [os.path.normpath(os.path.join(top, os.path.relpath(level, chain[-1]))) for level in chain]
     os.makedirs(stand_ins[0])
     for level, stand_in in zip(chain, stand_ins, strict=True):
         for name in os.listdir(level):

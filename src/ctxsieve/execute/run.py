@@ -1,6 +1,4 @@
-"""Running a piece of code to its end or to its caps."""
-
-from __future__ import annotations
+"""Running a piece of code until it exits or reaches a limit on its time or output."""
 
 import os
 import shutil
@@ -37,29 +35,29 @@ class RunSpec:
 
 
 class Run:
-    """A started job. Its public attributes are final once `output` has ended."""
+    """Code that has been started. Its public attributes are final once `output` has ended."""
 
-    def __init__(self, job: RunSpec) -> None:
+    def __init__(self, spec: RunSpec) -> None:
         self.exit_code: int | None = None  # None if it was ended, or is still running
         self.ended_by: Ending = ""
         self.stderr = b""
         self.left_child = False
         self.still_running = False
-        self._job = job
-        self._folder, self._group = _start(job)
+        self._spec = spec
+        self._folder, self._group = _start(spec)
         self._child = self._group.child
         self.pid = self._child.pid
         self._pipes = Pipes(self._child)
         self._stderr = HeadTailBuffer(STDERR_BYTES)
         self._lock = threading.Lock()
-        self._reported = False
+        self._finished = False
         self._stop = threading.Event()
         self._group_closed = False
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._supervisor.start()
 
     def output(self) -> Generator[bytes, None, None]:
-        """Stdout and stderr, merged by line. Closing it early cancels the job."""
+        """Stdout and stderr, merged by line. Closing it early cancels the run."""
         chunks = self._output()
         next(chunks)  # a generator that has not begun would skip its clean-up when closed
         return chunks
@@ -73,23 +71,23 @@ class Run:
             yield b""
             yield from merge(self._capped())
             while not (self.still_running or self._stop.is_set() or self._exits_within(0.05)):
-                pass  # it has closed its pipes, and goes on
+                pass  # it has closed its pipes, but is still running
         except BaseException:
             self.cancel()
             raise
         finally:
-            self._report()
+            self._finish()
 
     def _capped(self) -> Iterator[tuple[int, bytes]]:
-        room = self._job.max_bytes
-        for stream, chunk in self._pipes.read(patience=CHUNKS_IN_FLIGHT):
+        bytes_left = self._spec.max_bytes
+        for stream, chunk in self._pipes.read(untimed_chunks=CHUNKS_IN_FLIGHT):
             if stream == STDERR:
-                self._stderr.add(chunk[:room])
-            if len(chunk) > room:
+                self._stderr.add(chunk[:bytes_left])
+            if len(chunk) > bytes_left:
                 self._end("bytes")
-                yield stream, chunk[:room]
+                yield stream, chunk[:bytes_left]
                 return
-            room -= len(chunk)
+            bytes_left -= len(chunk)
             yield stream, chunk
 
     def _exits_within(self, seconds: float) -> bool:
@@ -101,14 +99,15 @@ class Run:
 
     def _end(self, reason: Ending) -> None:
         with self._lock:
-            if not (self._reported or self.ended_by):
-                self.ended_by, self.still_running = reason, False
+            if not (self._finished or self.ended_by):
+                self.ended_by = reason
+                self.still_running = False
             self._stop.set()
 
-    def _report(self) -> None:
+    def _finish(self) -> None:
         self._pipes.drop_the_rest()
         with self._lock:
-            self._reported = True
+            self._finished = True
         self.stderr = bytes(self._stderr)
         if not (self.ended_by or self.still_running):
             self.exit_code = shell_status(self._child.wait())
@@ -122,11 +121,11 @@ class Run:
             return self._group_closed or not self._group.alive()
 
     def _supervise(self) -> None:
-        """Keep the time, whatever the reader does, and clean up after the group's last process."""
-        deadline = time.monotonic() + self._job.timeout
+        """Enforce the timeout even if nobody reads the output, and clean up after the group's last process."""
+        deadline = time.monotonic() + self._spec.timeout
         while not self._stop.wait(0.05) and self._child.poll() is None:
             if time.monotonic() >= deadline:
-                self._expire()
+                self._on_timeout()
                 break
         while not self._stop.wait(0.5) and self._group.alive():
             pass
@@ -138,31 +137,31 @@ class Run:
             self._group.close()
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _expire(self) -> None:
-        if self._job.background:
+    def _on_timeout(self) -> None:
+        if self._spec.background:
             with self._lock:
-                self.still_running = not (self._reported or self.ended_by)
+                self.still_running = not (self._finished or self.ended_by)
             self._pipes.drop_the_rest()
         else:
             self._end("timeout")
 
 
-def _start(job: RunSpec) -> tuple[str, Group]:
-    if not os.path.isdir(job.cwd):
-        raise CtxError(f"Cannot run in {job.cwd}: there is no such folder.")
-    if job.file and not os.path.isfile(job.file):
-        raise CtxError(f"Cannot read {job.file}: there is no such file.")
+def _start(spec: RunSpec) -> tuple[str, Group]:
+    if not os.path.isdir(spec.cwd):
+        raise CtxError(f"Cannot run in {spec.cwd}: there is no such folder.")
+    if spec.file and not os.path.isfile(spec.file):
+        raise CtxError(f"Cannot read {spec.file}: there is no such file.")
     folder = None
     try:
         folder = os.path.realpath(tempfile.mkdtemp(prefix="ctx-run-"))
-        argv, env = launch.prepare(job.language, job.code, job.file, job.cwd, job.root, folder)
-        if job.sandbox:
-            argv = sandbox.prefix(job.root, folder, job.network) + argv
+        argv, env = launch.prepare(spec.language, spec.code, spec.file, spec.cwd, spec.root, folder)
+        if spec.sandbox:
+            argv = sandbox.prefix(spec.root, folder, spec.network) + argv
             env |= sandbox.private_caches(folder)
-        return folder, Group(argv, job.cwd, env, folder)
+        return folder, Group(argv, spec.cwd, env, folder)
     except BaseException as error:
         if folder:
             shutil.rmtree(folder, ignore_errors=True)
         if isinstance(error, OSError):
-            raise CtxError(f"Cannot start the {job.language} code: {error}") from error
+            raise CtxError(f"Cannot start the {spec.language} code: {error}") from error
         raise

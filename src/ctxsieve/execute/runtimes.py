@@ -1,7 +1,5 @@
 """The languages that code can be run in, and the programs that run each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,8 +13,8 @@ class Tool:
     program: str
     run: str = "{program} {script}"
     build: str = ""
-    probe: str = ""  # arguments that a version too old for the job rejects
-    set_up: Callable[[str, str], dict[str, str]] | None = None  # from the program and the folder, more to fill in
+    probe: str = ""  # arguments that too old a version rejects
+    set_up: Callable[[str, str], dict[str, str]] | None = None  # (program, folder) -> more values to fill in
 
 
 @dataclass(frozen=True)
@@ -84,10 +82,9 @@ RUNTIMES = {
                 "{program} {folder}/script.dll",
                 build="{program} {csc} -nologo -warn:0 -debug:embedded -out:{folder}/script.dll"
                 " @{folder}/references.rsp {script} {folder}/prelude.cs",
-                set_up=templates.set_up,
+                set_up=templates.set_up_dotnet,
             ),
         ),
         "the .NET SDK, version 6 or later (dotnet.microsoft.com)",
     ),
 }
-LANGUAGES: tuple[str, ...] = tuple(RUNTIMES)

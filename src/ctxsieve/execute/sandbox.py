@@ -1,6 +1,4 @@
-"""The operating system's sandbox, as words to put before a command."""
-
-from __future__ import annotations
+"""The operating system's sandbox, as arguments to put before a command."""
 
 import os
 import sys
@@ -16,11 +14,11 @@ _SEATBELT = """(version 1) (allow default) (deny file-write*) (deny appleevent-s
 
 
 def _bubblewrap(root: str, folder: str, network: bool) -> list[str]:
-    words = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
-    words += ["--bind", root, root, "--bind", folder, folder]
+    argv = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
+    argv += ["--bind", root, root, "--bind", folder, folder]
     # Root could mount the disk again with its capabilities, and anyone could write through another process's /proc.
-    words += ["--cap-drop", "ALL", "--unshare-pid", "--unshare-ipc"]
-    return [*words, *([] if network else ["--unshare-net"]), "--"]
+    argv += ["--cap-drop", "ALL", "--unshare-pid", "--unshare-ipc"]
+    return [*argv, *([] if network else ["--unshare-net"]), "--"]
 
 
 def _seatbelt(root: str, folder: str, network: bool) -> list[str]:
@@ -35,20 +33,20 @@ _SANDBOXES = {
 
 
 def prefix(root: str, folder: str, network: bool) -> list[str]:
-    """What lets a command write only under `root` and `folder`. It is tried first, since a kernel may forbid it."""
+    """A prefix that lets a command write only under `root` and `folder`. It is tested, as a kernel may forbid it."""
     if sys.platform not in _SANDBOXES:
         raise CtxError(f"{_REFUSAL}: there is a sandbox only on Linux and macOS. Switch it off to run code here.")
     name, arguments, fix = _SANDBOXES[sys.platform]
     if not (program := programs.find(name)):
         raise CtxError(f"{_REFUSAL}: {name} is missing. {fix}, or switch the sandbox off.")
-    words = [program, *arguments(os.path.realpath(root), folder, network)]
-    works, complaint = programs.ask(*words, "/bin/sh", "-c", ":")
+    argv = [program, *arguments(os.path.realpath(root), folder, network)]
+    works, error = programs.ask(*argv, "/bin/sh", "-c", ":")
     if not works:
         raise CtxError(
-            f"{_REFUSAL}: {name} does not work here ({complaint}). "
+            f"{_REFUSAL}: {name} does not work here ({error}). "
             "A container, an outer sandbox or a ban on user namespaces can cause that. Lift it, or switch this one off."
         )
-    return words
+    return argv
 
 
 def private_caches(folder: str) -> dict[str, str]:

@@ -1,11 +1,9 @@
 """Turning a piece of code into the files that its runtime needs.
 
-Each function takes the code and whether there is a file to predefine, and gives file names with their text, the script
-first. The file's path arrives in the variable CTX_FILE, and that of its text as UTF-8 in CTX_TEXT.
+Each function takes the code and whether to define FILE_CONTENT, and returns file names with their text, the
+script first. The file's path arrives in the variable CTX_FILE, and that of its text as UTF-8 in CTX_TEXT.
 What is added never moves the code to other line numbers.
 """
-
-from __future__ import annotations
 
 import json
 import re
@@ -25,23 +23,23 @@ globalThis.FILE_CONTENT = require("node:fs").readFileSync(process.env.CTX_TEXT, 
 """
 
 
-def javascript(code: str, file: bool) -> Files:
+def javascript(code: str, has_file: bool) -> Files:
     # A module is strict, so code that does not need to be one runs as CommonJS.
-    return _node("mjs" if re.search(r"\b(?:import|export|await)\b", code) else "cjs", code, file)
+    return _node("mjs" if re.search(r"\b(?:import|export|await)\b", code) else "cjs", code, has_file)
 
 
-def typescript(code: str, file: bool) -> Files:
-    return _node("mts", code, file)
+def typescript(code: str, has_file: bool) -> Files:
+    return _node("mts", code, has_file)
 
 
-def _node(ending: str, code: str, file: bool) -> Files:
+def _node(extension: str, code: str, has_file: bool) -> Files:
     load = 'import "./ctx-prelude.cjs"; '
-    if ending == "cjs":
+    if extension == "cjs":
         strict = '"use strict"; ' if re.match(r"""\s*["']use strict""", code) else ""
         load = strict + 'require("./ctx-prelude.cjs"); '
     return {
-        f"ctx-script.{ending}": load + _without_shebang(code),
-        "ctx-prelude.cjs": _NODE_PRELUDE + (_NODE_FILE if file else ""),
+        f"ctx-script.{extension}": load + _without_shebang(code),
+        "ctx-prelude.cjs": _NODE_PRELUDE + (_NODE_FILE if has_file else ""),
     }
 
 
@@ -80,13 +78,13 @@ launch()
 """
 
 
-def python(code: str, file: bool) -> Files:
+def python(code: str, has_file: bool) -> Files:
     return {"script.py": code, "launcher.py": _PYTHON_LAUNCHER}
 
 
-def shell(code: str, file: bool) -> Files:
+def shell(code: str, has_file: bool) -> Files:
     variables = 'file_path=$CTX_FILE FILE_CONTENT_PATH=$CTX_FILE FILE_CONTENT=$(cat "$CTX_TEXT"); '
-    return {"script.sh": variables + code if file else code}
+    return {"script.sh": variables + code if has_file else code}
 
 
 _RUBY_FILE = """FILE_CONTENT_PATH = ENV["CTX_FILE"]
@@ -95,8 +93,8 @@ def file_path; FILE_CONTENT_PATH; end
 """
 
 
-def ruby(code: str, file: bool) -> Files:
-    return {"script.rb": code, "prelude.rb": "$stdout.sync = true\n" + (_RUBY_FILE if file else "")}
+def ruby(code: str, has_file: bool) -> Files:
+    return {"script.rb": code, "prelude.rb": "$stdout.sync = true\n" + (_RUBY_FILE if has_file else "")}
 
 
 # The packages that a Go snippet may use without importing them, each with a function to count as its use.
@@ -131,17 +129,18 @@ var FILE_CONTENT = func() string {
 """
 
 
-def go(code: str, file: bool) -> Files:
+def go(code: str, has_file: bool) -> Files:
     if not re.match(r"(?:\s|//.*\n|/\*(?s:.*?)\*/)*+package\s", code):
         code = _go_program(code)
-    return {"script.go": code, "prelude.go": "package main\n" + (f'import "os"\n{_GO_FILE}' if file else "")}
+    return {"script.go": code, "prelude.go": "package main\n" + (f'import "os"\n{_GO_FILE}' if has_file else "")}
 
 
 def _go_program(code: str) -> str:
     found = _GO_IMPORTS.match(code)
     imports = found[0] if found else ""
     body = code[len(imports) :]
-    added, uses = "", ""
+    added = ""
+    uses = ""
     for path, function in _GO_PACKAGES.items():
         name = path.rpartition("/")[2]
         if re.search(rf"\b{name}\.[A-Z]", body) and not re.search(rf"\b{name}\b", imports):
@@ -160,10 +159,10 @@ _RUST_FILE = (
 )
 
 
-def rust(code: str, file: bool) -> Files:
+def rust(code: str, has_file: bool) -> Files:
     if not _RUST_MAIN.search(code):
         code = f"fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {{ {{ {code}\n}}; Ok(()) }}"
-    return {"script.rs": _RUST_MAIN.sub(lambda main: main[0] + _RUST_FILE, code, count=1) if file else code}
+    return {"script.rs": _RUST_MAIN.sub(lambda main: main[0] + _RUST_FILE, code, count=1) if has_file else code}
 
 
 _PHP_FILE = (
@@ -171,11 +170,11 @@ _PHP_FILE = (
 )
 
 
-def php(code: str, file: bool) -> Files:
+def php(code: str, has_file: bool) -> Files:
     # Space before the opening tag would be printed, so it goes behind the tag.
     code = _without_shebang(code)
     script = code if re.match(r"\s*<(?!\?php)", code) else "<?php " + re.sub(r"\A(\s*)<\?php", r"\1", code)
-    launcher = f"<?php\n{_PHP_FILE if file else ''}require __DIR__ . '/script.php';\n"
+    launcher = f"<?php\n{_PHP_FILE if has_file else ''}require __DIR__ . '/script.php';\n"
     return {"script.php": script, "launcher.php": launcher}
 
 
@@ -184,8 +183,8 @@ our $FILE_CONTENT = do { open my $file, "<", $ENV{CTX_TEXT} or die "$file_path: 
 """
 
 
-def perl(code: str, file: bool) -> Files:
-    return {"script.pl": f"$| = 1;\n{_PERL_FILE if file else ''}#line 1\n{code}"}
+def perl(code: str, has_file: bool) -> Files:
+    return {"script.pl": f"$| = 1;\n{_PERL_FILE if has_file else ''}#line 1\n{code}"}
 
 
 _R_FILE = (
@@ -195,8 +194,8 @@ _R_FILE = (
 )
 
 
-def r(code: str, file: bool) -> Files:
-    return {"script.R": f"{_R_FILE if file else ''}{code}\n"}
+def r(code: str, has_file: bool) -> Files:
+    return {"script.R": f"{_R_FILE if has_file else ''}{code}\n"}
 
 
 _ELIXIR_FILE = (
@@ -206,8 +205,8 @@ _ELIXIR_FILE = (
 )
 
 
-def elixir(code: str, file: bool) -> Files:
-    return {"script.exs": _ELIXIR_FILE + code if file else code}
+def elixir(code: str, has_file: bool) -> Files:
+    return {"script.exs": _ELIXIR_FILE + code if has_file else code}
 
 
 _CSHARP_USINGS = ("", ".Collections.Generic", ".IO", ".Linq", ".Net.Http", ".Threading", ".Threading.Tasks")
@@ -220,12 +219,12 @@ static class CtxFile {
 """
 
 
-def csharp(code: str, file: bool) -> Files:
+def csharp(code: str, has_file: bool) -> Files:
     usings = "".join(f"global using System{name};\n" for name in _CSHARP_USINGS)
-    return {"script.cs": _without_shebang(code), "prelude.cs": usings + (_CSHARP_FILE if file else "")}
+    return {"script.cs": _without_shebang(code), "prelude.cs": usings + (_CSHARP_FILE if has_file else "")}
 
 
-def set_up(dotnet: str, folder: str) -> dict[str, str]:
+def set_up_dotnet(dotnet: str, folder: str) -> dict[str, str]:
     """Write the compiler's references and the program's runtime settings to `folder`; say where the compiler is."""
     listed = re.findall(r"^(\d+)(\S+) \[(.+)\]", programs.ask(dotnet, "--list-sdks")[1], re.MULTILINE)
     for major, rest, sdks in reversed(listed):

@@ -42,15 +42,15 @@ def end(session: int) -> None:
     """Ask first, so that programs can remove their lock files; then kill."""
     for number in (signal.SIGTERM, signal.SIGKILL):
         deadline = time.monotonic() + GRACE_SECONDS
-        told: set[int] = set()
+        signalled: set[int] = set()
         while (pids := members(session)) and time.monotonic() < deadline:
             # The leader first: a shell that outlives its child adds "Terminated" to the output.
-            for pid in sorted(set(pids) - told, key=lambda pid: (pid != session, pid)):
+            for pid in sorted(set(pids) - signalled, key=lambda pid: (pid != session, pid)):
                 try:
                     os.kill(pid, number)
                 except OSError:
                     continue
-            told.update(pids)
+            signalled.update(pids)
             time.sleep(0.02)
 
 

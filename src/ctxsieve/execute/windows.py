@@ -1,7 +1,5 @@
 """A process group on Windows: a Job Object, which the system ends when its last handle closes."""
 
-from __future__ import annotations
-
 import ctypes
 import struct
 import subprocess
@@ -13,7 +11,8 @@ assert sys.platform == "win32"
 
 CREATE_SUSPENDED = 0x4
 KILL_ON_JOB_CLOSE = 0x2000
-BASIC_ACCOUNTING, EXTENDED_LIMITS = 1, 9
+BASIC_ACCOUNTING = 1
+EXTENDED_LIMITS = 9
 LIMITS_SIZE = 144 if sys.maxsize > 1 << 32 else 112  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 LIMIT_FLAGS_OFFSET = 16
 ACCOUNTING_SIZE = 48  # JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
