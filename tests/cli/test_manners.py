@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import pytest
 from click.testing import CliRunner
-from support import CTX, log, need, posix_only, started
+from support import CTX, eventually, files_under, log, need, posix_only, started
 
 from ctxsieve import __version__
 from ctxsieve.cli import app
@@ -81,7 +81,7 @@ def test_nothing_is_coloured_on_a_terminal(project, monkeypatch, arguments):
     assert b"\x1b" not in shown
 
 
-def test_a_reader_that_has_had_enough_ends_it_quietly(ctx):
+def test_a_reader_that_closes_the_pipe_ends_it_quietly(ctx):
     with started("show", ctx.store(log(9000)), "--raw") as process:
         process.stdout.read(1)
         process.stdout.close()
@@ -89,19 +89,20 @@ def test_a_reader_that_has_had_enough_ends_it_quietly(ctx):
 
 
 @posix_only
-def test_closed_streams_are_no_fault(data):
+def test_closed_streams_are_no_error(data):
     assert subprocess.call(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *CTX, "digest"]) == 0
     assert not (data / "faults.log").exists()
 
 
 @posix_only
-def test_ctrl_c_ends_it_quietly_and_leaves_no_half_output(data):
+def test_ctrl_c_ends_it_quietly_and_leaves_no_partial_output(data):
     with started("digest") as process:
-        process.stdin.write(log(80_000).encode())  # more than a pipe holds, so it has begun to read
+        process.stdin.write(log(80_000).encode())  # more than one block, so a part of it reaches the disk
+        eventually(lambda: list(data.glob("projects/*/incoming/*")))
         process.send_signal(signal.SIGINT)
         process.stdin.close()
         assert (process.stderr.read(), process.wait()) == (b"", 130)
-    assert not list(data.glob("projects/*/outputs/*"))
+    assert not [file for file in files_under(data) if file.parent.name in ("incoming", "outputs")]
 
 
 @posix_only

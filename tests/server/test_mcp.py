@@ -15,7 +15,7 @@ def listing(session):
     return json.dumps(tools, separators=(",", ":"), ensure_ascii=False)
 
 
-def test_the_fixed_text_is_flat_never_varies_and_is_what_the_books_charge(server, data):
+def test_the_fixed_text_is_flat_never_varies_and_is_what_the_savings_count(server, data):
     first = listing(server)
     with serve() as second:
         assert listing(second) == first

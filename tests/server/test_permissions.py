@@ -68,8 +68,8 @@ def test_ctx_run_is_judged_as_the_command_inside(ctx, project, command, decision
 
 
 def test_enforced_routing_redirects_only_what_would_flood_the_context(ctx, project):
-    def reason(tool, **given):
-        reply = ctx.hook(event("PreToolUse", tool_name=tool, tool_input=given))
+    def reason(tool, **arguments):
+        reply = ctx.hook(event("PreToolUse", tool_name=tool, tool_input=arguments))
         return reply.get("hookSpecificOutput", {}).get("permissionDecisionReason")
 
     configure(project, "[routing]\nmode = 'enforce'\n")

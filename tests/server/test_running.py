@@ -85,7 +85,7 @@ def test_with_the_sieve_off_a_reply_still_fits(project, data):
     assert files_under(data) == []
 
 
-def test_a_child_that_remains_is_mentioned_and_a_background_job_is_left_running(server, project):
+def test_a_child_that_remains_is_mentioned_and_a_background_run_is_left_running(server, project):
     assert "child process is still running" in server.shell("sleep 50 & echo started")
     shown = server.shell("echo $$ > pid; echo serving; sleep 50", timeout=1000, background="true")
     assert "still running in the background" in shown
@@ -135,13 +135,13 @@ def test_a_batch_reports_each_status_in_order_and_answers_its_queries(server, pr
         f"touch go; {NOISE}",
         {"label": "breaks", "command": "echo FATAL >&2; exit 3"},
     ]
-    given = {"commands": json.dumps(commands), "queries": ["mascot", "2345"], "concurrency": "3", "fails": True}
-    shown = server.call("ctx_batch_execute", **given)
+    arguments = {"commands": json.dumps(commands), "queries": ["mascot", "2345"], "concurrency": "3", "fails": True}
+    shown = server.call("ctx_batch_execute", **arguments)
     assert shown.index("## waits\n[ctx] exit 0.") < shown.index("## cmd_2") < shown.index("## breaks\n[ctx] exit 3")
     assert "1: the mascot is a fox" in shown
     assert "2345: step 2345 went well" in shown
     assert "owl" not in shown
-    assert "owl" in server.call("ctx_batch_execute", **given, query_scope="global")
+    assert "owl" in server.call("ctx_batch_execute", **arguments, query_scope="global")
 
 
 def test_a_serial_batch_shares_its_timeout(server, project):
@@ -159,8 +159,8 @@ def test_a_big_batch_fits_and_every_output_stays_reachable(server):
 
 
 def test_the_two_ends_are_cut_between_characters():
-    for room in range(100, 124):
-        assert bounded(["한".encode() * 50] * 9, room).decode().startswith("한")
+    for max_bytes in range(100, 124):
+        assert bounded(["한".encode() * 50] * 9, max_bytes).decode().startswith("한")
 
 
 def test_a_batch_fits_with_the_sieve_off_too():
@@ -179,12 +179,12 @@ def test_a_command_that_cannot_start_does_not_take_the_batchs_results_with_it(se
 def test_past_a_limit_nothing_runs(server, project):
     code = "touch ran #".ljust(256_000, "x")
     assert "at most 256,000 characters" in server.shell(code + "x", fails=True)
-    for given, cause in (
+    for arguments, cause in (
         ({"commands": [code, "ls"]}, "at most 256,000 characters"),
         ({"commands": ["touch ran"] * 101}, "at most 100 commands"),
         ({"commands": ["touch ran"], "concurrency": 9}, "concurrency"),
     ):
-        assert cause in server.call("ctx_batch_execute", **given, fails=True)
+        assert cause in server.call("ctx_batch_execute", **arguments, fails=True)
     assert not (project / "ran").exists()
     server.shell(code)
     assert (project / "ran").exists()
@@ -205,17 +205,18 @@ def test_a_sandbox_that_is_missing_is_refused(project, tmp_path):
     for program in ("bash", "sh"):
         os.symlink(need(program), tmp_path / program)
     with serve(PATH=str(tmp_path)) as server:
-        assert "sandbox" in server.shell(": > made", fails=True)
+        assert "nothing was run" in server.shell(": > made", fails=True)
     assert not (project / "made").exists()
 
 
 def test_a_secret_where_the_label_is_cut_does_not_reach_the_disk(server, data):
     token = "ghp_" + "Zq7x" * 9
     server.shell(f"{NOISE} # ".ljust(92, "x") + f" {token}")
+    assert [file for file in files_under(data) if b"execute:shell seq" in file.read_bytes()]
     assert not [file for file in files_under(data) if token[:16].encode() in file.read_bytes()]
 
 
-def test_a_result_given_in_brief_keeps_its_alarms_and_standard_error(server):
+def test_a_result_given_in_brief_keeps_its_error_lines_and_standard_error(server):
     rows = "seq -f 'row %g of a longer part' 160"
     commands = [f"{rows}; echo 'FATAL: disk {n}'; echo 'skipped table {n}' >&2" for n in range(9)]
     shown = server.call("ctx_batch_execute", commands=commands)
@@ -225,7 +226,9 @@ def test_a_result_given_in_brief_keeps_its_alarms_and_standard_error(server):
 
 def test_a_batch_stores_nothing_of_a_command_that_is_switched_off(server, data):
     assert "4242" in server.call("ctx_batch_execute", commands=["CTX_OFF=1 expr 4241 + 1"])
-    assert not [file for file in files_under(data) if file.parent.name == "outputs"]
+    assert not list(data.glob("projects/*/outputs/*"))
+    server.call("ctx_batch_execute", commands=["expr 4241 + 1"])
+    assert list(data.glob("projects/*/outputs/*"))
 
 
 def test_a_language_may_go_by_its_other_name_and_an_unknown_argument_is_named(server):
@@ -243,6 +246,6 @@ def test_the_server_ends_with_its_host_though_the_pipes_stay_open(project):
         eventually(lambda: not running(pid))
 
 
-def test_source_given_in_brief_has_no_alarms(server, project):
+def test_source_given_in_brief_has_no_error_lines(server, project):
     (project / "a.py").write_text("".join(f"raise ValueError('error {n}')\n" for n in range(700)), encoding="utf-8")
     assert re.search(r"of output is in ctx:\w+\.\n## ", server.call("ctx_batch_execute", commands=["cat a.py"] * 2))

@@ -163,7 +163,8 @@ def site():
             self.wfile.write(body)
 
     web = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    web.asked, web.url = [], f"http://127.0.0.1:{web.server_port}"
+    web.asked = []
+    web.url = f"http://127.0.0.1:{web.server_port}"
     threading.Thread(target=web.serve_forever, daemon=True).start()
     yield web
     web.shutdown()

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import click
 
 from ctxsieve import __version__
-from ctxsieve.core import utf8_mode
 from ctxsieve.core.errors import CtxError
 
 if TYPE_CHECKING:
@@ -93,7 +92,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:  # the reader, such as `head`, has had enough
+        except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(141)
         except KeyboardInterrupt:
@@ -111,7 +110,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[click.Command(name) for name in _COMMANDS],  # stand-ins, from which click suggests a spelling
+    commands=[click.Command(name) for name in _COMMANDS],  # placeholders, so that click can suggest a spelling
     epilog=_EPILOG,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -137,6 +136,5 @@ def main() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
-    # Given the arguments, click does not expand `*`, `~` and `$NAME` in them, as it would on Windows.
-    is_passed_on = sys.argv[1:2] == ["run"]
-    ctx([word if is_passed_on else utf8_mode.translated(word) for word in sys.argv[1:]], prog_name="ctx")
+    # If click read sys.argv itself, it would expand `*`, `~` and `$NAME` in the arguments on Windows.
+    ctx(sys.argv[1:], prog_name="ctx")

@@ -1,7 +1,5 @@
 """`ctx recall`."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 
 import click
@@ -24,15 +22,16 @@ def recall(query: tuple[str, ...], session: str, limit: int, as_json: bool) -> N
     """Print the latest working state in this project, from any agent; or search its history for QUERY."""
     project = Project()
     with project.store() as store:
-        chosen = recalling.named(store, session) if session else None
+        conversation = recalling.named(store, session) if session else None
         if asked := " ".join(query).strip():
-            hits = sorted(find(store, asked, limit, chosen.id if chosen else None), key=lambda hit: hit.created)
-            answer = engine.SearchResult(asked, hits, {})
-            output.say_json(asdict(answer)) if as_json else output.say(engine.render([answer]))
+            hits = find(store, asked, limit, conversation.id if conversation else None)
+            answer = engine.SearchResult(asked, sorted(hits, key=lambda hit: hit.created), {})
+            output.say(output.to_json(asdict(answer)) if as_json else engine.render([answer]))
         else:
-            chosen = chosen or recalling.latest(store, project.session)
+            conversation = conversation or recalling.latest(store, project.session)
             if as_json:
-                output.say_json({"conversation": asdict(chosen), "state": recalling.describe(store, chosen)})
+                state = recalling.describe(store, conversation)
+                output.say_json({"conversation": asdict(conversation), "state": state})
             else:
-                output.say(recalling.text(store, chosen, _STATE_BYTES))
+                output.say(recalling.text(store, conversation, _STATE_BYTES))
         output.warn(*store.notices)

@@ -1,11 +1,5 @@
 """`ctx mcp` and `ctx hook`: the commands that hosts run."""
 
-from __future__ import annotations
-
-import os
-import threading
-import time
-
 import click
 
 from ctxsieve.hooks import process
@@ -14,15 +8,9 @@ from ctxsieve.hooks import process
 @click.command()
 def mcp() -> None:
     """Serve ctx's tools over MCP, on standard input and output."""
-    from ctxsieve.server.app import build
-    from ctxsieve.server.tools import finder
+    from ctxsieve.server import app
 
-    finder.watch()
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
-    try:
-        build().run("stdio")
-    except* ConnectionError:
-        pass  # the host has gone, as one may before the server has started
+    app.run()
 
 
 @click.command()
@@ -34,10 +22,3 @@ def hook(host: str, event: str | None) -> None:
     Give EVENT only where the payload lacks it. Always exits 0; faults go to faults.log in ctx's data folder.
     """
     process.main([host, event] if event else [host])
-
-
-def _end_with(parent: int) -> None:
-    """The end of input may never come, if another child of a killed host holds the pipe. Windows keeps the old id."""
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(0)

@@ -1,7 +1,5 @@
 """`ctx run` and `ctx digest`."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys
@@ -32,9 +30,8 @@ def run(command: tuple[str, ...]) -> None:
     Example:
       ctx run -- pytest -v
     """
-    call = DigestRequest.of_command(
-        command[0] if len(command) == 1 else shlex.join(command), os.getcwd(), MAX_BYTES, None
-    )
+    command_line = command[0] if len(command) == 1 else shlex.join(command)
+    request = DigestRequest.of_command(command_line, os.getcwd(), MAX_BYTES, None)
     project = Project()
     with project.store() as store:
         try:
@@ -46,9 +43,9 @@ def run(command: tuple[str, ...]) -> None:
 
         def chunks() -> Iterator[bytes]:
             yield from process.output()
-            call.set_exit_code(process.status)
+            request.set_exit_code(process.status)
 
-        output.write(digest_stream(chunks(), call, store, output.warn, partial(_book, project.session)))
+        output.write(digest_stream(chunks(), request, store, output.warn, partial(_record_savings, project.session)))
         output.warn(*store.notices)
     if process.left_child:
         output.warn("the command left a child running; what it prints from now on is not captured")
@@ -66,21 +63,18 @@ def digest(command: str, exit_code: int | None, file: BinaryIO) -> None:
     Example:
       ctx digest --command 'npm test' --exit-code 1 test.log
     """
-    call = DigestRequest.of_command(command, os.getcwd(), MAX_BYTES, exit_code)
+    request = DigestRequest.of_command(command, os.getcwd(), MAX_BYTES, exit_code)
     if not command and os.path.isfile(file.name):
-        call.label = file.name
+        request.label = file.name
     project = Project()
     with project.store() as store:
-        output.write(
-            digest_stream(
-                iter(lambda: file.read(BLOCK_BYTES), b""), call, store, output.warn, partial(_book, project.session)
-            )
-        )
+        chunks = iter(lambda: file.read(BLOCK_BYTES), b"")
+        output.write(digest_stream(chunks, request, store, output.warn, partial(_record_savings, project.session)))
         output.warn(*store.notices)
 
 
-def _book(session: str, store: Store, call: DigestRequest, shown: Digest) -> None:
+def _record_savings(session: str, store: Store, request: DigestRequest, shown: Digest) -> None:
     if session:  # an agent ran this; a person saves no context
         from ctxsieve.stats.recording import record_savings
 
-        record_savings(store, session, [(shown.of_size, call.failed, shown.handle)], shown.text)
+        record_savings(store, session, [(shown.of_size, request.failed, shown.handle)], shown.text)

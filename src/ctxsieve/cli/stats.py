@@ -1,6 +1,4 @@
-"""`ctx stats`, `ctx insight` and `ctx audit`."""
-
-from __future__ import annotations
+"""`ctx stats`, `ctx statusline`, `ctx insight` and `ctx audit`."""
 
 import sys
 from pathlib import Path
@@ -16,12 +14,11 @@ from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
 _SESSION = click.option("--session", default="", metavar="ID", help="The conversation; by default the latest.")
-_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.command()
 @_SESSION
-@_JSON
+@output.json_option
 def stats(session: str, as_json: bool) -> None:
     """Show the net saving, or loss, of this conversation, this project and all time."""
     project = Project()
@@ -48,7 +45,7 @@ def statusline() -> None:
     "--output", "-o", "path", default="", metavar="FILE", help="Where to write it; by default in ctx's folder."
 )
 @click.option("--open", "opens", is_flag=True, help="Open it in the browser.")
-def insight(session: str, path: str, opens: bool) -> None:
+def insight(session: str, path: str, open_browser: bool) -> None:
     """Write the figures of `ctx stats` as one HTML page with charts, and print its path."""
     from ctxsieve.stats import html
 
@@ -58,14 +55,14 @@ def insight(session: str, path: str, opens: bool) -> None:
         path = html.write(store, scopes, project.root, path)
         output.warn(*store.notices)
     output.say(path)
-    if opens:
+    if open_browser:
         click.launch(path)
 
 
 @click.command()
 @click.argument("transcripts", nargs=-1, metavar="[TRANSCRIPT]...", type=click.Path(exists=True, path_type=Path))
 @click.option("--last", type=click.IntRange(1), default=30, show_default=True, help="With no TRANSCRIPT, how many.")
-@_JSON
+@output.json_option
 def audit(transcripts: tuple[Path, ...], last: int, as_json: bool) -> None:
     """Replay Claude Code transcripts through ctx, and show where the context went and what ctx would have saved.
 
@@ -75,21 +72,20 @@ def audit(transcripts: tuple[Path, ...], last: int, as_json: bool) -> None:
     from ctxsieve.stats.audit import Audit
 
     files = [file for path in transcripts for file in (sorted(path.rglob("*.jsonl")) if path.is_dir() else [path])]
-    result, chosen = Audit(), settings.load(None)
-    chosen.blueprint_hooks = chosen.finder_enabled = False  # a replay must not touch the projects that it is about
-    chosen.sieve_enabled = True
+    result = Audit()
+    replay_settings = settings.load(None)
+    # A replay must not touch the projects that it is about.
+    replay_settings.blueprint_hooks = replay_settings.finder_enabled = False
+    replay_settings.sieve_enabled = True
     with click.progressbar(
         files if transcripts else transcript.find()[:last], file=sys.stderr, hidden=not sys.stderr.isatty()
     ) as bar:
         for file in bar:
-            if not result.replay(transcript.items(file), chosen) and transcripts:
+            if not result.replay(transcript.items(file), replay_settings) and transcripts:
                 output.warn(f"{file} holds no Claude Code conversation")
     if not result.conversations:
         raise CtxError("found no Claude Code conversation to replay; name a transcript (.jsonl) or a folder of them")
-    if as_json:
-        output.say_json(result.as_json())
-    else:
-        output.say(result.as_text())
+    output.say(output.to_json(result.as_json()) if as_json else result.as_text())
 
 
 def _scopes(project: Project, store: Store, session: str) -> dict[str, totals.Totals]:

@@ -1,6 +1,7 @@
-"""`ctx index`, `ctx fetch` and `ctx purge`."""
+"""`ctx index`, `ctx fetch`, `ctx purge`, `ctx show` and `ctx search`.
 
-from __future__ import annotations
+Agents run `ctx show` often, so what only the other commands need is imported inside them.
+"""
 
 import os
 import sys
@@ -10,7 +11,6 @@ import click
 
 from ctxsieve.cli import output
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.walk import Selection
 from ctxsieve.hosts.claude_code.tools import MAX_BYTES
 from ctxsieve.memory import log
 from ctxsieve.memory.search import whole
@@ -18,9 +18,7 @@ from ctxsieve.project import Project
 from ctxsieve.store import savings
 from ctxsieve.store import show as showing
 from ctxsieve.store.project_store import Store
-from ctxsieve.store.search import engine as searching
-from ctxsieve.workbench import fetching
-from ctxsieve.workbench.indexing import FileIndexer
+from ctxsieve.store.search import engine
 
 _PROJECT = click.option(
     "--project", "folder", type=click.Path(exists=True, file_okay=False), help="Whose store to use."
@@ -56,37 +54,39 @@ def index(
     Example:
       ctx index docs --ext md --exclude 'drafts/**'
     """
-    project, real = Project(folder or ""), os.path.realpath(path)
+    from ctxsieve.core.walk import Selection
+    from ctxsieve.workbench.indexing import FileIndexer
+
+    project = Project(folder or "")
+    real = os.path.realpath(path)
     if rule := project.read_rules().denial(path):
         raise CtxError(f"reading {path} is denied by the rule {rule}")
-    wanted = Selection([*include], [*exclude], [ext], max_depth, max_files, not no_gitignore, follow_symlinks)
+    selection = Selection([*include], [*exclude], [ext], max_depth, max_files, not no_gitignore, follow_symlinks)
     with (
         project.store() as store,
         click.progressbar(length=100, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar,
     ):
-        library = FileIndexer(store, project.root, project.read_rules())
+        indexer = FileIndexer(store, project.root, project.read_rules())
         name = project.name_of(real)
-        label = source or (library.label_for(real, name) if os.path.isdir(real) else name)
-        result = library.add_path(real, label, wanted, lambda done, total: bar.update(done * 100 // total - bar.pos))
+        label = source or (indexer.label_for(real, name) if os.path.isdir(real) else name)
+        result = indexer.add_path(real, label, selection, lambda done, total: bar.update(done * 100 // total - bar.pos))
     output.say(result.summary())
 
 
 @click.command()
 @click.argument("urls", nargs=-1, required=True, metavar="URL...")
 @click.option("--source", default="", metavar="LABEL", help="A label to search them by.")
-@click.option(
-    "--ttl", type=click.IntRange(0), default=fetching.DAY_MS, metavar="MS", help="How old a cached page may be."
-)
+@click.option("--ttl", type=click.IntRange(0), default=86_400_000, metavar="MS", help="How old a cached page may be.")
 @click.option("--force", is_flag=True, help="Ignore the cache.")
 def fetch(urls: tuple[str, ...], source: str, ttl: int, force: bool) -> None:
     """Fetch pages as markdown, make them searchable, and print their outlines."""
+    from ctxsieve.workbench.fetching import Request, fetch_all
+
     project = Project()
     with project.store() as store:
-        fetched = fetching.fetch_all(
-            store, [fetching.Request(url, source) for url in urls], ttl * (not force), 4, project.session
-        )
+        fetched = fetch_all(store, [Request(url, source) for url in urls], 0 if force else ttl, 4, project.session)
     output.say(fetched.text)
-    sys.exit(bool(fetched.failures))
+    sys.exit(1 if fetched.failures else 0)
 
 
 @click.command()
@@ -133,18 +133,14 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
         finally:
             output.warn(*store.notices)
         size = output.write(showing.raw(entry, lines)) if raw else output.say(showing.page(entry, lines, grep))
-        _book(store, [entry.handle], size)
+        _record_follow_up(store, [entry.handle], size)
 
 
 @click.command()
 @click.argument("query", nargs=-1)
 @click.option("--source", default="", metavar="S", help="Only this handle, or outputs with S in their label.")
 @click.option(
-    "--limit",
-    type=click.IntRange(1),
-    default=searching.DEFAULT_LIMIT,
-    show_default=True,
-    help="Passages to show.",
+    "--limit", type=click.IntRange(1), default=engine.DEFAULT_LIMIT, show_default=True, help="Passages to show."
 )
 @click.option("--project", "where", default="", metavar="DIR", help='Another project, or "global" for all.')
 @click.option("--type", "kind", type=click.Choice(["code", "prose"]), help="Only passages of this kind.")
@@ -155,7 +151,7 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
     show_default=True,
     help="Best first, or in order of time.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@output.json_option
 def search(
     query: tuple[str, ...], source: str, limit: int, where: str, kind: str | None, sort: str, as_json: bool
 ) -> None:
@@ -171,13 +167,14 @@ def search(
         raise click.ClickException("give a query")
     project = Project(project_folder(where))
     with project.store() as store:
-        rules, options = Project().read_rules(project), (kind, sort == "timeline", where == GLOBAL)
-        answers = look_up(store, project.root, rules, [" ".join(query)], source, limit, *options, project.session)
+        rules = Project().read_rules(project)
+        options = (kind, sort == "timeline", where == GLOBAL, project.session)
+        answers = look_up(store, project.root, rules, [" ".join(query)], source, limit, *options)
         output.warn(*store.notices)
-        size = output.say_json(asdict(answers[0])) if as_json else output.say(searching.render(answers))
-        _book(store, searching.handles(answers, source), size)
+        size = output.say(output.to_json(asdict(answers[0])) if as_json else engine.render(answers))
+        _record_follow_up(store, engine.handles(answers, source), size)
 
 
-def _book(store: Store, handles: list[str], size: int) -> None:
+def _record_follow_up(store: Store, handles: list[str], size: int) -> None:
     if not sys.stdout.isatty():  # what a person reads costs no context
         savings.record_follow_up(store, handles, min(size, MAX_BYTES))

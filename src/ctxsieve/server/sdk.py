@@ -1,7 +1,5 @@
 """Making a plain function an MCP tool with a small schema, loose input and errors that a model can read."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 import os
@@ -22,9 +20,15 @@ from ctxsieve.core import error_log
 from ctxsieve.core.errors import CtxError
 from ctxsieve.project import needs_handshake
 
+# These tools refuse an unknown argument, since ignoring a misspelt one could make them delete more.
+_STRICT_TOOLS = ("ctx_purge",)
+_ADDED_BY_HOSTS = {"wait_for_previous"}  # Gemini CLI adds it to every tool
+
 
 def _as_text(value: object) -> object:
-    return "" if value is None else str(value) if isinstance(value, (int, float)) else value
+    if value is None:
+        return ""
+    return str(value) if isinstance(value, (int, float)) else value
 
 
 def _as_list(value: object) -> object:
@@ -38,7 +42,7 @@ def as_objects(key: str) -> Callable[[object], object]:
     ]
 
 
-# Models send 3 for "3", and one string for a list. The schemas stay free of unions all the same.
+# Models send 3 for "3", and one string for a list. These types accept both without a union in the schema.
 Text = Annotated[str, BeforeValidator(_as_text)]
 Texts = Annotated[list[str], BeforeValidator(_as_list)]
 Concurrency = Annotated[int, Field(ge=1, le=8)]
@@ -46,11 +50,6 @@ Concurrency = Annotated[int, Field(ge=1, le=8)]
 
 def meta_of(context: Context) -> dict[str, object]:
     return dict(context.request_context.meta or {})
-
-
-# Tools for which an argument that is misspelt, and so left out, would widen what they destroy.
-_EXACT = ("ctx_purge",)
-_ADDED_BY_HOSTS = {"wait_for_previous"}  # Gemini CLI's, to every tool
 
 
 @asynccontextmanager
@@ -68,22 +67,23 @@ class Server(MCPServer):
         async with stdio_server() as streams, lifespan(self):
             return await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
 
-    async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:
+    async def call_tool(self, name: str, arguments: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         # Models send null for an argument that they mean to leave out.
-        given = {key: value for key, value in arguments.items() if value is not None}
-        known = next((tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name), given)
-        unknown = ", ".join(sorted(given.keys() - known.keys() - _ADDED_BY_HOSTS))
-        if unknown and name in _EXACT:
+        arguments = {key: value for key, value in arguments.items() if value is not None}
+        tool = next((tool for tool in await self.list_tools() if tool.name == name), None)
+        known = tool.input_schema["properties"] if tool else arguments
+        unknown = ", ".join(sorted(arguments.keys() - known.keys() - _ADDED_BY_HOSTS))
+        if unknown and name in _STRICT_TOOLS:
             return _failure(f"{name} has no argument {unknown}; nothing was done")
         try:
-            result = await super().call_tool(name, given, *more, **named)
+            result = await super().call_tool(name, arguments, *args, **kwargs)
             if unknown and isinstance(result, CallToolResult) and isinstance(reply := result.content[0], TextContent):
                 reply.text += f"\n[ctx] Ignored: {unknown}. {name} takes {', '.join(known) or 'no argument'}."
             return result
         except ToolError as error:
             if not isinstance(error.__cause__, ValidationError):
                 raise
-            causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.__cause__.errors())
+            causes = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.__cause__.errors())
             return _failure("; ".join(causes))
 
 
@@ -108,18 +108,18 @@ def as_tool(function: Callable[..., Any], read_only: bool) -> Tool:
     description = " ".join((inspect.getdoc(function) or "").split())
     annotations = ToolAnnotations(read_only_hint=True) if read_only else None
     tool = Tool.from_function(guarded, description=description, annotations=annotations, structured_output=False)
-    tool.parameters = _plain(tool.parameters, tool.parameters.get("$defs", {}))
+    tool.parameters = _simplified(tool.parameters, tool.parameters.get("$defs", {}))
     return tool
 
 
-def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+def _simplified(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """`schema` without what some hosts choke on (references and unions) or what only costs bytes."""
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]]
     schema = {**schema, **schema.get("anyOf", [{}])[0]}
     plain = {k: v for k, v in schema.items() if k not in ("$defs", "anyOf", "title") and (k != "default" or v)}
     if "items" in plain:
-        plain["items"] = _plain(plain["items"], definitions)
+        plain["items"] = _simplified(plain["items"], definitions)
     if "properties" in plain:
-        plain["properties"] = {name: _plain(part, definitions) for name, part in plain["properties"].items()}
+        plain["properties"] = {name: _simplified(part, definitions) for name, part in plain["properties"].items()}
     return plain

@@ -14,19 +14,19 @@ from ctxsieve.project import Project
 from ctxsieve.server.caller import Caller
 from ctxsieve.server.sdk import Concurrency, Text, Texts, as_objects
 
-# What does the work is imported at the first call, so that the server starts at once.
+# The modules that run code are imported at the first call, so that the server starts quickly.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxsieve.execute.run import RunSpec
     from ctxsieve.store.project_store import Store
     from ctxsieve.workbench.runs import Cancellation, Outcome
 
-_ALSO_CALLED = {"bash": "shell", "sh": "shell", "js": "javascript", "ts": "typescript", "py": "python", "c#": "csharp"}
+_ALIASES = {"bash": "shell", "sh": "shell", "js": "javascript", "ts": "typescript", "py": "python", "c#": "csharp"}
 Language = Annotated[
     Literal[
         "javascript", "typescript", "python", "shell", "ruby", "go", "rust", "php", "perl", "r", "elixir", "csharp"
     ],
-    BeforeValidator(lambda name: _ALSO_CALLED.get(str(name).lower(), str(name).lower())),
+    BeforeValidator(lambda name: _ALIASES.get(str(name).lower(), str(name).lower())),
 ]
 
 
@@ -47,7 +47,9 @@ async def ctx_execute(
     """Run code in a fresh process, in the project, with the user's environment and logins. Print only the answer;
     big output becomes a digest. intent: also get the passages on this topic. timeout: ms.
     background: leave it running at the timeout."""
-    return await _cancellable(lambda stop: _one(context, stop, intent, language, code, timeout, cwd, background))
+    return await _cancellable(
+        lambda cancel: _run_code(context, cancel, intent, language, code, timeout, cwd, background)
+    )
 
 
 async def ctx_execute_file(
@@ -55,7 +57,9 @@ async def ctx_execute_file(
 ) -> str:
     """Like ctx_execute, to analyse a file without reading it into context. Its text is in FILE_CONTENT and its
     path in FILE_CONTENT_PATH ($ in front in PHP and Perl; lower case in Rust and Elixir)."""
-    return await _cancellable(lambda stop: _one(context, stop, intent, language, code, timeout, "", False, path))
+    return await _cancellable(
+        lambda cancel: _run_code(context, cancel, intent, language, code, timeout, "", False, path)
+    )
 
 
 async def ctx_batch_execute(
@@ -70,7 +74,7 @@ async def ctx_batch_execute(
     """Run several shell commands and search their output, in one call. timeout: ms, for the whole batch if
     concurrency is 1, else for each."""
 
-    def work(stop: "Cancellation") -> str:
+    def work(cancellation: "Cancellation") -> str:
         from ctxsieve.workbench import batch
 
         if not commands:
@@ -79,12 +83,12 @@ async def ctx_batch_execute(
         labels = [command.label or f"cmd_{number}" for number, command in enumerate(commands, 1)]
         with project.store() as store:
             caller = Caller(context, project, store)
-            jobs = [_job(caller.place, store, "shell", command.command, timeout, cwd) for command in commands]
-            pairs = list(zip(labels, jobs, strict=True))
-            outcomes = batch.run_all(pairs, concurrency, project.command_rules(), project.store, stop)
+            specs = [_run_spec(caller.place, store, "shell", command.command, timeout, cwd) for command in commands]
+            pairs = list(zip(labels, specs, strict=True))
+            outcomes = batch.run_all(pairs, concurrency, project.command_rules(), project.store, cancellation)
             handles = [outcome.handle for outcome in outcomes if outcome.handle]
-            answers = _answers(project, store, queries, None if query_scope == "global" else handles)
-            return _reply(caller, store, [*zip(jobs, outcomes, strict=True)], batch.report(labels, outcomes) + answers)
+            answers = _search_output(project, store, queries, None if query_scope == "global" else handles)
+            return _reply(caller, store, [*zip(specs, outcomes, strict=True)], batch.report(labels, outcomes) + answers)
 
     return await _cancellable(work)
 
@@ -93,18 +97,18 @@ async def _cancellable(work: Callable[["Cancellation"], str]) -> str:
     """Do `work` in a thread, so that the server answers meanwhile, and end its processes if the call is cancelled."""
     from ctxsieve.workbench.runs import Cancellation
 
-    stop = Cancellation()
+    cancellation = Cancellation()
+    limiter = anyio.CapacityLimiter(1)  # its own, so that long runs do not use up the threads of the other tools
     try:
-        # A limiter of its own: long runs must not use up the threads that the other tools need.
-        return await anyio.to_thread.run_sync(work, stop, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1))
+        return await anyio.to_thread.run_sync(work, cancellation, abandon_on_cancel=True, limiter=limiter)
     except anyio.get_cancelled_exc_class():
-        stop.cancel()
+        cancellation.cancel()
         raise
 
 
-def _one(
+def _run_code(
     context: Context,
-    stop: "Cancellation",
+    cancellation: "Cancellation",
     intent: str,
     language: str,
     code: str,
@@ -127,19 +131,20 @@ def _one(
         if file and not os.path.isfile(file):
             raise CtxError(f"there is no file {file}")
         timeout = timeout or (5000 if background else 0)
-        job = replace(_job(caller.place, store, language, code, timeout, cwd), background=background, file=file)
-        runs.check(job, project.command_rules())
+        spec = replace(_run_spec(caller.place, store, language, code, timeout, cwd), background=background, file=file)
+        runs.check(spec, project.command_rules())
         # Masked first, since a secret that has been cut in two is no longer recognised.
         label = f"execute:{language} {shorten(redact_text(code), 120)}" if path is None else f"file:{path}"
-        outcome = runs.execute(job, label, store, stop)
-        answers = _answers(project, store, [intent], [outcome.handle]) if outcome.handle else ""
-        return _reply(caller, store, [(job, outcome)], outcome.text + answers)
+        outcome = runs.execute(spec, label, store, cancellation)
+        answers = _search_output(project, store, [intent], [outcome.handle]) if outcome.handle else ""
+        return _reply(caller, store, [(spec, outcome)], outcome.text + answers)
 
 
-def _job(project: Project, store: "Store", language: str, code: str, timeout_ms: float, cwd: str) -> "RunSpec":
+def _run_spec(project: Project, store: "Store", language: str, code: str, timeout_ms: float, cwd: str) -> "RunSpec":
     from ctxsieve.execute.run import RunSpec
 
-    chosen, folder = store.settings, os.path.join(project.folder, os.path.expanduser(cwd))
+    settings = store.settings
+    folder = os.path.join(project.folder, os.path.expanduser(cwd))
     if not os.path.isdir(folder):
         raise CtxError(f"cwd {cwd} is not a folder")
     if not timeout_ms >= 0:
@@ -149,14 +154,14 @@ def _job(project: Project, store: "Store", language: str, code: str, timeout_ms:
         code,
         os.path.normpath(folder),
         project.root,
-        timeout=min(timeout_ms / 1000, 86_400) or chosen.execute_timeout_seconds,
-        max_bytes=chosen.execute_max_output_mb * 1_000_000,
-        sandbox=chosen.is_sandboxed,
-        network=chosen.execute_network,
+        timeout=min(timeout_ms / 1000, 86_400) or settings.execute_timeout_seconds,
+        max_bytes=settings.execute_max_output_mb * 1_000_000,
+        sandbox=settings.is_sandboxed,
+        network=settings.execute_network,
     )
 
 
-def _answers(project: Project, store: "Store", queries: list[str], handles: list[str] | None) -> str:
+def _search_output(project: Project, store: "Store", queries: list[str], handles: list[str] | None) -> str:
     from ctxsieve.store.search import engine
     from ctxsieve.workbench.search import look_up
 
@@ -179,9 +184,11 @@ def _reply(caller: Caller, store: "Store", runs: list[tuple["RunSpec", "Outcome"
 
     results = [(outcome.size, outcome.failed, outcome.handle) for _, outcome in runs]
     record_savings(store, caller.session, results, text)
-    for job, outcome in runs:
-        caller.remember(job, outcome)
-    text = "\n".join([text, *[f"[ctx] Ran in {runs[0][0].cwd}."] * caller.has_moved, *store.notices])
+    for spec, outcome in runs:
+        caller.remember(spec, outcome)
+    if caller.has_moved:
+        text += f"\n[ctx] Ran in {runs[0][0].cwd}."
+    text = "\n".join([text, *store.notices])
     if any(outcome.failed for _, outcome in runs):
         raise CtxError(text)
     return text

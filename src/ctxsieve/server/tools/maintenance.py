@@ -1,4 +1,4 @@
-"""The tools that report what ctx saved."""
+"""The tools that report on ctx itself: its savings, its health and how to upgrade it."""
 
 from mcp.server.mcpserver import Context
 
@@ -10,12 +10,11 @@ from ctxsieve.server.sdk import meta_of
 def ctx_stats(context: Context) -> str:
     """Net bytes and tokens that ctx saved or lost: this conversation, this project, all time."""
     from ctxsieve.stats import totals
-    from ctxsieve.stats.totals import stats
 
     project = Project()
     with project.store() as store:
         session = project.session_of_call(store, meta_of(context))
-        return "\n".join([stats(totals.scopes(store, session)), *store.notices])
+        return "\n".join([totals.stats(totals.scopes(store, session)), *store.notices])
 
 
 def ctx_insight() -> str:
