@@ -211,7 +211,7 @@ def test_a_sandbox_that_is_missing_is_refused(project, tmp_path):
 
 def test_a_secret_where_the_label_is_cut_does_not_reach_the_disk(server, data):
     token = "ghp_" + "Zq7x" * 9
-    server.shell(f"{NOISE} # ".ljust(92, "x") + f" {token}")
+    server.shell(f"{NOISE} # ".ljust(100, "x") + f" {token}")  # too little of it fits to be recognised
     assert [file for file in files_under(data) if b"execute:shell seq" in file.read_bytes()]
     assert not [file for file in files_under(data) if token[:16].encode() in file.read_bytes()]
 
