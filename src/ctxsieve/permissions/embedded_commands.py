@@ -1,7 +1,5 @@
 """Commands that are written out as literals in other languages' calls for running a program. A best effort."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -51,27 +49,28 @@ _LANGUAGES = {
 }
 
 
-def shell_outs(language: str, code: str) -> Iterator[Inner]:
-    """The scripts and argument lists that `code` hands to the system. Comments and other strings are passed over."""
-    if not (known := _LANGUAGES.get(language)):
+def embedded_commands(language: str, code: str) -> Iterator[Inner]:
+    """The scripts and argument lists that `code` hands to the system. Comments and other strings are skipped."""
+    if not (syntax := _LANGUAGES.get(language)):
         return
-    tokens = rf"{known.quotes or '(?!)'}|(?P<call>\b(?:{known.calls})(?!\w))|{known.comment}|{_STRING}"
+    tokens = rf"{syntax.quotes or '(?!)'}|(?P<call>\b(?:{syntax.calls})(?!\w))|{syntax.comment}|{_STRING}"
     for token in re.finditer(tokens, code):
         if token["call"]:
             words = _literals(code, token.end())
             yield from words[:1]
             if len(words) > 1:
-                yield " ".join(words) if known.splits else words
+                yield " ".join(words) if syntax.splits else words
         elif token.lastindex:
             yield token[token.lastindex]
 
 
-def _literals(code: str, at: int) -> list[str]:
-    words, gap = [], _OPENING.match(code, at)
+def _literals(code: str, position: int) -> list[str]:
+    words = []
+    gap = _OPENING.match(code, position)
     while gap and (literal := _LITERAL.match(code, gap.end())):
         text = literal[1]
         width = 3 if len(text) >= 6 and text[:3] in ('"""', "'''") else 1
-        text = _ESCAPE.sub(lambda m: {"n": "\n", "t": "\t"}.get(m[1], m[1]), text[width:-width])
+        text = _ESCAPE.sub(lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), text[width:-width])
         words.append(_INTERPOLATION.sub(UNKNOWN_TEXT, text))
         gap = _BETWEEN.match(code, literal.end())
     return words

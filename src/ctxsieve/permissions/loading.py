@@ -1,7 +1,5 @@
 """Permission rules as settings files hold them: `{"permissions": {"deny": ["Tool(pattern)"], ...}}`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 
@@ -22,13 +20,13 @@ def load(sources: Iterable[tuple[str, str]], tool: str, kinds: tuple[str, ...]) 
     rules = [
         Rule(kind, text, base)
         for file, base in sources
-        for kind, text in _listed(file, tool, kinds)
+        for kind, text in _rules_in_file(file, tool, kinds)
         if text.partition("(")[0] == tool
     ]
     return sorted(rules, key=lambda rule: kinds.index(rule.kind))
 
 
-def _listed(file: str, tool: str, kinds: tuple[str, ...]) -> list[tuple[str, str]]:
+def _rules_in_file(file: str, tool: str, kinds: tuple[str, ...]) -> list[tuple[str, str]]:
     try:
         with open(file, "rb") as stream:
             permissions = json.loads(decode(stream.read()).strip() or "{}").get("permissions", {})

@@ -1,10 +1,11 @@
-"""The user's `Read(...)` rules, which also bind the tools that give stored file text back."""
+"""Whether a path may be read: the user's `Read(...)` rules, and the project's boundary."""
 
 from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.lazy_regex import lazy
@@ -20,31 +21,28 @@ _IGNORES_CASE = sys.platform in ("win32", "darwin")
 class ReadRules:
     """Rules from settings files, each given with the folder that its `/path` patterns start from.
 
-    The files are read afresh at each question, so a new rule binds at once. A question raises CtxError
+    The files are read afresh at each question, so a new rule applies at once. A question raises CtxError
     if the rules cannot be read.
     """
 
     def __init__(self, sources: Iterable[tuple[str, str]], root: str) -> None:
-        self._sources, self._root = list(sources), root
+        self._sources = list(sources)
+        self._root = root
 
     def denial(self, path: str) -> str | None:
         """The deny rule that forbids reading `path`, if any."""
-        return self._checker(self.restrictions(("deny",)))(path)
+        return _rule_text(self.restrictions(("deny",)), path)
 
     def checker(self) -> Callable[[str], str | None]:
         """Like `denial`, for many paths: the files are read once, and ask rules count too."""
-        return self._checker(self.restrictions())
+        return partial(_rule_text, self.restrictions())
 
     def restrictions(self, kinds: tuple[str, ...] = ("deny", "ask")) -> list[PathRule]:
         return [PathRule(rule, self._root) for rule in loading.load(self._sources, "Read", kinds)]
 
     def allows(self, real_path: str) -> bool:
         rules = loading.load(self._sources, "Read", ("allow",))
-        return any(PathRule(rule, self._root).covers(_spelling(real_path)) for rule in rules)
-
-    @staticmethod
-    def _checker(rules: list[PathRule]) -> Callable[[str], str | None]:
-        return lambda path: rule.text if (rule := first_covering(rules, path)) else None
+        return any(PathRule(rule, self._root).covers(_matchable(real_path)) for rule in rules)
 
 
 class PathRule:
@@ -53,30 +51,55 @@ class PathRule:
     def __init__(self, rule: Rule, root: str) -> None:
         from ctxsieve.core.globs import compiled
 
-        self.kind, self.text = rule.kind, rule.text
+        self.kind = rule.kind
+        self.text = rule.text
         pattern = rule.pattern or "//**"
         if _DRIVE.match(pattern):
             pattern = "/" + portable(pattern)
         folder, rest = _anchored(pattern, rule.base, root)
         folders = {os.path.abspath(folder), _resolved(folder, root, rule.kind)} if folder else {"/"}
-        lines = [escaped(portable(folder)).rstrip("/") + "/" + rest for folder in folders]
+        lines = [_escaped(portable(folder)).rstrip("/") + "/" + rest for folder in folders]
         # To deny or ask, a pattern with no folder in it names a file wherever it is.
         names = [pattern] if rule.kind != "allow" and "/" not in pattern.removeprefix("**/") else []
         try:
-            self._paths, self._names = (compiled(map(_folded, part)) for part in (lines, names))
+            self._paths, self._names = (compiled(map(_case_folded, part)) for part in (lines, names))
         except ValueError as error:
             raise CtxError(f"cannot understand the rule {rule.text}: {error}. Correct its pattern.") from error
 
-    def covers(self, spelling: str) -> bool:
-        return self._paths.match_file(spelling) or self._names.match_file(spelling.rpartition("/")[2])
+    def covers(self, path: str) -> bool:
+        return self._paths.match_file(path) or self._names.match_file(path.rpartition("/")[2])
+
+
+def readable_path(path: str, root: str, rules: ReadRules) -> str:
+    """The real absolute path of a file or folder argument, which need not exist. Raises CtxError if it is denied."""
+    if "\0" in path:
+        raise CtxError(f"{path!r} is not a path: it holds a NUL character.")
+    requested = os.path.join(root, os.path.expanduser(path))
+    if rule := first_covering(rules.restrictions(), requested):
+        if rule.kind == "deny":
+            raise CtxError(f"reading {path} is denied by the rule {rule.text}.")
+        raise CtxError(f"reading {path} needs approval under the ask rule {rule.text}. Use the host's own read tool.")
+    real = os.path.realpath(requested)
+    if _is_within(real, os.path.realpath(root)) or rules.allows(real):
+        return real
+    pattern = "/" + _escaped(portable(real)).rstrip("/") + ("/**" if os.path.isdir(real) else "")
+    where = "is" if real == os.path.abspath(requested) else f"leads to {real},"
+    raise CtxError(
+        f"{path} {where} outside the project {root}. To permit it, the user can add Read({pattern}) "
+        "to permissions.allow in their settings."
+    )
 
 
 def first_covering(rules: list[PathRule], path: str) -> PathRule | None:
     """The first of `rules` that covers `path`, as given or with its symlinks resolved."""
     if not rules:
         return None
-    spellings = [_spelling(form) for form in {os.path.abspath(path), os.path.realpath(path)}]
-    return next((rule for rule in rules if any(map(rule.covers, spellings))), None)
+    forms = [_matchable(form) for form in {os.path.abspath(path), os.path.realpath(path)}]
+    return next((rule for rule in rules if any(map(rule.covers, forms))), None)
+
+
+def _rule_text(rules: list[PathRule], path: str) -> str | None:
+    return rule.text if (rule := first_covering(rules, path)) else None
 
 
 def portable(path: str) -> str:
@@ -86,7 +109,7 @@ def portable(path: str) -> str:
     return "/" + path.replace(os.sep, "/").lstrip("/")
 
 
-def escaped(path: str) -> str:
+def _escaped(path: str) -> str:
     """A pattern that matches just `path`."""
     return _SPECIAL.sub(r"\\\g<0>", path)
 
@@ -113,32 +136,12 @@ def _resolved(folder: str, root: str, kind: str) -> str:
     return os.path.abspath(folder) if kind == "allow" and inside else os.path.realpath(folder)
 
 
-def _spelling(path: str) -> str:
-    return _folded(portable(path).rstrip("/") + "/" * os.path.isdir(path))
+def _matchable(path: str) -> str:
+    return _case_folded(portable(path).rstrip("/") + ("/" if os.path.isdir(path) else ""))
 
 
-def _folded(text: str) -> str:
+def _case_folded(text: str) -> str:
     return text.lower() if _IGNORES_CASE else text
-
-
-def readable_path(path: str, root: str, rules: ReadRules) -> str:
-    """The real absolute path of a file or folder argument, which need not exist. Raises CtxError if it is barred."""
-    if "\0" in path:
-        raise CtxError(f"{path!r} is not a path: it holds a NUL character.")
-    given = os.path.join(root, os.path.expanduser(path))
-    if rule := first_covering(rules.restrictions(), given):
-        if rule.kind == "deny":
-            raise CtxError(f"reading {path} is denied by the rule {rule.text}.")
-        raise CtxError(f"reading {path} needs approval under the ask rule {rule.text}. Use the host's own read tool.")
-    real = os.path.realpath(given)
-    if _is_within(real, os.path.realpath(root)) or rules.allows(real):
-        return real
-    pattern = "/" + escaped(portable(real)).rstrip("/") + "/**" * os.path.isdir(real)
-    where = "is" if real == os.path.abspath(given) else f"leads to {real},"
-    raise CtxError(
-        f"{path} {where} outside the project {root}. To permit it, the user can add Read({pattern}) "
-        "to permissions.allow in their settings."
-    )
 
 
 def _is_within(path: str, folder: str) -> bool:

@@ -1,7 +1,5 @@
 """What a command line does to files, as far as its words tell. What a script or a build does is not seen."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 
@@ -91,7 +89,8 @@ def certain_changes(pipeline: list[Command]) -> dict[str, list[str]]:
     The agent is told these as facts, so only forms that leave no doubt about which words are files count.
     """
     command = _without_git(pipeline[0])
-    program, operands, words = command.program, command.operands, command.words
+    program = command.program
+    operands = command.operands
     if program == "rm":
         return {DELETED: operands}
     if program in ("mv", "cp") and len(operands) == 2:
@@ -99,7 +98,7 @@ def certain_changes(pipeline: list[Command]) -> dict[str, list[str]]:
         if target.endswith("/"):
             target = os.path.join(target, os.path.basename(source))
         return {DELETED: [source] if program == "mv" else [], CHANGED: [target]}
-    if program in ("sed", "perl") and any(word.startswith("-i") or word in ("-pi", "--in-place") for word in words):
+    if program in ("sed", "perl") and any(word[:2] == "-i" or word in ("-pi", "--in-place") for word in command.words):
         return {CHANGED: [word for word in operands if word][1:]}
     if program == "git":
         return {REVERTED: _reverted_paths(command)}

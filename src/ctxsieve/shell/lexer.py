@@ -11,10 +11,10 @@ UNKNOWN_TEXT = "\0"  # stands in a word for text that is known only at run time
 MAX_CHARACTERS = 400_000
 
 _PLAIN = lazy(r"""[^ \t\n|&;<>()'"`$\\]+""")
-_TEXT = lazy(r"""[^"`$\\]+""")
-_INERT = lazy(r"""[^<>()[\]}'"`$\\]+""")
-_SINGLE = lazy(r"'([^']*)'")
-_ANSI = lazy(r"\$'((?:[^'\\]|\\.)*)'", re.S)
+_DOUBLE_QUOTED_TEXT = lazy(r"""[^"`$\\]+""")
+_ENCLOSED_TEXT = lazy(r"""[^<>()[\]}'"`$\\]+""")
+_SINGLE_QUOTED = lazy(r"'([^']*)'")
+_ANSI_QUOTED = lazy(r"\$'((?:[^'\\]|\\.)*)'", re.S)
 _ANSI_ESCAPE = lazy(r"\\(?:x([0-9a-fA-F]{1,2})|(u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8})|([0-7]{1,3})|(.))", re.S)
 _BACKTICKS = lazy(r"`((?:[^`\\]|\\.)*)`", re.S)
 _VARIABLE = lazy(r"\$(?:[A-Za-z_]\w*|[0-9@*#?$!-])")
@@ -29,20 +29,22 @@ class ParseBudget:
     """How much is left to read for one script. Text that is read again, as wrappers and nesting need, counts again."""
 
     def __init__(self) -> None:
-        self._left = MAX_CHARACTERS
+        self._remaining = MAX_CHARACTERS
 
     def spend(self, characters: int) -> None:
-        self._left -= characters
-        if self._left < 0:
+        self._remaining -= characters
+        if self._remaining < 0:
             raise ScriptError(f"it takes reading more than {MAX_CHARACTERS:,} characters")
 
 
 class WordReader(ABC):
-    """A position in a text. What a substitution holds is left to the subclass."""
+    """Reads words from a text. The subclass reads the commands inside substitutions."""
 
-    def __init__(self, text: str, allowance: ParseBudget) -> None:
-        allowance.spend(len(text))
-        self.text, self.at, self.allowance = text, 0, allowance
+    def __init__(self, text: str, budget: ParseBudget) -> None:
+        budget.spend(len(text))
+        self.text = text
+        self.position = 0
+        self.budget = budget
         self._not_arithmetic: set[int] = set()
 
     @abstractmethod
@@ -54,114 +56,115 @@ class WordReader(ABC):
         """Read commands up to the end of the text."""
 
     @abstractmethod
-    def inner(self, text: str) -> WordReader:
+    def reader_for(self, text: str) -> WordReader:
         """A reader of another text, whose commands count as this one's."""
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self.text, self.at):
-            self.at = match.end()
+        if match := pattern.match(self.text, self.position):
+            self.position = match.end()
         return match
 
     def skip(self, *marks: str) -> str:
-        """Pass the first of `marks` that comes next, and return it."""
+        """Skip the first of `marks` that comes next, and return it."""
         for mark in marks:
-            if self.text.startswith(mark, self.at):
-                self.at += len(mark)
+            if self.text.startswith(mark, self.position):
+                self.position += len(mark)
                 return mark
         return ""
 
     def word(self) -> str | None:
         """The next word, or None if an operator or the end comes next."""
-        start, parts = self.at, [""]
+        start = self.position
+        parts = []
         while True:
             if plain := self.take(_PLAIN):
                 parts.append(plain[0])
                 if plain[0].endswith(_GROUP_MARKS) and self.skip("("):  # a pattern such as @(a|b)
-                    self._enclosed("(", ")")
+                    self._skip_enclosed("(", ")")
                     parts.append(UNKNOWN_TEXT)
             elif self.skip("<(", ">("):
                 self.substitution()
                 parts.append(UNKNOWN_TEXT)
-            elif (part := self._quoted() or self._expansion()) is not None:
-                parts.append(part[0])
+            elif (part := self._quotation_or_expansion()) is not None:
+                parts.append(part)
             else:
-                return "".join(parts) if self.at > start else None
+                return "".join(parts) if self.position > start else None
 
     def interpolated(self, closer: str) -> str:
         """Text in double quotes or, with no `closer`, the body of a here-document."""
         parts = []
-        while not (self.skip(closer) if closer else self.at >= len(self.text)):
-            if self.at >= len(self.text):
+        while not (self.skip(closer) if closer else self.position >= len(self.text)):
+            if self.position >= len(self.text):
                 raise ScriptError("a quote is not closed")
-            if plain := self.take(_TEXT):
+            if plain := self.take(_DOUBLE_QUOTED_TEXT):
                 parts.append(plain[0])
             elif escape := self.skip("\\\n", "\\$", "\\`", "\\\\", "\\" + closer):
                 parts.append(escape[-1].strip("\n"))
             else:
-                parts.append((self._expansion(closer) or [self.skip("\\", '"')])[0])
+                parts.append(self._expansion(closer) or self.skip("\\", '"'))
         return "".join(parts)
 
-    def arithmetic(self) -> bool:
-        """Pass `((...))`. Two subshells that open together are not that."""
-        start = self.at
+    def skip_arithmetic(self) -> bool:
+        """Skip `((...))`, unless it turns out to be two subshells that open together."""
+        start = self.position
         if start not in self._not_arithmetic and self.skip("(("):
-            self._enclosed("(", ")", quoted=True)
+            self._skip_enclosed("(", ")", quoted=True)
             if self.skip(")"):
                 return True
             self._not_arithmetic.add(start)
-            self.allowance.spend(self.at - start)
-        self.at = start
+            self.budget.spend(self.position - start)
+        self.position = start
         return False
 
-    def _quoted(self) -> tuple[str] | None:
-        if single := self.take(_SINGLE):
-            return (single[1],)
-        if ansi := self.take(_ANSI):
-            return (_ANSI_ESCAPE.sub(_unescaped, ansi[1]),)
+    def _quotation_or_expansion(self, quote: str | None = None) -> str | None:
+        if single := self.take(_SINGLE_QUOTED):
+            return single[1]
+        if ansi := self.take(_ANSI_QUOTED):
+            return _ANSI_ESCAPE.sub(_unescaped, ansi[1])
         if self.skip('"', '$"'):
-            return (self.interpolated('"'),)
+            return self.interpolated('"')
         if self.skip("\\"):
-            self.at += 1
-            return (self.text[self.at - 1 : self.at].strip("\n"),)
+            self.position += 1
+            return self.text[self.position - 1 : self.position].strip("\n")
         if self.skip("'", "$'"):
             raise ScriptError("a quote is not closed")
-        return None
+        return self._expansion(quote)
 
-    def _expansion(self, quote: str | None = None) -> tuple[str] | None:
+    def _expansion(self, quote: str | None) -> str | None:
         if ticks := self.take(_BACKTICKS):
-            self.inner(re.sub(rf"\\([$`\\{quote or ''}])", r"\1", ticks[1])).script()
+            self.reader_for(re.sub(rf"\\([$`\\{quote or ''}])", r"\1", ticks[1])).script()
         elif self.skip("`", "$\\\n", "${ ", "${\t", "${\n", "${|"):
             raise ScriptError("a substitution is not closed or is of an unknown form")
         elif self.skip("${"):
-            self._enclosed("", "}", quoted=quote is not None)
+            self._skip_enclosed("", "}", quoted=quote is not None)
         elif not self.take(_VARIABLE):
             if not self.skip("$"):
                 return None
             if self.skip("["):
-                self._enclosed("[", "]", quoted=True)
-            elif not self.arithmetic():
+                self._skip_enclosed("[", "]", quoted=True)
+            elif not self.skip_arithmetic():
                 if not self.skip("("):
-                    return ("$",)
+                    return "$"
                 self.substitution()
-        return (UNKNOWN_TEXT,)
+        return UNKNOWN_TEXT
 
-    def _enclosed(self, opener: str, closer: str, quoted: bool = False) -> None:
-        """Pass text up to the matching `closer`. If it is `quoted`, single quotes stop no substitution."""
+    def _skip_enclosed(self, opener: str, closer: str, quoted: bool = False) -> None:
+        """Skip text up to the matching `closer`. If it is `quoted`, substitutions run inside single quotes too."""
         depth = 1
         while depth:
-            if self.at >= len(self.text):
+            if self.position >= len(self.text):
                 raise ScriptError(f"a {closer} is missing")
-            if (mark := self.text[self.at]) in (opener, closer):
+            if (mark := self.text[self.position]) in (opener, closer):
                 depth += 1 if mark == opener else -1
-                self.at += 1
-            elif self.take(_INERT):
+                self.position += 1
+            elif self.take(_ENCLOSED_TEXT):
                 continue
-            elif quoted and (single := self.take(_SINGLE)):
-                self.inner(single[1]).interpolated("")
+            elif quoted and (single := self.take(_SINGLE_QUOTED)):
+                self.reader_for(single[1]).interpolated("")
             elif not quoted and self.skip("<(", ">("):
                 self.substitution()
-            elif not (self._quoted() or self._expansion('"' if quoted else None)):
-                self.at += 1
+            elif self._quotation_or_expansion('"' if quoted else None) is None:
+                self.position += 1
 
 
 def _unescaped(escape: re.Match[str]) -> str:

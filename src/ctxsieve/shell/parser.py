@@ -1,9 +1,7 @@
 """Every simple command that a Bash script holds, however deeply it is nested.
 
-`shell.py` guesses quickly at what a line is for. This reader is for permissions: it says when it is lost.
+The scanner makes a quick guess at a line. This parser serves permission rules, so it reports what it cannot read.
 """
-
-from __future__ import annotations
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.shell.lexer import UNKNOWN_TEXT, ParseBudget, ScriptError, WordReader
@@ -32,11 +30,11 @@ class SimpleCommand:
         self.reads: list[str] = []  # files after `<`
 
 
-def commands(script: str, allowance: ParseBudget) -> tuple[list[SimpleCommand], str]:
+def commands(script: str, budget: ParseBudget) -> tuple[list[SimpleCommand], str]:
     """The commands of `script`, and the reason why the rest of it cannot be read, if there is one."""
     found: list[SimpleCommand] = []
     try:
-        _Reader(script, found, allowance).script()
+        _Reader(script, found, budget).script()
     except ScriptError as error:
         return found, str(error)
     except RecursionError:
@@ -45,41 +43,42 @@ def commands(script: str, allowance: ParseBudget) -> tuple[list[SimpleCommand], 
 
 
 class _Reader(WordReader):
-    def __init__(self, text: str, found: list[SimpleCommand], allowance: ParseBudget) -> None:
-        super().__init__(text, allowance)
+    def __init__(self, text: str, found: list[SimpleCommand], budget: ParseBudget) -> None:
+        super().__init__(text, budget)
         self._found = found
-        self._heredocs: list[tuple[SimpleCommand, str, bool, bool]] = []  # whose, delimiter, is quoted, drops tabs
+        self._heredocs: list[tuple[SimpleCommand, str, bool, bool]] = []  # command, delimiter, is quoted, drops tabs
         self._substitutions = 0  # how many are open
 
-    def inner(self, text: str) -> WordReader:
-        return _Reader(text, self._found, self.allowance)
+    def reader_for(self, text: str) -> WordReader:
+        return _Reader(text, self._found, self.budget)
 
     def script(self) -> None:
-        self._list("")
+        self._command_list("")
 
     def substitution(self) -> None:
-        waiting, self._heredocs = self._heredocs, []
+        pending = self._heredocs
+        self._heredocs = []
         self._substitutions += 1
-        self._list(")")
+        self._command_list(")")
         self._substitutions -= 1
         if self._heredocs:
             raise ScriptError("a here-document has no body")
-        self._heredocs = waiting
+        self._heredocs = pending
 
-    def _list(self, closer: str) -> None:
+    def _command_list(self, closer: str) -> None:
         """Read commands up to and including `closer`, which is empty for the end of the text."""
         while True:
-            self._space()
-            if self.at >= len(self.text):
+            self._skip_space()
+            if self.position >= len(self.text):
                 if closer:
                     raise ScriptError(f"a {closer} is missing")
                 return
             if closer == "esac" and self.skip(";;&", ";;", ";&"):
                 end = self._case_patterns()
-            elif self.skip("&&", "||", "|&", "|", ";", "&") or self.arithmetic():
+            elif self.skip("&&", "||", "|&", "|", ";", "&") or self.skip_arithmetic():
                 continue
             elif self.skip("(", "!("):
-                self._list(")")
+                self._command_list(")")
                 continue
             else:
                 end = self.skip(")") or self._command()
@@ -90,22 +89,22 @@ class _Reader(WordReader):
 
     def _command(self) -> str:
         """Read a simple command or a keyword's construct. Returns the keyword if it is a closing one."""
-        start = end = self.at
+        start = end = self.position
         command = SimpleCommand()
         while True:
             self.take(_BLANK)
-            first = self.at == start
+            is_first = self.position == start
             if redirect := self.take(_REDIRECT):
                 self._redirect(command, redirect[2] or redirect[3], is_stdin=redirect[1] in (None, "0"))
             elif token := self._token():
                 word, written = token
-                if first and written in _CLOSERS.values():
+                if is_first and written in _CLOSERS.values():
                     return written
-                if first and self._construct(written):
+                if is_first and self._construct(written):
                     return ""
                 assigns = _ASSIGNMENT.match(written)
                 if assigns and written.endswith("=") and self.skip("("):
-                    self._words_until(")")
+                    self._skip_words_until(")")
                 elif command.words or not assigns:
                     command.words.append(word)
             elif len(command.words) == 1 and self.take(_NO_PARAMETERS):
@@ -113,57 +112,57 @@ class _Reader(WordReader):
             else:
                 command.source = self.text[start:end]
                 self._found.append(command)
-                if self.text.startswith("(", self.at):
+                if self.text.startswith("(", self.position):
                     raise ScriptError("a ( is out of place")
                 return ""
-            end = self.at
+            end = self.position
 
     def _construct(self, keyword: str) -> bool:
         """Read what `keyword` starts, if it is one."""
         if keyword in ("for", "select"):
             self.take(_BLANK)
-            if not self.arithmetic():
+            if not self.skip_arithmetic():
                 self._token()
-                self._space()
-                mark = self.at
+                self._skip_space()
+                before_in = self.position
                 if self._token() != ("in", "in"):
-                    self.at = mark
+                    self.position = before_in
                 else:
                     while self._token():
                         pass
         elif keyword == "case":
             self._token()
-            self._space()
+            self._skip_space()
             self._token()
             if not self._case_patterns():
-                self._list("esac")
+                self._command_list("esac")
         elif keyword in _CLOSERS:
-            self._list(_CLOSERS[keyword])
+            self._command_list(_CLOSERS[keyword])
         elif keyword == "[[":
-            self._words_until("]]")
+            self._skip_words_until("]]")
         elif keyword == "function":
             self._token()
         elif keyword == "time":
             self.take(_TIME_OPTIONS)
-            return bool(_COMPOUND.match(self.text, self.at))
+            return bool(_COMPOUND.match(self.text, self.position))
         else:
             return keyword in _JOINERS
         return True
 
     def _case_patterns(self) -> str:
-        """Pass `a|b)`, or else pass and return `esac`."""
-        self._space()
+        """Skip `a|b)`, or else skip and return `esac`."""
+        self._skip_space()
         if not self.skip("(") and self._token() == ("esac", "esac"):
             return "esac"
-        self._words_until(")")
+        self._skip_words_until(")")
         return ""
 
-    def _words_until(self, closer: str) -> None:
-        """Pass words that are not commands: a test, an array or patterns."""
+    def _skip_words_until(self, closer: str) -> None:
+        """Skip words that are not commands: a test, an array or patterns."""
         while True:
-            if closer == "]]" and _COMMENT.match(self.text, self.at):
+            if closer == "]]" and _COMMENT.match(self.text, self.position):
                 raise ScriptError("a # in a test may or may not start a comment")
-            self._space()
+            self._skip_space()
             if token := self._token():
                 if token[1] == closer:
                     return
@@ -175,8 +174,9 @@ class _Reader(WordReader):
     def _token(self) -> tuple[str, str] | None:
         """The next word on the line: its value, and how it is written."""
         self.take(_BLANK)
-        start, word = self.at, self.word()
-        return None if word is None else (word, self.text[start : self.at].replace("\\\n", ""))
+        start = self.position
+        word = self.word()
+        return None if word is None else (word, self.text[start : self.position].replace("\\\n", ""))
 
     def _redirect(self, command: SimpleCommand, operator: str, is_stdin: bool) -> None:
         if not (token := self._token()):
@@ -188,23 +188,24 @@ class _Reader(WordReader):
             self._heredocs.append((command if is_stdin else SimpleCommand(), word, word != written, operator == "<<-"))
         elif operator.startswith("<"):
             command.stdin = word if operator == "<<<" and is_stdin else UNKNOWN_TEXT
-            command.reads += [word] * (operator in ("<", "<>"))
+            if operator in ("<", "<>"):
+                command.reads.append(word)
 
-    def _space(self) -> None:
-        """Pass blanks, comments and line ends, and the here-documents that follow those."""
+    def _skip_space(self) -> None:
+        """Skip blanks, comments and line ends, and the here-documents that follow those."""
         while self.take(_BLANK) and self.skip("\n"):
-            waiting, self._heredocs = self._heredocs, []
-            for heredoc in waiting:
+            for heredoc in self._heredocs:
                 self._heredoc(*heredoc)
+            self._heredocs = []
 
     def _heredoc(self, command: SimpleCommand, delimiter: str, quoted: bool, drops_tabs: bool) -> None:
         lines = []
         while (match := self.take(_LINE if quoted else _CONTINUED_LINE)) and match[0]:
-            line = match[0].lstrip("\t" * drops_tabs)
+            line = match[0].lstrip("\t") if drops_tabs else match[0]
             if (line if quoted else line.replace("\\\n", "")).removesuffix("\n") == delimiter:
                 break
             if self._substitutions and line.startswith(delimiter) and ")" in line:  # some Bashes stop here
                 raise ScriptError("it is unclear where a here-document ends")
             lines.append(line)
         body = "".join(lines)
-        command.stdin = body if quoted else self.inner(body).interpolated("")
+        command.stdin = body if quoted else self.reader_for(body).interpolated("")

@@ -3,8 +3,6 @@
 It is exact for plain commands. What it does not expand (substitutions, variables) stays inside the word.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from ctxsieve.core.lazy_regex import lazy
@@ -55,7 +53,7 @@ def pipelines(line: str) -> list[list[Command]]:
     for pipeline in found:
         for command in pipeline:
             _unwrap(command)
-    return [p for p in found if p[0].words or p[0].assignments or p[0].writes or len(p) > 1]
+    return [[first, *rest] for first, *rest in found if first.words or first.assignments or first.writes or rest]
 
 
 def _scan(line: str) -> list[list[Command]]:
@@ -70,7 +68,7 @@ def _scan(line: str) -> list[list[Command]]:
         if token.lastgroup == "redirect":
             redirect = text
         elif token.lastgroup == "word":
-            word = _QUOTED.sub(lambda m: m[m.lastindex or 0], text) if set(text) & set("'\"\\") else text
+            word = _QUOTED.sub(lambda part: part[part.lastindex or 0], text) if set(text) & set("'\"\\") else text
             if redirect in ("<<", "<<-"):
                 heredocs.append(word)
             else:

@@ -1,7 +1,5 @@
 """Programs that run other programs, and how to find those among their arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from itertools import dropwhile
 
@@ -13,10 +11,10 @@ Inner = list[str] | str
 
 OWN_NAMES = ("ctx", "ctxsieve")
 
-_UNSETTLED = lazy(r"[\0*?]|\[[^[]*\]|\{[^{]*\}")
+_EXPANDS = lazy(r"[\0*?]|\[[^[]*\]|\{[^{]*\}")
 _VERSION = lazy(r"(?<=python)[\d.]+$|(?<=ctxsieve)[@=].*")
-_SUDO = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
-_UV = (
+_SUDO_OPTIONS = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
+_UV_OPTIONS = (
     "-p -w --python --with --with-editable --with-requirements --from --project --directory --package --extra "
     "--group --only-group --no-group --env-file --index --index-url --default-index --cache-dir --config-file --color"
 )
@@ -27,11 +25,11 @@ def program(word: str) -> str:
     return _VERSION.sub("", word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe"))
 
 
-def is_settled(word: str) -> bool:
+def is_literal(word: str) -> bool:
     """Is it known, before the script runs, which program `word` names?"""
     name, bracket, _ = word.partition("[")
     is_element = bracket and name.isidentifier()  # `a[i + 1]=x rm` is an assignment, and then a command
-    return not (is_element or _UNSETTLED.search(word.rpartition("/")[2]))
+    return not (is_element or _EXPANDS.search(word.rpartition("/")[2]))
 
 
 class Wrapper:
@@ -114,11 +112,11 @@ def _shell(arguments: list[str], stdin: str) -> Iterator[Inner]:
 
 
 def _source(arguments: list[str], stdin: str) -> Iterator[Inner]:
-    """A script in a file is not looked into, but one that comes from a stream is not passed over."""
+    """A script in a file is not examined. One that comes from a stream counts as unknown text."""
     for file in arguments[:1]:
         if file == "/dev/stdin":
             yield stdin
-        elif file.startswith(("/dev/fd/", "/proc/")) or not is_settled(file):
+        elif file.startswith(("/dev/fd/", "/proc/")) or not is_literal(file):
             yield UNKNOWN_TEXT
 
 
@@ -137,10 +135,11 @@ def _find(arguments: list[str], stdin: str) -> Iterator[Inner]:
 def _xargs(arguments: list[str], stdin: str) -> Iterator[Inner]:
     valued = "-a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args --max-procs --max-chars"
     options, rest = Wrapper(valued + " --process-slot-var").split(arguments)
-    if mark := options.get("-I") or options.get("-J") or options.get("--replace"):
-        # The mark may be a part of the program's own name, so the words count as written too.
+    if placeholder := options.get("-I") or options.get("-J") or options.get("--replace"):
+        # The placeholder may be a part of the program's own name, so the words count as written too.
         yield rest
-        yield rest[:1] + [word.replace(mark, "{}") for word in rest[1:]] if rest[:1] != [mark] else [UNKNOWN_TEXT]
+        replaced = rest[:1] + [word.replace(placeholder, "{}") for word in rest[1:]]
+        yield [UNKNOWN_TEXT] if rest[:1] == [placeholder] else replaced
     elif rest:
         yield rest
         yield [*rest, UNKNOWN_TEXT]
@@ -176,15 +175,15 @@ def _ctx(arguments: list[str], stdin: str) -> Iterator[Inner]:
 
 
 def _uv(arguments: list[str], stdin: str) -> Iterator[Inner]:
-    rest = Wrapper(_UV).split(arguments)[1]
-    return Wrapper(_UV, verb="run")(rest[1:] if rest[:1] == ["tool"] else rest, stdin)
+    rest = Wrapper(_UV_OPTIONS).split(arguments)[1]
+    return Wrapper(_UV_OPTIONS, verb="run")(rest[1:] if rest[:1] == ["tool"] else rest, stdin)
 
 
 # Programs whose command comes after their options.
 SIMPLE_WRAPPERS = {
     **dict.fromkeys(("nohup", "builtin", "setsid", "busybox", "unbuffer", "chronic", "noglob"), Wrapper()),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-k -s --kill-after --signal", own=1)),
-    **dict.fromkeys(("sudo", "doas"), _AssigningWrapper(_SUDO, shell="-s -i --shell --login")),
+    **dict.fromkeys(("sudo", "doas"), _AssigningWrapper(_SUDO_OPTIONS, shell="-s -i --shell --login")),
     **dict.fromkeys(("poetry", "pipenv", "pdm", "pipx"), Wrapper("--spec", verb="run")),
     "bundle": Wrapper(verb="exec"),
     "caffeinate": Wrapper("-t -w"),
@@ -203,7 +202,7 @@ SIMPLE_WRAPPERS = {
     "su": Wrapper("-s -g --shell --group", own=1, script="-c --command"),
     "taskset": Wrapper(own=1, inert="-p"),
     "time": _AssigningWrapper("-f -o --format --output"),
-    "uvx": Wrapper(_UV),
+    "uvx": Wrapper(_UV_OPTIONS),
     "watch": Wrapper("-n -q --interval --equexit", joins=True),
 }
 # For each program, a function that finds what it runs, given its arguments and the text on its standard input.

@@ -1,7 +1,5 @@
 """What a command line asks for. Some output is the very text that was wanted, and must not be summarised."""
 
-from __future__ import annotations
-
 from ctxsieve.core import filetypes
 from ctxsieve.core.settings import Settings
 from ctxsieve.shell.scanner import SHELLS, Command, pipelines
@@ -11,7 +9,7 @@ OUTPUT, DATA_FILE, SOME_FILE, READ, UNTOUCHED = range(5)
 
 _PRINTERS = frozenset(["cat", "bat", "batcat", "nl", "less", "more", "type", "get-content", "gc", "tac", "sed"])
 _SELECTORS = frozenset(["head", "tail"])
-_PASSERS = frozenset(["cat", "nl", "cut", "tr", "tee", "sed", "less", "more", "expand", "column", "fold", "base64"])
+_PASS_THROUGH = frozenset("cat nl cut tr tee sed less more expand column fold base64".split())
 _SEARCHERS = frozenset(["grep", "egrep", "rg", "ag", "ack"])
 _BY_CONTENT = {
     filetypes.LOG: OUTPUT,
@@ -27,7 +25,7 @@ class CommandKind:
         self.kind = OUTPUT
         self.files: list[str] = []  # those whose text is printed
         self.commands: list[Command] = []
-        self._read(label if is_command else "", depth=0)
+        self._scan(label if is_command else "", depth=0)
 
     def is_exempt(self, settings: Settings) -> bool:
         """Has the user switched the sieve off for this call, or is its output ctx's own?"""
@@ -36,9 +34,7 @@ class CommandKind:
     def is_switched_off(self, settings: Settings) -> bool:
         """Has the user told ctx to leave this very call alone?"""
         names = [self._label, *(" ".join(command.words) for command in self.commands)]
-        return settings.skips(*names) or any(
-            _switches_off(word) for command in self.commands for word in command.assignments + command.words[1:2]
-        )
+        return settings.skips(*names) or any(map(_sets_ctx_off, self.commands))
 
     @property
     def searches(self) -> bool:
@@ -52,29 +48,28 @@ class CommandKind:
 
         return edits_files(self._label)
 
-    def _read(self, line: str, depth: int) -> None:
+    def _scan(self, line: str, depth: int) -> None:
         for pipeline in pipelines(line):
             self.commands += pipeline
             for command in pipeline:
-                if _is_ctx(command) or any(map(_switches_off, command.assignments + command.words[1:2])):
+                if _is_ctx(command) or _sets_ctx_off(command):
                     self.kind = UNTOUCHED
                 elif command.program in SHELLS and command.operands and depth < 3 and command.words[1].endswith("c"):
-                    self._read(command.operands[0], depth + 1)
-            if not any(path != "/dev/stderr" for path in pipeline[-1].writes):
-                self.kind = max(self.kind, self._judge(pipeline))
+                    self._scan(command.operands[0], depth + 1)
+            if all(path == "/dev/stderr" for path in pipeline[-1].writes):
+                self.kind = max(self.kind, self._classify(pipeline))
 
-    def _judge(self, pipeline: list[Command]) -> int:
+    def _classify(self, pipeline: list[Command]) -> int:
         for command in reversed(pipeline):
             if _selects(command):
                 source = pipeline[0]
-                self.files += (
-                    _printed(source) or [w for w in source.operands if source is command and not w.isdigit()][-1:]
-                )
+                named = [word for word in source.operands if not word.isdigit()] if source is command else []
+                self.files += _printed_files(source) or named[-1:]
                 return READ
-            if files := _printed(command):
+            if files := _printed_files(command):
                 self.files += files
                 return max(_BY_CONTENT[filetypes.content_of(file)] for file in files)
-            if command.program not in _PASSERS:
+            if command.program not in _PASS_THROUGH:
                 break
         return OUTPUT
 
@@ -85,12 +80,14 @@ def _is_ctx(command: Command) -> bool:
     return command.program == "ctx" or (launched and ("ctx" in words[1:5] or "ctxsieve" in words[1:5]))
 
 
-def _switches_off(word: str) -> bool:
-    return word.startswith("CTX_OFF=") and word[8:].lower() not in ("", "0", "false", "no")
+def _sets_ctx_off(command: Command) -> bool:
+    words = command.assignments + command.words[1:2]  # as in `export CTX_OFF=1`
+    return any(word.startswith("CTX_OFF=") and word[8:].lower() not in ("", "0", "false", "no") for word in words)
 
 
 def _selects(command: Command) -> bool:
-    program, options = command.program, [word for word in command.words[1:] if word.startswith("-")]
+    program = command.program
+    options = [word for word in command.words[1:] if word.startswith("-")]
     if program == "sed":
         return any(option in ("--quiet", "--silent") or (option[1:2] != "-" and "n" in option) for option in options)
     if program in ("awk", "gawk"):
@@ -100,7 +97,7 @@ def _selects(command: Command) -> bool:
     return program in _SELECTORS
 
 
-def _printed(command: Command) -> list[str]:
+def _printed_files(command: Command) -> list[str]:
     """The files whose text `command` prints."""
     operands = command.operands
     if command.program == "xargs" and operands[:1] and operands[0] in _PRINTERS:
@@ -111,4 +108,6 @@ def _printed(command: Command) -> list[str]:
         return [word.partition(":")[2] for word in operands if ":" in word]
     if command.program == "git" and "blame" in operands[:3]:
         return operands[-1:]
-    return operands[command.program == "sed" :] + command.reads if command.program in _PRINTERS else []
+    if command.program == "sed":
+        return operands[1:] + command.reads  # the first operand is the script
+    return operands + command.reads if command.program in _PRINTERS else []
