@@ -1,4 +1,4 @@
-"""What a command line did: which of its steps can be broken, and what it changed."""
+"""The checks (tests, builds and the like) in a command line, which run covers which, and what the line changed."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# When one of these fails, that is an answer and not a fault.
+# When one of these fails, that is an answer and not an error.
 _PROBES = _words(
     "ls cat head tail grep egrep rg ag find fd which type command test [ [[ diff cmp stat file wc echo printf true "
     "false pwd cd sleep sed awk jq sort uniq cut tr tee xargs ps pgrep pkill kill lsof tree du df env export set "
@@ -37,18 +37,19 @@ _PURPOSES = {
     "types": _words("mypy pyright tsc typecheck"),
     "build": _words("build compile package gcc g++ clang javac rustc cmake ninja"),
 }
-# These take no subcommand, so their first word is already a target.
-_BARE = _words(
-    "pytest unittest jest mocha rspec phpunit ctest flake8 pylint eslint rubocop shellcheck mypy pyright tsc"
-)
-_TWO_VERBS = _words("gh docker kubectl aws gcloud az")
+# How many operands are subcommands and not targets, where that is not one.
+_SUBCOMMAND_COUNTS = {
+    **dict.fromkeys(_words("pytest unittest jest vitest mocha rspec phpunit ctest"), 0),
+    **dict.fromkeys(_words("flake8 pylint eslint rubocop shellcheck mypy pyright tsc"), 0),
+    **dict.fromkeys(_words("gh docker kubectl aws gcloud az"), 2),
+}
 _TASK_RUNNERS = _words("make just mise task rake")
 _SCRIPT_RUNNERS = _words("npm pnpm yarn bun")
 _BUILDS_THAT_TEST = {
     **dict.fromkeys(("gradle", "gradlew"), ("build", "check")),
     **dict.fromkeys(("mvn", "mvnw"), ("package", "verify", "install")),
 }
-_SCRIPTED = _words("jest vitest mocha eslint tsc biome")
+_RUN_BY_SCRIPTS = _words("jest vitest mocha eslint tsc biome")
 # Options that choose what is checked, and those whose value has no bearing on it.
 _FILTERS = _words(
     "-k -run --run -t --testNamePattern --filter --tests --grep -p --package --lf --last-failed --no-run "
@@ -56,7 +57,7 @@ _FILTERS = _words(
 )
 _VARIANTS = _words("-tags --tags --features --all-features -race")
 _SWITCHES = _words("-race --all-features --lf --last-failed --no-run -DskipTests")  # those that take no value
-_IDLE = _words("--tb -timeout --timeout --reporter --color -count -n -j --maxfail -o")
+_IRRELEVANT = _words("--tb -timeout --timeout --reporter --color -count -n -j --maxfail -o")
 _RUNS_NOTHING = _words("--help --version --collect-only --co --dry-run --list -list --listTests")
 _SETUP = {
     **dict.fromkeys(("pip", "pip3", "gem", "brew", "apt", "apt-get", "conda", "composer"), ("install", "uninstall")),
@@ -65,6 +66,7 @@ _SETUP = {
     "conda": ("install", "activate"),
     "go": ("get", "install"),
 }
+_SEPARATORS_TO_SPACES = str.maketrans(":._-", "    ")
 _LOG_KINDS = {CHANGED: log.CHANGED, DELETED: log.DELETED, REVERTED: log.REVERTED}
 _HAVE_EFFECTS = (*_SETUP, *"rm mv cp sed perl git cat echo printf export source".split(), ". ")
 
@@ -73,8 +75,8 @@ class Check:
     """A command whose failure leaves something broken."""
 
     def __init__(self, words: list[str], folder: str) -> None:
-        self.program, self.folder = words[0], folder
-        self.targets: set[str] = set()  # none means everything
+        self.program = words[0]
+        self.folder = folder
         self.filters: set[str] = set()
         self.variants: set[str] = set()
         operands = self._read_options(words[1:])
@@ -82,23 +84,23 @@ class Check:
             operands = [word for word in operands if word != "clean"]
         if operands[:1] == ["run"] and self.program in _TASK_RUNNERS | _SCRIPT_RUNNERS | {"vitest"}:
             del operands[0]
-        count = 0 if self.program in _BARE or self.program == "vitest" else 1 + (self.program in _TWO_VERBS)
+        count = _SUBCOMMAND_COUNTS.get(self.program, 1)
         self.name = (self.program, *operands[:count])
+        # No targets means everything.
         self.targets = {os.path.normpath(word.removesuffix("...")) for word in operands[count:]} - {"."}
-        parts = {part for word in self.name for part in (word, *os.path.basename(word).translate(_APART).split())}
-        parts |= {"test"} if any("Test" in word for word in self.name) else set()
-        self.purpose = next((purpose for purpose, names in _PURPOSES.items() if parts & names), "")
+        self.purpose = _purpose(self.name)
 
     def _read_options(self, words: list[str]) -> list[str]:
-        operands, rest = [], iter(words)
+        operands = []
+        rest = iter(words)
         for word in rest:
             option, has_value, value = word.partition("=")
-            if not word.startswith("-"):
-                operands += [word] * (not word.isdigit())
-            elif option in _FILTERS | _VARIANTS | _IDLE:
+            if not word.startswith("-") and not word.isdigit():
+                operands.append(word)
+            elif option in _FILTERS | _VARIANTS | _IRRELEVANT:
                 if not (has_value or option in _SWITCHES):
                     value = next(rest, "")
-                if option not in _IDLE and value[:3] != "no:":
+                if option not in _IRRELEVANT and value[:3] != "no:":
                     (self.filters if option in _FILTERS else self.variants).add(f"{option} {value}")
         return operands
 
@@ -106,37 +108,45 @@ class Check:
         return self.name == other.name and (self.folder == other.folder or self.program in ("git", "gh"))
 
     def stands_in_for(self, other: Check) -> bool:
-        is_respelt = len(self.name) > 1 and self.name[1:] == other.name[1:]
-        return self.program == other.program or self.purpose == other.purpose != "" or is_respelt
+        has_same_subcommand = len(self.name) > 1 and self.name[1:] == other.name[1:]
+        return self.program == other.program or self.purpose == other.purpose != "" or has_same_subcommand
 
     def covers(self, other: Check) -> bool:
-        """Does this step's success show that `other` would now pass?"""
+        """Does this check's success show that `other` would now pass?"""
         if not other.purpose:
             return self.is_like(other)
-        whole = not (self.targets or self.filters)
+        is_full_run = not (self.targets or self.filters) and self.folder == other.folder
         if self.program == other.program and self.name[-1] in _BUILDS_THAT_TEST.get(self.program, ()):
-            return whole and other.name[-1] in (self.name[-1], "test", "compile") and self.folder == other.folder
+            return is_full_run and other.name[-1] in (self.name[-1], "test", "compile")
         if not self.is_like(other):
-            runs_it = (
-                self.program in _TASK_RUNNERS - {other.program}
-                or (self.program in _SCRIPT_RUNNERS and other.program in _SCRIPTED)
-                or (self.program in _SCRIPTED and other.program in _SCRIPT_RUNNERS)
-                or (self.program == other.program and other.purpose == "build")
-                or self.name[-1].startswith(f"{other.name[-1]}:")  # test:all after test
-            )
-            serves = self.purpose == other.purpose or (self.purpose, other.purpose) == ("test", "build")
-            return whole and runs_it and serves and self.folder == other.folder
-        inside = other.targets and all(
-            any(target == mine or target.startswith((mine + os.sep, f"{mine}::")) for mine in self.targets)
-            for target in other.targets
+            has_purpose = self.purpose == other.purpose or (self.purpose, other.purpose) == ("test", "build")
+            return is_full_run and has_purpose and self._may_run(other)
+        return self._has_targets_of(other) and self.filters <= other.filters and self.variants >= other.variants
+
+    def _may_run(self, other: Check) -> bool:
+        return (
+            self.program in _TASK_RUNNERS - {other.program}
+            or (self.program in _SCRIPT_RUNNERS and other.program in _RUN_BY_SCRIPTS)
+            or (self.program in _RUN_BY_SCRIPTS and other.program in _SCRIPT_RUNNERS)
+            or (self.program == other.program and other.purpose == "build")
+            or self.name[-1].startswith(f"{other.name[-1]}:")  # test:all after test
         )
-        return bool(inside or not self.targets) and self.filters <= other.filters and self.variants >= other.variants
+
+    def _has_targets_of(self, other: Check) -> bool:
+        if not (self.targets and other.targets):
+            return not self.targets
+        prefixes = tuple(target + separator for target in self.targets for separator in (os.sep, "::"))
+        return all(target in self.targets or target.startswith(prefixes) for target in other.targets)
 
 
-_APART = str.maketrans(":._-", "    ")
+def _purpose(name: tuple[str, ...]) -> str:
+    parts = {part for word in name for part in (word, *os.path.basename(word).translate(_SEPARATORS_TO_SPACES).split())}
+    if any("Test" in word for word in name):
+        return "test"
+    return next((purpose for purpose, names in _PURPOSES.items() if parts & names), "")
 
 
-def _placed(line: str, folder: str) -> list[tuple[Command, str, list[Command]]]:
+def _with_folders(line: str, folder: str) -> list[tuple[Command, str, list[Command]]]:
     """The first command of each pipeline, the folder that it ran in, and the pipeline."""
     found = []
     for pipeline in pipelines(line):
@@ -149,21 +159,21 @@ def _placed(line: str, folder: str) -> list[tuple[Command, str, list[Command]]]:
     return found
 
 
-def _bare_words(command: Command) -> list[str]:
+def _without_launcher(command: Command) -> list[str]:
     """Its words without a launcher, so that `uv run pytest` and `python3 -m pytest` are both `pytest`."""
     words = [command.program, *command.words[1:]]
     if words[:2] == ["ctx", "run"] and "--" in words[2:-1]:
         words = words[words.index("--") + 1 :]
     for _ in range(2):
         words[0] = "python" if words[0].startswith("python") or words[0] == "py" else words[0]
-        launcher = next((each for each in _LAUNCHERS if tuple(words[: len(each)]) == each), ())
+        launcher = next((start for start in _LAUNCHERS if tuple(words[: len(start)]) == start), ())
         words = words[len(launcher) :] or words
     return words
 
 
 def stashed_after(line: str, is_stashed: bool) -> bool:
     """Are the changes put away in git's stash once `line` has run?"""
-    for command, _, _ in _placed(line, "") if "stash" in line else ():
+    for command, _, _ in _with_folders(line, "") if "stash" in line else ():
         is_stashed = _stashed_after(command, is_stashed)
     return is_stashed
 
@@ -176,56 +186,57 @@ def _stashed_after(command: Command, is_stashed: bool) -> bool:
 
 
 def checks_in(line: str, folder: str) -> list[Check]:
-    return [step for step, _ in _steps(line, folder, False)]
+    return [check for check, _ in _checks(line, folder, False)]
 
 
-def proven(line: str, folder: str, is_stashed: bool) -> list[Check]:
-    """The steps that the line's success speaks for. A check with the changes stashed is of other code."""
-    return [step for step, stashed in _steps(line, folder, is_stashed) if not (stashed and step.purpose)]
+def passed_checks(line: str, folder: str, is_stashed: bool) -> list[Check]:
+    """The checks that the line's success proves. One that runs with the changes stashed tests other code."""
+    return [check for check, stashed in _checks(line, folder, is_stashed) if not (stashed and check.purpose)]
 
 
-def _steps(line: str, folder: str, is_stashed: bool) -> Iterator[tuple[Check, bool]]:
-    for command, place, _ in _placed(line, folder):
-        words, is_stashed = _bare_words(command), _stashed_after(command, is_stashed)
+def _checks(line: str, folder: str, is_stashed: bool) -> Iterator[tuple[Check, bool]]:
+    for command, place, _ in _with_folders(line, folder):
+        words = _without_launcher(command)
+        is_stashed = _stashed_after(command, is_stashed)
         is_inline = words[0] in _INTERPRETERS and (len(words) == 1 or words[1] in ("-c", "-e", "-"))
         is_question = words[-1] == "-h" or not _RUNS_NOTHING.isdisjoint(words)
         if not (words[0] in _PROBES or is_inline or is_question):
-            step = Check(words, place)
-            if step.program != "git" or step.name[-1] in _GIT_WORK:
-                yield step, is_stashed
+            check = Check(words, place)
+            if check.program != "git" or check.name[-1] in _GIT_WORK:
+                yield check, is_stashed
 
 
 def between_check_and_status(line: str) -> set[str]:
     """The programs that stand between a checker in `line` and the line's exit status."""
     found: set[str] = set()
-    placed = _placed(line, "")
+    commands = _with_folders(line, "")
     is_chained = not any(mark in line for mark in (";", "||", "\n"))
-    for at, (command, _, pipeline) in enumerate(placed):
-        if (words := _bare_words(command))[0] not in _PROBES and Check(words, "").purpose:
-            found |= {each.program for each in pipeline[1:]}
-            later = [] if is_chained else [each for each, _, _ in placed[at + 1 :]]
-            found |= {";" if each.program != "tail" else "tail" for each in later}
+    for index, (command, _, pipeline) in enumerate(commands):
+        if (words := _without_launcher(command))[0] not in _PROBES and Check(words, "").purpose:
+            found |= {piped.program for piped in pipeline[1:]}
+            if not is_chained:
+                found |= {"tail" if later.program == "tail" else ";" for later, _, _ in commands[index + 1 :]}
     return found
 
 
 def effects(line: str, folder: str) -> list[LogEntry]:
     """What a command line that succeeded plainly did to files, to the repository and to the environment."""
-    notes: list[LogEntry] = []
-    if not any(map(line.lower().__contains__, _HAVE_EFFECTS)):
-        return notes  # known without parsing the line
-    for command, place, pipeline in _placed(line, folder):
-        words, operands = _bare_words(command), command.operands
+    entries: list[LogEntry] = []
+    lowered = line.lower()
+    if not any(name in lowered for name in _HAVE_EFFECTS):
+        return entries  # known without parsing the line
+    for command, place, pipeline in _with_folders(line, folder):
+        words = _without_launcher(command)
         verb = next((word for word in words[1:] if not word.startswith("-")), "")
         for change, paths in certain_changes(pipeline).items():
-            plain = [path for path in paths if not set(path) & set("*?$`{") and not path.startswith("/dev/")]
-            for path in plain:
-                notes.append(
-                    LogEntry(_LOG_KINDS[change], os.path.normpath(os.path.join(place, os.path.expanduser(path))))
-                )
-        if words[0] == "git" and verb in _GIT_CHANGES and "list" not in operands[:2]:
-            notes.append(LogEntry(log.GIT, " ".join(words), status=verb))
+            for path in paths:
+                if not set(path) & set("*?$`{") and not path.startswith("/dev/"):
+                    subject = os.path.normpath(os.path.join(place, os.path.expanduser(path)))
+                    entries.append(LogEntry(_LOG_KINDS[change], subject))
+        if words[0] == "git" and verb in _GIT_CHANGES and "list" not in command.operands[:2]:
+            entries.append(LogEntry(log.GIT, " ".join(words), status=verb))
         elif words[0] == "export":  # its values may be secrets that no pattern knows
-            notes.append(LogEntry(log.ENVIRONMENT, " ".join(word.partition("=")[0] for word in words)))
+            entries.append(LogEntry(log.ENVIRONMENT, " ".join(word.partition("=")[0] for word in words)))
         elif verb in _SETUP.get(words[0], ()) or (words[0] in ("source", ".") and verb):
-            notes.append(LogEntry(log.ENVIRONMENT, " ".join(words)))
-    return notes
+            entries.append(LogEntry(log.ENVIRONMENT, " ".join(words)))
+    return entries

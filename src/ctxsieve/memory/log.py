@@ -1,6 +1,4 @@
-"""The log of each conversation. Events are only facts; what they mean now is worked out when it is asked for."""
-
-from __future__ import annotations
+"""The log of each conversation. It holds only facts; the working state is derived from them on request."""
 
 import json
 import os
@@ -27,9 +25,12 @@ ATTEMPT = "attempt"  # a command that did not succeed, and left nothing known to
 TASK, TASK_LIST, PLAN = "task", "new task list", "plan"
 SEARCH, SUBAGENT, SKILL, MCP, REFERENCE = "search", "subagent", "skill", "MCP call", "reference"
 COMPACTION, SNAPSHOT, END = "compaction", "snapshot", "end"
+_WORK = (CHANGED, TASK, ERROR, PLAN)
+_AUTOMATIC = (RULES, END, SNAPSHOT, COMPACTION)  # these are logged even if nothing is said or done
 
 PREFIX = "memory:"  # before an event's id
-MAX_SUBJECT, MAX_TEXT = 1500, 8000
+MAX_SUBJECT = 1500
+MAX_TEXT = 8000
 # A conversation's time never runs backwards, whatever the clock does.
 _INSERT = (
     "INSERT INTO events (host, session, agent, created, kind, subject, text, status, handle, place) VALUES "
@@ -42,21 +43,23 @@ class LogEntry:
     """One event."""
 
     def __init__(self, kind: str, subject: str = "", text: str = "", status: str = "", handle: str = "") -> None:
-        self.kind, self.subject, self.text, self.status = kind, subject, text, status
+        self.kind = kind
+        self.subject = subject
+        self.text = text
+        self.status = status
         self.handle = handle  # of the whole text, where that is stored
         self.place = ""  # the folder that a command ran in; for a REJECTION, the id of the call
         self.created = 0.0  # set only for an event that is learnt of late
-        self.id, self.session, self.agent, self.host = 0, "", "", ""
+        self.id = 0
+        self.session = self.agent = self.host = ""
 
 
-def append(store: Store, host: str, session: str, agent: str, now: float, notes: list[LogEntry]) -> None:
-    rows = [
-        (
-            *(host, session, agent, note.created or None, now, note.kind),
-            *(_safe(note.subject, MAX_SUBJECT), _safe(note.text, MAX_TEXT), note.status, note.handle, note.place),
-        )
-        for note in notes
-    ]
+def append(store: Store, host: str, session: str, agent: str, now: float, entries: list[LogEntry]) -> None:
+    rows = []
+    for entry in entries:
+        texts = (_masked_and_cut(entry.subject, MAX_SUBJECT), _masked_and_cut(entry.text, MAX_TEXT))
+        origin = (host, session, agent, entry.created or None, now)
+        rows.append((*origin, entry.kind, *texts, entry.status, entry.handle, entry.place))
     _write(store, rows)
 
 
@@ -71,7 +74,7 @@ def _write(store: Store, rows: Sequence[Sequence[object]]) -> None:
         with Transaction(store.db) as db:
             waiting = sorted(file.path for file in listed(store.layout.backlog) if file.name.endswith(".json"))
             for path in waiting:
-                db.executemany(_INSERT, _backlog(path))
+                db.executemany(_INSERT, _read_backlog(path))
             db.executemany(_INSERT, rows)
             for path in waiting:  # while the lock is held, so that no other process enters them again
                 files.remove(path)
@@ -82,7 +85,7 @@ def _write(store: Store, rows: Sequence[Sequence[object]]) -> None:
             files.replace_file(os.path.join(store.layout.backlog, name), json.dumps(rows).encode())
 
 
-def _backlog(path: str) -> list[list[object]]:
+def _read_backlog(path: str) -> list[list[object]]:
     try:
         with open(path, "rb") as file:
             return list(json.load(file))
@@ -90,7 +93,7 @@ def _backlog(path: str) -> list[list[object]]:
         return []
 
 
-def _safe(text: str, size: int) -> str:
+def _masked_and_cut(text: str, size: int) -> str:
     """Masked first, since a secret that has been cut in two is no longer recognised."""
     text = text and redact_text(text).replace("\0", "")
     return text if len(text) <= size else f"{text[: size * 3 // 4]}\n[…]\n{text[-size // 4 :]}"
@@ -99,12 +102,12 @@ def _safe(text: str, size: int) -> str:
 def select(store: Store, where: str, *values: object) -> list[LogEntry]:
     """The events that meet an SQL condition, oldest first."""
     catch_up(store)
-    notes = []
+    entries = []
     query = f"SELECT * FROM events WHERE {where} ORDER BY created, id"
     for row in store.rows(query, *values):
-        notes.append(note := LogEntry(row["kind"]))
-        vars(note).update(row)
-    return notes
+        entries.append(entry := LogEntry(row["kind"]))
+        vars(entry).update(row)
+    return entries
 
 
 def named(store: Store, name: str) -> LogEntry:
@@ -134,3 +137,23 @@ def host_of(store: Store, session: str) -> str:
     except (sqlite3.Error, StoreError, OSError):
         return ""
     return str(rows[0]["host"]) if rows else ""
+
+
+def conversation_rows(store: Store, since: float) -> list[sqlite3.Row]:
+    """The id, host, last time, whether it has work, and first prompt of each conversation, latest first."""
+    query = (
+        f"SELECT session, max(host), max(created), max(kind IN {_WORK}) OR sum(kind = ?1) > 1, "
+        "(SELECT text FROM events AS e WHERE e.session = events.session AND kind = ?1 ORDER BY created LIMIT 1) "
+        f"FROM events WHERE kind NOT IN {_AUTOMATIC} GROUP BY session HAVING max(created) > ?2 ORDER BY 3 DESC"
+    )
+    catch_up(store)
+    return store.rows(query, PROMPT, since)
+
+
+def forget_ended(store: Store) -> None:
+    """Delete the conversations whose last event is their end. One that has been resumed stays."""
+    from ctxsieve.store.purge import forget
+
+    last_events = "SELECT max(id) FROM events GROUP BY session"
+    if store.exists:
+        forget(store, f"session IN (SELECT session FROM events WHERE kind = ? AND id IN ({last_events}))", END)

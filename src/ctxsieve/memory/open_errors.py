@@ -1,13 +1,11 @@
-"""Errors: the line that tells most about one, and which are still open."""
-
-from __future__ import annotations
+"""Failed commands: finding the most informative line of the output, and which failures are still open."""
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.memory import checks, log
 from ctxsieve.memory.checks import Check
 from ctxsieve.memory.log import LogEntry
 
-MAX_OPEN = 100
+_MAX_OPEN = 100
 _EDGE_LINES = 150
 # How checkers state that they failed, as opposed to an error that a passing test logs.
 _FAILED = lazy(
@@ -49,55 +47,64 @@ def hidden_status(line: str, output: str) -> str:
 
 def telling_line(text: str) -> str:
     from ctxsieve.core.ansi import clean
-    from ctxsieve.sieve.digest import severity
 
     lines = clean(text if len(text) < 60_000 else f"{text[:30_000]}\n{text[-30_000:]}").split("\n")
     lines = [line for line in lines[:_EDGE_LINES] + lines[_EDGE_LINES:][-_EDGE_LINES:] if line.strip()]
     lines = [line for line in lines if not _ONLY_A_HEADING.match(line)]
+    best = max(lines, key=_informativeness, default="")
+    return (best if _informativeness(best) or not lines else lines[-1]).strip()
 
-    def worth(line: str) -> int:
-        level = severity.severity(line[:500])
-        is_named = _NAMES_ITS_SUBJECT.match(line) and level != severity.WARNING and not severity.passed(line)
-        return (
-            min(level, severity.ERROR)
-            + (3 if level else 2) * bool(is_named)
-            + (line.lstrip("- ")[:4] == "FAIL" and "\t" not in line)
-        )
 
-    best = max(lines, key=worth, default="")
-    return (best if worth(best) or not lines else lines[-1]).strip()
+def _informativeness(line: str) -> int:
+    from ctxsieve.sieve.digest import severity
+
+    level = severity.severity(line[:500])
+    score = min(level, severity.ERROR)
+    if _NAMES_ITS_SUBJECT.match(line) and level != severity.WARNING and not severity.passed(line):
+        score += 3 if level else 2
+    if line.lstrip("- ").startswith("FAIL") and "\t" not in line:
+        score += 1
+    return score
 
 
 class OpenError:
-    def __init__(self, note: LogEntry, steps: list[Check], tries: int) -> None:
-        self.note, self.tries = note, tries
-        self.steps = steps  # those not yet seen to pass
+    def __init__(self, entry: LogEntry, failed: list[Check], tries: int) -> None:
+        self.entry = entry
+        self.failed = failed  # the checks that have not been seen to pass since
+        self.tries = tries
         self.partly_passed = self.edited_since = False
-        self.puts_right = Check.stands_in_for if _MISUSE.search(note.text) else Check.covers
+        self._fixes = Check.stands_in_for if _MISUSE.search(entry.text) else Check.covers
+
+    def record_passes(self, passed: list[Check]) -> None:
+        self.partly_passed |= any(new.is_like(old) for new in passed for old in self.failed)
+        self.failed = [old for old in self.failed if not any(self._fixes(new, old) for new in passed)]
 
 
-def still_open(notes: list[LogEntry]) -> list[OpenError]:
-    """The failures that no later run has put right, oldest first. A command that fails again counts once."""
+def still_open(entries: list[LogEntry]) -> list[OpenError]:
+    """The failures that no later run has fixed, oldest first."""
     errors: list[OpenError] = []
     is_stashed = False
-    for note in notes:
-        if note.kind == log.CHANGED:
+    for entry in entries:
+        if entry.kind == log.CHANGED:
             is_stashed = False  # work goes on from here
             for error in errors:
                 error.edited_since = True
-        elif note.kind == log.ERROR and (steps := checks.checks_in(note.subject, note.place)):
-            # Whatever stood before a checker in the same line is there to prepare for it.
-            steps = [step for step in steps if step.purpose] or steps
-            same = [error for error in errors if all(any(new.covers(old) for new in steps) for old in error.steps)]
-            errors = [error for error in errors if error not in same]
-            errors.append(OpenError(note, steps, 1 + max((error.tries for error in same), default=0)))
-            del errors[:-MAX_OPEN]
-        elif note.kind == log.COMMAND and errors and note.status != log.UNSEEN:
-            passed = checks.proven(note.subject, note.place, is_stashed)
+        elif entry.kind == log.ERROR and (failed := checks.checks_in(entry.subject, entry.place)):
+            errors = _with_failure(errors, entry, failed)[-_MAX_OPEN:]
+        elif entry.kind == log.COMMAND and errors and entry.status != log.UNSEEN:
+            passed = checks.passed_checks(entry.subject, entry.place, is_stashed)
             for error in errors:
-                error.partly_passed |= any(new.is_like(old) for new in passed for old in error.steps)
-                error.steps = [old for old in error.steps if not any(error.puts_right(new, old) for new in passed)]
-            errors = [error for error in errors if error.steps]
-        if note.kind in (log.COMMAND, log.ERROR, log.ATTEMPT):
-            is_stashed = checks.stashed_after(note.subject, is_stashed)
+                error.record_passes(passed)
+            errors = [error for error in errors if error.failed]
+        if entry.kind in (log.COMMAND, log.ERROR, log.ATTEMPT):
+            is_stashed = checks.stashed_after(entry.subject, is_stashed)
     return errors
+
+
+def _with_failure(errors: list[OpenError], entry: LogEntry, failed: list[Check]) -> list[OpenError]:
+    """A command that fails again takes the place of its earlier failure."""
+    # Whatever stood before a checker in the same line is there to prepare for it.
+    failed = [check for check in failed if check.purpose] or failed
+    same = [error for error in errors if all(any(new.covers(old) for new in failed) for old in error.failed)]
+    tries = 1 + max((error.tries for error in same), default=0)
+    return [error for error in errors if error not in same] + [OpenError(entry, failed, tries)]

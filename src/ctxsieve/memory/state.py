@@ -1,7 +1,5 @@
 """The working state of one agent in one conversation, as its log leaves it."""
 
-from __future__ import annotations
-
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.redaction import MASK
 from ctxsieve.core.tokens import words
@@ -9,7 +7,7 @@ from ctxsieve.memory import instructions, log, open_errors, phrases
 from ctxsieve.memory.log import LogEntry
 from ctxsieve.store.project_store import Store
 
-DONE = ("completed", "deleted", "cancelled")
+_DONE = ("completed", "deleted", "cancelled")
 _REFERENCE = lazy(
     r"https?://[^\s<>\"')\]]{4,200}(?<![.,;:])|(?<![\w&])#\d{2,6}\b|\b(?!UTF|SHA|ISO|RFC)[A-Z]{2,8}-\d{2,6}\b"
 )
@@ -19,38 +17,38 @@ class State:
     """Lists are newest first, unless they say otherwise."""
 
     def __init__(self, store: Store, session: str, agent: str = "") -> None:
-        everyones = log.select(store, "session = ?", session)
-        self.notes = notes = [note for note in everyones if note.agent == agent]
-        said = [note for note in notes if note.kind in (log.PROMPT, log.REJECTION) and note.text]
-        self.last_request = said[-1] if said else None
-        self.requests = [note for note in reversed(said) if _says_something(note.text)]
+        logged = log.select(store, "session = ?", session)
+        self.entries = entries = [entry for entry in logged if entry.agent == agent]
+        user_entries = [entry for entry in entries if entry.kind in (log.PROMPT, log.REJECTION) and entry.text]
+        self.last_request = user_entries[-1] if user_entries else None
+        self.requests = [entry for entry in reversed(user_entries) if _says_something(entry.text)]
         self.goal, self.goal_is_stated = _goal(self.requests[::-1])
-        self.instructions = instructions.standing(notes)  # oldest first
-        self.blockers = instructions.blockers(notes)[::-1]
-        self.tasks = _open_tasks(notes)  # in the list's order
+        self.instructions = instructions.standing(entries)  # oldest first
+        self.blockers = instructions.blockers(entries)[::-1]
+        self.tasks = _open_tasks(entries)  # in the list's order
         # A subagent's run can show that an error is fixed, but its failures are its own.
-        runs = [note for note in everyones if note.agent == agent or note.kind in (log.COMMAND, log.CHANGED)]
+        runs = [entry for entry in logged if entry.agent == agent or entry.kind in (log.COMMAND, log.CHANGED)]
         self.errors = open_errors.still_open(runs)[::-1]
-        self.changed, self.deleted, self.read = _files(notes)
-        theirs = {note.subject for note in everyones if note.kind == log.CHANGED and note.agent and not agent}
-        self.changed_by_subagents = len(theirs - {*self.changed})
-        linked = [found for note in said for found in _REFERENCE.findall(note.text[:1000])]
-        self.references = [*dict.fromkeys(linked[::-1] + [note.subject for note in self.latest(log.REFERENCE)])]
+        self.changed, self.deleted, self.read = _files(entries)
+        by_subagents = {entry.subject for entry in logged if entry.kind == log.CHANGED and entry.agent and not agent}
+        self.changed_by_subagents = len(by_subagents - {*self.changed})
+        linked = [found for entry in user_entries for found in _REFERENCE.findall(entry.text[:1000])]
+        self.references = [*dict.fromkeys(linked[::-1] + [entry.subject for entry in self.latest(log.REFERENCE)])]
 
     def is_quoted(self, request: LogEntry) -> bool:
-        return any(each.note is request for each in self.instructions)
+        return any(instruction.entry is request for instruction in self.instructions)
 
     def is_overruled(self, request: LogEntry) -> bool:
         """Does this request hold an instruction that no longer stands?"""
-        standing = {each.text for each in self.instructions}
-        return any(each.text not in standing for each in instructions.standing([request]))
+        standing = {instruction.text for instruction in self.instructions}
+        return any(instruction.text not in standing for instruction in instructions.standing([request]))
 
     def latest(self, kind: str) -> list[LogEntry]:
         """The last event of this kind about each subject."""
         found: dict[str, LogEntry] = {}
-        for note in reversed(self.notes):
-            if note.kind == kind:
-                found.setdefault(note.subject, note)
+        for entry in reversed(self.entries):
+            if entry.kind == kind:
+                found.setdefault(entry.subject, entry)
         return list(found.values())
 
 
@@ -64,44 +62,46 @@ def _says_something(text: str) -> bool:
 
 def _goal(requests: list[LogEntry]) -> tuple[LogEntry | None, bool]:
     """The last goal that was called one; else the first request for work."""
-    if stated := [note for note in requests if phrases.NAMES_GOAL.match(note.text)]:
+    if stated := [entry for entry in requests if phrases.NAMES_GOAL.match(entry.text)]:
         return stated[-1], True
-    for note in requests[:4]:
-        is_only_rules = all(phrases.FORBIDS.match(each) for each in instructions.sentences(note.text) or [""])
+    for entry in requests[:4]:
+        is_only_rules = all(map(phrases.FORBIDS.match, instructions.sentences(entry.text) or [""]))
         if (
-            MASK not in note.text[:80]
-            and not (instructions.is_question(note.text) and len(note.text) < 200)
+            MASK not in entry.text[:80]
+            and not (instructions.is_question(entry.text) and len(entry.text) < 200)
             and not is_only_rules
-            and len(note.text.split()) > (2 if phrases.IS_ERRAND.match(note.text) else 1)
+            and len(entry.text.split()) > (2 if phrases.IS_SMALL_REQUEST.match(entry.text) else 1)
         ):
-            return note, False
+            return entry, False
     return (requests[0] if requests else None), False
 
 
-def _open_tasks(notes: list[LogEntry]) -> list[LogEntry]:
+def _open_tasks(entries: list[LogEntry]) -> list[LogEntry]:
     tasks: dict[str, LogEntry] = {}
-    for note in notes:
-        if note.kind == log.TASK_LIST:
+    for entry in entries:
+        if entry.kind == log.TASK_LIST:
             tasks = {}
-        elif note.kind == log.TASK:
-            old = tasks.get(note.subject, note)
-            tasks[note.subject] = LogEntry(log.TASK, note.subject, note.text or old.text, note.status or old.status)
-    return [task for task in tasks.values() if task.text and task.status not in DONE]
+        elif entry.kind == log.TASK:
+            old = tasks.get(entry.subject, entry)
+            tasks[entry.subject] = LogEntry(log.TASK, entry.subject, entry.text or old.text, entry.status or old.status)
+    return [task for task in tasks.values() if task.text and task.status not in _DONE]
 
 
-def _files(notes: list[LogEntry]) -> tuple[list[str], list[str], list[str]]:
+def _files(entries: list[LogEntry]) -> tuple[list[str], list[str], list[str]]:
     """The files that are changed, deleted and only read."""
     states: dict[str, str] = {}
-    for note in notes:
-        if note.kind in (log.READ, log.CHANGED):
-            old = states.pop(note.subject, log.READ)
-            states[note.subject] = log.CHANGED if log.CHANGED in (old, note.kind) else log.READ
-        elif note.kind in (log.DELETED, log.REVERTED):
-            folder = "" if note.subject == "." else f"{note.subject}/"
-            inside = [path for path in states if path == note.subject or path.startswith(folder)]
-            for path in inside or [note.subject] * (note.kind == log.DELETED):
+    for entry in entries:
+        if entry.kind in (log.READ, log.CHANGED):
+            old = states.pop(entry.subject, log.READ)
+            states[entry.subject] = log.CHANGED if log.CHANGED in (old, entry.kind) else log.READ
+        elif entry.kind in (log.DELETED, log.REVERTED):
+            folder = "" if entry.subject == "." else f"{entry.subject}/"
+            inside = [path for path in states if path == entry.subject or path.startswith(folder)]
+            if entry.kind == log.DELETED and not inside:
+                inside = [entry.subject]
+            for path in inside:
                 states.pop(path, None)
-                states[path] = log.DELETED if note.kind == log.DELETED else log.READ
+                states[path] = log.DELETED if entry.kind == log.DELETED else log.READ
     changed, deleted, read = (
         [path for path in reversed(states) if states[path] == kind] for kind in (log.CHANGED, log.DELETED, log.READ)
     )
