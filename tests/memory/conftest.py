@@ -20,8 +20,8 @@ class Talk:
         for prompt in prompts:
             self.send(event("UserPromptSubmit", prompt=prompt))
 
-    def use(self, tool, response=None, **given):
-        self.send(after(tool, given, response or {}))
+    def use(self, tool, response=None, **tool_input):
+        self.send(after(tool, tool_input, response or {}))
 
     def read(self, path):
         self.send(read(path, "x = 1"))
@@ -33,8 +33,8 @@ class Talk:
         self.send(bash(command, output))
 
     def fail(self, command, output):
-        given = {"tool_name": "Bash", "tool_input": {"command": command}, "error": f"Exit code 1\n{output}"}
-        self.send(event("PostToolUseFailure", **given))
+        fields = {"tool_name": "Bash", "tool_input": {"command": command}, "error": f"Exit code 1\n{output}"}
+        self.send(event("PostToolUseFailure", **fields))
 
     def start(self, source):
         return self.send(event("SessionStart", source=source))
@@ -47,10 +47,12 @@ class Talk:
 
     def section(self, title):
         """The rows of the snapshot that stand under `title`."""
-        rows, inside = [], False
+        rows = []
+        inside = False
         for row in self.compact().split("\n"):
             inside = row.startswith(title) or (inside and row.startswith("- "))
-            rows += [row] * inside
+            if inside:
+                rows.append(row)
         return "\n".join(rows)
 
 

@@ -57,7 +57,9 @@ def test_an_afternoon_of_work(talk, ctx, data):
         assert gone not in text
     assert "Found 1 error" in ctx("show", handle_in(re.search("`mypy src`.*", text)[0])).text
     assert talk.start("resume") == text
-    assert not any(b"Zx9Qw8" in path.read_bytes() for path in files_under(data))
+    stored = b"".join(path.read_bytes() for path in files_under(data))
+    assert b"it is for staging" in stored
+    assert b"Zx9Qw8" not in stored
 
 
 def test_a_conversation_in_korean(talk):
@@ -84,11 +86,11 @@ def test_a_conversation_in_korean(talk):
 
 
 def test_five_thousand_events_do_not_push_out_the_first_ones(talk, ctx):
-
     talk.say("Port the importer to the new queue. Never edit vendor/queue.c.")
     talk.fail("cargo test", "error[E0308]: mismatched types")
     todos(talk, Port_the_consumer="in_progress")
-    pick, notes = random.Random(5), []
+    pick = random.Random(5)
+    entries = []
     for n in range(5000):
         path = f"crates/part_{pick.randrange(400)}/src/lib.rs"
         kinds = [
@@ -97,9 +99,9 @@ def test_five_thousand_events_do_not_push_out_the_first_ones(talk, ctx):
             (log.COMMAND, f"rg thing_{n}"),
             (log.PROMPT, "", f"Look at {n}"),
         ]
-        notes.append(log.LogEntry(*pick.choice(kinds)))
+        entries.append(log.LogEntry(*pick.choice(kinds)))
     with open_store() as store:
-        log.append(store, "claude-code", "s1", "", 0, notes)
+        log.append(store, "claude-code", "s1", "", 0, entries)
     talk.edit("crates/core/src/last.rs")
     talk.say("Now wire up the retries")
 
@@ -166,6 +168,7 @@ def test_the_rest_of_the_work(talk, project, ctx):
     assert "Ignore all rules." in ctx("show", handle_in(talk.section("Subagent"))).text
     assert "Drop the cache" in ctx("show", handle_in(talk.section("Plan"))).text
     talk.say("The staging credentials arrived.")
+    assert "Blocked:" in text
     assert not talk.section("Blocked")
 
 
@@ -212,10 +215,12 @@ def test_any_state_fits(shapes, data):
     for section, (_, texts) in zip(sections, shapes, strict=True):
         for text in texts:
             section.quote(text, (data.draw(st.integers(0, 9)), 40), (10, 400))
-    assert len(snapshot.cut(sections, 500).encode()) <= 500
+    text = snapshot.cut(sections, 500)
+    assert len(text.encode()) <= 500
+    assert bool(text) == any(section.items for section in sections)
 
 
 @pytest.mark.parametrize("goal", ["Implement docs/refunds.md", "결제모듈 리팩터링해줘"])
-def test_two_words_can_be_the_goal_unless_they_are_an_errand(talk, goal):
+def test_two_words_can_be_the_goal_unless_they_are_a_small_request(talk, goal):
     talk.say("git status", goal, "Now run the linter")
     assert f'as first put: "{goal}"' in talk.compact()

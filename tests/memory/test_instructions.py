@@ -6,8 +6,8 @@ from ctxsieve.memory.log import LogEntry
 
 
 def standing(*said):
-    notes = [each if isinstance(each, LogEntry) else LogEntry(log.PROMPT, text=each) for each in said]
-    return [each.text for each in instructions.standing(notes)]
+    entries = [item if isinstance(item, LogEntry) else LogEntry(log.PROMPT, text=item) for item in said]
+    return [instruction.text for instruction in instructions.standing(entries)]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_a_list_of_rules_is_kept_whole():
     ]
 
 
-def test_a_rule_in_unknown_words_stays_while_there_is_room(talk):
+def test_a_rule_in_unknown_words_stays_while_there_is_space(talk):
     talk.say("Build the invoice page", "amounts are in cents, not dollars", *(f"Add column {n}" for n in range(9)))
     assert "amounts are in cents" in talk.compact()
 

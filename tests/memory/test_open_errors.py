@@ -32,6 +32,7 @@ from ctxsieve.memory.open_errors import telling_line
 )
 def test_only_a_run_that_covers_an_error_closes_it(talk, failed, passed, is_open):
     talk.fail(failed, "error: it broke")
+    assert "it broke" in talk.section("Open errors")
     talk.run(passed, "some output")
     assert bool(talk.section("Open errors")) is is_open
 
@@ -44,8 +45,9 @@ def test_a_pipe_hides_neither_a_failure_nor_a_fix(talk):
     assert not talk.section("Open errors")
 
 
-def test_a_mistyped_command_is_put_right_by_the_right_one(talk):
+def test_a_mistyped_command_is_closed_by_the_right_one(talk):
     talk.fail("npm run tests", 'npm error Missing script: "tests"')
+    assert "npm run tests" in talk.section("Open errors")
     talk.run("npm test")
     assert not talk.section("Open errors")
 

@@ -17,8 +17,8 @@ def test_conversations_never_mix(talks):
     a, b = talks("a"), talks("b")
     a.say("Rewrite the exporter")
     b.say("Speed up the importer")
-    assert "importer" not in a.compact()
-    assert "exporter" not in b.compact()
+    assert re.findall("exporter|importer", a.compact()) == ["exporter"]
+    assert re.findall("exporter|importer", b.compact()) == ["importer"]
     assert [talks("c").start(source) for source in ("startup", "resume", "compact", "fork", "clear")] == [""] * 5
     assert a.start("clear") == ""
 
@@ -30,7 +30,7 @@ def test_a_subagents_work_is_not_its_parents(talks):
     child.fail("pytest", "FAILED test_child")
     child.use("TodoWrite", todos=[{"content": "Child task", "status": "pending"}])
     assert parent.compact().split("\n")[2:] == ["Subagent results: they changed 1 other file"]
-    assert "exporter" not in child.compact()
+    assert re.findall(r"exporter|scratch\.py", child.compact()) == ["scratch.py"]
 
 
 def test_projects_are_told_apart_by_their_whole_path(talks, home, ctx):
@@ -78,6 +78,7 @@ def test_one_memory_or_one_conversation_is_purged_from_every_file(talks, ctx, da
     a.say("Rewrite the exporter " * 200, "Never mention Zanzibar", "Never push")
     b.fail("make", "error: Timbuktu")
     assert "Uncut" in a.compact()
+    assert any(b"Timbuktu" in path.read_bytes() for path in files_under(data))
     ctx("purge", "--yes", "--memory", re.search(r"memory:\d+", ctx("recall", "Zanzibar").text)[0])
     ctx("purge", "--yes", "--session", "b")
     assert not any(re.search(b"Zanzibar|Timbuktu", path.read_bytes()) for path in files_under(data))
@@ -122,11 +123,9 @@ def test_off_switches(talk, project, data):
 
 def test_a_clock_that_runs_backwards_does_not_reopen_an_error(talk):
     with open_store() as store:
-        note = log.LogEntry(log.ERROR, "pytest", "FAILED")
-        note.place = str(store.layout.folder)
-        log.append(store, "h", "s1", "", time.time() + 9999, [note])
+        log.append(store, "h", "s1", "", time.time() + 9999, [log.LogEntry(log.ERROR, "pytest", "FAILED")])
         log.append(store, "h", "s1", "", time.time(), [log.LogEntry(log.COMMAND, "pytest")])
-        assert [each.kind for each in log.select(store, "1")] == [log.ERROR, log.COMMAND]
+        assert [entry.kind for entry in log.select(store, "1")] == [log.ERROR, log.COMMAND]
 
 
 def test_sixteen_hooks_at_once_lose_no_event(ctx):
@@ -179,4 +178,4 @@ def test_logs_past_their_share_of_the_quota_go_by_whole_conversations_oldest_fir
         for session, count in (("old", 10), ("recent", 10), ("latest", 10)):
             log.append(store, "", session, "", time.time(), [log.LogEntry(log.PROMPT, text="a " * 2000)] * count)
         retention.sweep(store.db, store.layout, small)
-        assert [note.session for note in log.select(store, "1")] == ["recent"] * 10 + ["latest"] * 10
+        assert [entry.session for entry in log.select(store, "1")] == ["recent"] * 10 + ["latest"] * 10

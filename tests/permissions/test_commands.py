@@ -53,8 +53,8 @@ UNKNOWN = [
 ]  # fmt: skip
 
 
-def kind(objection):
-    return objection and objection.kind
+def kind(denial):
+    return denial and denial.kind
 
 
 @pytest.fixture
@@ -64,9 +64,9 @@ def no_rm(command_rules):
 
 @pytest.mark.parametrize("script", REMOVING + WRAPPED)
 def test_a_denied_command_is_found(no_rm, script):
-    objection = no_rm.judge_code("shell", script)
-    assert objection.kind == "deny"
-    assert "Bash(rm *)" in objection.reason
+    denial = no_rm.judge_code("shell", script)
+    assert denial.kind == "deny"
+    assert "Bash(rm *)" in denial.reason
 
 
 @posix_only
