@@ -36,7 +36,7 @@ def test_quoted_words_come_back(arguments):
 
 @given(st.text(alphabet="a '\"`\\$()<>|&;\n#=").filter(lambda line: "<<" not in line))
 def test_any_text_without_a_here_document_is_scanned_to_its_end(line):
-    assert words(line + " x y\n;last")[-1] == [["last"]]
+    assert words(line + " \nx y; last")[-1] == [["last"]]
 
 
 def test_a_redirection_with_no_program_still_empties_its_file():
