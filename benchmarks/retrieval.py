@@ -68,8 +68,9 @@ def main(file, corpora):
             kinds = defaultdict(list)
             for query in queries:
                 row = judge(query, system(Path(corpora, query["corpus"]).resolve(), query["query"], scratch))
-                for kind in [query["kind"]] + ["all"] * bool(query["relevant"]):
-                    kinds[kind].append(row)
+                kinds[query["kind"]].append(row)
+                if query["relevant"]:
+                    kinds["all"].append(row)
             for kind, rows in sorted(kinds.items()):
                 means = (f"{name} {statistics.mean(row[name] for row in rows):.3f}" for name in rows[0])
                 print(f"{system.__name__:9}{kind:11}{len(rows):4}  ", "  ".join(means))

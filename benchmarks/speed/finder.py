@@ -9,7 +9,7 @@ import sysconfig
 
 from timing import CTX, FLOOR, HOOK, Home, row
 
-ASKS = ("Where is `{}` defined?", "fix the bug in {} when the input is empty", "which code depends on {}")
+QUESTIONS = ("Where is `{}` defined?", "fix the bug in {} when the input is empty", "which code depends on {}")
 NOT_SOURCE = shutil.ignore_patterns("__pycache__", "site-packages", "test", "config-*", "lib-dynload")
 
 
@@ -18,7 +18,7 @@ def prompts(options, project):
         return [json.loads(line)["query"] for line in options.prompts.read_text("utf-8").splitlines()]
     texts = (path.read_text("utf-8", "replace") for path in project.rglob("*.py"))
     names = sorted({name for text in texts for name in re.findall(r"(?m)^def (\w{12,})", text)})
-    return [ASKS[at % 3].format(name) for at, name in enumerate(random.Random(1).sample(names, 30))]
+    return [QUESTIONS[index % 3].format(name) for index, name in enumerate(random.Random(1).sample(names, 30))]
 
 
 def measure(options):
@@ -37,7 +37,7 @@ def measure(options):
         times = zip(
             *([home.run([*find, query])[0] for find in finders.values()] for query in queries[2:7]), strict=True
         )
-        row("a search from the command line", *(f"{statistics.median(each):.2f} s" for each in times))
+        row("a search from the command line", *(f"{statistics.median(seconds):.2f} s" for seconds in times))
         row("index size", f"{home.size('code-*') / 1e6:.0f} MB")
         ratios = [prompt_hook(home, query) for query in queries]
         home.check_no_faults()
@@ -48,7 +48,8 @@ def measure(options):
 def prompt_hook(home, query):
     for begun in home.data.rglob("code.begun"):
         begun.touch()  # so that no refresh runs beside the measurement
-    floors, hooks = [], []
+    floors = []
+    hooks = []
     for turn in range(3):  # the best of three, since a shared machine has slow moments
         floors.append(home.run(FLOOR)[0])
         payload = {"hook_event_name": "UserPromptSubmit", "session_id": f"{turn} {query}", "prompt": query}

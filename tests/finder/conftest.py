@@ -28,7 +28,8 @@ class Shop:
     """A small project in git, and the ways to ask about it."""
 
     def __init__(self, root):
-        self.root, self.started = root, []
+        self.root = root
+        self.started = []
         self.git("init", "-q", "-b", "main")
         for path, text in FILES.items():
             self.write(path, text)

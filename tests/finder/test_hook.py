@@ -74,6 +74,8 @@ def test_the_home_folder_is_not_indexed(shop, home):
     for folder in (home, home / "Downloads", home.parent):
         shop.send(event("UserPromptSubmit", prompt="please explain round_cents", cwd=str(folder)))
     assert not shop.started
+    shop.prompt("please explain round_cents")
+    assert len(shop.started) == 1
 
 
 def test_hooks_build_and_refresh_it_in_the_background(shop, ctx):

@@ -9,7 +9,7 @@ from rig.trees import MemoryTree
 
 from ctxsieve.core import jsonc
 from ctxsieve.finder.languages.model import INDIRECT
-from ctxsieve.finder.languages.resolving import Resolver
+from ctxsieve.finder.languages.resolvers import ImportGraph
 
 PYTHON = {
     "src/shop/__init__.py": "from .cart import Cart as Basket\nfrom .every import *",
@@ -144,18 +144,21 @@ CASES = [
 
 @pytest.mark.parametrize(("files", "path", "text", "expected"), CASES, ids=[case[1] for case in CASES])
 def test_edges(files, path, text, expected):
-    edges = Resolver(MemoryTree({**files, path: text})).edges(path)
-    assert " ".join("~" * (edges[file] == INDIRECT) + file for file in sorted(edges)) == expected
+    edges = ImportGraph(MemoryTree({**files, path: text})).edges(path)
+    assert " ".join(f"~{file}" if edges[file] == INDIRECT else file for file in sorted(edges)) == expected
 
 
 def test_extending_an_installed_config_does_not_inherit_the_roots():
     files = {"tsconfig.json": '{"compilerOptions": {"baseUrl": "."}}', "kit.ts": "", "app/a.ts": "import 'kit'"}
-    assert not Resolver(MemoryTree(files | {"app/tsconfig.json": '{"extends": "@tsconfig/node"}'})).edges("app/a.ts")
+    assert list(ImportGraph(MemoryTree(files)).edges("app/a.ts")) == ["kit.ts"]
+    assert not ImportGraph(MemoryTree(files | {"app/tsconfig.json": '{"extends": "@tsconfig/node"}'})).edges("app/a.ts")
 
 
 def test_a_name_that_every_file_defines_links_none():
     files = {f"p{n}.java": "class Solution { Solution next; }" for n in range(101)}
-    assert not Resolver(MemoryTree(files)).edges("p0.java")
+    assert not ImportGraph(MemoryTree(files)).edges("p0.java")
+    del files["p100.java"]
+    assert len(ImportGraph(MemoryTree(files)).edges("p0.java")) == 99
 
 
 WORDS = st.sampled_from(
@@ -172,13 +175,13 @@ def test_a_manifest_may_hold_anything(value):
     keys = dict.fromkeys(["main", "exports", "imports", "extends", "references", "paths", "baseUrl"], value)
     text = json.dumps({"name": "kit", "compilerOptions": keys, **keys})
     files = {"package.json": text, "tsconfig.json": text, "b.ts": "", "a.ts": "import 'kit'; import '#a'; import './b'"}
-    assert "b.ts" in Resolver(MemoryTree(files)).edges("a.ts")
+    assert "b.ts" in ImportGraph(MemoryTree(files)).edges("a.ts")
 
 
 def test_a_long_chain_of_re_exports_is_cut_short():
     files = {f"m{n}.py": f"from m{n + 1} import *" for n in range(1500)}
     files |= {"m1500.py": "x = 1", "a.py": "from m0 import x"}
-    assert list(Resolver(MemoryTree(files)).edges("a.py")) == ["m0.py"]
+    assert list(ImportGraph(MemoryTree(files)).edges("a.py")) == ["m0.py"]
 
 
 @pytest.mark.parametrize(

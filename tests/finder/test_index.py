@@ -16,10 +16,10 @@ from ctxsieve.project import Project
 
 
 def contents():
-    site = Project().index_location()
-    build.refresh(site)
-    with closing(CodeIndex(site.folder, 5)) as index:
-        paths = {file.id: file.path for file in index.files("1")}
+    location = Project().index_location()
+    build.refresh(location)
+    with closing(CodeIndex(location.folder, 5)) as index:
+        paths = dict(map(tuple, index.db.execute("SELECT id, path FROM files WHERE length >= 0")))
         edges = {(paths[a], paths[b], kind) for a, b, kind in index.db.execute("SELECT * FROM edges")}
         return set(paths.values()), edges, list(map(tuple, index.db.execute("SELECT * FROM counts")))
 
@@ -47,11 +47,13 @@ def test_what_is_left_out(shop, data, in_git):
     shop.write("conf.py", "API_TOKEN = 'zanzibar8Fq2Lx9Zk3Vb7'\n")
     (shop.root / "link.py").symlink_to(shop.root / "private/a.py")
     assert contents()[0] - before == {".gitignore", ".claude/settings.json", "conf.py"}
-    assert not any(b"zanzibar" in path.read_bytes() for path in files_under(data))
+    stored = b"".join(path.read_bytes() for path in files_under(data))
+    assert b"API_TOKEN" in stored
+    assert b"zanzibar" not in stored
 
 
-@pytest.mark.parametrize("way", SAVED)
-def test_source_and_manifests_however_they_are_saved(shop, way):
+@pytest.mark.parametrize("encoding", SAVED)
+def test_source_and_manifests_however_they_are_saved(shop, encoding):
     note = "부가가치세를 계산하고 반올림합니다"
     for path, text in {
         "shop/세금.py": f"# {note}\n\ndef add_tax(x):\n    return x\n",
@@ -67,7 +69,7 @@ def test_source_and_manifests_however_they_are_saved(shop, way):
         "src/lib.rs": "pub fn f() {}\n",
         "src/main.rs": "use till::f;\n",
     }.items():
-        shop.write(path, SAVED[way](text))
+        shop.write(path, SAVED[encoding](text))
     assert shop.text("explain add_tax") == "shop/세금.py:3-4 add_tax (defined here)"
     assert "shop/세금.py" in shop.find("부가가치세를 계산하는 코드 어디")
     wanted = {("web/a.ts", "web/b.ts"), ("web/a.ts", "web/c.ts"), ("a.go", "b/b.go"), ("src/main.rs", "src/lib.rs")}
@@ -106,7 +108,8 @@ def test_ignored_and_vendored_folders_are_not_entered(shop, monkeypatch):
     shop.write(".gitignore", "cache/\n")
     for folder in ("cache", "node_modules", "venv", "target/debug"):
         shop.write(f"{folder}/inner/a.py", "")
-    entered, scandir = [], os.scandir
+    entered = []
+    scandir = os.scandir
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", lambda folder: entered.append(os.path.basename(folder)) or scandir(folder))
         files.stamps(str(shop.root), lambda _: None)
@@ -121,7 +124,7 @@ def test_ignored_and_vendored_folders_are_not_entered(shop, monkeypatch):
         ("MAX_DEPTH", 0, "2 folders"),
     ],
 )
-def test_what_a_limit_leaves_out_is_told(shop, monkeypatch, limit, value, note):
+def test_what_a_limit_leaves_out_is_reported(shop, monkeypatch, limit, value, note):
     shutil.rmtree(shop.root / ".git")
     monkeypatch.setattr(files, limit, value)
     text = shop.text("explain round_cents")
@@ -142,6 +145,7 @@ def test_a_partial_clone_downloads_nothing(shop, home, monkeypatch):
     shop.git("clone", "--filter=tree:0", shop.root.as_uri(), str(home / "clone"))
     monkeypatch.chdir(home / "clone")
     packs = files_under(".git/objects")
+    assert packs
     assert shop.find("explain add_tax") == ["shop/tax.py"]
     assert files_under(".git/objects") == packs
 
@@ -157,21 +161,22 @@ def test_it_follows_edits_and_branches(shop):
 
 
 def test_many_small_updates_give_what_one_build_gives(shop):
-    pick = random.Random(3)
+    rng = random.Random(3)
     for _ in range(25):
-        a, b = pick.sample(range(4), 2)
-        path, text = pick.choice(
+        a, b = rng.sample(range(4), 2)
+        path, text = rng.choice(
             [
-                (f"shop/m{a}.py", f"from shop.m{b} import f{pick.randrange(4)}\ndef f{a}(): ...\n"),
+                (f"shop/m{a}.py", f"from shop.m{b} import f{rng.randrange(4)}\ndef f{a}(): ...\n"),
                 (f"web/m{a}.ts", f"import {{f{b}}} from './m{b}'\nexport function f{a}() {{}}\n"),
-                (f"go/m{a}.go", f"package p\nfunc F{pick.randrange(4)}() {{ F{b}() }}\n"),
+                (f"go/m{a}.go", f"package p\nfunc F{rng.randrange(4)}() {{ F{b}() }}\n"),
             ]
         )
-        if (shop.root / path).exists() and pick.random() < 0.4:
+        if (shop.root / path).exists() and rng.random() < 0.4:
             (shop.root / path).unlink()
         else:
             shop.write(path, text)
         updated = contents()
+    assert {importer.partition("/")[0] for importer, _, _ in updated[1]} >= {"shop", "web", "go"}
     Project().index_location().drop_index()
     assert contents() == updated
 

@@ -12,7 +12,7 @@ from ctxsieve.finder.languages import parsing
 from ctxsieve.finder.languages.catalog import LANGUAGES, language_of
 from ctxsieve.finder.languages.model import Import, Symbol
 from ctxsieve.finder.languages.parsing import parse
-from ctxsieve.finder.languages.resolving import Resolver
+from ctxsieve.finder.languages.resolvers import ImportGraph
 
 # Each sample uses `used` in code and `prose` only in comments and strings. No `local` is a symbol.
 SAMPLES = {
@@ -188,7 +188,8 @@ def test_every_language_has_a_sample():
 def test_symbols_and_references(path, newline):
     text, expected = SAMPLES[path]
     parsed = parse(path, text.replace("\n", newline))
-    assert ", ".join(f"{s.kind} {s.parent}{'.' * bool(s.parent)}{s.name}" for s in parsed.symbols) == expected
+    found = [f"{s.kind} {s.parent}.{s.name}" if s.parent else f"{s.kind} {s.name}" for s in parsed.symbols]
+    assert ", ".join(found) == expected
     assert parsed.references & {"used", "prose"} == {"used"}
     assert [Import(*json.loads(json.dumps(i))) for i in parsed.imports] == parsed.imports
 
@@ -259,17 +260,17 @@ def test_a_file_that_its_grammar_chokes_on_keeps_its_plain_definitions(monkeypat
 
 
 def test_any_mix_of_samples_and_signs_has_true_lines_and_resolves():
-    pick = random.Random(1)
+    rng = random.Random(1)
     signs = [*"{}()[]<>\"';,.:=@#$`/*\\ \n가", "/*", "::", "import ", "use ", "../"]
     for _ in range(25):
         files = {}
         for path, (text, *_) in SAMPLES.items():
-            at = pick.randrange(len(text))
-            files[path] = text[:at] + "".join(pick.choices(signs, k=5)) + text[at + pick.randrange(9) :]
+            cut = rng.randrange(len(text))
+            files[path] = text[:cut] + "".join(rng.choices(signs, k=5)) + text[cut + rng.randrange(9) :]
         tree = MemoryTree(files)
         for path, text in files.items():
             assert all(1 <= s.start <= s.end <= text.count("\n") + 1 for s in tree.parsed[path].symbols)
-            assert Resolver(tree).edges(path).keys() <= files.keys() - {path}
+            assert ImportGraph(tree).edges(path).keys() <= files.keys() - {path}
 
 
 def test_a_run_of_unclosed_brackets_is_not_given_to_the_grammar():

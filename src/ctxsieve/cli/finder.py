@@ -1,7 +1,5 @@
 """`ctx find`."""
 
-from __future__ import annotations
-
 import sys
 
 import click
@@ -10,7 +8,7 @@ from ctxsieve.cli import output
 from ctxsieve.finder import on_demand
 from ctxsieve.project import Project
 
-_WORTH_TELLING = 300  # files
+_MIN_FILES_FOR_PROGRESS = 300
 
 
 @click.command()
@@ -28,18 +26,18 @@ def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> No
       ctx find -- where are refunds rounded
     """
     project = Project()
-    answer = project.find(" ".join(prompt), limit, project.session, always, _progress)
+    result = project.find(" ".join(prompt), limit, project.session, always, _progress)
     if as_json:
-        output.warn(*answer.notes)
-        output.say_json({"trigger": answer.trigger, "results": [pointer.as_json() for pointer in answer.pointers]})
+        output.warn(*result.notes)
+        output.say_json({"trigger": result.trigger, "results": [pointer.as_json() for pointer in result.pointers]})
     else:
-        output.say(on_demand.render(answer))
+        output.say(on_demand.render(result))
 
 
 def _progress(done: int, total: int) -> None:
     is_terminal = sys.stderr.isatty()
     if not total:
         output.warn("waiting for another process that is updating the code index")
-    elif total >= _WORTH_TELLING and (done in (1, total) or done % (50 if is_terminal else 2000) == 0):
+    elif total >= _MIN_FILES_FOR_PROGRESS and (done in (1, total) or done % (50 if is_terminal else 2000) == 0):
         end = "\r" if is_terminal and done < total else "\n"
         print(f"ctx: indexing {done:,} of {total:,} files", end=end, file=sys.stderr, flush=True)

@@ -1,7 +1,5 @@
 """The process that hooks and the server start to refresh a project's code index."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import sys
@@ -12,7 +10,7 @@ from ctxsieve.finder.index import build
 from ctxsieve.project import Project
 
 _SETTLE_SECONDS = 0.2  # edits come in bursts
-_QUEUE_SECONDS = 55  # by then a later request starts another
+_QUEUE_SECONDS = 55  # the longest wait for another refresh; after that, a new request starts a new process
 
 
 def main() -> None:

@@ -1,7 +1,5 @@
 """Starting the one-shot process that refreshes a project's code index, so that no hook waits for that."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -11,7 +9,7 @@ _ENTRY = "from ctxsieve.cli.indexing import main; main()"
 
 
 def start(folder: str) -> None:
-    """It has none of the caller's streams, since a host waits for those to close."""
+    """The process inherits none of the caller's streams, since a host waits for those to close."""
     argv = [*launcher.PYTHON, "-X", "utf8", "-c", _ENTRY, folder]
     if sys.platform == "win32":
         import subprocess

@@ -1,6 +1,4 @@
-"""The code index of one project, for reading. It is a cache: a new format gets a new file name."""
-
-from __future__ import annotations
+"""The code index's schema, and the queries that read it. The index is a cache: a new format gets a new file name."""
 
 import os
 import sqlite3
@@ -46,20 +44,21 @@ _SCHEMA = """
 ROLES = 4  # a row of `words` is numbered id * ROLES + role, so that ranking needs no join
 FIRST_CHUNK = 48  # the character that stands for chunk 0
 _MAX_ROWS = 400
-_NOT_ITS_FAULT = (
+_ENVIRONMENT_ERRORS = (
     *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL, sqlite3.SQLITE_IOERR),
     *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
 )
 
 
 def may_be_damage(error: Exception) -> bool:
-    """Might a new index cure this? SQLite has no checksums, so damage can show as any misfit in the data."""
+    """Might rebuilding the index fix this? SQLite has no checksums, so damage can show as any unexpected value."""
     if isinstance(error, sqlite3.Error):
-        return getattr(error, "sqlite_errorcode", 0) & 0xFF not in _NOT_ITS_FAULT
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF not in _ENVIRONMENT_ERRORS
     return isinstance(error, (StoreError, ValueError, LookupError, TypeError, AttributeError))
 
 
 def stamp_of(status: os.stat_result) -> str:
+    """A value that changes whenever the file does."""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
@@ -75,6 +74,7 @@ class File:
     def __init__(self, row: sqlite3.Row) -> None:
         self.id: int = row["id"]
         self.path: str = row["path"]
+        self.name = self.path.rpartition("/")[2]
         self.stem: str = row["stem"]
         self.role: int = row["role"]
         self.stamp: str = row["stamp"]
@@ -89,6 +89,8 @@ class CodeIndex:
         self.db.row_factory = sqlite3.Row
         try:
             self.facts: dict[str, str] = dict(map(tuple, self.db.execute("SELECT * FROM facts")))
+            self.size = int(self.facts.get("files", 0))
+            self.mean_length = float(self.facts.get("mean length", 1))
         except BaseException:
             self.close()  # or Windows would not let a damaged file be deleted
             raise
@@ -97,9 +99,9 @@ class CodeIndex:
     def close(self) -> None:
         self.db.close()
 
-    @property
-    def size(self) -> int:
-        return int(self.facts.get("files", 0))
+    def begin_snapshot(self) -> None:
+        """Keep later queries from seeing what a refresh commits meanwhile."""
+        self.db.execute("BEGIN")
 
     def count(self, term: str) -> int:
         """In how many files a term occurs."""
@@ -108,26 +110,37 @@ class CodeIndex:
             self._counts[term] = row[0] if row else 0
         return self._counts[term]
 
-    def files(self, where: str, *values: object) -> list[File]:
+    def _files(self, where: str, *values: object) -> list[File]:
         query = f"SELECT * FROM files WHERE length >= 0 AND {where} ORDER BY role, path LIMIT {_MAX_ROWS}"
         return [File(row) for row in self.db.execute(query, values)]
 
-    def by_id(self, ids: Iterable[int]) -> list[File]:
-        return self.files(f"id IN ({','.join(map(str, ids))})")
+    def with_ids(self, ids: Iterable[int]) -> list[File]:
+        return self._files(f"id IN ({','.join(map(str, ids))})")
 
-    def best(self, terms: list[str], priors: tuple[float, ...], limit: int) -> list[File]:
-        """By BM25, scaled by each role's prior."""
+    def with_path(self, path: str) -> File | None:
+        return next(iter(self._files("path = ?", path)), None)
+
+    def with_stem(self, stem: str) -> list[File]:
+        return self._files("stem = ?", stem)
+
+    def in_folder(self, folder_ending: str, stem: str) -> list[File]:
+        return self._files("stem = ? AND '/' || path LIKE ?", stem, f"%/{folder_ending}/{stem}.%")
+
+    def recent_changes(self) -> list[tuple[str, int, str]]:
+        return list(map(tuple, self.db.execute("SELECT path, commits_ago, terms FROM recent ORDER BY rank")))
+
+    def search(self, terms: list[str], priors: tuple[float, ...], limit: int) -> list[File]:
+        """The best files by BM25, scaled by the prior of each file's role."""
         prior = " ".join(f"WHEN {role} THEN {value}" for role, value in enumerate(priors))
         rows = self.db.execute(
             f"SELECT rowid / {ROLES} FROM words WHERE words MATCH ? "
             f"ORDER BY bm25(words, 4, 3, 1) * CASE rowid % {ROLES} {prior} END LIMIT ?",
             (" OR ".join(f'"{term}"' for term in terms), limit),
         )
-        return self.by_id(row[0] for row in rows)
+        return self.with_ids(row[0] for row in rows)
 
-    def text(self, file: File) -> sqlite3.Row:
-        row: sqlite3.Row = self.db.execute("SELECT * FROM texts WHERE id = ?", (file.id,)).fetchone()
-        return row
+    def text(self, file: File) -> tuple[str, str, str]:
+        return tuple(self.db.execute("SELECT names, chunks, postings FROM texts WHERE id = ?", (file.id,)).fetchone())
 
     def definitions(self, name: str) -> list[sqlite3.Row]:
         query = "SELECT * FROM symbols JOIN files ON id = file WHERE folded = ? ORDER BY role, path, start LIMIT ?"
@@ -140,19 +153,19 @@ class CodeIndex:
 
     def users(self, name: str) -> list[File]:
         """The files whose code mentions exactly this name."""
-        return self.files(
+        return self._files(
             "id IN (SELECT id FROM links WHERE id IN (SELECT rowid FROM uses WHERE uses MATCH ? LIMIT 2000) "
             "AND instr(used, ?))",
             f'"{name}"',
             f" {name} ",
         )
 
-    def importers(self, file: int) -> dict[int, int]:
-        return dict(map(tuple, self.db.execute("SELECT importer, kind FROM edges WHERE imported = ?", (file,))))
+    def importers(self, file_id: int) -> dict[int, int]:
+        return dict(map(tuple, self.db.execute("SELECT importer, kind FROM edges WHERE imported = ?", (file_id,))))
 
     def importer_count(self, file: File) -> int:
         query = "SELECT count(*) FROM (SELECT 1 FROM edges WHERE imported = ? LIMIT 50)"
         return int(self.db.execute(query, (file.id,)).fetchone()[0])
 
-    def imported(self, file: int) -> dict[int, int]:
-        return dict(map(tuple, self.db.execute("SELECT imported, kind FROM edges WHERE importer = ?", (file,))))
+    def imported(self, file_id: int) -> dict[int, int]:
+        return dict(map(tuple, self.db.execute("SELECT imported, kind FROM edges WHERE importer = ?", (file_id,))))

@@ -1,17 +1,14 @@
-"""What a file is for, by its path; and which files and folders are not for indexing."""
-
-from __future__ import annotations
+"""Telling from a path whether a file is source, a test or a doc, and which files and folders are not indexed."""
 
 import os
 
 from ctxsieve.core import filetypes, paths
+from ctxsieve.core.filetypes import SOURCE_EXTENSIONS
 
 SOURCE, TEST, DOC, OTHER = range(4)
+PACKAGE_STEMS = ("__init__", "index", "mod")  # such a file stands for its folder
+REEXPORTING_STEMS = (*PACKAGE_STEMS, "lib")
 
-_CODE = frozenset(
-    "py pyi js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy c h cc cpp cxx hh hpp hxx "
-    "cs fs rb php swift m mm dart zig lua ex exs erl hs ml clj r jl pl pm sh bash sql proto graphql tf sol".split()
-)
 _PROSE = frozenset("md mdx markdown rst txt adoc org tex".split())
 _TEST_FOLDERS = frozenset("tests __tests__ spec specs testdata fixtures __mocks__ e2e js_tests cypress".split())
 _SIDE_FOLDERS = frozenset(
@@ -25,11 +22,11 @@ _BINARY = frozenset(
     "png jpg jpeg gif ico webp bmp svg pdf zip gz tgz bz2 xz 7z tar jar war class so dll dylib exe o a pyc wasm mo "
     "woff woff2 ttf otf eot mp3 mp4 wav mov db sqlite sqlite3 bin whl parquet pkl npy snap log".split()
 )
-_SECRET_KINDS = frozenset("pem key p12 pfx jks keystore kdbx ppk tfstate tfvars env".split())
+_SECRET_EXTENSIONS = frozenset("pem key p12 pfx jks keystore kdbx ppk tfstate tfvars env".split())
 _SECRET_NAMES = frozenset(".env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials".split())
 _SECRET_STEMS = frozenset("credentials secrets secret id_rsa id_dsa id_ecdsa id_ed25519 service-account".split())
 # These can be found by name, but their words would only be noise.
-_NOT_READ = frozenset("po pot xlf xliff csv tsv jsonl ndjson geojson ipynb".split())
+_NAME_ONLY = frozenset("po pot xlf xliff csv tsv jsonl ndjson geojson ipynb".split())
 _TRANSLATIONS = frozenset("locale locales i18n l10n translations".split())
 _LEGAL = frozenset("license license.txt license.md copying authors notice".split())
 _PERSONAL_FOLDERS = ("Desktop", "Documents", "Downloads")
@@ -38,7 +35,8 @@ _MIN_ENTRIES = 3
 
 def role_of(path: str) -> int:
     *folders, name = path.lower().split("/")
-    stem, kind = name.rpartition(".")[0], filetypes.extension(name)
+    stem = name.rpartition(".")[0]
+    extension = filetypes.extension(name)
     is_named_test = (
         stem.startswith("test_")
         or stem.endswith(("_test", "_tests", ".test", ".spec", "_spec"))
@@ -49,45 +47,46 @@ def role_of(path: str) -> int:
     in_tests = "test" in folders[:1] or "src/test/" in path or any(f.endswith((".tests", ".test")) for f in folders)
     if is_named_test or in_tests or not _TEST_FOLDERS.isdisjoint(folders):
         return TEST
-    if kind in _PROSE:
+    if extension in _PROSE:
         return DOC
     is_aside = not _SIDE_FOLDERS.isdisjoint(folders[:2]) or name.endswith((".d.ts", ".d.cts", ".d.mts"))
-    return SOURCE if kind in _CODE and not is_aside else OTHER
+    return SOURCE if extension in SOURCE_EXTENSIONS and not is_aside else OTHER
 
 
 def is_skipped(path: str) -> bool:
     """Is it a secret, or vendored, generated or binary?"""
     *folders, name = path.lower().split("/")
-    kind = filetypes.extension(name)
+    extension = filetypes.extension(name)
     is_secret = (
         name in _SECRET_NAMES
-        or kind in _SECRET_KINDS
-        or (name.startswith(".env.") and kind not in ("example", "sample", "template"))
-        or (name.partition(".")[0] in _SECRET_STEMS and kind not in _CODE and kind != "md")
+        or extension in _SECRET_EXTENSIONS
+        or (name.startswith(".env.") and extension not in ("example", "sample", "template"))
+        or (name.partition(".")[0] in _SECRET_STEMS and extension not in SOURCE_EXTENSIONS and extension != "md")
     )
-    return is_secret or kind in _BINARY or not VENDORED.isdisjoint(folders) or filetypes.is_generated(name)
+    return is_secret or extension in _BINARY or not VENDORED.isdisjoint(folders) or filetypes.is_generated(name)
 
 
-def is_read(path: str) -> bool:
-    kind, folders = filetypes.extension(path), path.lower().split("/")[:-1]
+def has_useful_words(path: str) -> bool:
+    extension = filetypes.extension(path)
+    folders = path.lower().split("/")[:-1]
     is_translation = (
-        kind not in _CODE
+        extension not in SOURCE_EXTENSIONS
         and not _TRANSLATIONS.isdisjoint(folders)
         and not {"en", "en-us"} & {*folders, filetypes.name_of(path).partition(".")[0]}
     )
-    return kind not in _NOT_READ and not is_translation and filetypes.name_of(path) not in _LEGAL
+    return extension not in _NAME_ONLY and not is_translation and filetypes.name_of(path) not in _LEGAL
 
 
-def is_too_wide(root: str) -> bool:
-    """Is this the home folder or one above it?"""
+def is_home_or_above(root: str) -> bool:
     return root in paths.ancestors(paths.home()) or root == os.path.dirname(root)
 
 
 def is_indexed_unasked(root: str) -> bool:
-    if is_too_wide(root) or not os.path.isdir(root):
+    """Does the folder look enough like a project for a hook to start indexing it?"""
+    if is_home_or_above(root) or not os.path.isdir(root):
         return False
     home = paths.home()
-    heaps = [os.path.join(home, name) for name in _PERSONAL_FOLDERS]
-    heaps += [os.path.realpath(os.environ.get(name) or "/tmp") for name in ("TMPDIR", "TEMP")]
+    catch_alls = [os.path.join(home, name) for name in _PERSONAL_FOLDERS]
+    catch_alls += [os.path.realpath(os.environ.get(name) or "/tmp") for name in ("TMPDIR", "TEMP")]
     names = [name for name in os.listdir(root) if not name.startswith(".")]
-    return root not in heaps and (len(names) >= _MIN_ENTRIES or any(os.path.isdir(f"{root}/{n}") for n in names))
+    return root not in catch_alls and (len(names) >= _MIN_ENTRIES or any(os.path.isdir(f"{root}/{n}") for n in names))

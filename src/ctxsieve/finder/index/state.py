@@ -1,6 +1,7 @@
-"""When the index is due for a refresh. Empty files in the data folder carry the times, so no database is opened."""
+"""Where a project's code index is, and when it is due for a refresh.
 
-from __future__ import annotations
+The times are those of empty files in the data folder, so that a hook can check them without opening a database.
+"""
 
 import os
 import time
@@ -10,6 +11,10 @@ from ctxsieve.core import database, files, git, paths
 from ctxsieve.core.settings import Settings
 from ctxsieve.finder.index.database import NAME, stamp_at
 from ctxsieve.store.layout import Layout
+
+LOCK = "code.lock"
+_BEGUN = "code.begun"
+_ASKED = "code.asked"
 
 
 class IndexLocation:
@@ -31,38 +36,35 @@ class IndexLocation:
     def rules_stamp(self) -> str:
         return " ".join(stamp_at(file) for file, _ in self._rule_files)
 
-    def denial(self) -> Callable[[str], object]:
+    def deny_check(self) -> Callable[[str], object]:
         from ctxsieve.permissions.read_rules import ReadRules
 
         return ReadRules(self._rule_files, self.root).checker()
 
 
-LOCK = "code.lock"
-_BEGUN, _ASKED = "code.begun", "code.asked"
+def mark_begun(location: IndexLocation) -> None:
+    files.remove(os.path.join(location.folder, _ASKED))
+    files.open_private(os.path.join(location.folder, _BEGUN), "wb").close()
 
 
-def note_begun(site: IndexLocation) -> None:
-    files.remove(os.path.join(site.folder, _ASKED))
-    files.open_private(os.path.join(site.folder, _BEGUN), "wb").close()
-
-
-def ask(site: IndexLocation) -> bool:
-    """Note that a refresh is wanted. False if that was noted a moment ago, so that one is on its way."""
-    path = os.path.join(site.folder, _ASKED)
+def ask(location: IndexLocation) -> bool:
+    """Record a request for a refresh. False if there was one a moment ago, in which case a refresh is on its way."""
+    path = os.path.join(location.folder, _ASKED)
     if 0 <= time.time() - files.modified(path) < 60:
         return False
     files.open_private(path, "wb").close()
     return True
 
 
-def is_due(site: IndexLocation, seconds: float) -> bool:
-    """Has git moved since the last refresh began, or is that longer ago than `seconds`?"""
-    begun, folder = files.modified(os.path.join(site.folder, _BEGUN)), git.git_folder(site.root)
+def is_due(location: IndexLocation, seconds: float) -> bool:
+    """Has git's HEAD moved since the last refresh began, or is that longer ago than `seconds`?"""
+    begun = files.modified(os.path.join(location.folder, _BEGUN))
+    folder = git.git_folder(location.root)
     moved = max(files.modified(os.path.join(folder, name)) for name in ("HEAD", "logs/HEAD"))
     return begun < moved <= time.time() or not 0 <= time.time() - begun < seconds
 
 
-def idle_seconds(site: IndexLocation) -> float:
-    """Since a hook or a tool last wrote to the project's store."""
-    database = Layout(site.folder).database
-    return time.time() - max(files.modified(database), files.modified(f"{database}-wal"))
+def idle_seconds(location: IndexLocation) -> float:
+    """The time since a hook or a tool last wrote to the project's store."""
+    store = Layout(location.folder).database
+    return time.time() - max(files.modified(store), files.modified(f"{store}-wal"))

@@ -1,13 +1,11 @@
-"""Words as the code index knows them: the parts of identifiers, without their endings."""
-
-from __future__ import annotations
+"""Turning text into the index's terms: words and the parts of identifiers, without their endings."""
 
 from functools import lru_cache
 from itertools import chain
 
 from ctxsieve.core import tokens
 
-# Tried in order, once each, where at least this much of the word is left.
+# An ending, its replacement, and how many letters must come before it. The first that fits is used.
 _ENDINGS = (
     *(("ization", "iz", 3), ("isation", "iz", 3), ("ification", "ify", 3), ("ibility", "ibl", 3)),
     *(("ability", "", 4), ("uration", "ur", 4), ("ation", "at", 3), ("ssion", "ss", 3), ("ction", "ct", 3)),
@@ -26,8 +24,8 @@ def stem(token: str) -> str:
         return token
     if token.endswith("s") and not token.endswith(("ss", "us", "is")):
         token = token[:-3] + "y" if token.endswith("ies") and len(token) > 4 else token[:-1]
-    for ending, replacement, least in _ENDINGS if token.endswith(_ANY_ENDING) else ():
-        if token.endswith(ending) and len(token) - len(ending) >= least and token not in _UNINFLECTED:
+    for ending, replacement, min_length in _ENDINGS if token.endswith(_ANY_ENDING) else ():
+        if token.endswith(ending) and len(token) - len(ending) >= min_length and token not in _UNINFLECTED:
             token = token[: -len(ending)] + replacement
             if not replacement and len(token) > 3 and token[-1] == token[-2] and token[-1] not in "lsfz":
                 token = token[:-1]  # logged, logger
@@ -39,7 +37,7 @@ def stem(token: str) -> str:
 
 @lru_cache(maxsize=200_000)
 def word_terms(word: str) -> tuple[str, ...]:
-    """For an identifier, the whole comes first."""
+    """For an identifier, the term for the whole of it comes before those for its parts."""
     is_noise = len(word) > 60 or (word[0].isdigit() and len(word) > 4)
     return () if is_noise else tuple(stem(token) for token in tokens.word_tokens(word) if len(token) > 1)
 

@@ -1,6 +1,4 @@
-"""The languages, as data."""
-
-from __future__ import annotations
+"""The table of languages: their extensions, grammars, queries and resolvers."""
 
 from typing import NamedTuple
 
@@ -9,8 +7,8 @@ class Language(NamedTuple):
     extensions: str
     grammar: str  # module:function
     queries: str  # files in queries/; where two patterns define one name, the earlier wins
-    family: str  # the module here whose `read` reads imports and whose `Links` resolves them
-    rewrite: tuple[str, str] | None = None  # a pattern that the grammar misreads, and what it is given instead
+    family: str  # the module here whose `read` reads imports and whose `Resolver` resolves them
+    rewrite: tuple[str, str] | None = None  # a pattern that the grammar misreads, and its replacement
 
 
 # `class EXPORT Name {` loses its macro.

@@ -1,17 +1,13 @@
 """C#'s `using` and qualified names. An attribute is an import of its class, with no module."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from ctxsieve.finder.languages.lookup import folders_above, join
 from ctxsieve.finder.languages.model import DIRECT, Import
-from ctxsieve.finder.languages.resolvers import MAX_SEGMENTS, PackageLinker
+from ctxsieve.finder.languages.resolvers import MAX_SEGMENTS, PackageResolver
 from ctxsieve.finder.languages.symbols import field, text_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 # A `global using` may stand in any file. These are where it does by convention.
 GLOBAL_USINGS = ("GlobalUsings.cs", "Usings.cs", "Properties/GlobalUsings.cs")
@@ -29,8 +25,8 @@ def read(node: Node) -> Iterator[Import]:
     yield Import(dotted, "*") if is_using and not alias else Import(namespace, name, alias)
 
 
-class Links(PackageLinker):
-    def links(self, path: str) -> Iterator[tuple[str, int]]:
+class Resolver(PackageResolver):
+    def targets(self, path: str) -> Iterator[tuple[str, int]]:
         imports = [*self.tree.imports(path), *self._global_usings(path)]
         parts = self.tree.package(path).split(".")[:MAX_SEGMENTS]
         enclosing = {".".join(parts[:length]) for length in range(len(parts) + 1)}
@@ -44,10 +40,10 @@ class Links(PackageLinker):
         files = list(self.used(path, packages, {i.alias for i in imports}))
         for imported in imports:
             if not imported.module:
-                homes = self.homes("csharp", imported.name)
-                files += [file for package in homes.keys() & packages for file in homes[package]]
+                by_package = self.definitions("csharp", imported.name)
+                files += [file for package in by_package.keys() & packages for file in by_package[package]]
         yield from ((file, DIRECT) for file in files)
 
     def _global_usings(self, path: str) -> list[Import]:
-        file = self.project.first(join(folder, name) for folder in folders_above(path) for name in GLOBAL_USINGS)
+        file = self.lookup.first_file(join(folder, name) for folder in folders_above(path) for name in GLOBAL_USINGS)
         return self.tree.imports(file) if file else []

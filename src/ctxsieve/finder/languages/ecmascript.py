@@ -1,19 +1,15 @@
-"""The imports of JavaScript and TypeScript. One with no module renames something of the file's own for export."""
-
-from __future__ import annotations
+"""The imports of JavaScript and TypeScript. An import with no module exports a local name under another name."""
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from ctxsieve.finder.languages.ecmascript_paths import Specifiers
-from ctxsieve.finder.languages.lookup import Project, folder_of
+from ctxsieve.finder.languages.lookup import Lookup, folder_of
 from ctxsieve.finder.languages.model import Import
-from ctxsieve.finder.languages.resolvers import ModuleLinker
+from ctxsieve.finder.languages.resolvers import ModuleResolver
 from ctxsieve.finder.languages.symbols import field, text_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 
 def read(node: Node) -> Iterator[Import]:
@@ -22,15 +18,17 @@ def read(node: Node) -> Iterator[Import]:
     elif node.type == "variable_declarator":
         yield from _declared(node)
     elif node.type == "assignment_expression":
-        module, target = _argument(node.child_by_field_name("right")), field(node, "left")
+        module = _argument(node.child_by_field_name("right"))
+        target = field(node, "left")
         yield Import(module, "*") if target == "module.exports" else Import(module, "", target.rpartition(".")[2])
     elif node.type == "import_require_clause":
         yield Import(field(node, "source")[1:-1], "", text_of(node.named_child(0)))
     elif exported := field(node, "value"):
         yield Import("", exported, "default")
+    elif module := field(node, "source")[1:-1]:
+        yield from list(_clauses(node, module)) or [Import(module)]
     else:
-        module = field(node, "source")[1:-1]
-        yield from [i for i in _clauses(node, module) if module or i.name != i.alias] or [Import(module)] * bool(module)
+        yield from (clause for clause in _clauses(node, "") if clause.name != clause.alias)
 
 
 def _argument(call: Node | None) -> str:
@@ -41,7 +39,8 @@ def _argument(call: Node | None) -> str:
 
 def _declared(node: Node) -> list[Import]:
     """The imports of `x = require(...)` or `{a, b: c} = require(...)`."""
-    module, target = _argument(node.child_by_field_name("value")), node.children[0]
+    module = _argument(node.child_by_field_name("value"))
+    target = node.children[0]
     if target.type == "identifier":
         return [Import(module, "", text_of(target))]
     found = []
@@ -67,10 +66,10 @@ def _clauses(node: Node, module: str) -> Iterator[Import]:
             yield Import(module, "*")
 
 
-class Links(ModuleLinker):
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
-        self._file = cache(Specifiers(project).file)
+class Resolver(ModuleResolver):
+    def __init__(self, lookup: Lookup) -> None:
+        super().__init__(lookup)
+        self._file = cache(Specifiers(lookup).file)
 
     def locate(self, path: str, imported: Import) -> tuple[str, str]:
         return (self._file(folder_of(path), imported.module) if imported.module else path), imported.name

@@ -1,14 +1,12 @@
 """Which file a JavaScript or TypeScript module specifier names: by path, by tsconfig or by package.json."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any
 
 from ctxsieve.core import jsonc
-from ctxsieve.finder.languages.lookup import Project, folder_of, folders_above, join, nearest, setting
+from ctxsieve.finder.languages.lookup import Lookup, folder_of, folders_above, join, nearest, setting
 from ctxsieve.finder.languages.resolvers import MAX_HOPS
 
 EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".json", ".vue", ".svelte")
@@ -25,8 +23,8 @@ Options = dict[str, tuple[Any, str]]
 
 
 class Specifiers:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
         self._config = cache(self._read_config)
         self._options = cache(self._read_options)
 
@@ -53,10 +51,10 @@ class Specifiers:
         bare, extension = posixpath.splitext(stem)
         files = [stem, *(bare + source for source in COMPILED_FROM.get(extension, ()))]
         files += [base + ending for base in (stem, join(stem.rstrip("/"), "index")) for ending in EXTENSIONS]
-        return self._project.first(files)
+        return self._lookup.first_file(files)
 
     def _above(self, folder: str, *names: str) -> str:
-        return self._project.first(join(above, name) for above in folders_above(f"{folder}/_") for name in names)
+        return self._lookup.first_file(join(above, name) for above in folders_above(f"{folder}/_") for name in names)
 
     def _configured(self, config: str, specifier: str) -> Iterator[str]:
         references = [setting(entry, str, "path") for entry in setting(self._config(config), list, "references")]
@@ -73,13 +71,14 @@ class Specifiers:
                 yield join(root, specifier)
 
     def _read_options(self, path: str, hops: int) -> Options:
-        config, folder = self._config(path), folder_of(path)
+        config = self._config(path)
+        folder = folder_of(path)
         options: Options = {}
         for parent in _strings(config.get("extends")) if hops else ():
             if not (place := (folder, parent) if parent.startswith(".") else self._package(folder, parent)):
-                continue  # it is an installed package's
+                continue  # it extends the config of an installed package
             stem = join(*place)
-            if file := self._project.first((stem, f"{stem}.json", join(stem, "tsconfig.json"))):
+            if file := self._lookup.first_file((stem, f"{stem}.json", join(stem, "tsconfig.json"))):
                 options |= self._options(file, hops - 1)
         for key, kind in (("baseUrl", str), ("paths", dict)):
             if value := setting(config, kind, "compilerOptions", key):
@@ -114,14 +113,14 @@ class Specifiers:
     @cached_property
     def _manifests(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self._project.named("package.json"):
+        for path in self._lookup.named("package.json"):
             if name := setting(self._config(path), str, "name"):
                 found.setdefault(name, []).append(path)
         return found
 
     def _read_config(self, path: str) -> dict[str, Any]:
         try:
-            config = jsonc.loads(self._project.tree.text(path)) if path in self._project.tree.paths else {}
+            config = jsonc.loads(self._lookup.tree.text(path)) if path in self._lookup.tree.paths else {}
         except (ValueError, RecursionError):
             return {}
         return config if isinstance(config, dict) else {}

@@ -1,16 +1,12 @@
 """The imports of Java and Kotlin."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from ctxsieve.finder.languages.model import DIRECT, Import
-from ctxsieve.finder.languages.resolvers import PackageLinker
+from ctxsieve.finder.languages.resolvers import PackageResolver
 from ctxsieve.finder.languages.symbols import text_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 
 def read(node: Node) -> Iterator[Import]:
@@ -26,12 +22,12 @@ def read(node: Node) -> Iterator[Import]:
             yield Import(package, name, names[1] if names[1:] else name)
 
 
-class Links(PackageLinker):
+class Resolver(PackageResolver):
     def reaches(self, path: str, name: str, package: str) -> bool:
         # Java sees Kotlin's top-level functions only through a class.
         return name != "main" and (name[0].isupper() or not path.endswith(".java"))
 
-    def links(self, path: str) -> Iterator[tuple[str, int]]:
+    def targets(self, path: str) -> Iterator[tuple[str, int]]:
         imports = self.tree.imports(path)
         packages = {self.tree.package(path), *(i.module for i in imports if i.name == "*")}
         files = [file for i in imports for file in self.qualified(path, f"{i.module}.{i.name}")]

@@ -1,7 +1,5 @@
 """Look-ups of paths and names in the project."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -9,7 +7,7 @@ from typing import Any
 
 from ctxsieve.core.formatting import common_start
 from ctxsieve.core.text import caseless, composed
-from ctxsieve.finder.languages.model import Tree
+from ctxsieve.finder.languages.model import SourceTree
 
 
 def folder_of(path: str) -> str:
@@ -44,14 +42,14 @@ def setting(config: object, kind: type, *keys: str) -> Any:
     return config if isinstance(config, kind) else kind()
 
 
-class Project:
-    """A tree, with the look-ups that resolvers repeat."""
+class Lookup:
+    """The look-ups in a source tree that all resolvers share."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: SourceTree) -> None:
         self.tree = tree
         self.definers = cache(lambda name: frozenset(tree.definers(name)))
 
-    def first(self, candidates: Iterable[str]) -> str:
+    def first_file(self, candidates: Iterable[str]) -> str:
         """The first candidate that is a file, in either Unicode form, or ""."""
         for path in candidates:
             if path in self.tree.paths:
@@ -64,8 +62,8 @@ class Project:
         """The files with this base name."""
         return [path for path in self._by_name.get(caseless(name), ()) if path.rpartition("/")[2] == name]
 
-    def ending(self, tail: str) -> list[str]:
-        """The files whose last path segments are `tail`; if none, those that are on a system that ignores case."""
+    def ending_in(self, tail: str) -> list[str]:
+        """The files whose last path segments are `tail`; if there are none, those that match when case is ignored."""
         alike = self._by_name.get(caseless(tail.rpartition("/")[2]), ())
         exact = [path for path in alike if f"/{path}".endswith(f"/{tail}")]
         return exact or [path for path in alike if caseless(f"/{path}").endswith(caseless(f"/{tail}"))]

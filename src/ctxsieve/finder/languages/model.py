@@ -1,11 +1,10 @@
-"""What parsing yields, and what resolving asks of the index. Paths are relative to the project, with "/"."""
-
-from __future__ import annotations
+"""The results of parsing, and what resolvers read from the index. Paths are relative to the project, with "/"."""
 
 from collections.abc import Set
 from typing import NamedTuple, Protocol
 
-DIRECT, INDIRECT = 0, 1
+DIRECT = 0  # an edge to the file that an import names
+INDIRECT = 1  # an edge to a file that is reached through a re-export or a further include
 
 
 class Symbol(NamedTuple):
@@ -34,7 +33,7 @@ class Parsed(NamedTuple):
     package: str
 
 
-class Tree(Protocol):
+class SourceTree(Protocol):
     """The indexed project."""
 
     paths: Set[str]

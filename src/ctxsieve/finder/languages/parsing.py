@@ -27,10 +27,12 @@ _DEFINITION = lazy(r"(?m)^(?:[a-z]+ ){0,3}?(function|def|func|fn|fun|class|inter
 # A query's cost in a stretch of broken code grows with the square of its tokens, so a longer one is taken apart.
 MAX_ERROR_WIDTH = 500
 # Some grammars take quadratic time on garbage. A file gets this much processor time, and more by its size.
-SECONDS, SECONDS_PER_MB = 0.5, 10
+SECONDS = 0.5
+SECONDS_PER_MB = 10
 _PIECE_BYTES = 4096
 # Recovering from this many unclosed `<` takes gigabytes, in one step that cannot be stopped.
-_MAX_OPEN, _CLOSER = 300, lazy(rb"[>;{}]|\n\r?\n")
+_MAX_OPEN = 300
+_CLOSER = lazy(rb"[>;{}]|\n\r?\n")
 
 
 def parse(path: str, text: str) -> Parsed | None:
@@ -45,7 +47,7 @@ def parse(path: str, text: str) -> Parsed | None:
         text = re.sub(*rewrite, text)
     source = text.removeprefix("\ufeff").encode("utf-8", "replace")
     if not (tree := _tree(grammar, source)):
-        return Parsed(_salvaged(text, source, set()), [], _words(bytearray(source))[0], "")
+        return Parsed(_plain_definitions(text, source, set()), [], _identifiers(bytearray(source))[0], "")
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(MAX_DEPTH)
 
@@ -53,7 +55,7 @@ def parse(path: str, text: str) -> Parsed | None:
     statements: list[Node] = []
     definitions = []
     packages: list[Node] = []
-    for match in (match for piece in _pieces(tree.root_node) for match in cursor.matches(piece)):
+    for match in (match for piece in _subtrees(tree.root_node) for match in cursor.matches(piece)):
         captures = match[1]
         if "prose" in captures:
             start, end = captures["prose"][0].byte_range
@@ -65,19 +67,19 @@ def parse(path: str, text: str) -> Parsed | None:
         else:
             definitions.append(match)
 
-    references, members = _words(code)
+    references, members = _identifiers(code)
     read = import_module(f"{__package__}.{LANGUAGES[name].family}").read
     imports: dict[Import, None] = dict.fromkeys(found for node in _outermost(statements) for found in read(node))
     listed = {alias: " ".join(sorted(members.get(alias, ()))) for alias in {found.alias for found in imports}}
     completed = [found._replace(members=listed[found.alias]) for found in imports]
     symbols = outline(definitions)
     if tree.root_node.has_error:
-        symbols += _salvaged(code.decode("utf-8", "replace"), source, {symbol.name for symbol in symbols})
+        symbols += _plain_definitions(code.decode("utf-8", "replace"), source, {symbol.name for symbol in symbols})
     return Parsed(symbols, completed, references, _package(packages))
 
 
 def _tree(grammar: Language, source: bytes) -> Tree | None:
-    """None if it takes too long. The parser asks whether to stop, but its lexer only asks for more text."""
+    """None if it takes too long. The lexer never calls the progress callback, so its input is cut off too."""
     from tree_sitter import Parser
 
     if source.count(b"<") > _MAX_OPEN and any(part.count(b"<") > _MAX_OPEN for part in _CLOSER.split(source)):
@@ -88,8 +90,8 @@ def _tree(grammar: Language, source: bytes) -> Tree | None:
     def is_late(*_: object) -> bool:
         return is_parsing and time.thread_time() > end
 
-    def piece(at: int, _: object) -> bytes:
-        return b"" if is_late() else source[at : at + _PIECE_BYTES]
+    def piece(offset: int, _: object) -> bytes:
+        return b"" if is_late() else source[offset : offset + _PIECE_BYTES]
 
     try:
         tree = Parser(grammar).parse(piece, progress_callback=is_late)
@@ -101,16 +103,19 @@ def _tree(grammar: Language, source: bytes) -> Tree | None:
     return tree
 
 
-def _salvaged(code: str, source: bytes, known: set[str]) -> list[Symbol]:
-    """Plain top-level definitions that a grammar loses after something that it cannot read."""
-    lines, found = source.split(b"\n"), []
+def _plain_definitions(code: str, source: bytes, known: set[str]) -> list[Symbol]:
+    """Top-level definitions found by pattern, since a grammar loses those that follow code that it cannot read."""
+    lines = source.split(b"\n")
+    found = []
     names = {match[2]: match[1] for match in _DEFINITION.finditer(code) if match[2] not in known}
     for number, line in enumerate(lines if names else (), 1):
         if (match := _DEFINITION.match(line.decode("utf-8", "replace"))) and names.pop(match[2], None):
-            rest = (at for at in range(number, len(lines)) if lines[at][:1] not in b" \t\r)")
+            rest = (index for index in range(number, len(lines)) if lines[index][:1] not in b" \t\r)")
             end = next(rest, len(lines) - 1)
+            if lines[end].startswith(b"}"):
+                end += 1
             kind = "class" if match[1] in ("class", "interface", "struct") else "function"
-            found.append(Symbol(match[2], kind, number, max(number, end + lines[end].startswith(b"}")), ""))
+            found.append(Symbol(match[2], kind, number, max(number, end), ""))
     return found
 
 
@@ -127,12 +132,12 @@ def _compiled(name: str) -> tuple[Language, Query]:
     return grammar, Query(grammar, patterns)
 
 
-def _pieces(node: Node, depth: int = MAX_DEPTH) -> list[Node]:
+def _subtrees(node: Node, depth: int = MAX_DEPTH) -> list[Node]:
     """The subtrees to query: `node`, or if it holds a long stretch of broken code, those in and around that."""
     if not node.has_error or not depth:
         return [node]
     children = node.named_children
-    pieces = [piece for child in children for piece in _pieces(child, depth - 1)]
+    pieces = [piece for child in children for piece in _subtrees(child, depth - 1)]
     return pieces if pieces != children or (node.is_error and node.child_count > MAX_ERROR_WIDTH) else [node]
 
 
@@ -162,7 +167,7 @@ def _separators() -> bytes:
     return bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_." else 32 for byte in range(256))
 
 
-def _words(code: bytearray) -> tuple[set[str], dict[str, set[str]]]:
+def _identifiers(code: bytearray) -> tuple[set[str], dict[str, set[str]]]:
     """The identifiers in `code`, and for each that starts a dotted name, those that come second."""
     words: set[str] = set()
     members: dict[str, set[str]] = {}

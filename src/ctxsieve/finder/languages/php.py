@@ -1,18 +1,14 @@
 """PHP's `use`, qualified names and `require`. A required file is an import with no name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from ctxsieve.finder.languages.lookup import folders_above, join
 from ctxsieve.finder.languages.model import DIRECT, Import
-from ctxsieve.finder.languages.resolvers import PackageLinker
+from ctxsieve.finder.languages.resolvers import PackageResolver
 from ctxsieve.finder.languages.symbols import field, text_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 
 def read(node: Node) -> Iterator[Import]:
@@ -29,21 +25,22 @@ def read(node: Node) -> Iterator[Import]:
         yield Import(files[-1].lstrip("/"))
 
 
-class Links(PackageLinker):
+class Resolver(PackageResolver):
     def reaches(self, path: str, name: str, package: str) -> bool:
         # From a namespace, functions and constants fall back on the global ones. Classes do not.
         return package == self.tree.package(path) or not name[0].isupper() or name.isupper()
 
-    def links(self, path: str) -> Iterator[tuple[str, int]]:
-        own, imports = self.tree.package(path), self.tree.imports(path)
+    def targets(self, path: str) -> Iterator[tuple[str, int]]:
+        own_namespace = self.tree.package(path)
+        imports = self.tree.imports(path)
         aliases = {i.alias: f"{i.module}\\{i.name}" for i in imports if i.alias}
-        files = list(self.used(path, {own, ""}, aliases.keys()))
+        files = list(self.used(path, {own_namespace, ""}, aliases.keys()))
         for imported in imports:
             if imported.name:
                 first, _, rest = imported.module.partition("\\")
-                start = first and aliases.get(first, f"{own}\\{first}")
+                start = first and aliases.get(first, f"{own_namespace}\\{first}")
                 namespace = "\\".join(filter(None, (start, rest))).strip("\\")
-                files += self.homes("php", imported.name).get(namespace, ())
+                files += self.definitions("php", imported.name).get(namespace, ())
             else:
-                files.append(self.project.first(join(folder, imported.module) for folder in folders_above(path)))
+                files.append(self.lookup.first_file(join(folder, imported.module) for folder in folders_above(path)))
         yield from ((file, DIRECT) for file in files if file)

@@ -1,19 +1,15 @@
 """Python's imports."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.lookup import Project, folder_of, folders_above, join
+from tree_sitter import Node
+
+from ctxsieve.finder.languages.lookup import Lookup, folder_of, folders_above, join
 from ctxsieve.finder.languages.model import Import
-from ctxsieve.finder.languages.resolvers import ModuleLinker
+from ctxsieve.finder.languages.resolvers import ModuleResolver
 from ctxsieve.finder.languages.symbols import field, text_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 SOURCE_FOLDERS = ("src", "lib", "python")
@@ -30,11 +26,12 @@ def read(node: Node) -> Iterator[Import]:
         yield Import(module, "*")
 
 
-class Links(ModuleLinker):
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
-        self._roots, self._holders = cache(self._find_roots), cache(self._find_holders)
-        self._file = cache(lambda stem: project.first((stem + ending).lstrip("/") for ending in ENDINGS))
+class Resolver(ModuleResolver):
+    def __init__(self, lookup: Lookup) -> None:
+        super().__init__(lookup)
+        self._roots = cache(self._find_roots)
+        self._roots_with = cache(self._find_roots_with)
+        self._file = cache(lambda stem: lookup.first_file((stem + ending).lstrip("/") for ending in ENDINGS))
         self._under = cache(lambda root, module: join(root, module.replace(".", "/")))
 
     def locate(self, path: str, imported: Import) -> tuple[str, str]:
@@ -44,7 +41,7 @@ class Links(ModuleLinker):
         elif module.partition(".")[0] in sys.stdlib_module_names:
             roots = []
         else:
-            roots = self._roots(folder_of(path)) + self._holders(module.partition(".")[0])
+            roots = self._roots(folder_of(path)) + self._roots_with(module.partition(".")[0])
         for root in roots:
             stem = self._under(root, module)
             if imported.name and (submodule := self._file(f"{stem}/{imported.name}")):
@@ -59,22 +56,24 @@ class Links(ModuleLinker):
         sources = [join(root, name) for root in above for name in SOURCE_FOLDERS]
         return list(dict.fromkeys([*above, *filter(self._source_roots.__contains__, sources)]))
 
-    def _find_holders(self, name: str) -> list[str]:
+    def _find_roots_with(self, name: str) -> list[str]:
         """The source roots that have a module or a folder of this name."""
         stems = ((root, join(root, name)) for root in self._source_roots)
-        return [root for root, stem in stems if stem in self._folders or self.project.first(stem + e for e in ENDINGS)]
+        return [
+            root for root, stem in stems if stem in self._folders or self.lookup.first_file(stem + e for e in ENDINGS)
+        ]
 
     @cached_property
     def _folders(self) -> set[str]:
-        """Those with Python in or below them."""
+        """The folders with Python files in or below them."""
         folders = {folder_of(path) for path in self.tree.paths if path.endswith((".py", ".pyi"))}
         return {above for folder in folders for above in folders_above(f"{folder}/_")}
 
     @cached_property
     def _source_roots(self) -> dict[str, None]:
         """The folders that the whole project can import from."""
-        homes = {"", *(folder_of(path) for name in MANIFESTS for path in self.project.named(name))}
-        roots = (root for root in self._folders if root in homes or root.rpartition("/")[2] in SOURCE_FOLDERS)
+        projects = {"", *(folder_of(path) for name in MANIFESTS for path in self.lookup.named(name))}
+        roots = (root for root in self._folders if root in projects or root.rpartition("/")[2] in SOURCE_FOLDERS)
         return dict.fromkeys(sorted(root for root in roots if not self._in_package(root)))
 
     def _is_package(self, folder: str) -> bool:

@@ -1,36 +1,39 @@
-"""The three ways in which languages bind files together: modules, packages and includes."""
-
-from __future__ import annotations
+"""Resolving imports to files. Each language's `Resolver` extends the base for modules, packages or includes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Set
 from functools import cache
+from importlib import import_module
 
 from ctxsieve.finder.languages.catalog import family_of
-from ctxsieve.finder.languages.lookup import Project, folder_of
-from ctxsieve.finder.languages.model import DIRECT, INDIRECT, Import
+from ctxsieve.finder.languages.lookup import Lookup, folder_of
+from ctxsieve.finder.languages.model import DIRECT, INDIRECT, Import, SourceTree
 
+# A change to one of these files can change where any import leads.
+CONFIG_FILES = (
+    "tsconfig*.json jsconfig*.json package.json pyproject.toml setup.py setup.cfg go.mod Cargo.toml *Usings.cs".split()
+)
 MAX_HOPS = 8
 MAX_INCLUDE_HOPS = 3
 MAX_SEGMENTS = 16
 MAX_DEFINERS = 100  # a name that more files of one package define leads to none of them
 
 
-class Linker(ABC):
-    def __init__(self, project: Project) -> None:
-        self.project = project
-        self.tree = project.tree
+class BaseResolver(ABC):
+    def __init__(self, lookup: Lookup) -> None:
+        self.lookup = lookup
+        self.tree = lookup.tree
 
     @abstractmethod
-    def links(self, path: str) -> Iterator[tuple[str, int]]:
+    def targets(self, path: str) -> Iterator[tuple[str, int]]:
         """Each file that `path` imports, with DIRECT or INDIRECT. A file may come more than once."""
 
 
-class ModuleLinker(Linker):
+class ModuleResolver(BaseResolver):
     """For languages in which an import names a file, and a file can pass on what it imports."""
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, lookup: Lookup) -> None:
+        super().__init__(lookup)
         self._origins = cache(self._find_origins)
         self.bindings = cache(self._find_bindings)
 
@@ -38,7 +41,7 @@ class ModuleLinker(Linker):
     def locate(self, path: str, imported: Import) -> tuple[str, str]:
         """The file that an import of `path` names, or "", and the name that is left to look up in that file."""
 
-    def links(self, path: str) -> Iterator[tuple[str, int]]:
+    def targets(self, path: str) -> Iterator[tuple[str, int]]:
         for imported in self.tree.imports(path):
             target, name = self.locate(path, imported)
             if target and target != path:
@@ -56,7 +59,7 @@ class ModuleLinker(Linker):
             return []
         seen.add((path, name))
         bindings = self.bindings(path)
-        found = [path] if path in self.project.definers(name) else []
+        found = [path] if path in self.lookup.definers(name) else []
         for imported in bindings.get(name, ()):
             target, original = self.locate(path, imported)
             further = self._follow(target, original, seen, hops - 1) if original else []
@@ -74,12 +77,12 @@ class ModuleLinker(Linker):
         return bindings
 
 
-class PackageLinker(Linker):
+class PackageResolver(BaseResolver):
     """For languages in which a file sees the names of whole packages."""
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
-        self.homes = cache(self._find_homes)
+    def __init__(self, lookup: Lookup) -> None:
+        super().__init__(lookup)
+        self.definitions = cache(self._find_definitions)
 
     def package_of(self, path: str) -> str:
         return self.tree.package(path)
@@ -90,37 +93,38 @@ class PackageLinker(Linker):
 
     def used(self, path: str, packages: Set[str], shadowed: Set[str] = frozenset()) -> Iterator[str]:
         """The files of `packages` that define a name which `path` references, other than the `shadowed` names."""
-        family, folder = family_of(path), folder_of(path)
+        family = family_of(path)
+        folder = folder_of(path)
         for name in self.tree.references(path) - shadowed:
-            homes = self.homes(family, name)
-            for package in homes.keys() & packages:
-                if len(homes[package]) <= MAX_DEFINERS and self.reaches(path, name, package):
-                    # A name of the file's own is shared only with its neighbours, as a partial class is.
-                    own = path in homes[package]
-                    yield from (file for file in homes[package] if not own or folder_of(file) == folder)
+            by_package = self.definitions(family, name)
+            for package in by_package.keys() & packages:
+                if len(by_package[package]) <= MAX_DEFINERS and self.reaches(path, name, package):
+                    # If the file defines the name itself, only files beside it share it, as with a partial class.
+                    own = path in by_package[package]
+                    yield from (file for file in by_package[package] if not own or folder_of(file) == folder)
 
     def qualified(self, path: str, dotted: str) -> list[str]:
         """The files that define the outermost type or function in a dotted name that starts with a package."""
         parts = dotted.split(".", MAX_SEGMENTS)
         for index in range(1, len(parts)):
-            if files := self.homes(family_of(path), parts[index]).get(".".join(parts[:index])):
+            if files := self.definitions(family_of(path), parts[index]).get(".".join(parts[:index])):
                 return files
         return []
 
-    def _find_homes(self, family: str, name: str) -> dict[str, list[str]]:
+    def _find_definitions(self, family: str, name: str) -> dict[str, list[str]]:
         """The files that define `name`, by package."""
-        homes: dict[str, list[str]] = {}
-        for path in self.project.definers(name):
+        by_package: dict[str, list[str]] = {}
+        for path in self.lookup.definers(name):
             if family_of(path) == family:
-                homes.setdefault(self.package_of(path), []).append(path)
-        return homes
+                by_package.setdefault(self.package_of(path), []).append(path)
+        return by_package
 
 
-class IncludeLinker(Linker):
+class IncludeResolver(BaseResolver):
     """For languages in which a file takes in all of another, with all that the other has taken in."""
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, lookup: Lookup) -> None:
+        super().__init__(lookup)
         self.included = cache(lambda path: {self.locate(path, i) for i in self.tree.imports(path)} - {""})
 
     @abstractmethod
@@ -131,7 +135,7 @@ class IncludeLinker(Linker):
         """Whether a use of `name` is likely to mean a top-level definition."""
         return True
 
-    def links(self, path: str) -> Iterator[tuple[str, int]]:
+    def targets(self, path: str) -> Iterator[tuple[str, int]]:
         frontier: set[str] = self.included(path)
         yield from ((file, DIRECT) for file in frontier)
         reached = {path, *frontier}
@@ -140,5 +144,26 @@ class IncludeLinker(Linker):
             reached |= frontier
         for name in filter(self.is_distinctive, self.tree.references(path)):
             # A name that several files define is a namespace or a common word.
-            if len(files := self.project.definers(name) & reached) == 1:
+            if len(files := self.lookup.definers(name) & reached) == 1:
                 yield from ((file, INDIRECT) for file in files)
+
+
+class ImportGraph:
+    """Resolves imports against one state of a tree: it caches, so a changed tree needs a new graph."""
+
+    def __init__(self, tree: SourceTree) -> None:
+        self._lookup = Lookup(tree)
+        self._resolvers: dict[str, BaseResolver] = {}
+
+    def edges(self, path: str) -> dict[str, int]:
+        """The files that `path` imports, each as DIRECT or INDIRECT."""
+        family = family_of(path)
+        if not family:
+            return {}
+        if family not in self._resolvers:
+            self._resolvers[family] = import_module(f"{__package__}.{family}").Resolver(self._lookup)
+        edges: dict[str, int] = {}
+        for target, distance in sorted(self._resolvers[family].targets(path)):
+            if target != path:
+                edges.setdefault(target, distance)
+        return edges

@@ -1,17 +1,13 @@
 """Ruby's `require`, `require_relative`, `load` and `autoload`. A relative module starts with "./"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from ctxsieve.finder.languages.lookup import folder_of, join, nearest
 from ctxsieve.finder.languages.model import Import
-from ctxsieve.finder.languages.resolvers import IncludeLinker
+from ctxsieve.finder.languages.resolvers import IncludeResolver
 from ctxsieve.finder.languages.symbols import field, text_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 LOAD_FOLDERS = ("lib", "test", "spec")
 
@@ -25,12 +21,12 @@ def read(node: Node) -> Iterator[Import]:
             yield Import("./" + name.removeprefix("#{__dir__}/") if relative else name)
 
 
-class Links(IncludeLinker):
+class Resolver(IncludeResolver):
     def locate(self, path: str, imported: Import) -> str:
         name = imported.module.removesuffix(".rb") + ".rb"
         if name.startswith("./"):
-            return self.project.first([join(folder_of(path), name)])
-        files = self.project.ending(name)
+            return self.lookup.first_file([join(folder_of(path), name)])
+        files = self.lookup.ending_in(name)
         return nearest(path, (file for file in files if folder_of(file[: -len(name)]).split("/")[-1] in LOAD_FOLDERS))
 
     def is_distinctive(self, name: str) -> bool:

@@ -1,19 +1,15 @@
 """Rust's `mod`, `use` and paths. A `mod` with a `#[path]` is an import of "./" and that path."""
 
-from __future__ import annotations
-
 import tomllib
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
-from ctxsieve.finder.languages.lookup import Project, folder_of, folders_above, join, nearest, setting
+from tree_sitter import Node
+
+from ctxsieve.finder.languages.lookup import Lookup, folder_of, folders_above, join, nearest, setting
 from ctxsieve.finder.languages.model import Import
-from ctxsieve.finder.languages.resolvers import MAX_SEGMENTS, ModuleLinker
+from ctxsieve.finder.languages.resolvers import MAX_SEGMENTS, ModuleResolver
 from ctxsieve.finder.languages.symbols import field, text_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 ROOT_FILES = ("lib.rs", "main.rs")
 TARGET_FOLDERS = ("bin", "tests", "examples", "benches")
@@ -58,9 +54,10 @@ def _import(node: Node, segments: list[str], alias: str) -> Import:
             if outer.type == "mod_item":
                 inline.insert(0, field(outer, "name"))
             outer = outer.parent
-        rest = segments[segments[0] == "self" :]
+        rest = segments[1:] if segments[0] == "self" else segments
         while inline and rest[:1] == ["super"]:
-            inline, rest = inline[:-1], rest[1:]
+            inline.pop()
+            rest = rest[1:]
         segments = rest if rest[:1] == ["super"] else ["self", *inline, *rest]
     return Import("::".join(segments[:-1]), segments[-1], alias) if segments[1:] else Import(segments[0], "", alias)
 
@@ -74,14 +71,14 @@ def _path_attribute(node: Node) -> str:
     return ""
 
 
-class Links(ModuleLinker):
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+class Resolver(ModuleResolver):
+    def __init__(self, lookup: Lookup) -> None:
+        super().__init__(lookup)
         self._root = cache(self._find_root)
 
     def locate(self, path: str, imported: Import, *, aliased: bool = False) -> tuple[str, str]:
         if imported.module.startswith("./"):
-            return self.project.first([join(folder_of(path), imported.module)]), ""
+            return self.lookup.first_file([join(folder_of(path), imported.module)]), ""
         first, *rest = [*imported.module.split("::"), *filter(None, [imported.name])]
         if first == "crate":
             file = self._root(path)
@@ -104,11 +101,11 @@ class Links(ModuleLinker):
         moved = [join(folder_of(path), i.module) for i in self.bindings(path).get(name, ()) if i.module[:2] == "./"]
         owns_folder = path.rpartition("/")[2] == "mod.rs" or self._root(path) == path
         stem = join(folder_of(path) if owns_folder else path.removesuffix(".rs"), name)
-        return self.project.first([*moved, f"{stem}.rs", f"{stem}/mod.rs"])
+        return self.lookup.first_file([*moved, f"{stem}.rs", f"{stem}/mod.rs"])
 
     def _parent(self, path: str) -> str:
         folder = folder_of(path.removesuffix("/mod.rs"))
-        return self.project.first([join(folder, "mod.rs"), f"{folder}.rs"]) or self._root(path)
+        return self.lookup.first_file([join(folder, "mod.rs"), f"{folder}.rs"]) or self._root(path)
 
     def _find_root(self, path: str) -> str:
         """The file that `crate` means in `path`."""
@@ -122,14 +119,14 @@ class Links(ModuleLinker):
             )
             if path in roots or (holds_targets and folder == folder_of(path)):
                 return path
-            if (root := self.project.first(roots)) or is_package or holds_targets:
+            if (root := self.lookup.first_file(roots)) or is_package or holds_targets:
                 return root or path
         return path
 
     @cached_property
     def _manifests(self) -> dict[str, object]:
         found: dict[str, object] = {}
-        for path in self.project.named("Cargo.toml"):
+        for path in self.lookup.named("Cargo.toml"):
             try:
                 found[folder_of(path)] = tomllib.loads(self.tree.text(path))
             except (ValueError, RecursionError):

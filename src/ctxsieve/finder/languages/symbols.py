@@ -1,7 +1,7 @@
-"""From a query's matches to the definitions that are not local.
+"""Turning a query's matches into the definitions that are not local.
 
 A pattern captures a definition under its kind, with `@name` and perhaps `@parent`. `@scope` is a parent that
-defines nothing, and `@ignored` withholds a name from later patterns. `@local` hides all that is inside a node,
+defines nothing, and `@ignored` hides a name from later patterns. `@local` hides all that is inside a node,
 as functions do, unless that node is also `@open`.
 """
 
@@ -18,6 +18,24 @@ MAX_NAME = 200
 _HIDING = ("function", "method", "local")
 _OWNING = ("class", "type", "scope")
 _VALUES = ("variable", "constant")
+# Nodes that wrap a name in pointers, parameters or qualifiers: the field that leads to the name, or "" for the
+# last child.
+_WRAPPERS = {
+    "array_declarator": "declarator",
+    "function_declarator": "declarator",
+    "generic_type": "type",
+    "init_declarator": "declarator",
+    "parenthesized_declarator": "",
+    "pointer_declarator": "declarator",
+    "pointer_type": "",
+    "qualified_identifier": "name",
+    "reference_declarator": "",
+    "reference_type": "type",
+    "scope_resolution": "name",
+    "scoped_type_identifier": "name",
+    "template_function": "name",
+    "template_type": "name",
+}
 
 
 class _Span(NamedTuple):
@@ -39,7 +57,7 @@ def field(node: Node, name: str) -> str:
 def outline(matches: list[tuple[int, dict[str, list[Node]]]]) -> list[Symbol]:
     """The symbols in `matches`, in the order of the file."""
     symbols = []
-    around: list[tuple[_Span, str]] = []
+    enclosing: list[tuple[_Span, str]] = []
     hiding: _Span | None = None
     for span in _spans(matches):
         # The names of one declaration share its span, and are not inside each other.
@@ -49,16 +67,18 @@ def outline(matches: list[tuple[int, dict[str, list[Node]]]]) -> list[Symbol]:
             hiding = span
         if span.kind in ("local", "ignored"):
             continue
-        while around and (around[-1][0].end <= span.start or around[-1][0][:2] == span[:2]):
-            around.pop()
+        while enclosing and (enclosing[-1][0].end <= span.start or enclosing[-1][0][:2] == span[:2]):
+            enclosing.pop()
         name, parent = _names(span.captures)
         owners = _OWNING + _VALUES if span.kind == "method" else _OWNING
-        parent = parent or next((owner for outer, owner in reversed(around) if outer.kind in owners), "")
-        around.append((span, name))
+        parent = parent or next((owner for outer, owner in reversed(enclosing) if outer.kind in owners), "")
+        enclosing.append((span, name))
         if span.kind != "scope" and name not in ("", "_") and name.isprintable():
             node = span.captures[span.kind][0]
-            first, (last, column) = node.start_point[0] + 1, node.end_point
-            symbols.append(Symbol(name, _kind(span.kind, name, parent), first, max(first, last + (column > 0)), parent))
+            first = node.start_point[0] + 1
+            row, column = node.end_point
+            last = row + 1 if column else row
+            symbols.append(Symbol(name, _kind(span.kind, name, parent), first, max(first, last), parent))
     return symbols
 
 
@@ -71,8 +91,8 @@ def _spans(matches: list[tuple[int, dict[str, list[Node]]]]) -> list[_Span]:
         extent = captures[kind][0].byte_range
         if kind in regions:
             regions[kind].add(extent)
-        elif (place := captures["name"][0].start_byte) not in named:
-            named[place] = _Span(*extent, kind, captures)
+        elif (position := captures["name"][0].start_byte) not in named:
+            named[position] = _Span(*extent, kind, captures)
     spans = [*named.values(), *(_Span(*extent, "local", {}) for extent in regions["local"] - regions["open"])]
     return sorted(spans, key=lambda span: (span.start, -span.end))
 
@@ -85,33 +105,13 @@ def _names(captures: dict[str, list[Node]]) -> tuple[str, str]:
     return name, parent
 
 
-# Nodes that wrap a name in pointers, parameters or qualifiers: the field that leads to the name, or "" for the
-# last child.
-_WRAPPERS = {
-    "array_declarator": "declarator",
-    "function_declarator": "declarator",
-    "generic_type": "type",
-    "init_declarator": "declarator",
-    "parenthesized_declarator": "",
-    "pointer_declarator": "declarator",
-    "pointer_type": "",
-    "qualified_identifier": "name",
-    "reference_declarator": "",
-    "reference_type": "type",
-    "scope_resolution": "name",
-    "scoped_type_identifier": "name",
-    "template_function": "name",
-    "template_type": "name",
-}
-
-
 def _unwrapped(node: Node) -> tuple[str, str]:
     """The bare name in `node`, and the `A` of a C++ `A::name`."""
     qualifier = ""
-    while (way := _WRAPPERS.get(node.type)) is not None:
+    while (field_name := _WRAPPERS.get(node.type)) is not None:
         if node.type == "qualified_identifier":
             qualifier = field(node, "scope").partition("<")[0]
-        inner = node.child_by_field_name(way) if way else next(reversed(node.named_children), None)
+        inner = node.child_by_field_name(field_name) if field_name else next(reversed(node.named_children), None)
         if inner is None:
             return "", ""
         node = inner

@@ -1,21 +1,19 @@
-"""The tags that a prompt may carry, and the prompts that are passed over unread."""
-
-from __future__ import annotations
+"""The directives `[noctx]` and `[fix]`, and the prompts that get no pointers."""
 
 from ctxsieve.core.text import composed
 
-_SHORTEST = 15
+_MIN_LENGTH = 15
 _FIX_PREFIXES = ("fix:", "bug:", "refactor:", "replace:")
 
 
 def is_short(prompt: str) -> bool:
-    """Korean says as much in a third of the characters."""
-    text = composed(prompt.strip()[: 3 * _SHORTEST])
-    return len(text) + 2 * sum("가" <= c <= "힣" for c in text[:_SHORTEST]) < _SHORTEST
+    """A Hangul syllable counts as three characters, since it says about as much."""
+    text = composed(prompt.strip()[: 3 * _MIN_LENGTH])
+    return len(text) + 2 * sum("가" <= c <= "힣" for c in text[:_MIN_LENGTH]) < _MIN_LENGTH
 
 
 def question(prompt: str) -> str:
-    """The prompt without its tags; '' if it is to get no pointers."""
+    """The prompt without its directives; '' for a slash command or with `[noctx]`."""
     text = prompt.strip()
     first = text.split(None, 1)[0] if text else ""
     is_command = first.startswith("/") and first.count("/") == 1 and "." not in first

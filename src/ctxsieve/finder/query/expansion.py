@@ -1,14 +1,11 @@
-"""The words of a prompt: which say nothing, which say little, and what else each may be called in code."""
-
-from __future__ import annotations
+"""Query expansion: stop words, words that say little, synonyms, and English translations of Korean terms."""
 
 import os
 from functools import cache
 
 from ctxsieve.finder.index.stemming import stem
 
-# Never searched for.
-FILLER = frozenset(
+STOP_WORDS = frozenset(
     "a about above actually after again all almost already also am an and another any anyone anything anyway "
     "anywhere are aren around as at away back be because been before being below between bit both btw but by can "
     "cannot cant code codebase could couldn did didn do does doesn doing don done dont down during each either else "
@@ -24,7 +21,7 @@ FILLER = frozenset(
     "will with within without won would wouldn yeah yep yes yet you your happen happens happening live lives "
     "implemented implementation implement defined".split()
 )
-# Searched for, but any conversation about any code is full of them.
+# These are searched for with a lower weight, since any conversation about any code is full of them.
 ROUTINE = frozenset(
     map(
         stem,
@@ -44,46 +41,55 @@ _PARTICLES = ("", *"은 는 이 가 을 를 의 에 로 도 만 과 와 들 랑 
 
 
 @cache
-def _data(name: str) -> str:
+def _word_list(name: str) -> str:
+    """The file's text, in which every line follows a line feed. Searching it is quicker than parsing it."""
     with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8") as file:
         return f"\n{file.read()}"
 
 
 @cache
-def _entries(initial: str) -> dict[str, str]:
-    """The glossary's terms that begin with this syllable."""
-    text, found, at = _data("glossary.txt"), {}, 0
-    while at := text.find(f"\n{initial}", at) + 1:
-        key, _, words = text[at : text.find("\n", at)].partition(" ")
-        found[key] = words
-    return found
+def _glossary(syllable: str) -> dict[str, str]:
+    """The Korean terms that begin with this syllable, and the English words for each."""
+    text = _word_list("glossary.txt")
+    entries = {}
+    start = 0
+    while start := text.find(f"\n{syllable}", start) + 1:
+        term, _, english = text[start : text.find("\n", start)].partition(" ")
+        entries[term] = english
+    return entries
 
 
 def translations(word: str) -> list[list[str]]:
     """For each term in a run of Hangul, its English words. The longest term wins, so particles need no rule."""
     found: list[list[str]] = []
-    at = 0
-    while at < len(word):
-        entries = _entries(word[at])
-        keys = [key for key in entries if word.startswith(key, at)]
-        key = max((key for key in keys if len(key) > 1 or _stands_alone(word, at, bool(found))), key=len, default="")
-        if not key and at:  # the rest is an ending, in which a term would be chance
-            break
-        found += [entries[key].split()] if key else []
-        at += len(key) or 1
+    start = 0
+    while start < len(word):
+        entries = _glossary(word[start])
+        terms = [term for term in entries if word.startswith(term, start)]
+        term = max(terms, key=len, default="")
+        if len(term) > 1 or (term and _stands_alone(word, start, bool(found))):
+            found.append(entries[term].split())
+            start += len(term)
+        elif start:
+            break  # the rest is a grammatical ending, which could match a term only by chance
+        else:
+            start = 1
     return [words for words in found if words]
 
 
-def _stands_alone(word: str, at: int, follows_a_term: bool) -> bool:
-    return (at == 0 or follows_a_term) and word[at + 1 :] in _PARTICLES and word[at:] not in _PARTICLES
+def _stands_alone(word: str, index: int, follows_a_term: bool) -> bool:
+    """Is the syllable at `index` a word of its own, with at most a particle after it?"""
+    return (index == 0 or follows_a_term) and word[index + 1 :] in _PARTICLES and word[index:] not in _PARTICLES
 
 
 def synonyms(term: str) -> list[str]:
-    """The terms that stand on a line with this one."""
-    text, found, at = _data("synonyms.txt"), [], 0
-    while len(term) > 2 and (at := text.find(term.removesuffix("y"), at + 1)) > 0:
-        if text[at - 1] in " \n":
-            line = text[text.rfind("\n", 0, at) + 1 : text.find("\n", at)]
-            group = [] if line.startswith("#") else [stem(word) for word in line.split()]
-            found += group if term in group else []
-    return [each for each in dict.fromkeys(found) if each != term]
+    """The other terms on each line of synonyms.txt that has this one."""
+    text = _word_list("synonyms.txt")
+    found = []
+    start = 0
+    while len(term) > 2 and (start := text.find(term.removesuffix("y"), start + 1)) > 0:
+        if text[start - 1] in " \n":
+            line = text[text.rfind("\n", 0, start) + 1 : text.find("\n", start)]
+            if not line.startswith("#") and term in (group := [stem(word) for word in line.split()]):
+                found += group
+    return [synonym for synonym in dict.fromkeys(found) if synonym != term]

@@ -1,34 +1,35 @@
-"""What a prompt's wording asks for. If a cue is missed or misread, what the prompt names still comes first.
+"""Query intent: what a prompt's wording asks for. If it is misread, what the prompt names still ranks first.
 
-Cues are plain phrases, since compiling them as patterns would take longer than the search.
+The phrases are plain strings, since compiling them as patterns would take longer than the search.
 """
-
-from __future__ import annotations
 
 from ctxsieve.core import tokens
 from ctxsieve.finder.index.stemming import stem
 from ctxsieve.finder.query.prompt import Mention, Prompt
 
+# Directions in the import graph: towards what uses something, towards what it uses, or either way.
 USERS, USED, BOTH = "users", "used", "both"
 
-
-_VERBS = frozenset(
+_USE_VERBS = frozenset(
     "use used using call import depend dependent rely requir referenc includ consum invok instantiat rais need pull "
     "extend inherit load subclass mix drag bring lean".split()
 )
-_ASKS = "who*, what, which, where, list, find, show, every*, any*, all, tell, give"
-_OF_USERS = (
+_REQUESTS = "who*, what, which, where, list, find, show, every*, any*, all, tell, give"
+_ABOUT_USERS = (
     "caller*, call site*, callsite*, usage*, uses of, users of, consumers, dependents, importers, references, refs, "
     "impact*, affect*, blast radius, would break, will break, might break, could break, what breaks, reverse dep*, "
     "unused, dead code, fallout, who, whom, to touch, to update, rename, renaming, implementors, implementations of, "
     "subclasses, safe to delete, safe to remove, "
     "영향, 사용처, 호출처, 호출부, 참조처, 깨지, 깨질, 깨져, 쓰이, 쓰여, 사용되, 호출되, 불리, 안 쓰"
 )
-_OF_USED = "dependencies, deps, imports of, imports in, imports for, s imports, import list, 의존성, 임포트 목록"
-_KO_VERBS = "쓰는, 쓰고, 쓰나, 써, 쓰지, 사용, 호출, 부르, 불러, 참조, 의존, 임포트, import*, 가져, 끌어, 상속, 필요로"
-_KO_NOUNS, _KO_SUBJECT = ("파일", "모듈", "함수", "클래스"), ("이", "가", "은", "는", "에서")
-_KO_DOER = ("누가", "뭐가", "것이", "곳이", "파일이", "모듈이", "함수가", "클래스가", "코드가", "에서")
-_ITSELF = (
+_ABOUT_USED = "dependencies, deps, imports of, imports in, imports for, s imports, import list, 의존성, 임포트 목록"
+_KO_USE_VERBS = (
+    "쓰는, 쓰고, 쓰나, 써, 쓰지, 사용, 호출, 부르, 불러, 참조, 의존, 임포트, import*, 가져, 끌어, 상속, 필요로"
+)
+_KO_NOUNS = ("파일", "모듈", "함수", "클래스")
+_KO_SUBJECT_PARTICLES = ("이", "가", "은", "는", "에서")
+_KO_SUBJECTS = ("누가", "뭐가", "것이", "곳이", "파일이", "모듈이", "함수가", "클래스가", "코드가", "에서")
+_ABOUT_ITSELF = (
     "explain, walk, defin*, implement*, declared, source, open, read, look, review, bug, fix, add, write, refactor, "
     "clean, test*, how, why, what is, what s, what does, safe, mean, work, live*, "
     "정의, 설명, 뭐, 버그, 추가, 수정, 고쳐, 구현, 보여, 봐, 리팩, 테스트, 왜, 어떻게"
@@ -80,48 +81,57 @@ def _has(words: list[str], phrases: str) -> bool:
     return False
 
 
-def _asks(prompt: Prompt) -> bool:
-    return "?" in prompt.text or _has(prompt.words, _ASKS) or _has(prompt.words[:1], "is, are, does")
+def _is_question(prompt: Prompt) -> bool:
+    return "?" in prompt.text or _has(prompt.words, _REQUESTS) or _has(prompt.words[:1], "is, are, does")
 
 
 def direction(prompt: Prompt, mention: Mention) -> str:
     """Which way along the imports the prompt looks from `mention`; '' if it does not."""
     before = tokens.words(prompt.text[max(0, mention.start - 80) : mention.start].lower())
     after = tokens.words(prompt.text[mention.end : mention.end + 100].lower())
-    if _has([*before, "_", *after], _OF_USERS):
+    if _has([*before, "_", *after], _ABOUT_USERS):
         return USERS
-    if _has([*before, "_", *after], _OF_USED):
+    if _has([*before, "_", *after], _ABOUT_USED):
         return USED
     if prompt.is_korean:
-        particle = (
-            next((after[0].removeprefix(noun) for noun in _KO_NOUNS if after[0].startswith(noun)), after[0])
-            if after
-            else ""
-        )
-        # In "X는 누가 호출해" the subject comes later.
-        has_other = _has(after[:2], "어디") or (
-            particle in ("은", "는") and any(w.endswith(_KO_DOER) for w in after[1:4])
-        )
-        is_subject = particle in _KO_SUBJECT and not has_other
-        return (USED if is_subject else USERS) * _has(before + after, _KO_VERBS)
-    # Beside an ordinary word, in a prompt that says much else, the verb is chance.
-    if mention.text.isalpha() and mention.text.islower() and sum(idea.is_subject for idea in prompt.ideas) > 3:
+        return _korean_direction(after) if _has(before + after, _KO_USE_VERBS) else ""
+    # In a prompt that says much else, a verb stands beside an ordinary word by chance.
+    if mention.text.isalpha() and mention.text.islower() and prompt.subject_count > 3:
         return ""
-    ahead, behind = ([at for at, word in enumerate(words) if stem(word) in _VERBS] for words in (after, before[::-1]))
-    if not _asks(prompt):
-        return BOTH * (ahead[:1] == [0])
-    # "what X imports" and "imported by X" look down; "what imports X" and "X is imported" look up.
-    if behind and behind[0] <= 3 and ahead[:1] != [0]:
-        return USED if before[-1 - behind[0]].endswith("ed") and "by" in before[-behind[0] :] else USERS
-    if ahead and (ahead[0] <= 3 or "it" in after[: ahead[0]]):
-        is_passive = after[ahead[0]].endswith("ed") and after[ahead[0]] != "need"
+    return _english_direction(before, after, _is_question(prompt))
+
+
+def _korean_direction(after: list[str]) -> str:
+    """The particle after a name tells whether it is the subject of the verb."""
+    word = after[0] if after else ""
+    particle = next((word.removeprefix(noun) for noun in _KO_NOUNS if word.startswith(noun)), word)
+    # In "X는 누가 호출해" the subject comes later.
+    has_later_subject = particle in ("은", "는") and any(later.endswith(_KO_SUBJECTS) for later in after[1:4])
+    is_subject = particle in _KO_SUBJECT_PARTICLES and not has_later_subject and not _has(after[:2], "어디")
+    return USED if is_subject else USERS
+
+
+def _english_direction(before: list[str], after: list[str], is_question: bool) -> str:
+    """USED for "what X imports" and "imported by X"; USERS for "what imports X" and "X is imported"."""
+    ahead = _words_until_verb(after)
+    behind = _words_until_verb(before[::-1])
+    if not is_question:
+        return BOTH if ahead == 0 else ""
+    if behind is not None and behind <= 3 and ahead != 0:
+        return USED if before[-1 - behind].endswith("ed") and "by" in before[-behind:] else USERS
+    if ahead is not None and (ahead <= 3 or "it" in after[:ahead]):
+        is_passive = after[ahead].endswith("ed") and after[ahead] != "need"
         return USERS if is_passive else USED
-    return BOTH * bool(ahead or behind)
+    return "" if ahead is None and behind is None else BOTH
+
+
+def _words_until_verb(words: list[str]) -> int | None:
+    return next((index for index, word in enumerate(words) if stem(word) in _USE_VERBS), None)
 
 
 def asks_about_the_thing_itself(prompt: Prompt) -> bool:
-    """As opposed to its surroundings."""
-    return _has(prompt.words, _ITSELF) or not (_asks(prompt) or prompt.is_korean)
+    """As opposed to asking about the code around it."""
+    return _has(prompt.words, _ABOUT_ITSELF) or not (_is_question(prompt) or prompt.is_korean)
 
 
 def asks_about_recent_work(prompt: Prompt) -> bool:
@@ -134,7 +144,9 @@ def asks_about_decisions(prompt: Prompt) -> bool:
 
 def search_likelihood(prompt: Prompt) -> int:
     """1 if it is worded as a search for code, -1 if as a chore or a general question, else 0."""
-    return _has(prompt.words, _SEEKS_CODE) - _has(prompt.words, _SEEKS_NO_CODE)
+    if _has(prompt.words, _SEEKS_NO_CODE):
+        return 0 if _has(prompt.words, _SEEKS_CODE) else -1
+    return 1 if _has(prompt.words, _SEEKS_CODE) else 0
 
 
 def is_a_reply(prompt: Prompt) -> bool:
@@ -143,5 +155,5 @@ def is_a_reply(prompt: Prompt) -> bool:
 
 
 def priors(prompt: Prompt) -> tuple[float, ...]:
-    """How likely each role of file is to be meant."""
+    """How likely the user is to mean a source file, a test, a doc and any other file."""
     return 1.0, 0.9 if _has(prompt.words, _ABOUT_TESTS) else 0.4, 1 if _has(prompt.words, _ABOUT_DOCS) else 0.45, 0.55

@@ -1,48 +1,50 @@
-"""From something named, along the import graph."""
+"""Following the import graph from a file or symbol that the prompt names."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-from ctxsieve.finder.index import file_roles
 from ctxsieve.finder.index.database import CodeIndex
+from ctxsieve.finder.index.file_roles import REEXPORTING_STEMS, SOURCE
 from ctxsieve.finder.query import intent
 from ctxsieve.finder.query.named_matches import NamedMatch
 from ctxsieve.finder.query.results import Pointer
 
-_FEW = 2  # with no more neighbours than this, theirs are given too
+_FEW_NEIGHBOURS = 2  # with no more than this, their own neighbours are listed too
 
 
-def neighbours(index: CodeIndex, anchor: NamedMatch, direction: str) -> list[Pointer]:
-    """Breadth first. A score is 1 for a source file next to the anchor, and falls with distance and doubt."""
-    best = max(pointer.score for pointer in anchor.pointers)
-    origins = [pointer.file for pointer in anchor.pointers if pointer.score >= best * 0.8][:3]
+def neighbours(index: CodeIndex, named: NamedMatch, direction: str) -> list[Pointer]:
+    """A source file that is a direct neighbour scores 1. The score falls with distance and with doubt."""
+    origins = [pointer.file for pointer in named.likeliest()]
     ids = [file.id for file in origins]
-    title = anchor.name or origins[0].path.rpartition("/")[2]
     found: list[Pointer] = []
-    if direction != intent.USED:
-        found += _users(index, anchor.name, ids) if anchor.name else _walk(index, ids, True, f"imports {title}")
+    if direction != intent.USED and named.symbol:
+        found += _users(index, named.symbol, ids)
+    elif direction != intent.USED:
+        found += _walk(index, ids, index.importers, f"imports {origins[0].name}")
     if direction != intent.USERS:
-        found += _walk(index, ids, False, f"imported by {origins[0].path.rpartition('/')[2]}")
+        found += _walk(index, ids, index.imported, f"imported by {origins[0].name}")
     for pointer in found:
-        is_barrel = pointer.file.stem in ("__init__", "index", "mod", "lib")
-        pointer.score *= (1 if pointer.file.role == file_roles.SOURCE else 0.45) * (0.98 if is_barrel else 1)
+        reexport_factor = 0.98 if pointer.file.stem in REEXPORTING_STEMS else 1
+        pointer.score *= (1 if pointer.file.role == SOURCE else 0.45) * reexport_factor
     return [pointer for pointer in found if pointer.file.id not in ids]
 
 
 def _users(index: CodeIndex, name: str, definers: list[int]) -> list[Pointer]:
-    """Those that mention the name. If they do not import its file, it may be another thing of that name."""
-    importers = {each for definer in definers for each in index.importers(definer)}
+    """The files that mention the name. One that does not import its definition may mean something else by it."""
+    importers = {importer for definer in definers for importer in index.importers(definer)}
+    is_unique = len({row["file"] for row in index.definitions(name)}) == 1 and not name.isalpha()
+    unimported_score = 0.9 if is_unique else 0.7
     files = index.users(name)
-    doubt = 0.9 if len({row["file"] for row in index.definitions(name)}) == 1 and not name.isalpha() else 0.7
-    return [Pointer(file, 1.0 if file.id in importers else doubt, f"uses {name}") for file in files]
+    return [Pointer(file, 1.0 if file.id in importers else unimported_score, f"uses {name}") for file in files]
 
 
-def _walk(index: CodeIndex, origins: list[int], upward: bool, why: str) -> list[Pointer]:
-    step = index.importers if upward else index.imported
-    near = {each: kind for origin in origins for each, kind in step(origin).items()}
+def _walk(index: CodeIndex, origins: list[int], edges_of: Callable[[int], dict[int, int]], why: str) -> list[Pointer]:
+    near = {file_id: is_indirect for origin in origins for file_id, is_indirect in edges_of(origin).items()}
     # The far end of a re-export counts for less than the file that the import names.
-    found = [Pointer(file, 0.6 if near[file.id] else 1.0, why) for file in index.by_id(near)]
-    sources = [pointer.file for pointer in found if pointer.file.role == file_roles.SOURCE]
-    for via in sources if len(sources) <= _FEW else ():
-        further = index.by_id(each for each, kind in step(via.id).items() if each not in near and not kind)
-        found += [Pointer(file, 0.35, f"{why}, through {via.path.rpartition('/')[2]}") for file in further]
+    found = [Pointer(file, 0.6 if near[file.id] else 1.0, why) for file in index.with_ids(near)]
+    sources = [pointer.file for pointer in found if pointer.file.role == SOURCE]
+    if len(sources) <= _FEW_NEIGHBOURS:
+        for via in sources:
+            direct = {file_id for file_id, is_indirect in edges_of(via.id).items() if not is_indirect}
+            further = index.with_ids(direct - near.keys())
+            found += [Pointer(file, 0.35, f"{why}, through {via.name}") for file in further]
     return found

@@ -1,6 +1,4 @@
-"""Reading a prompt: the names and places in it, the ideas to search for, and what kind of answer it wants."""
-
-from __future__ import annotations
+"""Parsing a prompt into the names that it mentions and the terms to search for."""
 
 from itertools import pairwise
 
@@ -11,12 +9,14 @@ from ctxsieve.finder.index.stemming import stem, word_terms
 from ctxsieve.finder.query import expansion
 
 MAX_CHARACTERS = 6000  # of a longer prompt, both ends are read
-_MAX_IDEAS, _MAX_MENTIONS = 40, 60
-_SYNONYM, _ROUTINE = 0.5, 0.55
+_MAX_TERMS = 40
+_MAX_MENTIONS = 60
+_SYNONYM_WEIGHT = 0.5
+_ROUTINE_WEIGHT = 0.55
 _URL = lazy(r"https?://\S+")
 _MENTION = lazy(r"(?a)[.@~/\\]{0,4}[A-Za-z_$][\w$]*(?:(?:::|->|[./\\-]|#(?!L\d))[/\\.]{0,4}[\w$]+)*")
 _LINE = lazy(r'(?a)(?:", line |:|\(| line |#L)(\d{1,6})')
-_KINDS = tuple(
+_SYMBOL_KINDS = tuple(
     "function func method class struct type interface trait enum module hook component variable constant helper "
     "decorator macro 함수 메서드 메소드 클래스 구조체 타입 모듈 인터페이스".split()
 )
@@ -25,23 +25,21 @@ _KINDS = tuple(
 class Mention:
     """A run of characters that may name a symbol, a module or a file."""
 
-    def __init__(self, text: str, start: int, end: int) -> None:
-        self.text, self.start, self.end = text, start, end
-        self.line = 0
-        self.is_code = False  # it is spelt or marked as no ordinary word is
+    def __init__(self, text: str, span: tuple[int, int], line: int, is_code: bool) -> None:
+        self.text = text
+        self.start, self.end = span
+        self.line = line  # the 12 of `cart.py:12`, or 0
+        self.is_code = is_code  # its spelling or the text around it shows that it is no ordinary word
 
 
 class QueryTerm:
-    """One word of the prompt, as the terms that may stand for it and the weight of each."""
+    """One word of the prompt. Its variants are the index's terms that may stand for it, each with a weight."""
 
-    def __init__(self, terms: dict[str, float], is_routine: bool = False) -> None:
-        self.terms = {term: weight * (_ROUTINE if is_routine else 1) for term, weight in terms.items()}
+    def __init__(self, variants: dict[str, float], is_routine: bool, is_derived: bool = False) -> None:
+        self.variants = {term: weight * (_ROUTINE_WEIGHT if is_routine else 1) for term, weight in variants.items()}
         self.is_routine = is_routine
-        self.is_derived = False  # a part of a name, two words joined, or Korean as it stands
-
-    @property
-    def is_subject(self) -> bool:
-        return not (self.is_routine or self.is_derived)
+        # A derived term is a part of an identifier, two words joined, or untranslated Korean.
+        self.is_subject = not (is_routine or is_derived)
 
 
 class Prompt:
@@ -50,57 +48,66 @@ class Prompt:
             text = f"{text[: MAX_CHARACTERS // 2]}\n{text[-MAX_CHARACTERS // 2 :]}"
         text = composed(text).replace("’", "'")
         self.text = _URL.sub(" ", text) if "://" in text else text
-        self._hangul = [] if text.isascii() else "".join(c if "가" <= c <= "힣" else " " for c in self.text).split()
-        self.is_korean = bool(self._hangul)
+        hangul = [] if text.isascii() else "".join(c if "가" <= c <= "힣" else " " for c in self.text).split()
+        self.is_korean = bool(hangul)
         self.words = [word.lower() for word in tokens.words(self.text)]
-        self.mentions = self._mentions()
-        self.ideas = self._ideas()
+        self.mentions = _mentions(self.text)
+        self.query_terms = _query_terms(self.text, hangul)
+        self.subject_count = sum(term.is_subject for term in self.query_terms)
 
-    def _mentions(self) -> list[Mention]:
-        found, text = [], self.text
-        for match in _MENTION.finditer(text):
-            name, start, end = match[0], match.start(), match.end()
-            mention = Mention(name, start, end)
-            if "." in name and (line := _LINE.match(text, end)):
-                mention.line = int(line[1])
-            is_marked = text[start - 1 : start] == "`" or text[end : end + 1] == "("
-            is_plain = name.replace("-", "").isalpha() and (name[1:].islower() or name.isupper() or len(name) == 1)
-            if is_plain and not is_marked and (name.lower() in expansion.FILLER or name.lower() in _KINDS):
-                continue
-            mention.is_code = is_marked or not is_plain or self._is_called_code(start, end)
-            found.append(mention)
-        return sorted(found, key=lambda mention: not mention.is_code)[:_MAX_MENTIONS]
 
-    def _is_called_code(self, start: int, end: int) -> bool:
-        after, before = self.text[end : end + 14].lstrip("`'\" ").split()[:1], self.text[:start][-14:].split()[-1:]
-        return any(
-            word.rstrip(".,?!") in _KINDS or (not word.isascii() and word.startswith(_KINDS)) for word in after + before
-        )
+def _mentions(text: str) -> list[Mention]:
+    found = []
+    for match in _MENTION.finditer(text):
+        name = match[0]
+        start, end = match.span()
+        is_marked = text[start - 1 : start] == "`" or text[end : end + 1] == "("
+        is_plain = name.replace("-", "").isalpha() and (name[1:].islower() or name.isupper() or len(name) == 1)
+        is_code = is_marked or not is_plain
+        if is_code or not (name.lower() in expansion.STOP_WORDS or name.lower() in _SYMBOL_KINDS):
+            line = _LINE.match(text, end) if "." in name else None
+            is_code = is_code or _is_beside_a_kind(text, start, end)
+            found.append(Mention(name, match.span(), int(line[1]) if line else 0, is_code))
+    return sorted(found, key=lambda mention: not mention.is_code)[:_MAX_MENTIONS]
 
-    def _ideas(self) -> list[QueryTerm]:
-        ideas: dict[str, QueryTerm] = {}
-        derived: dict[str, float] = {}
-        words = tokens.words(
-            "".join(" " if "가" <= c <= "힣" else c for c in self.text) if self.is_korean else self.text
-        )
-        for word in words:
-            if word.lower() not in expansion.FILLER and (terms := word_terms(word)):
-                others = expansion.synonyms(terms[0]) if len(terms) == 1 and len(ideas) < 12 else []
-                weights = dict.fromkeys(others, _SYNONYM) | {terms[0]: 1.0}
-                ideas.setdefault(terms[0], QueryTerm(weights, terms[0] in expansion.ROUTINE or word.isdigit()))
-                derived |= {part: 0.6 for part in terms[1:] if part not in expansion.FILLER}
-        english = [word.lower() for word in words]
-        for run in self._hangul:
-            for meanings in expansion.translations(run):
-                weights = {stem(word): 1 - 0.1 * place for place, word in reversed([*enumerate(meanings)])}
-                ideas.setdefault(stem(meanings[0]), QueryTerm(weights, stem(meanings[0]) in expansion.ROUTINE))
-                english.append(meanings[0])
-            derived |= dict.fromkeys([run[:2], run[1:3]][: len(run) - 1], 0.6)  # for comments and docs in Korean
-        for first, second in pairwise(english[:40]):
-            if first not in expansion.FILLER and second not in ("a", "s"):
-                derived.setdefault(stem((first + second).replace("_", "")), 0.7)
-        found = list(ideas.values())[:_MAX_IDEAS]
-        for term, weight in [pair for pair in derived.items() if pair[0] not in ideas][:_MAX_IDEAS]:
-            found.append(QueryTerm({term: weight}, term in expansion.ROUTINE))
-            found[-1].is_derived = True
-        return found
+
+def _is_beside_a_kind(text: str, start: int, end: int) -> bool:
+    """As `total` is in "the total method"."""
+    beside = text[:start][-14:].split()[-1:] + text[end : end + 14].lstrip("`'\" ").split()[:1]
+    return any(
+        word.rstrip(".,?!") in _SYMBOL_KINDS or (not word.isascii() and word.startswith(_SYMBOL_KINDS))
+        for word in beside
+    )
+
+
+def _query_terms(text: str, hangul: list[str]) -> list[QueryTerm]:
+    """The prompt's own words and the translations of its runs of Hangul, then the terms derived from those."""
+    words = tokens.words("".join(" " if "가" <= c <= "힣" else c for c in text) if hangul else text)
+    found, derived = _english_terms(words)
+    english = [word.lower() for word in words]
+    for run in hangul:
+        for meanings in expansion.translations(run):
+            weights = {stem(word): 1 - 0.1 * rank for rank, word in reversed([*enumerate(meanings)])}
+            found.setdefault(stem(meanings[0]), QueryTerm(weights, stem(meanings[0]) in expansion.ROUTINE))
+            english.append(meanings[0])
+        derived |= dict.fromkeys([run[:2], run[1:3]][: len(run) - 1], 0.6)  # for comments and docs in Korean
+    for first, second in pairwise(english[:40]):  # "check out" finds `checkout`
+        if first not in expansion.STOP_WORDS and second not in ("a", "s"):
+            derived.setdefault(stem((first + second).replace("_", "")), 0.7)
+    new = [term for term in derived if term not in found][:_MAX_TERMS]
+    extra = [QueryTerm({term: derived[term]}, term in expansion.ROUTINE, is_derived=True) for term in new]
+    return list(found.values())[:_MAX_TERMS] + extra
+
+
+def _english_terms(words: list[str]) -> tuple[dict[str, QueryTerm], dict[str, float]]:
+    """A query term for each word, by its stem; and a weight for each part of an identifier."""
+    found: dict[str, QueryTerm] = {}
+    part_weights: dict[str, float] = {}
+    for word in words:
+        if word.lower() not in expansion.STOP_WORDS and (terms := word_terms(word)):
+            whole, *parts = terms
+            synonyms = expansion.synonyms(whole) if not parts and len(found) < 12 else []
+            weights = dict.fromkeys(synonyms, _SYNONYM_WEIGHT) | {whole: 1.0}
+            found.setdefault(whole, QueryTerm(weights, whole in expansion.ROUTINE or word.isdigit()))
+            part_weights |= {part: 0.6 for part in parts if part not in expansion.STOP_WORDS}
+    return found, part_weights

@@ -1,104 +1,127 @@
-"""Ranking files by a prompt's ideas. Full-text search picks the candidates, and each is then looked at closely."""
-
-from __future__ import annotations
+"""Ranking files by a prompt's terms. Full-text search picks the candidates, and each is then scored in detail."""
 
 from math import log
 
 from ctxsieve.finder.index.database import FIRST_CHUNK, CodeIndex, File
+from ctxsieve.finder.index.file_roles import PACKAGE_STEMS
 from ctxsieve.finder.index.stemming import terms
 from ctxsieve.finder.query.prompt import QueryTerm
 
-_CANDIDATES, _IDEAS, _TERMS = 20, 13, 14
-_POSTINGS = 2500  # time follows the rows matched, so the commonest terms do not help to pick candidates
-_K, _B = 2.0, 0.6
-_NAMES, _PATH = 1.5, 3.0
-_CHUNK, _STEM, _IMPORTED, _DECLARES = 0.6, 0.5, 0.03, 0.7
+_MAX_CANDIDATES = 20
+_MAX_SCORED_TERMS = 13
+_MAX_SEARCHED_TERMS = 14
+_MAX_POSTINGS = 2500  # a search takes time for each row that matches, so the commonest terms are left out of it
+_K1, _B = 2.0, 0.6  # the parameters of BM25
 
 
 class Match:
-    def __init__(self, file: File) -> None:
-        self.file, self.score = file, 0.0
-        self.start = self.end = 0
-        self.symbol = ""
-        self.met: list[QueryTerm] = []  # those that its best chunk, or its path, has
-        self.is_named = False  # the file, or a symbol in it, is named for the prompt's subject
+    """How well one file fits the prompt, and which of its chunks fits best."""
+
+    def __init__(self, index: CodeIndex, file: File, query: dict[QueryTerm, dict[str, float]], prior: float) -> None:
+        self.file = file
+        self.is_named = False  # the file, or a symbol in it, is named after the prompt's subject
+        self._symbol_terms, chunks, self._postings = index.text(file)
+        folder = file.path.rpartition("/")[0]
+        name = folder.rpartition("/")[2] if file.stem in PACKAGE_STEMS else file.name.rpartition(".")[0]
+        self._name_terms = terms(name)
+        self._path_terms = {*terms(folder), *self._name_terms}
+        self._length_norm = 1 - _B + _B * file.length / index.mean_length
+
+        text_score = name_score = 0.0
+        chunk_scores: dict[str, float] = {}  # by the character that stands for the chunk
+        in_name: list[QueryTerm] = []
+        in_chunks: dict[QueryTerm, dict[str, float]] = {}
+        for term, weights in query.items():
+            by_text, by_name, in_chunks[term] = self._score_term(term, weights)
+            text_score += by_text
+            if by_name:
+                name_score += by_name
+                in_name.append(term)
+            for chunk, score in in_chunks[term].items():
+                chunk_scores[chunk] = chunk_scores.get(chunk, 0.0) + score
+
+        best = max(sorted(chunk_scores), key=chunk_scores.__getitem__, default="")
+        # The query terms that the file's name or its best chunk has.
+        self.terms = [term for term in query if term in in_name or best in in_chunks[term]]
+        description = chunks.split("\n")[ord(best) - FIRST_CHUNK] if best else "0 0 "
+        start, end, self.symbol = description.split(" ", 2)
+        self.start, self.end = int(start), int(end)
+        # The terms of an identifier are the whole of it, then its parts.
+        name_coverage = min(1.0, len(in_name) / max(1, len(self._name_terms) - 1))
+        score = text_score + 0.6 * chunk_scores.get(best, 0.0) + 0.5 * name_score * (1 + name_coverage)
+        if file.only_declares:
+            score *= 0.7
+        self.score = score * prior * (1 + 0.03 * log(1 + index.importer_count(file)))
+
+    def _score_term(self, term: QueryTerm, weights: dict[str, float]) -> tuple[float, float, dict[str, float]]:
+        """The best score of any variant of `term` in the whole file, in the file's name, and in each chunk."""
+        by_text = by_name = 0.0
+        by_chunk: dict[str, float] = {}
+        for variant, weight in weights.items():
+            uses = self._uses(variant)
+            if not uses and variant not in self._path_terms and variant not in self.file.stem:
+                continue
+            is_in_name = self._name_has(variant)
+            in_symbols = self._symbol_terms.count(f" {variant} ") if uses else 0
+            path_bonus = 3.0 if is_in_name or variant in self._path_terms else 0.0
+            frequency = len(uses) / self._length_norm + path_bonus + 1.5 * min(2, in_symbols)
+            by_text = max(by_text, weight * frequency * (_K1 + 1) / (frequency + _K1))
+            if is_in_name:
+                by_name = max(by_name, weight)
+            if term.is_subject and (in_symbols or variant in self._name_terms):
+                self.is_named = True
+            for chunk in set(uses):
+                score = weight * (0.7 + 0.3 * uses.count(chunk))
+                if chunk not in by_chunk or score > by_chunk[chunk]:
+                    by_chunk[chunk] = score
+        return by_text, by_name, by_chunk
+
+    def _uses(self, term: str) -> str:
+        """For each use of `term`, the character that stands for its chunk."""
+        start = self._postings.find(f"\n{term} ")
+        return self._postings[start + len(term) + 2 : self._postings.find("\n", start + 1)] if start >= 0 else ""
+
+    def _name_has(self, term: str) -> bool:
+        """A name without separators, such as `ratelimiter`, has the terms near its two ends."""
+        stem = self.file.stem
+        return term in self._name_terms or (len(term) > 3 and (stem.startswith(term) or term in stem[-len(term) - 3 :]))
 
 
 class Ranker:
-    def __init__(self, index: CodeIndex, ideas: list[QueryTerm], priors: tuple[float, ...]) -> None:
-        self._index, self._priors = index, priors
-        self._mean = float(index.facts.get("mean length", 1))
-        weighted = ((idea, self._weigh(idea)) for idea in ideas)
-        self.weights = {idea: weights for idea, weights in weighted if weights}
-        rarest = sorted(self.weights, key=lambda idea: -max(self.weights[idea].values()))[:_IDEAS]
-        self._telling = {idea: self.weights[idea] for idea in rarest}
-        self._starts = {term: f"\n{term} " for weights in self._telling.values() for term in weights}  # of postings
+    def __init__(self, index: CodeIndex, query_terms: list[QueryTerm], priors: tuple[float, ...]) -> None:
+        self._index = index
+        self._priors = priors
+        # Only the terms and variants that occur in the project have weights.
+        self.weights = {term: weights for term in query_terms if (weights := self._weigh(term))}
+        rarest = sorted(self.weights, key=lambda term: -max(self.weights[term].values()))[:_MAX_SCORED_TERMS]
+        self._query = {term: self.weights[term] for term in rarest}
 
-    def _weigh(self, idea: QueryTerm) -> dict[str, float]:
-        counts = {term: count for term in idea.terms if (count := self._index.count(term))}
-        rarity = {term: log(1 + (self._index.size - count + 0.5) / (count + 0.5)) for term, count in counts.items()}
-        # A rare synonym says no more than the word itself.
-        most = next((rarity[term] for term in counts if idea.terms[term] == max(idea.terms.values())), 99.0)
-        return {term: idea.terms[term] * min(rarity[term], 1.2 * most) for term in counts}
+    def _weigh(self, term: QueryTerm) -> dict[str, float]:
+        """Each variant's weight, times its inverse document frequency."""
+        counts = {variant: count for variant in term.variants if (count := self._index.count(variant))}
+        idf = {variant: log(1 + (self._index.size - count + 0.5) / (count + 0.5)) for variant, count in counts.items()}
+        # A rare synonym says little more than the word itself.
+        main_idf = next((idf[variant] for variant in idf if term.variants[variant] == max(term.variants.values())), 99)
+        return {variant: term.variants[variant] * min(idf[variant], 1.2 * main_idf) for variant in idf}
 
-    def is_everywhere(self, idea: QueryTerm) -> bool:
-        """Is it in so many files that it meets other words by chance?"""
-        own = max(self.weights[idea], key=idea.terms.__getitem__)
-        return self._index.count(own) > max(60, self._index.size / 5)
+    def is_common(self, term: QueryTerm) -> bool:
+        """Is it in so many files that it occurs beside other terms by chance?"""
+        main = max(self.weights[term], key=term.variants.__getitem__)
+        return self._index.count(main) > max(60, self._index.size / 5)
+
+    def topic(self) -> set[str]:
+        return {variant for term in self.weights if not term.is_routine for variant in term.variants}
 
     def ranked(self) -> list[Match]:
-        weights = {term: weight for each in self._telling.values() for term, weight in each.items()}
-        chosen, room = list[str](), _POSTINGS
-        for term in sorted(weights, key=lambda term: (-weights[term], term))[:_TERMS]:
-            if (room := room - self._index.count(term)) >= 0 or not chosen:
-                chosen.append(term)
-        files = self._index.best(chosen, self._priors, _CANDIDATES) if chosen else []
+        weights = {variant: weight for variants in self._query.values() for variant, weight in variants.items()}
+        searched: list[str] = []
+        postings = 0
+        for variant in sorted(weights, key=lambda variant: (-weights[variant], variant))[:_MAX_SEARCHED_TERMS]:
+            postings += self._index.count(variant)
+            if postings <= _MAX_POSTINGS or not searched:
+                searched.append(variant)
+        files = self._index.search(searched, self._priors, _MAX_CANDIDATES) if searched else []
         return sorted(map(self.match, files), key=lambda match: (-match.score, match.file.path))
 
     def match(self, file: File) -> Match:
-        match, text = Match(file), self._index.text(file)
-        postings, names, stem = text["postings"], text["names"], file.stem
-        folder, _, name = file.path.rpartition("/")
-        own = terms(folder.rpartition("/")[2] if file.stem in ("__init__", "index", "mod") else name.rpartition(".")[0])
-        in_path, parts = {*terms(folder), *own}, own[1:] or own
-        norm = 1 - _B + _B * file.length / self._mean
-        chunks: dict[str, float] = {}
-        seen: dict[QueryTerm, str] = {}
-        whole = named = covered = 0.0
-        for idea, weights in self._telling.items():
-            best = in_name = 0.0
-            in_chunks: dict[str, float] = {}
-            for term, weight in weights.items():
-                at = postings.find(self._starts[term])
-                if at < 0 and term not in in_path and term not in stem:
-                    continue
-                marks = postings[at + len(term) + 2 : postings.find("\n", at + 1)] if at >= 0 else ""
-                is_in_name = term in own or (
-                    term in stem and len(term) > 3 and (stem.startswith(term) or term in stem[-len(term) - 3 :])
-                )
-                in_names = names.count(f" {term} ") if marks else 0
-                uses = len(marks) / norm + _PATH * (is_in_name or term in in_path) + _NAMES * min(2, in_names)
-                if (value := weight * uses * (_K + 1) / (uses + _K)) > best:
-                    best = value
-                if is_in_name:
-                    in_name = max(in_name, weight)
-                if (in_names or term in own) and idea.is_subject:
-                    match.is_named = True
-                for mark in set(marks):
-                    value = weight * (0.7 + 0.3 * marks.count(mark))
-                    if mark not in in_chunks or value > in_chunks[mark]:
-                        in_chunks[mark] = value
-            for mark, value in in_chunks.items():
-                chunks[mark] = chunks.get(mark, 0.0) + value
-            whole, named, covered = whole + best, named + in_name, covered + bool(in_name)
-            if in_name or in_chunks:
-                seen[idea] = "" if in_name else "".join(in_chunks)
-        mark = max(sorted(chunks), key=chunks.__getitem__, default="")
-        match.met = [idea for idea, marks in seen.items() if not marks or (mark and mark in marks)]
-        if mark:
-            start, end, match.symbol = text["chunks"].split("\n")[ord(mark) - FIRST_CHUNK].split(" ", 2)
-            match.start, match.end = int(start), int(end)
-        score = whole + _CHUNK * chunks.get(mark, 0.0) + _STEM * named * (1 + min(1.0, covered / max(1, len(parts))))
-        score *= _DECLARES if file.only_declares else 1
-        match.score = score * self._priors[file.role] * (1 + _IMPORTED * log(1 + self._index.importer_count(file)))
-        return match
+        return Match(self._index, file, self._query, self._priors[file.role])

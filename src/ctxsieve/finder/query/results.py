@@ -1,17 +1,21 @@
-"""What the finder answers."""
-
-from __future__ import annotations
+"""The result of a search: pointers to code, and the kind of question that they answer."""
 
 from ctxsieve.finder.index.database import File
 
-SYMBOL, CONCEPT, CONTEXT, HISTORY = "EXPLICIT_SYMBOL", "SEMANTIC_CONCEPT", "IMPLICIT_CONTEXT", "TEMPORAL_HISTORY"
+SYMBOL = "EXPLICIT_SYMBOL"  # the prompt names a symbol or a file
+CONCEPT = "SEMANTIC_CONCEPT"  # it describes the code
+CONTEXT = "IMPLICIT_CONTEXT"  # it asks what uses something, or what that uses
+HISTORY = "TEMPORAL_HISTORY"  # it asks about recent work
 NONE = "NONE"
 
 
 class Pointer:
     def __init__(self, file: File, score: float, why: str, start: int = 0, end: int = 0, symbol: str = "") -> None:
-        self.file, self.score, self.why = file, score, why
-        self.start, self.end, self.symbol = start, end, symbol  # no start means the whole file
+        self.file = file
+        self.score = score
+        self.why = why
+        self.start, self.end = start, end  # 0 means the whole file
+        self.symbol = symbol
 
     def as_json(self) -> dict[str, object]:
         lines = {"start_line": self.start or 1, "end_line": self.end or max(1, self.file.lines)}
@@ -19,13 +23,15 @@ class Pointer:
 
     def __str__(self) -> str:
         lines = f":{self.start}-{self.end}" if self.start else ""
-        return f"{self.file.path}{lines}{f' {self.symbol[:60]}' * bool(self.symbol)} ({self.why})"
+        symbol = f" {self.symbol[:60]}" if self.symbol else ""
+        return f"{self.file.path}{lines}{symbol} ({self.why})"
 
 
 class FindResult:
-    def __init__(self, trigger: str, pointers: list[Pointer]) -> None:
-        self.trigger, self.pointers = trigger if pointers else NONE, pointers
-        self.more = 0  # further users or imports, past the limit
-        self.is_guess = False  # by words alone, with no clear winner, for a prompt that does not ask where code is
-        self.is_stale = False  # the index is behind the files or the rules
-        self.notes: list[str] = []  # what a limit left out
+    def __init__(self, trigger: str, pointers: list[Pointer], more: int, is_stale: bool) -> None:
+        self.trigger = trigger if pointers else NONE
+        self.pointers = pointers
+        self.more = more  # how many further users or imports the limit cut off
+        self.is_stale = is_stale  # the index is older than the files or the permission rules
+        self.is_guess = False  # found by words alone, with no clear winner, and the prompt does not ask where code is
+        self.notes: list[str] = []  # what was not indexed or not read

@@ -1,10 +1,10 @@
-"""What each class of prompt is pointed to."""
+"""What result class of prompt is pointed to."""
 
 import json
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from rig.client import serve
 from support import after
@@ -64,7 +64,7 @@ def test_the_graph_is_walked_in_the_direction_asked(shop, prompt, neighbours):
     assert shop.find(prompt)[1:] == neighbours
 
 
-def test_a_wording_with_no_known_cue_still_gets_the_neighbours(shop):
+def test_a_wording_with_no_known_phrase_still_gets_the_neighbours(shop):
     assert shop.find("what hangs off round_cents?")[:2] == ["shop/money.py", "shop/cart.py"]
 
 
@@ -102,13 +102,17 @@ def test_any_prompt_is_answered(shop):
     pieces = st.sampled_from(
         ["Cart", "cart.py", '"', "*", "NEAR(", "::", ":9999999", "who uses ", "가", " ", "`", "\0", "$"]
     )
+    checked = []
 
     @given(st.lists(pieces | st.text(max_size=5), min_size=1, max_size=12).map("".join))
+    @example("cart.py:9999999")
     def check(text):
         for pointer in shop.answer(f"x {text}").pointers:
+            checked.append(pointer)
             assert 1 <= pointer.as_json()["start_line"] <= pointer.as_json()["end_line"] <= pointer.file.lines
 
     check()
+    assert checked
 
 
 @pytest.mark.parametrize(
@@ -121,7 +125,7 @@ def test_the_forms_of_a_word_are_one_term(forms):
 def test_the_command_and_the_tool_agree(shop, ctx, home):
     found = json.loads(ctx("find", "--json", "--limit", "1", "--", "who calls round_cents").text)
     assert found["trigger"] == "IMPLICIT_CONTEXT"
-    assert [(each["path"], each["start_line"], each["end_line"]) for each in found["results"]] == [
+    assert [(result["path"], result["start_line"], result["end_line"]) for result in found["results"]] == [
         ("shop/money.py", 4, 6)
     ]
     with serve() as server:

@@ -1,4 +1,4 @@
-"""The code index is a cache. Whatever befalls it, the hook is silent or right, and it is built again."""
+"""The code index is a cache. Whatever happens to it, the hook is silent or right, and it is built again."""
 
 import json
 import os
@@ -23,14 +23,14 @@ MONEY = "shop/money.py:4-6 round_cents (defined here)"
 SESSIONS = map(str, count())
 KILLED = """
 import multiprocessing, os, sys
-from ctxsieve.finder import building
+from ctxsieve.finder.index import build
 from ctxsieve.project import Project
 def progress(done, total):
     if done == int(sys.argv[1]):
         print(*(child.pid for child in multiprocessing.active_children()), flush=True)
         os.kill(os.getpid(), 9)
-building._BATCH = 2
-building.refresh(Project().site(), progress)
+build._BATCH = 2
+build.refresh(Project().index_location(), progress)
 """
 
 
@@ -76,17 +76,21 @@ def test_a_damaged_index(shop, folder, data, damage):
 
 def test_any_page_may_be_lost(shop, folder):
     shop.find(QUESTION)
-    whole, pick = (folder / NAME).read_bytes(), random.Random(1)
-    for at in pick.sample(range(0, len(whole), 4096), 12):
-        (folder / NAME).write_bytes(whole[:at] + pick.choice([bytes(4096), pick.randbytes(4096)]) + whole[at + 4096 :])
+    whole = (folder / NAME).read_bytes()
+    rng = random.Random(1)
+    for start in rng.sample(range(0, len(whole), 4096), 12):
+        page = rng.choice([bytes(4096), rng.randbytes(4096)])
+        (folder / NAME).write_bytes(whole[:start] + page + whole[start + 4096 :])
         assert shop.text(QUESTION) == MONEY
 
 
 @posix_only
+@pytest.mark.skipif(os.cpu_count() == 1, reason="one processor gets no workers")
 def test_a_first_build_that_is_killed_leaves_no_worker(shop):
     for n in range(160):
         shop.write(f"parts/part_{n}.py", "")
     workers = killed_at(5)
+    assert workers
     eventually(lambda: not any(map(running, workers)))
     assert (pointed(shop), len(shop.started)) == ("", 1)
     assert shop.text(QUESTION) == MONEY
@@ -125,13 +129,13 @@ def test_a_full_disk(shop):
 
 @posix_only
 def test_a_read_only_folder(shop, folder):
-    plain = ["unshare", "--user"] * (os.geteuid() == 0)  # or root would write all the same
-    if subprocess.call(["env", *plain, "true"]):
+    unprivileged = ["unshare", "--user"] if os.geteuid() == 0 else []  # root can write to any folder
+    if subprocess.call(["env", *unprivileged, "true"]):
         pytest.skip("root cannot give up its powers here")
     shop.find(QUESTION)
     shop.write("shop/tax.py", "")
     folder.chmod(0o500)
-    done = subprocess.run([*plain, *CTX, "find", QUESTION], capture_output=True, text=True, check=False)
+    done = subprocess.run([*unprivileged, *CTX, "find", QUESTION], capture_output=True, text=True, check=False)
     folder.chmod(0o700)
     assert (done.returncode, "the folder read-only" in done.stderr) == (1, True)
 
