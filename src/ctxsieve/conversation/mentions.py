@@ -1,6 +1,4 @@
-"""What the task points to. Names are kept as hashes, so no prompt or code is stored for this."""
-
-from __future__ import annotations
+"""What the task mentions. Names are kept as hashes, so no prompt or code is stored for this."""
 
 from zlib import crc32
 
@@ -57,7 +55,7 @@ def named_paths(prompt: str) -> set[int]:
     """Whatever in a prompt could name a file, even with a full stop or a Korean particle after it."""
     words = {word.rstrip(".") for word in _FILE_NAME.findall(prompt.replace("\\", "/"))}
     names = {word for word in words if "." in word or word.rpartition("/")[2].istitle()}
-    plain = {name[: max((at + 1 for at, c in enumerate(name) if c.isascii()), default=0)] for name in names}
+    plain = {name[: max((index + 1 for index, c in enumerate(name) if c.isascii()), default=0)] for name in names}
     return {_path_hash(name.split("/")[-2:]) for name in names | plain if name}
 
 

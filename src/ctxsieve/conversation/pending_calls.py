@@ -5,8 +5,6 @@ nor whether it runs in the background. This table tells it. It also tells the MC
 call of its own belongs to.
 """
 
-from __future__ import annotations
-
 import sqlite3
 import time
 
@@ -19,9 +17,9 @@ _STALE_SECONDS = 3600
 
 
 def announce(store: Store, event: Event) -> None:
-    tool = event.tool
-    sieve = event.has_ctx_tools and not tool.in_background
-    row = (tool.call_id, event.session, event.agent, fingerprint(tool.label), sieve, time.time(), event.cwd)
+    call = event.call
+    may_shorten = event.has_ctx_tools and not call.in_background
+    row = (call.id, event.session, event.agent, fingerprint(call.label), may_shorten, time.time(), event.cwd)
     store.try_write("hook", "INSERT OR REPLACE INTO running_commands VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", *row)
 
 
@@ -41,18 +39,17 @@ def note_rewritten(store: Store, call_id: str, handle: str) -> None:
 
 def finish(store: Store, event: Event) -> str | None:
     """Forget a command that has reported back, and return the handle if its output was rewritten."""
-    if event.tool.in_background or not (row := _row(store, event.tool.call_id)):
+    if event.call.in_background or not (row := _row(store, event.call.id)):
         return None
-    store.try_write("hook", "DELETE FROM running_commands WHERE call_id = ?", event.tool.call_id)
+    store.try_write("hook", "DELETE FROM running_commands WHERE call_id = ?", event.call.id)
     return str(row["handle"] or "") or None
 
 
 def is_duplicate(store: Store, event: Event) -> bool:
     """Has this very event been delivered before? It is where ctx is installed twice."""
     row = (f"event {fingerprint(f'{event.session} {event.kind} {event.dedup_key}')}", event.session, time.time())
-    return (
-        store.try_write("hook", "INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '', '')", *row) == 0
-    )
+    statement = "INSERT OR IGNORE INTO running_commands VALUES (?, ?, '', 0, 0, ?, '', '')"
+    return store.try_write("hook", statement, *row) == 0
 
 
 def agent_and_folder(store: Store, call_id: str) -> tuple[str, str]:

@@ -1,46 +1,56 @@
-"""Keeping an agent's window true at the events that have no result to shorten."""
-
-from __future__ import annotations
+"""Keeping an agent's window up to date at starts, compactions, prompts and edits."""
 
 from ctxsieve.conversation import events, mentions, window
-from ctxsieve.conversation.window import ContextWindow, ShownResult
+from ctxsieve.conversation.context import HookContext
+from ctxsieve.conversation.events import Reply
+from ctxsieve.conversation.window import ShownResult
 from ctxsieve.store import savings
 
 
-def note_start(view: ContextWindow) -> None:
+def handle(context: HookContext, reply: Reply) -> None:
+    settings = context.settings
+    if not (settings.sieve_enabled or settings.blueprint_hooks or settings.finder_enabled):
+        return  # no job would read the window
+    if context.event.kind == events.PROMPT:
+        _track_prompt(context, context.event.prompt[:50_000])
+    elif context.event.kind == events.AFTER_TOOL:
+        _track_edit(context)
+    else:
+        _track_start(context)
+
+
+def _track_start(context: HookContext) -> None:
     """A start or a compaction empties the windows of all the conversation's agents."""
-    event = view.event
-    agent, event.agent = event.agent, ""
-    view.save(ShownResult(window.RESET))
+    event = context.event
+    context.window.save(ShownResult(window.RESET))
     if event.inherits:
-        view.save(ShownResult(window.INHERITED))
-    event.agent = agent
+        context.window.save(ShownResult(window.INHERITED))
     if event.is_new:
-        savings.record(view.store, event.session, savings.INJECTED, 0, savings.FIXED_BYTES, event.time)
+        savings.record(context.store, event.session, savings.INJECTED, 0, savings.FIXED_BYTES, event.time)
 
 
-def note_prompt(view: ContextWindow, prompt: str) -> None:
-    record = ShownResult(window.PROMPT)
-    record.mark(window.WORDS, mentions.words(prompt))
-    record.mark(window.NAMES, mentions.identifiers(prompt))
-    record.mark(window.FILES, mentions.named_paths(prompt))
-    record.mark(window.PLACES, mentions.places(prompt))
-    view.save(record)
+def _track_prompt(context: HookContext, prompt: str) -> None:
+    shown = ShownResult(window.PROMPTED)
+    shown.mark(window.WORDS, mentions.words(prompt))
+    shown.mark(window.NAMES, mentions.identifiers(prompt))
+    shown.mark(window.FILES, mentions.named_paths(prompt))
+    shown.mark(window.PLACES, mentions.places(prompt))
+    context.window.save(shown)
 
 
-def note_edit(view: ContextWindow) -> None:
+def _track_edit(context: HookContext) -> None:
     from ctxsieve.conversation.overlap import line_hashes, triples
 
-    tool = view.event.tool
-    record = ShownResult(window.EDIT, len(tool.old_text) + len(tool.new_text))
-    record.edits = True
-    file = view.file_key(tool.path)
-    if tool.kind == events.WRITE:  # the model has seen what it wrote
+    call = context.event.call
+    shown = ShownResult(window.EDITED, len(call.old_text) + len(call.new_text))
+    shown.edits = True
+    file = context.window.file_key(call.path)
+    if call.kind == events.WRITE:  # the model has seen what it wrote
         for kind in (window.SHOWN, window.VERSION):
-            record.mark(kind, line_hashes(tool.new_text.split("\n")), file, first=1)
+            shown.mark(kind, line_hashes(call.new_text.split("\n")), file, first=1)
     else:
-        record.mark(window.NAMES, mentions.identifiers(tool.old_text) ^ mentions.identifiers(tool.new_text))
-        for before, after in tool.hunks or [(tool.old_text.split("\n"), tool.new_text.split("\n"))]:
-            record.mark(window.REPLACED, {*triples(line_hashes(before))} - {*triples(line_hashes(after))}, file)
-            record.mark(window.SHOWN, line_hashes(after), file, first=1)
-    view.save(record)
+        shown.mark(window.NAMES, mentions.identifiers(call.old_text) ^ mentions.identifiers(call.new_text))
+        for before, after in call.hunks or [(call.old_text.split("\n"), call.new_text.split("\n"))]:
+            shown.mark(window.REPLACED, set(triples(line_hashes(before))) - set(triples(line_hashes(after))), file)
+            shown.mark(window.SHOWN, line_hashes(after), file, first=1)
+    context.window.save(shown)

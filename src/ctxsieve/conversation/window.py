@@ -1,6 +1,8 @@
-"""What one agent has been shown since its last compaction. Text is remembered as hashes only."""
+"""What one agent has been shown since its last compaction. Text is remembered as hashes only.
 
-from __future__ import annotations
+This module owns two tables. `results` has a row for each tool result, and for a few other events.
+`marks` has lists of hashes that belong to those rows.
+"""
 
 import os
 import sqlite3
@@ -17,33 +19,40 @@ from ctxsieve.core.hashing import fingerprint
 from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
-# How a result was shortened. Regrouping leaves nothing out, so it counts as WHOLE.
+# How a result was shortened, in the column `how`. Regrouping leaves nothing out, so it counts as WHOLE.
 WHOLE, DIGESTED, FOLDED, REPEATS_CUT = range(4)
-# A mark's numbers are hashes of lines: those shown; folded away; cut as repeats; all that a read or a call gave,
-# shown or not; and, three at a time, those that an edit broke up.
-SHOWN, HIDDEN, CUT, VERSION, REPLACED = range(5)
-# Or of words, identifiers or the names of files; or they are pairs of a file's name and a line.
-WORDS, NAMES, FILES, PLACES = range(5, 9)
-POINTED = 9  # the line of a file that a prompt was given a pointer to
-# Rows that are not results. INHERITED says that the conversation began with another's history.
-RESET, INHERITED, PROMPT, EDIT, POINTERS, HINT = _NOTES = "reset", "inherited", "prompt", "edit", "pointers", "hint"
 
-# Hosts clear old results without telling, so only this much is taken to be still in view.
-REACH_BYTES, REACH_SECONDS = 200_000, 50 * 60
-# For an agent whose compactions are not known to be reported.
-SHORT_REACH_BYTES = 30_000
+# Kinds of mark.
+SHOWN = 0  # lines that the model got
+HIDDEN = 1  # lines that were folded away
+CUT = 2  # lines that were left out as repeats
+VERSION = 3  # all the lines that a call gave, shown or not
+REPLACED = 4  # runs of three lines that an edit broke up
+WORDS, NAMES, FILES = 5, 6, 7  # words, identifiers and file names that were mentioned
+PLACES = 8  # pairs of a file's name and a line number
+POINTED = 9  # the line that a prompt was given a pointer to
+
+# The `source` of rows that are not tool results. INHERITED: the conversation began with another's history.
+RESET, INHERITED, PROMPTED, EDITED, POINTERS, HINT = "reset", "inherited", "prompt", "edit", "pointers", "hint"
+_NOT_RESULTS = (RESET, INHERITED, PROMPTED, EDITED, POINTERS, HINT)
+
+# Hosts clear old results without telling, so the model is assumed to still have only this much.
+_VISIBLE_BYTES = 200_000
+_VISIBLE_SECONDS = 50 * 60
+_VISIBLE_BYTES_IF_COMPACTIONS_UNREPORTED = 30_000
 _MAX_ROWS = 150
 _RECENT_ROWS = 40
 
 
 class ShownResult:
-    """What to remember and book about one result."""
+    """What to remember and count about one result."""
 
     def __init__(self, source: str, baseline: int = 0) -> None:
-        self.source, self.baseline, self.size = source, baseline, baseline
-        self.how = WHOLE
+        self.source = source
+        self.baseline = self.size = baseline  # the bytes that the model gets without ctx, and with it
+        self.method = WHOLE
         self.handle: str | None = None
-        self.is_follow_up = False  # asked for only because ctx had left it out
+        self.is_follow_up = False  # it was asked for only because ctx had left it out
         self.edits = False
         self.marks: list[tuple[int, int, int, bytes]] = []
 
@@ -53,19 +62,22 @@ class ShownResult:
 
 
 class LineHashes:
+    """A row of `marks`."""
+
     def __init__(self, row: sqlite3.Row) -> None:
         self.result: int = row["result"]
-        self.first: int = row["first"]
+        self.first: int = row["first"]  # the number of the first line
         self.numbers = array("I", row["numbers"])
 
 
 class ContextWindow:
     def __init__(self, store: Store, event: Event) -> None:
-        self.store, self.event = store, event
+        self._store = store
+        self._event = event
 
     def file_key(self, path: str) -> int:
-        real = os.path.normcase(os.path.realpath(os.path.join(self.event.cwd, path)))
-        if sys.platform == "darwin":  # where two spellings mostly name one file
+        real = os.path.normcase(os.path.realpath(os.path.join(self._event.cwd, path)))
+        if sys.platform == "darwin":  # where names that differ in case usually mean one file
             from ctxsieve.core.text import caseless
 
             real = caseless(real)
@@ -74,30 +86,30 @@ class ContextWindow:
     @cached_property
     def rows(self) -> list[sqlite3.Row]:
         """This agent's latest rows, newest first, back to the last reset."""
-        if os.path.exists(self.store.layout.gap):
+        if os.path.exists(self._store.layout.gap):
             self._reset_all()
-        return self.store.db.execute(
+        query = (
             "SELECT * FROM results WHERE session = ?1 AND agent = ?2 AND ?1 != '' AND id > "
             "(SELECT coalesce(max(id), 0) FROM results WHERE session = ?1 AND agent = '' AND source = ?3) "
-            "ORDER BY id DESC LIMIT ?4",
-            (self.event.session, self.event.agent, RESET, _MAX_ROWS),
-        ).fetchall()
+            "ORDER BY id DESC LIMIT ?4"
+        )
+        return self._select(query, self._event.session, self._event.agent, RESET, _MAX_ROWS)
 
-    def in_view(self, kind: int, file: int = 0) -> list[LineHashes]:
-        """Marks of the results that the model can be trusted to have still."""
-        return self.marks(kind, self._rows_in_view, file)
+    def visible(self, kind: int, file: int = 0) -> list[LineHashes]:
+        """Marks of the results that the model can be trusted to still have."""
+        return self.marks(kind, self._visible_rows, file)
 
     @cached_property
-    def _rows_in_view(self) -> list[sqlite3.Row]:
-        query = "SELECT 1 FROM results WHERE session = ? AND agent = '' AND source = ?"
-        is_told = self.event.tells_of_compactions and not self.event.agent
-        reported = is_told and self.store.db.execute(query, (self.event.session, RESET)).fetchone()
-        room, count = REACH_BYTES if reported else SHORT_REACH_BYTES, 0
-        for row in self.rows:
-            if room < 0 or not 0 <= self.event.time - row["created"] + 60 <= REACH_SECONDS:
-                break
-            room, count = room - row["size"], count + 1
-        return self.rows[:count]
+    def _visible_rows(self) -> list[sqlite3.Row]:
+        event = self._event
+        query = "SELECT 1 FROM results WHERE session = ? AND agent = '' AND source = ? LIMIT 1"
+        is_reported = event.reports_compactions and not event.agent and self._select(query, event.session, RESET)
+        bytes_left = _VISIBLE_BYTES if is_reported else _VISIBLE_BYTES_IF_COMPACTIONS_UNREPORTED
+        for count, row in enumerate(self.rows):
+            if bytes_left < 0 or not 0 <= event.time - row["created"] + 60 <= _VISIBLE_SECONDS:
+                return self.rows[:count]
+            bytes_left -= row["size"]
+        return self.rows
 
     def recent(self, kind: int) -> list[LineHashes]:
         """Marks of the last few calls and prompts."""
@@ -105,26 +117,45 @@ class ContextWindow:
 
     def prompt_names(self, path: str) -> bool:
         """Does the user's current prompt name this file?"""
-        spellings = mentions.spellings(os.path.join(self.event.cwd, path))
+        spellings = mentions.spellings(os.path.join(self._event.cwd, path))
         return any(not spellings.isdisjoint(mark.numbers) for mark in self.marks(FILES, self._prompts(1)))
 
     def marks(self, kind: int, rows: list[sqlite3.Row], file: int = 0) -> list[LineHashes]:
         ids = ",".join(str(row["id"]) for row in rows)
         query = f"SELECT * FROM marks WHERE result IN ({ids}) AND kind = ? AND file = ? ORDER BY result DESC"
-        return [LineHashes(row) for row in self.store.db.execute(query, (kind, file))]
+        return [LineHashes(row) for row in self._select(query, kind, file)]
+
+    def last_fold(self, file: int) -> int | None:
+        """The last result that hid lines of the file. A fork or a resumed conversation inherits others' folds."""
+        query = (
+            "SELECT max(id) FROM marks JOIN results ON id = result WHERE file = ?1 AND kind = ?2 "
+            "AND (session = ?3 OR EXISTS (SELECT 1 FROM results WHERE session = ?3 AND source = ?4))"
+        )
+        result: int | None = self._select(query, file, HIDDEN, self._event.session, INHERITED)[0][0]
+        return result
+
+    def shown_around(self, file: int, result: int) -> list[LineHashes]:
+        """All that this agent was shown of the file, from the last reset before `result` until now."""
+        query = (
+            "SELECT marks.* FROM marks JOIN results ON id = result "
+            "WHERE file = ?1 AND kind = ?2 AND session = ?3 AND agent = ?4 AND id > "
+            "(SELECT coalesce(max(id), 0) FROM results WHERE session = ?3 AND source = ?5 AND id < ?6) ORDER BY id DESC"
+        )
+        rows = self._select(query, file, SHOWN, self._event.session, self._event.agent, RESET, result)
+        return [LineHashes(row) for row in rows]
 
     def last_run(self) -> sqlite3.Row | None:
         """The last result of this same call."""
-        call = fingerprint(self.event.tool.label)
+        call = fingerprint(self._event.call.label)
         return next((row for row in self.rows if row["call"] == call), None)
 
     def edited_since(self, result: int) -> bool:
-        query = "SELECT 1 FROM results WHERE id > ? AND session = ? AND edits"
-        return bool(self.store.db.execute(query, (result, self.event.session)).fetchone())
+        query = "SELECT 1 FROM results WHERE id > ? AND session = ? AND edits LIMIT 1"
+        return bool(self._select(query, result, self._event.session))
 
     def has_edited(self, path: str) -> bool:
-        query = "SELECT 1 FROM marks JOIN results ON id = result WHERE file = ? AND session = ? AND source = ?"
-        return bool(self.store.db.execute(query, (self.file_key(path), self.event.session, EDIT)).fetchone())
+        query = "SELECT 1 FROM marks JOIN results ON id = result WHERE file = ? AND session = ? AND source = ? LIMIT 1"
+        return bool(self._select(query, self.file_key(path), self._event.session, EDITED))
 
     def is_asked_again(self) -> bool:
         """Does this call repeat one whose result was shortened, with no edit in between?"""
@@ -135,47 +166,63 @@ class ContextWindow:
         return True
 
     def note_fetched(self, result: int) -> None:
-        savings.note_fetched(self.store, result)
+        savings.note_fetched(self._store, result)
 
-    def backoff_factor(self, how: int) -> int:
+    def backoff_factor(self, method: int) -> int:
         """1, or a factor by which to raise thresholds because results shortened this way keep being fetched back."""
         query = "SELECT how, fetched FROM results WHERE session = ? ORDER BY id DESC LIMIT ?"
-        rows = self.store.db.execute(query, (self.event.session, _MAX_ROWS // 2))
-        latest = [row["fetched"] for row in rows if row["how"] == how][:8]
-        if sum(latest) < 3 or sum(latest) * 2 <= len(latest):
+        rows = self._select(query, self._event.session, _MAX_ROWS // 2)
+        fetched = [row["fetched"] for row in rows if row["how"] == method][:8]
+        if sum(fetched) < 3 or sum(fetched) * 2 <= len(fetched):
             return 1
-        return 4 if sum(latest) < 6 else 8
+        return 4 if sum(fetched) < 6 else 8
 
-    def save(self, record: ShownResult) -> None:
-        event, store = self.event, self.store
-        call = fingerprint(event.tool.label)
-        with Transaction(store.db) as db:
+    def save(self, shown: ShownResult) -> None:
+        event = self._event
+        agent = "" if shown.source in (RESET, INHERITED) else event.agent  # these concern all agents
+        with Transaction(self._store.db) as db:
             result = db.execute(
                 "INSERT INTO results (session, agent, created, source, call, baseline, size, how, handle, edits) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
-                    *(event.session, event.agent, event.time, record.source, call),
-                    *(record.baseline, record.size, record.how, record.handle, record.edits),
+                    *(event.session, agent, event.time, shown.source, fingerprint(event.call.label)),
+                    *(shown.baseline, shown.size, shown.method, shown.handle, shown.edits),
                 ),
             ).lastrowid
-            db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", [(result, *mark) for mark in record.marks])
-            if record.is_follow_up:
-                savings.record(
-                    store, event.session, savings.FOLLOW_UPS, 0, record.size + savings.CALL_BYTES, event.time
-                )
-            elif record.source not in _NOTES:
-                savings.record(store, event.session, record.source, record.baseline, record.size, event.time)
+            db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", [(result, *mark) for mark in shown.marks])
+            if shown.is_follow_up:
+                cost = shown.size + savings.CALL_BYTES
+                savings.record(self._store, event.session, savings.FOLLOW_UPS, 0, cost, event.time)
+            elif shown.source not in _NOT_RESULTS:
+                savings.record(self._store, event.session, shown.source, shown.baseline, shown.size, event.time)
 
     def _reset_all(self) -> None:
-        with Transaction(self.store.db) as db:
+        with Transaction(self._store.db) as db:
             db.execute(
                 "INSERT INTO results (session, agent, created, source, call, baseline, size, how, edits) "
                 "SELECT DISTINCT session, '', ?, ?, 0, 0, 0, 0, 0 FROM results",
-                (self.event.time, RESET),
+                (self._event.time, RESET),
             )
-        files.remove(self.store.layout.gap)
+        files.remove(self._store.layout.gap)
 
     def _prompts(self, count: int) -> list[sqlite3.Row]:
-        # A prompt outlives a compaction, and binds the subagents that work on it.
+        # A prompt outlives a compaction, and also applies to the subagents that work on it.
         query = "SELECT id FROM results WHERE session = ? AND agent = '' AND source = ? ORDER BY id DESC LIMIT ?"
-        return self.store.db.execute(query, (self.event.session, PROMPT, count)).fetchall()
+        return self._select(query, self._event.session, PROMPTED, count)
+
+    def _select(self, query: str, *values: object) -> list[sqlite3.Row]:
+        return self._store.db.execute(query, values).fetchall()
+
+
+def count_pointers(store: Store, session: str | None) -> tuple[int, int]:
+    """How many pointers were injected in a conversation, or with None in all, and how many were then opened."""
+    query = """
+        SELECT count(*), total(EXISTS (
+            SELECT 1 FROM marks AS later JOIN results AS its ON its.id = later.result
+            WHERE later.file = marks.file AND later.kind != marks.kind AND its.id > results.id
+            AND its.session = results.session
+        ))
+        FROM results JOIN marks ON result = id WHERE source = ?2 AND (?1 IS NULL OR session = ?1)
+    """
+    rows = store.rows(query, session, POINTERS)
+    return (rows[0][0], int(rows[0][1])) if rows else (0, 0)

@@ -49,6 +49,10 @@ class Settings:
     def is_sandboxed(self) -> bool:
         return self.execute_sandbox or not self.execute_network
 
+    @property
+    def enforces_routing(self) -> bool:
+        return self.routing_mode == "enforce"
+
     def switch_off(self) -> None:
         self.sieve_enabled = self.memory_enabled = self.finder_enabled = self.blueprint_hooks = False
 

@@ -1,112 +1,93 @@
-"""Sending an event to each job that is switched on. A job's module is loaded only when it has something to do."""
+"""Passing an event to each job that it concerns. A job's module is loaded only when it has something to do."""
 
-from __future__ import annotations
-
+import sys
 from collections.abc import Callable
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Event, Reply
-from ctxsieve.conversation.window import ContextWindow
+from ctxsieve.conversation.context import HookContext
+from ctxsieve.conversation.events import Event, Reply, ToolCall, ToolResult
 from ctxsieve.core import database
 from ctxsieve.store.project_store import Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeVar
 
-    _T = TypeVar("_T")
-
-
-def handle(event: Event, store: Store) -> Reply:
-    view = ContextWindow(store, event)
-    if event.kind == events.BEFORE_TOOL:
-        return Reply(denial=_objection(view))
-    if event.kind == events.SUBAGENT:
-        from ctxsieve.sieve.hooks.routing import briefing
-
-        reply = Reply()
-        reply.context = briefing(view) if store.settings.sieve_enabled and event.can_inject else ""
-        return reply
-    reply = _despite_faults(store, "sieve", lambda: _after(view)) or Reply()
-    state = remember(event, store)
-    if store.settings.finder_enabled and _concerns_finder(event):
-        from ctxsieve.finder.hooks import after
-
-        _despite_faults(store, "finder", lambda: after(view, reply))
-    reply.context = "\n\n".join(filter(None, [state, reply.context]))
-    return reply
+def _may_start_ctx_run(event: Event) -> bool:
+    command = event.call.command.lower()
+    return event.kind == events.BEFORE_TOOL and "ctx" in command and "run" in command
 
 
-def _objection(view: ContextWindow) -> str:
-    from ctxsieve.sieve.hooks import write_guard
-
-    settings = view.store.settings
-    if settings.blueprint_hooks:
-        from ctxsieve.blueprint.hooks import before_tool
-
-        if denial := before_tool(view):
-            return denial
-    denial = write_guard.before_tool(view)  # even with the sieve off, since a file may have been folded before
-    if settings.routing_mode == "enforce" and not denial:
-        from ctxsieve.sieve.hooks.routing import redirection
-
-        denial = (advice := redirection(view.event)) and f"[ctx] Not run (routing.mode is enforce). {advice}"
-    return denial
+def _changes_window(event: Event) -> bool:
+    is_edit = event.kind == events.AFTER_TOOL and event.call.writes_file
+    return is_edit or event.kind in (events.START, events.COMPACTION, events.PROMPT)
 
 
-def _after(view: ContextWindow) -> Reply:
-    settings, tool = view.store.settings, view.event.tool
-    if tool.text is None and (settings.sieve_enabled or settings.blueprint_hooks or settings.finder_enabled):
-        _note(view)
-    if settings.blueprint_hooks:
-        from ctxsieve.blueprint.hooks import after
-
-        if reply := after(view):
-            return reply
-    if tool.text is None or not settings.sieve_enabled:
-        return Reply()
-    if tool.kind == events.READ:
-        from ctxsieve.sieve.hooks.reads import after_read
-
-        return after_read(view, tool.text)
-    from ctxsieve.sieve.hooks.output import after_tool
-
-    return after_tool(view, tool.text)
+def _may_write(event: Event) -> bool:
+    command = event.call.command.replace("2>", "")
+    return event.kind == events.BEFORE_TOOL and (event.call.writes_file or ">" in command or "tee " in command)
 
 
-def _note(view: ContextWindow) -> None:
-    from ctxsieve.conversation import tracking
+def _is_read(event: Event) -> bool:
+    return event.kind == events.AFTER_TOOL and event.result.text is not None and event.call.kind == events.READ
 
-    if view.event.kind in (events.START, events.COMPACTION):
-        tracking.note_start(view)
-    elif view.event.kind == events.PROMPT:
-        tracking.note_prompt(view, view.event.prompt[:50_000])
-    elif view.event.tool.kind in (events.WRITE, events.EDIT):
-        tracking.note_edit(view)
+
+def _is_output(event: Event) -> bool:
+    return event.kind == events.AFTER_TOOL and event.result.text is not None and event.call.kind != events.READ
+
+
+def _is_history(event: Event) -> bool:
+    return bool(event.session) and event.kind not in (events.BEFORE_TOOL, events.SUBAGENT)
 
 
 def _concerns_finder(event: Event) -> bool:
-    return event.kind in (events.START, events.PROMPT) or event.tool.may_have_edited
+    if event.kind == events.AFTER_TOOL and event.call.command:
+        from ctxsieve.shell.effects import edits_files
+
+        return edits_files(event.call.command)
+    return event.kind != events.COMPACTION and _changes_window(event)
 
 
-def remember(event: Event, store: Store) -> str:
-    """Record the event, and give the working state if it is due."""
-    if not (store.settings.memory_enabled and event.session):
-        return ""
-    from ctxsieve.memory import hooks
+# In the order in which they run: a module with `handle(context, reply)`, the setting that switches it on,
+# and a cheap test of the event.
+_JOBS: tuple[tuple[str, str | None, Callable[[Event], bool]], ...] = (
+    ("hooks.ctx_run_guard", None, _may_start_ctx_run),
+    ("conversation.tracking", None, _changes_window),
+    ("blueprint.hooks", "blueprint_hooks", lambda event: True),
+    ("sieve.hooks.write_guard", None, _may_write),  # a file may have been folded before the sieve was switched off
+    ("sieve.hooks.routing", "enforces_routing", lambda event: event.kind == events.BEFORE_TOOL),
+    ("sieve.hooks.hints", "sieve_enabled", lambda event: event.kind == events.SUBAGENT),
+    ("sieve.hooks.reads", "sieve_enabled", _is_read),
+    ("sieve.hooks.output", "sieve_enabled", _is_output),
+    ("memory.hooks", "memory_enabled", _is_history),
+    ("finder.hooks", "finder_enabled", _concerns_finder),
+)
 
-    _despite_faults(store, "memory", lambda: hooks.record(event, store))
-    return _despite_faults(store, "memory", lambda: hooks.state_if_due(event, store)) or ""
+
+def handle(context: HookContext, reply: Reply) -> None:
+    for module, setting, concerns in _JOBS:
+        if (setting is None or getattr(context.settings, setting)) and concerns(context.event):
+            _run_isolated(module, context, reply)
+        if reply.denial:
+            return
 
 
-def _despite_faults(store: Store, job: str, work: Callable[[], _T]) -> _T | None:
-    """One job's fault must not cost the others their part of the reply."""
+def record_command(
+    store: Store, session: str, agent: str, cwd: str, project: str, call: ToolCall, result: ToolResult
+) -> None:
+    """Let memory know of a command that ctx ran itself."""
+    event = Event("", events.AFTER_TOOL, session, cwd, project)
+    event.agent = agent
+    event.call, event.result = call, result
+    if store.settings.memory_enabled and session:
+        _run_isolated("memory.hooks", HookContext(event, store), Reply())
+
+
+def _run_isolated(module: str, context: HookContext, reply: Reply) -> None:
+    """An error in one job must not cost the others their part of the reply."""
     try:
-        return work()
+        __import__(f"ctxsieve.{module}")
+        sys.modules[f"ctxsieve.{module}"].handle(context, reply)
     except Exception as error:
-        store.log_error(job, error)
+        context.store.log_error(module.partition(".")[0], error)
         if database.is_damage(error):
-            store.set_aside_if_damaged()
+            context.store.set_aside_if_damaged()
         elif database.is_busy(error) or database.is_unwritable(error):
-            store.note_gap()
-        return None
+            context.store.note_gap()

@@ -1,19 +1,18 @@
 """Signs of life for `ctx doctor`: when each hook last fired, and the answer to a probe."""
 
-from __future__ import annotations
-
 import os
 
 from ctxsieve.core import files, paths
 
-PROBE, ANSWER = b'{"ctx": "probe"}', '{"ctx": "alive"}'
+PROBE = b'{"ctx": "probe"}'
+ANSWER = '{"ctx": "alive"}'
 
 
 def _folder(host: str) -> str:
     return os.path.join(paths.data_home(), "fired", host)
 
 
-def note(host: str, kind: str) -> None:
+def record(host: str, kind: str) -> None:
     path = os.path.join(_folder(host), kind)
     try:
         os.utime(path)

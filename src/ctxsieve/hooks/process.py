@@ -1,6 +1,4 @@
-"""The edge of a hook process: whatever happens, it exits 0 in time, with one JSON document or nothing printed."""
-
-from __future__ import annotations
+"""The entry point of a hook. Whatever happens, it exits 0 in time, and prints one JSON document or nothing."""
 
 import gc
 import os
@@ -9,23 +7,9 @@ import sys
 from ctxsieve.core import hook_deadline, settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hooks import heartbeat
+from ctxsieve.hosts.protocols import PROTOCOLS
 
 MAX_PAYLOAD = 64_000_000
-CLAUDE_CODE = "claude-code"
-# Each other host that has hooks, and the codec of its protocol.
-CODECS = {
-    "codex": "codex",
-    "copilot-cli": "copilot_cli",
-    "gemini-cli": "gemini",
-    "qwen-code": "qwen",
-    "kimi": "kimi",
-    **dict.fromkeys(["opencode", "kilo", "pi", "omp", "openclaw"], "js_plugins"),
-    "cursor": "cursor",
-    "vscode-copilot": "copilot_editors",
-    "antigravity-cli": "antigravity",
-    "kiro": "kiro",
-    "windsurf": "windsurf",
-}
 
 
 def main(arguments: list[str]) -> None:
@@ -34,11 +18,9 @@ def main(arguments: list[str]) -> None:
     gc.disable()  # the process is too short-lived to gain from it
     try:
         hook_deadline.start(where)
-        given = _payload()
-        hook_deadline.allow_for(len(given))
-        reply = (
-            heartbeat.ANSWER if given.strip() == heartbeat.PROBE else _run("".join(arguments[:1]), arguments[1:], given)
-        )
+        data = _read_payload()
+        hook_deadline.allow_for(len(data))
+        reply = heartbeat.ANSWER if data.strip() == heartbeat.PROBE else _run(data, *arguments)
         hook_deadline.cancel()
         sys.stdout.buffer.write(reply.encode(errors="replace"))
         sys.stdout.buffer.flush()
@@ -49,30 +31,31 @@ def main(arguments: list[str]) -> None:
     os._exit(0)  # tearing the interpreter down would add a tenth to a hook's time
 
 
-def _payload() -> bytes:
-    given = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
-    if len(given) > MAX_PAYLOAD:
+def _read_payload() -> bytes:
+    data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+    if len(data) > MAX_PAYLOAD:
         while sys.stdin.buffer.read(1 << 20):  # or the host would meet a closed pipe
             pass
         raise CtxError(f"the payload is over {MAX_PAYLOAD // 10**6} MB; the result was left alone")
-    return given
+    return data
 
 
-def _run(host: str, arguments: list[str], given: bytes) -> str:
+def _run(data: bytes, host: str = "", event_name: str = "", *rest: str) -> str:
     if host == "plugin":
         from ctxsieve.hosts import plugin
 
-        if not (host := plugin.host_to_serve(given)):
+        if not (host := plugin.host_to_serve(data)):
             return ""
-    if host != CLAUDE_CODE and host not in CODECS:
-        raise CtxError(f"unknown host; those with hooks are {', '.join([CLAUDE_CODE, *CODECS])}")
+    if host not in PROTOCOLS:
+        raise CtxError(f"unknown host; those with hooks are {', '.join(PROTOCOLS)}")
     # Cursor, running Claude Code's line, is reported to give the payload to the wrong half of `a || b`.
-    if settings.switched_off() or (not given and any(name.startswith("CURSOR_") for name in os.environ)):
+    if settings.switched_off() or (not data and any(name.startswith("CURSOR_") for name in os.environ)):
         return ""
-    if host == CLAUDE_CODE:
-        from ctxsieve.hosts.claude_code import hook
+    if (host, event_name) == ("claude-code", "ShellExit"):  # the exit trap, whose payload is a shell script
+        from ctxsieve.hosts.claude_code.exit_trap_rewrite import rewrite
 
-        return hook.run(arguments, given)
+        rewrite(int(rest[0]), rest[1], rest[2], os.fsdecode(data))
+        return ""
     from ctxsieve.hooks import runner
 
-    return runner.run(host, CODECS[host], arguments, given)
+    return runner.run(host, event_name, data)

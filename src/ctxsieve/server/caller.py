@@ -20,7 +20,8 @@ class Caller:
     def __init__(self, context: Context, project: Project, store: Store) -> None:
         from ctxsieve.conversation import pending_calls
 
-        self._store, meta = store, meta_of(context)
+        self._store = store
+        meta = meta_of(context)
         self.session = project.session_of_call(store, meta)
         self._agent, cwd = pending_calls.agent_and_folder(store, str(meta.get("claudecode/toolUseId", "")))
         # The server stays where it started, while a conversation may move to a worktree.
@@ -28,14 +29,16 @@ class Caller:
         self.has_moved = bool(worktree) and worktree != project.root
         self.place = Project(worktree) if self.has_moved else project
 
-    def remember(self, job: RunSpec, outcome: Outcome) -> None:
+    def remember(self, spec: RunSpec, outcome: Outcome) -> None:
         """A command run here can open or close an error, as one in the host's shell can."""
-        from ctxsieve.conversation import events
-        from ctxsieve.hooks import dispatch
+        from ctxsieve.conversation.events import SHELL, ToolCall, ToolResult
+        from ctxsieve.hooks.dispatch import record_command
 
-        if job.language == "shell":
-            event = events.Event(events.AFTER_TOOL, self.session, self._agent, job.cwd, self.place.folder)
-            tool = event.tool = events.Tool(events.SHELL, "", job.code)
-            tool.text, tool.failed, tool.handle = outcome.text, outcome.failed, outcome.handle
-            tool.in_background = job.background
-            dispatch.remember(event, self._store)
+        if spec.language != "shell":
+            return
+        call = ToolCall(SHELL, command=spec.code)
+        call.in_background = spec.background
+        result = ToolResult(outcome.text)
+        result.failed = outcome.failed
+        result.handle = outcome.handle
+        record_command(self._store, self.session, self._agent, spec.cwd, self.place.folder, call, result)

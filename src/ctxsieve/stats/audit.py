@@ -15,7 +15,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Tool
+from ctxsieve.conversation.context import HookContext
+from ctxsieve.conversation.events import Reply, ToolCall
 from ctxsieve.core.formatting import byte_size, counted, human_size
 from ctxsieve.core.settings import Settings
 from ctxsieve.hooks import dispatch
@@ -39,16 +40,18 @@ class Audit:
     context: Counter[str] = field(default_factory=Counter)  # bytes by where they came from
     totals: Totals = field(default_factory=Totals)
 
-    def replay(self, steps: Iterable[TranscriptItem], settings: Settings) -> bool:
-        """Add one conversation. False if there was none in the steps."""
+    def replay(self, items: Iterable[TranscriptItem], settings: Settings) -> bool:
+        """Add one conversation. False if there was none in the items."""
         before = self.context.total()
         with _scratch_home() as scratch, Store(scratch, settings) as store:
             store.db.execute("PRAGMA synchronous = OFF")
             hidden = _Hidden()
-            for step in steps:
-                self._play(step, store, hidden)
-        self.conversations += self.context.total() > before
-        return self.context.total() > before
+            for entry in items:
+                self._play(entry, store, hidden)
+        if self.context.total() == before:
+            return False
+        self.conversations += 1
+        return True
 
     def as_text(self) -> str:
         whole = self.context.total()
@@ -60,36 +63,42 @@ class Audit:
     def as_json(self) -> dict[str, object]:
         return {"conversations": self.conversations, "context_bytes": dict(self.context), **self.totals.as_json()}
 
-    def _play(self, step: TranscriptItem, store: Store, hidden: _Hidden) -> None:
-        event = step.event
+    def _play(self, entry: TranscriptItem, store: Store, hidden: _Hidden) -> None:
+        event = entry.event
         if event and event.kind == events.START:
             hidden.clear()
-            self._charge(savings.INJECTED, savings.FIXED_BYTES * event.is_new)
-        if step.speaker == "model":
-            self._charge(savings.FOLLOW_UPS, hidden.fetch(step.text, step.edited))
-        result = dispatch.handle(event, store).result if event and not event.tool.is_withheld else None
-        if step.speaker == "tool":
-            self._count_result(step, result, hidden)
-        elif step.speaker:
-            self.context[f"{step.speaker}'s text"] += byte_size(step.text)
-        hidden.show(step.text if result is None else result)
+            self._charge(savings.INJECTED, savings.FIXED_BYTES if event.is_new else 0)
+        if entry.speaker == "model":
+            self._charge(savings.FOLLOW_UPS, hidden.fetch(entry.text, entry.edited))
+        reply = Reply()
+        if event and not event.result.host_said_unchanged:
+            dispatch.handle(HookContext(event, store), reply)
+        result = reply.result
+        if entry.speaker == "tool":
+            self._count_result(entry, result, hidden)
+        elif entry.speaker:
+            self.context[f"{entry.speaker}'s text"] += byte_size(entry.text)
+        hidden.show(entry.text if result is None else result)
         if result is not None:
-            hidden.hide(step.text)
+            hidden.hide(entry.text)
 
-    def _count_result(self, step: TranscriptItem, result: str | None, hidden: _Hidden) -> None:
-        tool = step.event.tool if step.event else Tool(events.OTHER, "", "")
-        source, size = _SOURCES.get(tool.kind, _OTHER_TOOLS), byte_size(step.text)
+    def _count_result(self, entry: TranscriptItem, result: str | None, hidden: _Hidden) -> None:
+        call = entry.event.call if entry.event else ToolCall()
+        source = _SOURCES.get(call.kind, _OTHER_TOOLS)
+        size = byte_size(entry.text)
         shown = size if result is None else byte_size(result)
-        if tool.kind == events.READ and tool.text and result is not None:
+        if entry.event and call.kind == events.READ and entry.event.result.text and result is not None:
             # In proportion, since versions of the host have numbered lines in different widths.
-            new, old = (numbered_size(text.split("\n"), tool.first_line) for text in (result, tool.text))
-            shown = size * new // old
+            first = entry.event.result.first_line
+            recorded = numbered_size(entry.event.result.text.split("\n"), first)
+            shown = size * numbered_size(result.split("\n"), first) // recorded
         self.context[source] += size
         self.totals.add("", source, Line(1, shown != size, size, shown))
-        if tool.kind == events.READ and not tool.is_ranged:
-            hidden.folded[tool.path] = size * (f" {FOLDED}" in (result or "") or f" {LEFT_OUT}" in (result or ""))
-        elif tool.kind == events.WRITE and (unread := hidden.folded.pop(tool.path, 0)):
-            self._charge(savings.FOLLOW_UPS, unread + byte_size(tool.new_text))  # the guard: read it, write again
+        if call.kind == events.READ and not call.is_ranged:
+            is_folded = any(f" {marker}" in (result or "") for marker in (FOLDED, LEFT_OUT))
+            hidden.folded[call.path] = size if is_folded else 0
+        elif call.kind == events.WRITE and (unread := hidden.folded.pop(call.path, 0)):
+            self._charge(savings.FOLLOW_UPS, unread + byte_size(call.new_text))  # the guard: read it, write again
 
     def _charge(self, source: str, size: int) -> None:
         if size:
@@ -98,7 +107,7 @@ class Audit:
 
 @contextmanager
 def _scratch_home() -> Iterator[str]:
-    """Besides a store, the engine writes the clock's file and the fault log in ctx's home."""
+    """Besides a store, the engine writes the error log in ctx's home."""
     real = os.environ.get("CTX_HOME", "")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CTX_HOME"] = scratch
@@ -129,15 +138,15 @@ class _Hidden:
 
     def hide(self, recorded: str) -> None:
         lines = recorded.split("\n")
-        self._places.update((item, (lines, at)) for at, line in enumerate(lines) for item in _evidence(line))
+        self._places.update((item, (lines, index)) for index, line in enumerate(lines) for item in _evidence(line))
 
     def fetch(self, said: str, edited: str) -> int:
         """The bytes of the follow-up that this turn would have needed, or 0."""
         size = 0
         for item in [*_NAME.findall(said), *(line.strip() for line in edited.split("\n"))]:
             if item in self._places and item not in self._visible:
-                lines, at = self._places[item]
-                around = "\n".join(lines[max(0, at - _LINES_AROUND) : at + _LINES_AROUND + 1])
+                lines, index = self._places[item]
+                around = "\n".join(lines[max(0, index - _LINES_AROUND) : index + _LINES_AROUND + 1])
                 self.show(around)
                 size += byte_size(around)
-        return size and size + savings.CALL_BYTES
+        return size + savings.CALL_BYTES if size else 0

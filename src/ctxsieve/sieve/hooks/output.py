@@ -1,133 +1,160 @@
-"""After a command, a search or another server's tool has run: put something shorter in place of its result."""
+"""After a command, a search or another server's tool has run: put something shorter in place of its result.
+
+Most results are small, so what shortens a big one is imported only when it is needed.
+"""
 
 from __future__ import annotations
 
 from ctxsieve.conversation import events, mentions, overlap, window
+from ctxsieve.conversation.context import HookContext
 from ctxsieve.conversation.events import Reply
-from ctxsieve.conversation.overlap import line_hashes
-from ctxsieve.conversation.window import ContextWindow, ShownResult
-from ctxsieve.core.ansi import clean
+from ctxsieve.conversation.window import ShownResult
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.hashing import fingerprint
-from ctxsieve.sieve import command_kind as intents
-from ctxsieve.sieve.pipeline import DigestRequest, store_and_digest
-from ctxsieve.store import entries, savings
-from ctxsieve.store.blob import Blob
+from ctxsieve.store import savings
 
-
-def shorten(view: ContextWindow, record: ShownResult, text: str) -> str | None:
-    """What to show in place of the event's result, if anything. `record` is brought up to date."""
-    event, tool = view.event, view.event.tool
-    if tool.kind == events.SHELL:
-        call = DigestRequest.of_command(tool.label, event.cwd, tool.max_bytes, tool.exit_code)
-    else:
-        call = DigestRequest(tool.label, event.cwd, tool.max_bytes)
-    if call.intent.is_exempt(view.store.settings):
-        return None
-    call.host_pages = not tool.failed
-    call.wants_whole = record.is_follow_up
-    call.backoff_factor = view.backoff_factor(window.DIGESTED)
-    if any(map(view.prompt_names, call.intent.files)):
-        call.intent.kind = intents.READ
-    shown = None
-    if not (call.wants_whole or tool.spill) and (tool.kind == events.SEARCH or call.intent.searches):
-        from ctxsieve.sieve.hooks.searches import regroup
-
-        shown = regroup(view, record, call, text)
-    if shown is None and event.has_ctx_tools:
-        # Each result is numbered apart, so that a run stitched from two shows its seam.
-        call.earlier = [(mark.result << 20, mark.numbers) for mark in view.in_view(window.SHOWN)]
-        call.last_lines = next((mark.numbers for mark in view.in_view(window.VERSION, fingerprint(tool.label))), None)
-        call.last_run = _last_run(view)
-        digest = store_and_digest(
-            Blob(tool.spill).raw() if tool.spill else [text.encode(errors="replace")], call, view.store
-        )
-        if digest:
-            shown, record.handle = digest.text, digest.handle
-            record.how = window.WHOLE if call.wants_whole else window.DIGESTED
-    hashes = line_hashes(clean(text).removesuffix("\n").split("\n")) if len(text) <= tool.max_bytes else []
-    record.mark(window.VERSION, hashes, fingerprint(tool.label))
-    if call.origin and shown is None and not tool.spill:
-        record.mark(window.SHOWN, hashes, view.file_key(call.origin), first=1)
-    elif call.origin and record.handle and call.intent.kind != intents.READ:  # so that the write guard knows
-        record.mark(window.HIDDEN, line_hashes(text.split("\n", 2000)), view.file_key(call.origin))
-    if shown is not None:
-        record.size = byte_size(shown)
-    return shown
-
-
-def _last_run(view: ContextWindow) -> Blob | None:
-    last = view.last_run()
-    try:
-        return entries.get(view.store, last["handle"]) if last and last["handle"] else None
-    except CtxError:
-        return None  # it has expired, so there is nothing to compare with
-
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.sieve.pipeline import DigestRequest
 
 SOURCES = {events.SHELL: savings.SHELL, events.SEARCH: savings.SEARCHES, events.EXTERNAL: savings.EXTERNAL}
 _SEARCHERS = ("grep ", "rg ")
-# A search with more hits than this points nowhere in particular.
-_MAX_PLACES = 40
+_MAX_PLACES = 40  # a search with more hits than this points nowhere in particular
 
 
-def after_tool(view: ContextWindow, text: str) -> Reply:
-    tool = view.event.tool
-    if _is_switched_off(view):
-        return Reply()
-    record = ShownResult(SOURCES[tool.kind], tool.baseline)
-    shown = None
-    record.is_follow_up = view.is_asked_again()
-    big = tool.spill or byte_size(text) > view.store.settings.sieve_small_bytes
-    if big and tool.is_replaceable and not text.startswith("[ctx] "):
-        shown = shorten(view, record, text)
-        if shown is not None and not tool.can_be_replaced_by(shown):
-            shown, record.how, record.size = None, window.WHOLE, tool.baseline
-    tool.handle = record.handle or ""
-    remember(view, record, text if shown is None else shown)
-    reply = Reply(None if shown == text else shown)
-    if big and not tool.is_replaceable and view.event.needs_hint and view.event.can_inject:
-        from ctxsieve.sieve.hooks.routing import hint
+def handle(context: HookContext, reply: Reply) -> None:
+    event = context.event
+    text = event.result.text or ""
+    if reply.result_is_settled or _is_switched_off(context):
+        return
+    shown = ShownResult(SOURCES[event.call.kind], event.limits.baseline)
+    shown.is_follow_up = context.window.is_asked_again()
+    is_big = event.result.overflow_file or byte_size(text) > context.settings.sieve_small_bytes
+    replacement = None
+    if is_big and event.limits.is_replaceable and not text.startswith("[ctx] "):
+        replacement = shorten(context, shown, text)
+        if replacement is not None and not event.limits.allow(replacement):
+            replacement = None
+            shown.method = window.WHOLE
+            shown.size = event.limits.baseline
+    event.result.handle = shown.handle or ""
+    remember(context, shown, text if replacement is None else replacement)
+    if replacement != text:
+        reply.result = replacement
+    if is_big and not event.limits.is_replaceable and event.needs_hint and event.can_inject:
+        from ctxsieve.sieve.hooks import hints
 
-        reply.context = hint(view)
-    return reply
+        hints.after_big_result(context, reply)
 
 
-def _is_switched_off(view: ContextWindow) -> bool:
-    tool, settings = view.event.tool, view.store.settings
-    if not (settings.sieve_skip or "ctx" in tool.label.lower()):
+def _is_switched_off(context: HookContext) -> bool:
+    call = context.event.call
+    if not (context.settings.sieve_skip or "ctx" in call.label.lower()):
         return False  # known without parsing the command line
     from ctxsieve.sieve.command_kind import CommandKind
 
-    return CommandKind(tool.label, tool.kind == events.SHELL).is_exempt(settings)
+    return CommandKind(call.label, call.kind == events.SHELL).is_exempt(context.settings)
 
 
-def remember(view: ContextWindow, record: ShownResult, shown: str) -> None:
-    """Save what the model got, and what it tells of the task."""
-    tool = view.event.tool
-    if tool.kind == events.SHELL:
-        _note_command(view, record, shown)
-    is_seen = record.size >= len(shown) and not tool.is_for_script
-    if tool.kind != events.SEARCH and shown.count("\n") >= overlap.MIN_LINES and is_seen:
-        record.mark(window.SHOWN, overlap.line_hashes(shown.split("\n")))
-    sought = tool.pattern or (tool.label if any(word in tool.label for word in _SEARCHERS) else "")
-    record.mark(window.WORDS, mentions.words(sought))
-    record.mark(window.NAMES, mentions.identifiers(sought + " " + shown * (tool.failed or "FAIL" in shown)))
-    if tool.kind != events.EXTERNAL and len(places := mentions.places(shown[:12_000])) <= 2 * _MAX_PLACES:
-        record.mark(window.PLACES, places)
-    view.save(record)
+def shorten(context: HookContext, shown: ShownResult, text: str) -> str | None:
+    """What to show in place of the event's result, if anything. `shown` is brought up to date."""
+    from ctxsieve.core.ansi import clean
+    from ctxsieve.sieve.command_kind import READ
+
+    event = context.event
+    request = _request(context, shown.is_follow_up)
+    if request.intent.is_exempt(context.settings):
+        return None
+    if any(map(context.window.prompt_names, request.intent.files)):
+        request.intent.kind = READ
+    replacement = None
+    is_search = event.call.kind == events.SEARCH or request.intent.searches
+    if is_search and not (request.wants_whole or event.result.overflow_file):
+        from ctxsieve.sieve.hooks.searches import regroup
+
+        replacement = regroup(context, shown, request, text)
+    if replacement is None and event.has_ctx_tools:
+        replacement = _digest(context, shown, request, text)
+    hashes = []
+    if len(text) <= event.limits.max_bytes:
+        hashes = overlap.line_hashes(clean(text).removesuffix("\n").split("\n"))
+    shown.mark(window.VERSION, hashes, fingerprint(event.call.label))
+    if request.origin and replacement is None and not event.result.overflow_file:
+        shown.mark(window.SHOWN, hashes, context.window.file_key(request.origin), first=1)
+    elif request.origin and shown.handle and request.intent.kind != READ:  # so that the write guard knows
+        shown.mark(window.HIDDEN, overlap.line_hashes(text.split("\n", 2000)), context.window.file_key(request.origin))
+    if replacement is not None:
+        shown.size = byte_size(replacement)
+    return replacement
 
 
-def _note_command(view: ContextWindow, record: ShownResult, shown: str) -> None:
-    """Did it edit, or print part of a file? Parsing takes time, so only once something has been shortened."""
-    if not any(row["how"] for row in view.rows):
-        return
+def _request(context: HookContext, wants_whole: bool) -> DigestRequest:
+    from ctxsieve.sieve.pipeline import DigestRequest
+
+    event = context.event
+    if event.call.kind == events.SHELL:
+        request = DigestRequest.of_command(event.call.label, event.cwd, event.limits.max_bytes, event.result.exit_code)
+    else:
+        request = DigestRequest(event.call.label, event.cwd, event.limits.max_bytes)
+    request.host_pages = not event.result.failed
+    request.is_partial = event.result.is_partial
+    request.wants_whole = wants_whole
+    request.backoff_factor = context.window.backoff_factor(window.DIGESTED)
+    return request
+
+
+def _digest(context: HookContext, shown: ShownResult, request: DigestRequest, text: str) -> str | None:
+    from ctxsieve.sieve.pipeline import store_and_digest
+    from ctxsieve.store import entries
+    from ctxsieve.store.blob import Blob
+
+    # Each result is numbered apart from the others, so that a run that is joined from two shows its seam.
+    request.earlier = [(mark.result << 20, mark.numbers) for mark in context.window.visible(window.SHOWN)]
+    if versions := context.window.visible(window.VERSION, fingerprint(request.label)):
+        request.last_lines = versions[0].numbers
+    if (last := context.window.last_run()) and last["handle"]:
+        try:
+            request.last_run = entries.get(context.store, last["handle"])
+        except CtxError:
+            pass  # It has expired, so there is nothing to compare with.
+    overflow_file = context.event.result.overflow_file
+    chunks = Blob(overflow_file).raw() if overflow_file else [text.encode(errors="replace")]
+    if not (digest := store_and_digest(chunks, request, context.store)):
+        return None
+    shown.handle = digest.handle
+    shown.method = window.WHOLE if request.wants_whole else window.DIGESTED
+    return digest.text
+
+
+def remember(context: HookContext, shown: ShownResult, text: str) -> None:
+    """Save the text that the model got, and what it says about the task."""
+    call, result = context.event.call, context.event.result
+    # Parsing a command takes time, and matters only once something has been shortened.
+    if call.kind == events.SHELL and any(row["how"] for row in context.window.rows):
+        _remember_command(context, shown, text)
+    is_seen = shown.size >= len(text) and not result.is_for_script
+    if call.kind != events.SEARCH and text.count("\n") >= overlap.MIN_LINES and is_seen:
+        shown.mark(window.SHOWN, overlap.line_hashes(text.split("\n")))
+    sought = call.pattern or (call.label if any(word in call.label for word in _SEARCHERS) else "")
+    failure = text if result.failed or "FAIL" in text else ""
+    shown.mark(window.WORDS, mentions.words(sought))
+    shown.mark(window.NAMES, mentions.identifiers(f"{sought} {failure}"))
+    if call.kind != events.EXTERNAL and len(places := mentions.places(text[:12_000])) <= 2 * _MAX_PLACES:
+        shown.mark(window.PLACES, places)
+    context.window.save(shown)
+
+
+def _remember_command(context: HookContext, shown: ShownResult, text: str) -> None:
+    """Did the command edit files, or print part of one?"""
     from ctxsieve.conversation import seen_lines
+    from ctxsieve.shell.effects import edits_files
     from ctxsieve.sieve.command_kind import CommandKind
 
-    intent = CommandKind(view.event.tool.label)
-    record.edits = intent.edits
-    if record.how == window.WHOLE and len(intent.files) == 1 and not view.event.tool.is_for_script:
-        file, lines = view.file_key(intent.files[0]), shown.split("\n")
-        record.is_follow_up |= seen_lines.fetches_fold(view, file, lines)
-        record.mark(window.SHOWN, overlap.line_hashes(lines), file, first=1)
+    shown.edits = edits_files(context.event.call.command)
+    printed = CommandKind(context.event.call.command).files
+    if shown.method == window.WHOLE and len(printed) == 1 and not context.event.result.is_for_script:
+        file = context.window.file_key(printed[0])
+        lines = text.split("\n")
+        shown.is_follow_up |= seen_lines.fetches_fold(context.window, file, lines)
+        shown.mark(window.SHOWN, overlap.line_hashes(lines), file, first=1)
