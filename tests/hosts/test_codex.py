@@ -7,6 +7,7 @@ import pytest
 from support import configure, event, log, open_store, source
 
 from ctxsieve.core import launcher
+from ctxsieve.memory import log as memory
 from ctxsieve.project import Project
 
 
@@ -23,8 +24,9 @@ def hook(ctx, data):
 @pytest.fixture
 def after(hook, home):
     def run(call_id, command, response, direct=True, tool="Bash", **item):
-        records = [{"type": "function_call", "call_id": call_id}] * direct
-        records += [{"type": "item_completed", "item": {"id": call_id, **item}}] * bool(item)
+        records = [{"type": "function_call", "call_id": call_id}] if direct else []
+        if item:
+            records.append({"type": "item_completed", "item": {"id": call_id, **item}})
         lines = [f'cut "{call_id}"', *(json.dumps({"payload": record}) for record in records)]
         (home / "rollout").write_text("\n".join(lines), encoding="utf-8")
         call = {"tool_name": tool, "tool_input": {"command": command}, "tool_response": response}
@@ -72,10 +74,20 @@ def test_the_fuller_output_never_outgrows_what_the_call_asked_for(after):
     assert saved() >= 0
 
 
+def test_the_digest_of_an_output_that_the_host_cut_does_not_call_it_intact(after):
+    cut = "Warning: truncated output (original token count: 9000)\n" + log()
+    kept = f"{log(900)}\n... command output truncated for persistence ...\n{log(900, 'reply')}"
+    partial = after("a", "make", cut, exit_code=0, aggregated_output=kept)["stopReason"]
+    assert "intact" not in partial
+    assert partial.endswith("run the command with ctx_execute.")
+    assert "intact" in after("b", "make all", cut, exit_code=0, aggregated_output=log(900, "job"))["stopReason"]
+
+
 def test_an_mcp_result_with_an_image_is_left_alone(after):
     blocks = [{"type": "text", "text": log()}, {"type": "image", "data": ""}]
     assert "stopReason" not in after("a", "", {"content": blocks}, tool="mcp__other__shot")
     assert "stopReason" not in after("b", "", {"content": blocks[:1]}, tool="mcp__ctx__ctx_show")
+    assert "stopReason" in after("c", "", {"content": blocks[:1]}, tool="mcp__other__rows")
 
 
 def test_every_file_of_a_patch_is_remembered_unless_it_failed(hook, ctx):
@@ -85,6 +97,14 @@ def test_every_file_of_a_patch_is_remembered_unless_it_failed(hook, ctx):
     state = ctx("recall").text
     assert all(name in state for name in ("a.py", "old one.py", "c.py"))
     assert "never.py" not in state
+
+
+def test_a_patch_that_is_delivered_twice_has_each_change_recorded_once(hook):
+    call = patch("*** Add File: a.py", "+a = 1", "*** Add File: b.py", "+b = 1")
+    for _ in range(2):
+        hook("PostToolUse", **call, tool_use_id="t1", tool_response="Exit code: 0\n")
+    with open_store() as store:
+        assert [entry.subject for entry in memory.select(store, "1")] == ["a.py", "b.py"]
 
 
 @pytest.mark.parametrize(

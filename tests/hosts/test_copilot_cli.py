@@ -26,9 +26,9 @@ def hook(ctx, project, data):
     return run
 
 
-def ran(text, tool="bash", given=None):
+def ran(text, tool="bash", tool_input=None):
     result = {"resultType": "success", "textResultForLlm": text}
-    return {"toolName": tool, "toolArgs": given or {"command": "make"}, "toolResult": result}
+    return {"toolName": tool, "toolArgs": tool_input or {"command": "make"}, "toolResult": result}
 
 
 def test_nothing_happens_when_vs_code_runs_the_hooks(hook, data):
@@ -53,7 +53,7 @@ def test_what_must_not_be_shortened(hook, home):
 
 
 def test_arguments_may_be_json_text_or_a_patch(hook, ctx):
-    assert "modifiedResult" in hook("postToolUse", **ran(log(300) + DONE, given='{"command": "make"}'))
+    assert "modifiedResult" in hook("postToolUse", **ran(log(300) + DONE, tool_input='{"command": "make"}'))
     hook("postToolUse", **ran("Added", "apply_patch", "*** Begin Patch\n*** Add File: a.py\n+a = 1\n*** End Patch"))
     assert "Changed: a.py" in ctx("recall").text
 
@@ -65,7 +65,7 @@ def test_the_state_is_given_once_after_a_compaction(hook):
     assert hook("postToolUse", **ran(DONE)) == {}
 
 
-def test_a_command_is_booked_against_this_hosts_preview(hook, ctx):
+def test_a_command_is_counted_against_this_hosts_preview(hook, ctx):
     hook("userPromptSubmitted", prompt="Build it.")
     ctx("digest", "--exit-code", "1", stdin=log(), env={"COPILOT_AGENT_SESSION_ID": "s1"})
     with open_store() as store:

@@ -10,12 +10,13 @@ from rig.client import serve
 from support import bash, configure, event, handle_in, log, open_store
 
 from ctxsieve.core.redaction import MASK
-from ctxsieve.hosts.cursor import protocol as cursor_codec
-from ctxsieve.hosts.kiro import protocol as kiro_codec
+from ctxsieve.hosts.cursor import protocol as cursor_protocol
+from ctxsieve.hosts.kiro import protocol as kiro_protocol
 from ctxsieve.memory import log as memory
 
 GOAL = "Add coupon support to the cart, and never touch the billing tables"
-QUESTION, POINTER = "please explain round_cents", "money.py:1-2 round_cents"
+QUESTION = "please explain round_cents"
+POINTER = "money.py:1-2 round_cents"
 FAILURE = "FAILED tests/test_cart.py::test_total - assert 1 == 2"
 HINT = "use ctx_execute"
 SERIAL = itertools.count()
@@ -26,8 +27,8 @@ def cursor(name, **fields):
     return "cursor", {**common, "hook_event_name": name, "workspace_roots": [os.getcwd()], **fields}
 
 
-def cursor_tool(tool, given, output, name="postToolUse", **fields):
-    call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"t{next(SERIAL)}"}
+def cursor_tool(tool, tool_input, output, name="postToolUse", **fields):
+    call = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": f"t{next(SERIAL)}"}
     return cursor(name, **call, tool_output=json.dumps(output), **fields)
 
 
@@ -40,8 +41,8 @@ def vscode(name, **fields):
     return "vscode-copilot", event(name, **common, **fields)
 
 
-def vscode_tool(tool, given, response="", name="PostToolUse"):
-    return vscode(name, tool_name=tool, tool_input=given, tool_response=response, tool_use_id=f"t{next(SERIAL)}")
+def vscode_tool(tool, tool_input, response="", name="PostToolUse"):
+    return vscode(name, tool_name=tool, tool_input=tool_input, tool_response=response, tool_use_id=f"t{next(SERIAL)}")
 
 
 def agy(name, **fields):
@@ -52,24 +53,24 @@ def agy_prompt(text, **fields):
     return agy("PreInvocation", lastUserInput=text, initialNumSteps=next(SERIAL), **fields)
 
 
-def agy_tool(tool, **given):
-    return agy("PostToolUse", toolCall={"name": tool, "args": given}, stepIdx=next(SERIAL), error="")
+def agy_tool(tool, **tool_input):
+    return agy("PostToolUse", toolCall={"name": tool, "args": tool_input}, stepIdx=next(SERIAL), error="")
 
 
 def kiro(name, **fields):
     return "kiro", event(name, session_id="sess_1", **fields)
 
 
-def kiro_tool(tool, given, response=""):
-    return kiro("PostToolUse", tool_name=tool, tool_input=given, tool_response=response)
+def kiro_tool(tool, tool_input, response=""):
+    return kiro("PostToolUse", tool_name=tool, tool_input=tool_input, tool_response=response)
 
 
-def windsurf(name, **told):
+def windsurf(name, **info):
     return "windsurf", {
         "agent_action_name": name,
         "trajectory_id": "c1",
         "timestamp": f"t{next(SERIAL)}",
-        "tool_info": told,
+        "tool_info": info,
     }
 
 
@@ -155,7 +156,7 @@ def test_other_hosts_payloads_are_left_alone(send, data, host):
         *(work("a.py")[0][1] for other, work in WORK.items() if other != host),
     ]
     for payload in payloads:
-        assert send((host + " PreInvocation" * (host == "antigravity-cli"), payload)) == ""
+        assert send((f"{host} PreInvocation" if host == "antigravity-cli" else host, payload)) == ""
     assert not data.exists()
 
 
@@ -251,7 +252,7 @@ def test_a_command_is_recorded_in_its_own_folder(send, project):
 
 def test_cursors_windows_paths():
     _, payload = cursor("sessionStart", workspace_roots=["/c:/Users/이름/shop"])
-    assert cursor_codec.decode("cursor", "", payload).project == "c:/Users/이름/shop"
+    assert cursor_protocol.decode("cursor", "", payload)[0].project == "c:/Users/이름/shop"
 
 
 def test_vscode_restores_tasks_and_edits_under_either_spelling(send):
@@ -265,18 +266,18 @@ def test_vscode_restores_tasks_and_edits_under_either_spelling(send):
     assert send(vscode("PreCompact", trigger="auto")) == ""
     assert send(vscode_tool("read_file", {"filePath": "a.py"}, name="PreToolUse")) == ""
     state = send(vscode_tool("list_dir", {"path": "."}))["hookSpecificOutput"]["additionalContext"]
-    assert [each for each in (GOAL, "Write the parser", "cart.py", "tax.py") if each not in state] == []
+    assert [fact for fact in (GOAL, "Write the parser", "cart.py", "tax.py") if fact not in state] == []
 
 
 def test_vscode_stops_only_a_write_of_ctxs_own_text(send):
     write = vscode_tool("create_file", {"filePath": "a.env", "content": f"KEY={MASK}"}, name="PreToolUse")
     assert [send(write)["hookSpecificOutput"]["permissionDecision"] for _ in range(2)] == ["deny"] * 2
-    for tool, given in [
+    for tool, tool_input in [
         ("create_file", {"filePath": "a", "content": "x"}),
         ("await_terminal", {"id": "1"}),
         ("new", "?"),
     ]:
-        assert send(vscode_tool(tool, given, name="PreToolUse")) == ""
+        assert send(vscode_tool(tool, tool_input, name="PreToolUse")) == ""
 
 
 def test_antigravity_restores_after_a_manual_compaction(send):
@@ -301,11 +302,11 @@ def test_kiro_believes_only_the_status_that_ends_a_result(send):
 
 
 def test_kiros_equal_payloads_are_one_event_only_when_close_in_time(monkeypatch):
-    def identity(now):
+    def dedup_key(now):
         monkeypatch.setattr(time, "time", lambda: now)
-        return kiro_codec.decode("kiro", "", kiro("UserPromptSubmit", prompt=GOAL)[1]).dedup_key
+        return kiro_protocol.decode("kiro", "", kiro("UserPromptSubmit", prompt=GOAL)[1])[0].dedup_key
 
-    assert identity(1000.0) == identity(1000.5) != identity(1060.0)
+    assert dedup_key(1000.0) == dedup_key(1000.5) != dedup_key(1060.0)
 
 
 def test_windsurf_records_other_servers_calls_and_not_ctxs(send):

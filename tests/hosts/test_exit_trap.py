@@ -13,7 +13,8 @@ RAW = "".join(f"step {n} went well\n" for n in range(1, 901))
 
 @pytest.fixture(params=["bash", "zsh"])
 def run(request, ctx, home):
-    shell, env_file = need(request.param), home / "env.sh"
+    shell = need(request.param)
+    env_file = home / "env.sh"
     for _ in range(2):
         ctx.hook(event("SessionStart"), env={"CLAUDE_ENV_FILE": str(env_file), "SHELL": shell})
     assert env_file.read_text(encoding="utf-8").count("__ctx_exit()") == 1

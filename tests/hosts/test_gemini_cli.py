@@ -82,15 +82,17 @@ def test_no_replacement_where_reading_is_barred(hook, home, name, text):
 
 def test_no_replacement_that_is_in_doubt(hook, home):
     cancelled = "<untrusted_context>\nCommand was cancelled by user before it could complete.\n" + log()
-    for fields in (
+    doubtful = (
         {**shell(log()), "transcript_path": ""},
         {**shell(log()), "cwd": str(home)},
         shell(log(), error={"type": "sandbox_expansion_required"}),
         shell("", llmContent=cancelled + "\n</untrusted_context>"),
         {**shell(log()), "tool_name": "mcp_ctx_ctx_show"},
         {**shell("", llmContent=[{"text": log()}, {"inlineData": {}}]), "tool_name": "mcp_other_look"},
-    ):
-        assert "tailToolCallRequest" not in str(hook("AfterTool", **fields))
+    )
+    for number, fields in enumerate(doubtful):  # each in its own conversation, since a repeated call is left whole
+        assert "tailToolCallRequest" not in str(hook("AfterTool", **fields, session_id=f"case {number}"))
+    assert digest_file(hook("AfterTool", **shell(log()))).exists()
 
 
 def test_instructions_added_to_a_read_are_not_folded(hook, project):
@@ -135,7 +137,7 @@ def test_an_event_delivered_twice_is_answered_once(hook):
     assert not hook("AfterTool", **shell(log()), timestamp="t")
 
 
-def test_a_digest_that_cannot_be_delivered_is_not_booked(hook, ctx):
+def test_a_digest_that_cannot_be_delivered_is_not_counted(hook, ctx):
     def diff(name, rows):
         return f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n@@ -0,0 +1,{len(rows)} @@\n" + "".join(rows)
 

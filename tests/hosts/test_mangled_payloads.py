@@ -1,4 +1,4 @@
-"""Each codec, given its host's payload with any one value changed, as a new version of the host might."""
+"""Each protocol, given its host's payload with any one value changed, as a new version of the host might."""
 
 import copy
 import itertools
@@ -13,11 +13,12 @@ from support import log, open_store
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hooks import runner
-from ctxsieve.hooks.process import CODECS
-from ctxsieve.hosts.claude_code import hook
+from ctxsieve.hosts.protocols import PROTOCOLS
 from ctxsieve.store import entries
 
-OUTPUT, MAKE, COUNT = log(), {"command": "make"}, itertools.count(2)
+OUTPUT = log()
+MAKE = {"command": "make"}
+COUNT = itertools.count(2)
 SESSIONS = ("session_id", "session", "conversation_id", "conversationId", "trajectory_id")
 
 
@@ -50,16 +51,15 @@ ODD = st.sampled_from(
 
 def places(value, path=()):
     inner = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [found for key, each in inner for found in [(*path, key), *places(each, (*path, key))]]
+    return [found for key, child in inner for found in [(*path, key), *places(child, (*path, key))]]
 
 
 def reply_to(host, payload):
-    data = json.dumps(payload).encode()
-    return hook.run([], data) if host == "claude-code" else runner.run(host, CODECS[host], ["PostToolUse"], data)
+    return runner.run(host, "PostToolUse", json.dumps(payload).encode())
 
 
-def test_every_codec_has_a_payload():
-    assert {CODECS[host] for host in PAYLOADS if host in CODECS} == set(CODECS.values())
+def test_every_protocol_has_a_payload():
+    assert {PROTOCOLS[host] for host in PAYLOADS} == set(PROTOCOLS.values())
 
 
 @pytest.mark.parametrize("host", PAYLOADS)
@@ -69,7 +69,7 @@ def test_nothing_is_approved_and_what_is_shortened_comes_back(host, monkeypatch,
     whole = dict.fromkeys(SESSIONS, "sess_1") | PAYLOADS[host]
     reply_to(host, whole)
     with open_store() as store:
-        assert store.try_rows("SELECT 1 FROM events"), "the payload is not one that the codec takes"
+        assert store.try_rows("SELECT 1 FROM events"), "the payload is not one that the protocol takes"
 
     @given(st.sampled_from(places({"session_id": "", **PAYLOADS[host]})), ODD)
     def check(place, value):

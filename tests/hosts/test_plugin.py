@@ -10,7 +10,7 @@ from support import ROOT, event, posix_only
 from ctxsieve import __version__
 from ctxsieve.core import hook_deadline
 from ctxsieve.hosts.claude_code import install
-from ctxsieve.hosts.codex import install as codex_record
+from ctxsieve.hosts.codex import install as codex_install
 from ctxsieve.hosts.codex import protocol
 from ctxsieve.hosts.copilot_cli.install import SERVER_KEYS
 from ctxsieve.hosts.copilot_cli.protocol import EVENTS
@@ -30,10 +30,11 @@ def read(path):
 
 
 def test_it_is_in_step_with_the_package_and_the_records():
-    manifest, (listed,) = read("plugin/.claude-plugin/plugin.json"), read(".claude-plugin/marketplace.json")["plugins"]
+    manifest = read("plugin/.claude-plugin/plugin.json")
+    (listed,) = read(".claude-plugin/marketplace.json")["plugins"]
     assert (manifest["name"], manifest["version"], listed["source"]) == (listed["name"], __version__, "./plugin")
     server = {"command": "ctx", "args": ["mcp"], "alwaysLoad": True}
-    assert read("plugin/.mcp.json")["mcpServers"] == {SERVER_NAME: server | codex_record.SERVER_KEYS | SERVER_KEYS}
+    assert read("plugin/.mcp.json")["mcpServers"] == {SERVER_NAME: server | codex_install.SERVER_KEYS | SERVER_KEYS}
     hooks = read("plugin/hooks/hooks.json")["hooks"]
     copilots = {name[0].upper() + name[1:].replace("Submitted", "Submit") for name in EVENTS}
     assert {*hooks} == {*install.HOOKS, *protocol.EVENTS, *copilots}

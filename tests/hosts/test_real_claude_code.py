@@ -182,7 +182,8 @@ def assert_true_numbers(shown, text):
 
 
 def test_fold_ranged_read_and_edit_in_sequence(claude, project):
-    path, text = project / "big.py", source()
+    path = project / "big.py"
+    text = source()
     path.write_text(text, encoding="utf-8")
     edited = text.replace("return value + 30\n", "return value - 30\n")
     seen = claude.play(

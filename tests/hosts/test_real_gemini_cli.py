@@ -112,7 +112,7 @@ def test_a_subagent_gets_whole_results_and_a_refused_digest_is_made_good(gemini,
     story.write(home / ".gemini/policies/reading.toml", rule)
     seen = gemini.play(
         "Go.",
-        call("errand", "invoke_agent", agent_name="generalist", prompt="Count."),
+        call("subagent", "invoke_agent", agent_name="generalist", prompt="Count."),
         shell("inner", "seq -f 'item %g is fine' 900"),
         call("finish", "complete_task", result={"response": "Counted."}),
         shell("lost", NOISE),

@@ -21,7 +21,8 @@ def test_a_conversation_and_its_resumption(home, project, data, ctx):
     plugins.write_json(settings, document)
     plugins.prepare(project, ctx)
     ctx("install", "openclaw")
-    host, files = RealHost(home), {str(settings): settings.read_text(encoding="utf-8")}
+    host = RealHost(home)
+    files = {str(settings): settings.read_text(encoding="utf-8")}
     env = {"OPENCLAW_NO_RESPAWN": "1"}
     turns = [
         *plugins.sieving("exec", "ctx__ctx_show", call("other", "other__rows", count=1500)),

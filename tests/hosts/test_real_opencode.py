@@ -33,7 +33,9 @@ SETTINGS = {
 def test_a_conversation_its_compaction_and_its_resumption(line, home, project, data, ctx):
     name, pattern, shell, path_key, delegate = LINES[line]
     is_second = line == "opencode2"
-    command = [installed(line, pattern), "run", *["--standalone"] * is_second]
+    command = [installed(line, pattern), "run"]
+    if is_second:
+        command.append("--standalone")
     other = {"type": "local", "command": plugins.OTHER, "timeout": 120_000}
     servers = {"servers": {"other": {"type": "local", "command": plugins.OTHER, "codemode": False}}}
     settings = home / ".config" / name / f"{name}.json"
@@ -41,14 +43,15 @@ def test_a_conversation_its_compaction_and_its_resumption(line, home, project, d
     plugins.prepare(project, ctx)
     ctx("install", name)
     ctx("install", name, "--scope", "project")
-    host, files = RealHost(home), {str(settings): settings.read_text(encoding="utf-8")}
+    host = RealHost(home)
+    files = {str(settings): settings.read_text(encoding="utf-8")}
     env = {f"{name.upper()}_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
-    errand = {"description": "Look", "prompt": "Count.", "agent" if is_second else "subagent_type": "general"}
+    task = {"description": "Look", "prompt": "Count.", "agent" if is_second else "subagent_type": "general"}
     turns = [
         *plugins.sieving(shell, "ctx_ctx_show", call("other", "other_rows", count=1500)),
         *plugins.folding(project, path_key),
         call("denied", shell, command="touch forbidden"),
-        call("errand", delegate, **errand),
+        call("subagent", delegate, **task),
         call("inner", shell, command="seq -f 'item %g was counted' 900"),
         {"text": "counted"},
         {**call("full", shell, command="echo full"), "tokens": 199_000},

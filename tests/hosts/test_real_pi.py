@@ -28,7 +28,8 @@ def test_pi(home, project, data, ctx):
     plugins.prepare(project, ctx)
     ctx("install", "pi")
     ctx("install", "pi", "--scope", "project")
-    host, files = RealHost(home), {str(folder / "models.json"): MODELS, str(folder / "extensions/rule.js"): RULE}
+    host = RealHost(home)
+    files = {str(folder / "models.json"): MODELS, str(folder / "extensions/rule.js"): RULE}
     other = call("other", "mcp__other__rows", count=1500)
     turns = [*plugins.sieving("bash", "mcp__ctx__ctx_show", other), *plugins.folding(project, "path")]
     seen = host.run([*command, plugins.PROMPT], [*turns, *COMPACTING], {"PI_OFFLINE": "1"}, files=files)
@@ -60,7 +61,8 @@ def test_omp(home, project, data, ctx):
     plugins.prepare(project, ctx)
     ctx("install", "omp")
     ctx("install", "omp", "--scope", "project")
-    host, files = RealHost(home), {str(folder / "models.yml"): MODELS, str(folder / "extensions/rule.js"): RULE}
+    host = RealHost(home)
+    files = {str(folder / "models.yml"): MODELS, str(folder / "extensions/rule.js"): RULE}
     # OMP does not wait for a server that it has not seen before, so the first run only lets it learn the tools.
     wait = f"until grep -rqa ctx_show {folder}/*.db* && grep -rqa mcp_tools:other {folder}/*.db*; do sleep 1; done"
     host.run([*command, plugins.PROMPT], [call("wait", "bash", command=wait, timeout=60)], files=files)

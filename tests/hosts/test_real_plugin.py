@@ -41,7 +41,8 @@ def check(host, seen, data, name):
 
 
 def test_claude_code(add_plugin, home, data, ctx, monkeypatch):
-    host, show = claude.Claude(home), "mcp__plugin_ctxsieve_ctx__ctx_show"
+    host = claude.Claude(home)
+    show = "mcp__plugin_ctxsieve_ctx__ctx_show"
     add_plugin(host.program, "install")
     turns = claude.shell("failing", FAILING), call("back", show, handle="@HANDLE@", lines="450-450")
     check(host, host.play(*turns, prompt=PROMPT, allowed=["Bash", show]), data, "claude-code")

@@ -1,4 +1,4 @@
-"""The plugin hosts' wire format, and their shims under a stand-in for the host."""
+"""The plugin hosts' message format, and their shims under a stand-in for the host."""
 
 import json
 import os
@@ -59,7 +59,8 @@ def test_a_result_that_the_host_cut_gets_one_hint(send):
 def test_a_fold_keeps_the_hosts_own_lines_and_a_patch_cannot_lose_it(send, project):
     (project / "a.py").write_text(source(), encoding="utf-8")
     numbered = "".join(f"{n}: {line}\n" for n, line in enumerate(source().split("\n")[:600], 1))
-    head, tail = "<path>a.py</path>\n<content>\n", "\n(Showing lines 1-600. Use offset=601 to continue.)\n</content>"
+    head = "<path>a.py</path>\n<content>\n"
+    tail = "\n(Showing lines 1-600. Use offset=601 to continue.)\n</content>"
     shown = send("opencode", "after", tool="read", input={"filePath": "a.py"}, text=head + numbered + tail)["result"]
     assert shown.startswith(head + "1: import os\n")
     assert shown.endswith(tail)
@@ -87,18 +88,18 @@ _LOADERS = {
     "pi": """
         const on = {};
         shim({ on: (name, handler) => (on[name] = handler), getActiveTools: () => [] });
-        const given = [{ toolName: "bash", content: [] }, { sessionManager: { getSessionId: () => "s" } }];
-        const calls = { tool_call: given, tool_result: given };""",
+        const args = [{ toolName: "bash", content: [] }, { sessionManager: { getSessionId: () => "s" } }];
+        const calls = { tool_call: args, tool_result: args };""",
     "openclaw": """
         const on = {};
         shim.register({ on: (name, handler) => (on[name] = handler), registerAgentToolResultMiddleware: (h) => (on.after = h) });
-        const given = [{ toolName: "exec", result: { content: [] } }, { sessionId: "s" }];
-        await on.before_prompt_build(...given);
-        const calls = { before_tool_call: given, after: given };""",
+        const args = [{ toolName: "exec", result: { content: [] } }, { sessionId: "s" }];
+        await on.before_prompt_build(...args);
+        const calls = { before_tool_call: args, after: args };""",
 }
 _CALLING = """
     const before = JSON.stringify(calls), replies = [];
-    for (const [name, given] of Object.entries(calls)) replies.push(await on[name](...given));
+    for (const [name, args] of Object.entries(calls)) replies.push(await on[name](...args));
     for (const handler of Object.values(on)) replies.push(await handler(null, null));
     console.log(replies.every((reply) => reply === undefined) && JSON.stringify(calls) === before);"""
 
@@ -135,5 +136,5 @@ def test_a_saved_output_that_lacks_its_end_is_not_digested(send, project):
     lines = [f"step {n} went well\n" for n in range(4000)]
     call = {"tool": "bash", "input": {"command": "make"}, "exit": 0, "cut": True, "text": "".join(lines[2000:])}
     for count, is_digested in ((3900, False), (4000, True)):
-        (spill := project / "saved").write_text("".join(lines[:count]), encoding="utf-8")
-        assert ("result" in send("opencode", "after", spill=str(spill), **call)) is is_digested
+        (saved := project / "saved").write_text("".join(lines[:count]), encoding="utf-8")
+        assert ("result" in send("opencode", "after", spill=str(saved), **call)) is is_digested

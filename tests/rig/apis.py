@@ -10,7 +10,7 @@ def history(body):
 def tools(body):
     """The names of the tools that a request offers."""
     listed = [*(body.get("tools") or []), *(tool for item in history(body) for tool in item.get("tools") or [])]
-    inner = [each for tool in listed for each in tool.get("functionDeclarations") or tool.get("tools") or [tool]]
+    inner = [member for tool in listed for member in tool.get("functionDeclarations") or tool.get("tools") or [tool]]
     return [tool.get("function", tool).get("name") or tool.get("type") for tool in inner]
 
 
@@ -35,11 +35,11 @@ def for_path(path):
 
 
 def _named(events):
-    return "text/event-stream", "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events)
+    return "text/event-stream", "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 
 def _unnamed(chunks, end=""):
-    return "text/event-stream", "".join(f"data: {json.dumps(each)}\n\n" for each in chunks) + end
+    return "text/event-stream", "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + end
 
 
 def _messages(turn, call_id, _):
@@ -48,7 +48,8 @@ def _messages(turn, call_id, _):
         block = {"type": "tool_use", "id": call_id, "name": turn["tool"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
     else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn["text"]}
+        block = {"type": "text", "text": ""}
+        delta = {"type": "text_delta", "text": turn["text"]}
     message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "mock", "content": []}
     return _named(
         [
@@ -81,7 +82,8 @@ def _responses(turn, call_id, _):
             "arguments": json.dumps(turn["input"]),
         }
     item |= {"namespace": turn["namespace"]} if "namespace" in turn else {}
-    tokens, response = turn.get("tokens", 100), {"id": f"resp_{call_id}", "model": "mock"}
+    tokens = turn.get("tokens", 100)
+    response = {"id": f"resp_{call_id}", "model": "mock"}
     usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
     return _named(
         [
@@ -100,11 +102,12 @@ def _chat(turn, call_id, is_streamed):
     if "tool" in turn:
         function = {"name": turn["tool"], "arguments": json.dumps(turn["input"])}
         message["tool_calls"] = [{"index": 0, "id": call_id, "type": "function", "function": function}]
-    tokens, finish = turn.get("tokens", 100), "tool_calls" if "tool" in turn else "stop"
+    tokens = turn.get("tokens", 100)
+    finish = "tool_calls" if "tool" in turn else "stop"
     usage = {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10}
     head = {
         "id": f"chat_{call_id}",
-        "object": "chat.completion" + ".chunk" * is_streamed,
+        "object": "chat.completion.chunk" if is_streamed else "chat.completion",
         "created": 1,
         "model": "mock",
     }
@@ -120,7 +123,8 @@ def _chat(turn, call_id, is_streamed):
 
 def _gemini(turn, call_id, is_streamed):
     call = {"functionCall": {"id": call_id, "name": turn.get("tool"), "args": turn.get("input")}}
-    tokens, part = turn.get("tokens", 100), call if "tool" in turn else {"text": turn["text"]}
+    tokens = turn.get("tokens", 100)
+    part = call if "tool" in turn else {"text": turn["text"]}
     reply = {
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
         "usageMetadata": {"promptTokenCount": tokens, "candidatesTokenCount": 10, "totalTokenCount": tokens + 10},

@@ -10,21 +10,22 @@ from support import CTX
 
 class Session:
     def __init__(self, portal, client):
-        self.portal, self.client = portal, client
+        self.portal = portal
+        self.client = client
 
-    def start(self, tool, progress=None, meta=None, **given):
+    def start(self, tool, progress=None, meta=None, **arguments):
         """Begin a call, and return its future."""
         return self.portal.start_task_soon(
-            lambda: self.client.call_tool(tool, given, progress_callback=progress, meta=meta)
+            lambda: self.client.call_tool(tool, arguments, progress_callback=progress, meta=meta)
         )
 
-    def call(self, tool, *, fails=False, **given):
-        result = self.start(tool, **given).result()
+    def call(self, tool, *, fails=False, **arguments):
+        result = self.start(tool, **arguments).result()
         assert bool(result.is_error) is fails, result.content[0].text
         return result.content[0].text
 
-    def shell(self, code, **given):
-        return self.call("ctx_execute", language="shell", code=code, **given)
+    def shell(self, code, **arguments):
+        return self.call("ctx_execute", language="shell", code=code, **arguments)
 
     def tools(self):
         return self.portal.call(self.client.list_tools).tools

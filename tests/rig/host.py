@@ -77,5 +77,5 @@ class RealHost:
         return json.dumps(self.main_requests()[number], ensure_ascii=False)
 
 
-def call(call_id, tool, **given):
-    return {"id": call_id, "tool": tool, "input": given}
+def call(call_id, tool, **tool_input):
+    return {"id": call_id, "tool": tool, "input": tool_input}

@@ -14,7 +14,8 @@ def entry(summary, category="completed"):
 
 class Planned:
     def __init__(self, root):
-        self.root, self.ledger = root, root / "Docs/Memory_Ledger.md"
+        self.root = root
+        self.ledger = root / "Docs/Memory_Ledger.md"
         configure(root, "")
         self.write("Docs/Phase_file.md", PHASES)
         self.git("init", "-q", "-b", "main")

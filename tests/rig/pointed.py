@@ -1,7 +1,8 @@
 """A project that is just big enough to get pointers, and a prompt that gets one."""
 
 PROMPT = "Please explain round_cents. Never touch tax.py."
-POINTER, RULE = "money.py:1-2", '- \\"Never touch tax.py.'
+POINTER = "money.py:1-2"
+RULE = '- \\"Never touch tax.py.'
 
 
 def prepare(project, ctx):

@@ -1,4 +1,4 @@
-"""What most hosts' calls have in common, under their various spellings."""
+"""What the hosts' payloads and replies have in common, under their various spellings."""
 
 from __future__ import annotations
 
@@ -6,17 +6,15 @@ import json
 import os
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Event, Tool
+from ctxsieve.conversation.events import Event, Reply, ToolCall
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from ctxsieve.hosts.protocols import Json
 
-    Json = dict[str, Any]
-
-# The names that Claude Code began, and that most hosts share.
+# Claude Code's names for events, which most hosts share.
 EVENTS = {
     "SessionStart": events.START,
     "SessionEnd": events.END,
@@ -25,86 +23,163 @@ EVENTS = {
     "PreToolUse": events.BEFORE_TOOL,
     "PostToolUse": events.AFTER_TOOL,
 }
-_OUR_TOOLS = ("query_slice", "append_ledger_entry", "get_current_phase")
-_PATHS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "TargetFile")
-_COMMANDS = ("command", "cmd", "command_line", "CommandLine")
-_RANGES = ("offset", "limit", "start_line", "end_line", "view_range", "line_offset", "n_lines", "startLine")
-_OLD = ("old_string", "oldString", "old_str", "oldText", "old_text")
-_NEW = ("new_string", "newString", "new_str", "newText", "new_text", "content", "file_text")
+EVENTS_WITH_FAILURE = {**EVENTS, "PostToolUseFailure": events.AFTER_TOOL}
+# For a host's table of tools. `set_call` makes it an EXTERNAL call with a URL.
+WEB_FETCH = "web fetch"
+UNPREFIXED_TOOLS = ("query_slice", "append_ledger_entry", "get_current_phase")
+# Where a host's limit is not known, no more of a result than this is taken to reach the model.
+_ASSUMED_CAP = 20_000
+_PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "TargetFile")
+_COMMAND_KEYS = ("command", "cmd", "command_line", "CommandLine")
+_RANGE_KEYS = ("offset", "limit", "start_line", "end_line", "view_range", "line_offset", "n_lines", "startLine")
+_OLD_KEYS = ("old_string", "oldString", "old_str", "oldText", "old_text")
+_NEW_KEYS = ("new_string", "newString", "new_str", "newText", "new_text", "content", "file_text")
 
 
-def first(given: Json, *keys: str) -> str:
+def payload_of(data: bytes) -> Json:
+    try:
+        payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+    except ValueError as error:
+        raise CtxError(f"the payload is not JSON: {error}") from None
+    except RecursionError:
+        raise CtxError("the payload is nested too deeply") from None
+    if not isinstance(payload, dict):
+        raise CtxError("the payload is not a JSON object")
+    return payload
+
+
+def first(fields: Json, *keys: str) -> str:
     """The first of these keys' values that is text."""
-    return next((given[key] for key in keys if given.get(key) and isinstance(given[key], str)), "")
+    return next((fields[key] for key in keys if fields.get(key) and isinstance(fields[key], str)), "")
+
+
+def as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
 
 
 def new_event(host: str, kind: str, session: object, cwd: object, project: object = "") -> Event:
-    """An event that can do nothing until its codec says so: neither inject, nor fold, nor tell of compactions."""
+    """An event of an agent that has ctx's tools, and gets a hint where a big result cannot be replaced."""
     folder = str(cwd or project or os.getcwd())
-    event = Event(kind, str(session or ""), "", folder, str(project or folder))
-    event.host, event.needs_hint = host, True
-    event.can_inject = event.can_fold = event.tells_of_compactions = event.restores_at_start = False
+    event = Event(host, kind, str(session or ""), folder, str(project or folder))
+    event.has_ctx_tools = event.needs_hint = True
     return event
 
 
-def is_ours(name: str) -> bool:
-    """Is this one of ctx's own MCP tools, under whatever prefix? Their replies are never shortened."""
-    return name.endswith(_OUR_TOOLS) or any(f"{mark}ctx_" in f"_{name}" for mark in "_-/:")
+def set_start(event: Event, source: object) -> None:
+    """`source` says why a conversation starts, in Claude Code's words."""
+    event.is_new = source in ("startup", "clear", "fork")
+    event.inherits = source in ("fork", "resume")
+    event.restores = source in ("compact", "resume")
 
 
-def new_tool(name: str, kind: str, given: object, call_id: object = "") -> Tool:
-    """A call whose result cannot be replaced, until its codec says so."""
-    if not isinstance(given, dict):
-        raise CtxError(f"the input of {name} is not an object")
-    kind = events.OTHER if kind == events.EXTERNAL and is_ours(name) else kind
-    asked = {} if kind in (events.WRITE, events.EDIT) else given
-    label = first(given, *_COMMANDS) if kind == events.SHELL else ""
-    tool = Tool(kind, str(call_id or ""), label or f"{name} {json.dumps(asked, ensure_ascii=False, sort_keys=True)}")
-    tool.name, tool.is_foreign, tool.is_replaceable = name, kind == events.EXTERNAL, False
-    tool.path, tool.is_ranged = first(given, *_PATHS), any(given.get(key) is not None for key in _RANGES)
-    if kind == events.SEARCH:
-        tool.pattern = first(given, "pattern", "query")
-    elif kind in (events.WRITE, events.EDIT):
-        edits = [edit for edit in given.get("edits") or [given] if isinstance(edit, dict)]
-        tool.old_text, tool.new_text = ("\n".join(first(edit, *keys) for edit in edits) for keys in (_OLD, _NEW))
-    elif kind == events.OTHER and isinstance(todos := given.get("todos") or given.get("plan"), list):
-        tool.is_whole_list = True
-        for at, todo in enumerate(each for each in todos if isinstance(each, dict)):
-            text, status = first(todo, "content", "description", "step", "title"), first(todo, "status")
-            tool.tasks.append((f"todo {at}", text, "completed" if status == "done" else status))
-    return tool
+def set_new_or_resumed(event: Event, source: object) -> None:
+    """For a host where every start but a resume begins a new conversation."""
+    set_start(event, "resume" if source == "resume" else "startup")
 
 
-def set_result(tool: Tool, text: str, room: int, baseline: int = 0) -> None:
-    """`room` is the most bytes that the host passes on uncut, and `baseline` what it would pass on of this one."""
-    if tool.kind in (events.SHELL, events.READ, events.SEARCH, events.EXTERNAL):
-        tool.text, tool.max_bytes, tool.baseline = text, room, baseline or byte_size(text)
-
-
-def before_escaping(context: str) -> str:
-    """For a host that escapes angle brackets in injected text, which would misquote code."""
-    return context + "\n[ctx] Above, &lt; and &gt; stand for angle brackets." * ("<" in context or ">" in context)
-
-
-# No more of a result than this is taken to have reached the model.
-_ROOM = 20_000
-
-
-def set_text(tool: Tool, text: str) -> None:
-    """Not a READ's, whose numbering is unknown."""
-    if text and tool.kind != events.READ:
-        set_result(tool, text, _ROOM, min(byte_size(text), _ROOM))
-
-
-def set_folder(event: Event, given: dict[str, object]) -> None:
-    """A command that passes in one folder says nothing of its failure in another."""
-    if folder := first(given, "working_directory", "cwd"):
+def set_folder(event: Event, tool_input: Json) -> None:
+    """Note where a command ran, since passing in one folder does not close its error in another."""
+    if folder := first(tool_input, "working_directory", "cwd"):
         event.cwd = os.path.join(event.project, folder)
 
 
-def set_status(tool: Tool, code: object = None) -> None:
-    """Without a code, a command is a mere attempt: it neither opens an error nor closes one."""
+def set_call(event: Event, name: str, kind: str, tool_input: object, call_id: object = "") -> ToolCall:
+    if not isinstance(tool_input, dict):
+        raise CtxError(f"the input of {name} is not an object")
+    call = event.call = ToolCall(kind, name, str(call_id or ""))
+    if kind == WEB_FETCH:
+        call.kind = events.EXTERNAL
+        call.is_web_fetch = True
+        call.url = first(tool_input, "url")
+    elif kind == events.EXTERNAL and _is_ours(name):
+        call.kind = events.OTHER
+    elif kind == events.SHELL:
+        call.command = first(tool_input, *_COMMAND_KEYS)
+    elif kind == events.SEARCH:
+        call.pattern = first(tool_input, "pattern", "query")
+    elif call.writes_file:
+        edits = [edit for edit in tool_input.get("edits") or [tool_input] if isinstance(edit, dict)]
+        call.old_text = "\n".join(first(edit, *_OLD_KEYS) for edit in edits)
+        call.new_text = "\n".join(first(edit, *_NEW_KEYS) for edit in edits)
+    if not call.command:
+        call.arguments = arguments_of(call, tool_input)
+    call.is_external = call.kind == events.EXTERNAL
+    call.path = first(tool_input, *_PATH_KEYS)
+    call.is_ranged = any(tool_input.get(key) is not None for key in _RANGE_KEYS)
+    if call.kind == events.OTHER:
+        _set_tasks(event, tool_input.get("todos") or tool_input.get("plan"))
+    return call
+
+
+def _is_ours(name: str) -> bool:
+    """Is this one of ctx's own MCP tools, under whatever prefix? Their replies are never shortened."""
+    return name.endswith(UNPREFIXED_TOOLS) or any(f"{separator}ctx_" in f"_{name}" for separator in "_-/:")
+
+
+def _set_tasks(event: Event, todos: object) -> None:
+    if isinstance(todos, list):
+        event.planning.is_whole_list = True
+        for index, todo in enumerate(todo for todo in todos if isinstance(todo, dict)):
+            text = first(todo, "content", "description", "step", "title")
+            status = first(todo, "status")
+            event.planning.tasks.append((f"todo {index}", text, "completed" if status == "done" else status))
+
+
+def arguments_of(call: ToolCall, tool_input: Json) -> str:
+    return json.dumps({} if call.writes_file else tool_input, ensure_ascii=False, sort_keys=True)
+
+
+def split_hunk(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The lines of a diff's hunk, as they are before and after the change."""
+    return [line[1:] for line in lines if line[:1] in " -"], [line[1:] for line in lines if line[:1] in " +"]
+
+
+def set_result(event: Event, text: str, max_bytes: int, baseline: int = 0) -> None:
+    """The host passes on up to `max_bytes` uncut. Give `baseline` if it would not pass on just `text`."""
+    if event.call.kind in (events.SHELL, events.READ, events.SEARCH, events.EXTERNAL):
+        event.result.text = text
+        event.limits.max_bytes = max_bytes
+        event.limits.baseline = baseline or byte_size(text)
+
+
+def set_text(event: Event, text: str) -> None:
+    """`set_result` for a host whose limit is not known. A READ is left out, since its numbering is not known either."""
+    if text and event.call.kind != events.READ:
+        set_result(event, text, _ASSUMED_CAP, min(byte_size(text), _ASSUMED_CAP))
+
+
+def assumed_shell_baseline(host: str, size: int, failed: bool) -> int:
+    return min(size, _ASSUMED_CAP)
+
+
+def set_status(event: Event, code: object = None) -> None:
+    """Without an exit code, a command is only an attempt: it neither opens an error nor closes one."""
     if type(code) is int and code >= 0:
-        tool.exit_code, tool.failed = code, code > 0
+        event.result.exit_code = code
+        event.result.failed = code > 0
     else:
-        tool.is_interrupted = tool.kind == events.SHELL
+        event.result.is_interrupted = event.call.kind == events.SHELL
+
+
+def explain_escapes(context: str) -> str:
+    """For a host that escapes angle brackets in injected text, which would misquote code."""
+    if "<" in context or ">" in context:
+        return context + "\n[ctx] Above, &lt; and &gt; stand for angle brackets."
+    return context
+
+
+def decision_fields(reply: Reply, can_ask: bool = False) -> Json:
+    """The reply's context and denial, under the names that Claude Code gave them."""
+    fields: Json = {"additionalContext": reply.context} if reply.context else {}
+    if reply.denial:
+        fields["permissionDecision"] = "ask" if can_ask and reply.may_ask else "deny"
+        fields["permissionDecisionReason"] = reply.denial
+    return fields
+
+
+def reply_document(event_name: str, reply: Reply, fields: Json) -> Json:
+    """A reply in Claude Code's form: the notice for the user, and the `fields` that belong to this event."""
+    document: Json = {"systemMessage": reply.notice} if reply.notice else {}
+    if fields:
+        document["hookSpecificOutput"] = {"hookEventName": event_name, **fields}
+    return document

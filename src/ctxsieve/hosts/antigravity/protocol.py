@@ -8,7 +8,7 @@ from ctxsieve.hosts import payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
 KINDS = {
     "run_command": events.SHELL,
@@ -18,27 +18,33 @@ KINDS = {
 }
 
 
-def decode(host: str, name: str, payload: Json) -> Event | None:
-    roots, call = payload.get("workspacePaths"), payload.get("toolCall") or {}
-    if not roots:  # a hook does not run in the project, so nothing else tells of it
-        return None
-    session, said = payload.get("conversationId"), payloads.first(payload, "lastUserInput")
+shell_baseline = payloads.assumed_shell_baseline
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
+    if not (roots := payload.get("workspacePaths")):  # a hook does not run in the project, so only these name it
+        return []
+    session = payload.get("conversationId")
+    prompt = payloads.first(payload, "lastUserInput")
     # PreInvocation comes before every request to the model. The count starts again with each prompt.
-    if name == "PreInvocation" and said and not int(payload.get("invocationNum") or 0):
-        kind = events.COMPACTION if said.strip() == "/compact" else events.PROMPT
+    if event_name == "PreInvocation" and prompt and not int(payload.get("invocationNum") or 0):
+        kind = events.COMPACTION if prompt.strip() == "/compact" else events.PROMPT
         event = payloads.new_event(host, kind, session, payload.get("cwd"), roots[0])
-        event.prompt = event.user_text = said
-        event.can_inject, event.dedup_key = kind == events.PROMPT, f"{payload.get('initialNumSteps')} {said}"
-        return event
-    if name != "PostToolUse" or call.get("name") not in KINDS:
-        return None
-    given = call.get("args") or {}
-    event = payloads.new_event(host, events.AFTER_TOOL, session, given.get("Cwd") or payload.get("cwd"), roots[0])
-    tool = event.tool = payloads.new_tool(call["name"], KINDS[call["name"]], given, call.get("id"))
-    tool.path, tool.pattern = tool.path or payloads.first(given, "AbsolutePath"), payloads.first(given, "Query")
-    tool.failed, event.dedup_key = bool(payload.get("error")), str(payload.get("stepIdx", ""))
-    payloads.set_status(tool)  # `error` stays empty when a command exits with a failure
-    return event if given else None
+        event.prompt = event.user_text = prompt
+        event.can_inject = kind == events.PROMPT
+        event.dedup_key = f"{payload.get('initialNumSteps')} {prompt}"
+        return [event]
+    tool = payload.get("toolCall") or {}
+    if event_name != "PostToolUse" or tool.get("name") not in KINDS or not (tool_input := tool.get("args")):
+        return []
+    event = payloads.new_event(host, events.AFTER_TOOL, session, tool_input.get("Cwd") or payload.get("cwd"), roots[0])
+    event.dedup_key = str(payload.get("stepIdx", ""))
+    call = payloads.set_call(event, tool["name"], KINDS[tool["name"]], tool_input, tool.get("id"))
+    call.path = call.path or payloads.first(tool_input, "AbsolutePath")
+    call.pattern = payloads.first(tool_input, "Query")
+    event.result.failed = bool(payload.get("error"))
+    payloads.set_status(event)  # `error` stays empty when a command exits with a failure
+    return [event]
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:

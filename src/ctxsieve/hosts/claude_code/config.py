@@ -1,11 +1,12 @@
-"""Where Claude Code keeps its files. The permission rules in them bind ctx in every host."""
-
-from __future__ import annotations
+"""Where Claude Code keeps its settings and agent definitions. Its permission rules bind ctx in every host."""
 
 import os
 import re
 
 from ctxsieve.core.paths import project_root
+
+# The built-in subagents that have the tools of every MCP server.
+_WITH_ALL_SERVERS = ("general-purpose", "Explore", "Plan")
 
 
 def config_folder() -> str:
@@ -38,7 +39,7 @@ def _project_files(folder: str) -> tuple[str, str]:
     return settings_file(folder), os.path.join(folder, ".claude", "settings.local.json")
 
 
-def is_spill_file(path: str) -> bool:
+def is_overflow_file(path: str) -> bool:
     """Is `path` a file in which the host saved a result that was too big to pass on?"""
     real = os.path.realpath(path)
     projects = os.path.join(os.path.realpath(os.path.join(config_folder(), "projects")), "")
@@ -46,23 +47,20 @@ def is_spill_file(path: str) -> bool:
     return in_folder and real.startswith(projects) and os.path.isfile(real)
 
 
-_WITH_ALL_SERVERS = ("general-purpose", "Explore", "Plan")
-
-
 def has_ctx_tools(agent_type: str, project: str) -> bool:
-    """False wherever it is not certain."""
+    """Can this kind of subagent call ctx_show? False wherever that is not certain."""
     for folder in (os.path.join(project, ".claude"), config_folder()):
         try:
             with open(os.path.join(folder, "agents", f"{agent_type}.md"), encoding="utf-8-sig") as file:
-                front = file.read(20_000).partition("\n---")[0]
+                front_matter = file.read(20_000).partition("\n---")[0]
         except (OSError, ValueError):
             continue
-        allowed, denied = (_field(front, key) for key in ("tools", "disallowedTools"))
+        allowed, denied = (_field(front_matter, key) for key in ("tools", "disallowedTools"))
         ours = r"mcp__(?:\*|(?:plugin_ctxsieve_)?ctx(?:__(?:\*|ctx_show))?)(?![\w-])"
         return (not allowed or bool(re.search(ours, allowed))) and not re.search(ours, denied)
     return agent_type in _WITH_ALL_SERVERS
 
 
-def _field(front: str, key: str) -> str:
-    found = re.search(rf"(?m)^{key}:(.*(?:\n[ \t-].*)*)", front)
+def _field(front_matter: str, key: str) -> str:
+    found = re.search(rf"(?m)^{key}:(.*(?:\n[ \t-].*)*)", front_matter)
     return found[1].strip() if found else ""

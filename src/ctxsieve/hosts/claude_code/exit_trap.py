@@ -2,17 +2,15 @@
 
 Claude Code lets no hook replace a failing command's output, and loses its end. But it runs a script of ours
 before each command, and the shell's output is a regular file. So a trap digests that file as the shell exits
-(`capture.py`). None of this is documented, hence a self-test first and a check of each result afterwards.
+(`exit_trap_rewrite.py`). None of this is documented, hence a self-test first and a check of each result afterwards.
 """
-
-from __future__ import annotations
 
 import os
 
 from ctxsieve import __version__
 from ctxsieve.core import error_log, files, launcher, paths
 from ctxsieve.core.hashing import fingerprint
-from ctxsieve.hosts.claude_code.protocol import TRAP_EVENT
+from ctxsieve.hosts.claude_code.tools import TRAP_EVENT
 
 # The trap opens no descriptor and never calls `exit`, so the command cannot tell that it is there and its
 # status stands. It leaves an earlier trap alone, and a command's own trap replaces it.
@@ -45,11 +43,11 @@ def arm(session: str, project: str) -> None:
     env_file = os.environ.get("CLAUDE_ENV_FILE")
     if not env_file or not session or is_banned() or not works():
         return
-    text = script(session, project, os.environ.get("CTX_HOME", "") and paths.data_home()).encode()
+    text = script(session, project, paths.data_home() if os.environ.get("CTX_HOME") else "").encode()
     with files.open_private(env_file, "a+b") as file:
         file.seek(0)
         if text not in (before := file.read()):
-            file.write(b"\n" * (before[-1:] not in (b"", b"\n")) + text)
+            file.write(text if before[-1:] in (b"", b"\n") else b"\n" + text)
 
 
 def works() -> bool:
@@ -62,9 +60,9 @@ def works() -> bool:
         return False
     passed = _state_file("passed", f"{shell} {os.path.getmtime(shell)} {launcher.argv()}")
     if not os.path.exists(passed):
-        from ctxsieve.hosts.claude_code.exit_trap_probe import fault
+        from ctxsieve.hosts.claude_code.exit_trap_probe import find_problem
 
-        if problem := fault(shell, script):
+        if problem := find_problem(shell, script):
             error_log.record("exit trap", f"left off, since its self-test failed with {shell}: {problem}")
             return False
         files.open_private(passed, "wb").close()

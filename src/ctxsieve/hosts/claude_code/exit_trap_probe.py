@@ -1,7 +1,5 @@
 """The exit trap's self-test: a real shell, set up as the host sets it up, with a store of its own."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import subprocess
@@ -9,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 
 from ctxsieve.conversation import events, pending_calls
-from ctxsieve.conversation.events import Event, Tool
+from ctxsieve.conversation.events import Event, ToolCall
 from ctxsieve.core import paths
 from ctxsieve.core.settings import Settings
 from ctxsieve.sieve.pipeline import MARK
@@ -19,7 +17,7 @@ _SESSION = "self-test"
 _NOISE = 'i=0; while [ $i -lt 900 ]; do echo "step $i is fine"; i=$((i+1)); done; echo "FAILED at last"'
 
 
-def fault(shell: str, script: Callable[[str, str, str], str]) -> str | None:
+def find_problem(shell: str, script: Callable[[str, str, str], str]) -> str | None:
     """What goes wrong with the trap in `shell`, or None."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = os.path.realpath(scratch)
@@ -38,8 +36,9 @@ def fault(shell: str, script: Callable[[str, str, str], str]) -> str | None:
 
 
 def _run(shell: str, prelude: str, folder: str, command: str) -> tuple[int, str]:
-    event = Event(events.BEFORE_TOOL, _SESSION, "", folder, folder)
-    event.tool = Tool(events.SHELL, command[:12], command)
+    event = Event("", events.BEFORE_TOOL, _SESSION, folder, folder)
+    event.has_ctx_tools = True
+    event.call = ToolCall(events.SHELL, call_id=command[:12], command=command)
     name = os.path.basename(paths.project_folder(paths.project_root(folder)))
     with Store(os.path.join(folder, "projects", name), Settings()) as store:
         pending_calls.announce(store, event)

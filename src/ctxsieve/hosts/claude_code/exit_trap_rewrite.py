@@ -4,21 +4,20 @@ It writes only to its own standard output, and only once that is proved to be th
 foreground command of this conversation. Wherever it is unsure, it does nothing.
 """
 
-from __future__ import annotations
-
 import os
 import stat
 import sys
 
 from ctxsieve.conversation import events, pending_calls
-from ctxsieve.conversation.events import Event, Tool
-from ctxsieve.conversation.window import ContextWindow, ShownResult
-from ctxsieve.core import error_log, hook_deadline, settings
+from ctxsieve.conversation.context import HookContext
+from ctxsieve.conversation.events import ToolCall
+from ctxsieve.conversation.window import ShownResult
+from ctxsieve.core import error_log, hook_deadline
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.hosts.claude_code import exit_trap
-from ctxsieve.hosts.claude_code.tools import MAX_FAILURE_BYTES, shell_baseline
+from ctxsieve.core.settings import load as load_settings
+from ctxsieve.hosts.claude_code import exit_trap, protocol
+from ctxsieve.hosts.claude_code.tools import MAX_FAILURE_BYTES
 from ctxsieve.sieve.hooks import output
-from ctxsieve.sieve.hooks.output import shorten
 from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
@@ -27,37 +26,40 @@ _EVAL = lazy(r"""&& eval ((?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|[^\s'"\\])+
 
 
 def rewrite(exit_code: int, session: str, project: str, shell_script: str) -> None:
-    before = os.fstat(_STDOUT)
-    chosen = settings.load(project)
-    if not (chosen.sieve_enabled and chosen.sieve_exit_trap) or before.st_size <= chosen.sieve_small_bytes:
+    size = os.fstat(_STDOUT).st_size
+    settings = load_settings(project)
+    if not (settings.sieve_enabled and settings.sieve_exit_trap) or size <= settings.sieve_small_bytes:
         return
-    path, command = _capture_file(session), _command(shell_script)
+    path = _capture_file(session)
+    command = _command(shell_script)
     if not path or command is None or exit_trap.is_banned():
         return
-    hook_deadline.allow_for(before.st_size)
-    with Store.of_project(project, chosen, hook_deadline.LOCK_WAIT) as store:
+    hook_deadline.allow_for(size)
+    with Store.of_project(project, settings, hook_deadline.LOCK_WAIT) as store:
         announced = store.exists and pending_calls.find(store, session, command)
         if not announced:
             return
-        event = Event(events.AFTER_TOOL, session, announced[1], os.getcwd(), project)
-        tool = event.tool = Tool(events.SHELL, announced[0], command)
-        tool.spill, tool.exit_code, tool.failed, tool.max_bytes = path, exit_code, True, MAX_FAILURE_BYTES
-        view, record = (
-            ContextWindow(store, event),
-            ShownResult(savings.SHELL, shell_baseline(before.st_size, failed=True)),
-        )
-        record.is_follow_up = view.is_asked_again()
-        shown = shorten(view, record, "")
-        if shown is None or record.handle is None:
+        event = protocol.new_event(events.AFTER_TOOL, session, os.getcwd(), project)
+        call_id, event.agent = announced
+        event.call = ToolCall(events.SHELL, call_id=call_id, command=command)
+        event.result.overflow_file = path
+        event.result.exit_code = exit_code
+        event.result.failed = True
+        event.limits.max_bytes = MAX_FAILURE_BYTES
+        context = HookContext(event, store)
+        shown_result = ShownResult(savings.SHELL, protocol.shell_baseline(event.host, size, failed=True))
+        shown_result.is_follow_up = context.window.is_asked_again()
+        digest = output.shorten(context, shown_result, "")
+        if digest is None or shown_result.handle is None:
             return
         hook_deadline.cancel()
-        if os.fstat(_STDOUT).st_size != before.st_size:
+        if os.fstat(_STDOUT).st_size != size:
             error_log.record("exit trap", "left an output alone, since a child of the command was still writing")
             return
         os.ftruncate(_STDOUT, 0)
-        os.write(_STDOUT, shown.encode(errors="replace") + b"\n")
-        pending_calls.note_rewritten(store, tool.call_id, record.handle)
-        output.remember(view, record, shown)
+        os.write(_STDOUT, digest.encode(errors="replace") + b"\n")
+        pending_calls.note_rewritten(store, call_id, shown_result.handle)
+        output.remember(context, shown_result, digest)
 
 
 def _capture_file(session: str) -> str | None:
@@ -77,8 +79,8 @@ def _capture_file(session: str) -> str | None:
         else:
             path = os.readlink(f"/proc/self/fd/{_STDOUT}")
         root, _, owner, tasks, name = path.split("/")[-5:]
-        placed = root.startswith("claude") and (owner, tasks) == (session, "tasks") and name.endswith(".output")
-        return path if placed and os.path.samestat(opened, os.stat(path)) else None
+        is_hosts = root.startswith("claude") and (owner, tasks) == (session, "tasks") and name.endswith(".output")
+        return path if is_hosts and os.path.samestat(opened, os.stat(path)) else None
     except (OSError, ValueError):
         return None
 

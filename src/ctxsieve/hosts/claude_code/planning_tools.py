@@ -1,26 +1,21 @@
-"""What Claude Code's planning tools, failures and prompts tell of the work in hand."""
+"""What Claude Code's prompts, planning tools and rejected calls say about the work in hand."""
 
 from __future__ import annotations
 
 import json
 
-from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Tool
+from ctxsieve.conversation.events import Event
 from ctxsieve.core.lazy_regex import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    Json = dict[str, Any]
+    from ctxsieve.hosts.protocols import Json
 
 REJECTED = "The user doesn't want to proceed with this tool use."
-_USER_SAID = "the user said:\n"
-_EXIT_CODE = lazy(r"Exit code (\d+)")
-_INTERRUPTED = "[Request interrupted by user"
+INTERRUPTED = "[Request interrupted by user"
 # The host sends its own notices as prompts, in tags such as <task-notification>. They can quote anything.
 _HOST_BLOCK = lazy(r"(?sm)^[ \t]*<([a-z]+(?:[-_][a-z]+)+)(?: [^>\n]*)?>(.*?)(?:</\1>|\Z)")
-_HOST_NOTICES = (_INTERRUPTED, "Operation stopped by hook", "Stop hook feedback", "This session is being continued")
+_HOST_NOTICES = (INTERRUPTED, "Operation stopped by hook", "Stop hook feedback", "This session is being continued")
 _AFTER_A_PLAN = "\nIf you need specific details from before exiting plan mode"
 
 
@@ -34,46 +29,39 @@ def user_text(prompt: str) -> str:
     return "" if prompt.startswith(_HOST_NOTICES) else prompt.partition(_AFTER_A_PLAN)[0].strip()
 
 
-def read_failure(tool: Tool, error: str) -> None:
-    if error.startswith(REJECTED):
-        # Another server could word its own error so.
-        tool.rejection = "" if tool.is_foreign else error.partition(_USER_SAID)[2].strip()
-    elif tool.kind == events.SHELL and (code := _EXIT_CODE.match(error)):
-        tool.exit_code = int(code[1])
-    tool.is_interrupted |= _INTERRUPTED in error[:200]
+def _todos(event: Event, tool_input: Json, response: Json) -> None:
+    event.planning.is_whole_list = True
+    for index, todo in enumerate(tool_input.get("todos") or ()):
+        event.planning.tasks.append((f"todo {index}", str(todo.get("content", "")), str(todo.get("status", ""))))
 
 
-def _todos(tool: Tool, given: Json, response: Json) -> None:
-    tool.is_whole_list = True
-    todos = enumerate(given.get("todos") or ())
-    tool.tasks = [(f"todo {at}", str(todo.get("content", "")), str(todo.get("status", ""))) for at, todo in todos]
-
-
-def _task(tool: Tool, given: Json, response: Json) -> None:
-    task_id = given.get("taskId") or (response.get("task") or {}).get("id") or tool.call_id
+def _task(event: Event, tool_input: Json, response: Json) -> None:
+    task_id = str(tool_input.get("taskId") or (response.get("task") or {}).get("id") or event.call.id)
     if response.get("success") is not False:
-        tool.tasks = [(str(task_id), str(given.get("subject") or ""), str(given.get("status") or ""))]
+        event.planning.tasks = [(task_id, str(tool_input.get("subject") or ""), str(tool_input.get("status") or ""))]
 
 
-def _plan(tool: Tool, given: Json, response: Json) -> None:
-    tool.plan = str(response.get("plan") or given.get("plan") or "")
+def _plan(event: Event, tool_input: Json, response: Json) -> None:
+    event.planning.plan = str(response.get("plan") or tool_input.get("plan") or "")
 
 
-def _answers(tool: Tool, given: Json, response: Json) -> None:
-    answers = response.get("answers") or given.get("answers") or {}
-    tool.answers = [(str(question), str(answer)) for question, answer in answers.items()]
+def _answers(event: Event, tool_input: Json, response: Json) -> None:
+    answers = response.get("answers") or tool_input.get("answers") or {}
+    event.planning.answers = [(str(question), str(answer)) for question, answer in answers.items()]
 
 
-def _skill(tool: Tool, given: Json, response: Json) -> None:
-    tool.skill = str(given.get("skill") or "")
+def _skill(event: Event, tool_input: Json, response: Json) -> None:
+    event.planning.skill = str(tool_input.get("skill") or "")
 
 
-def _subagent(tool: Tool, given: Json, response: Json) -> None:
-    done = response.get("task") or response
-    if done.get("status", "completed") == "completed" and done.get("task_type", "local_agent") == "local_agent":
-        blocks = done.get("content") or done.get("result") or done.get("output") or ""
-        tool.report = blocks if isinstance(blocks, str) else "\n".join(block.get("text", "") for block in blocks)
-        tool.errand = str(given.get("description") or done.get("description") or "subagent")
+def _subagent(event: Event, tool_input: Json, response: Json) -> None:
+    task = response.get("task") or response
+    if task.get("status", "completed") == "completed" and task.get("task_type", "local_agent") == "local_agent":
+        report = task.get("content") or task.get("result") or task.get("output") or ""
+        if not isinstance(report, str):
+            report = "\n".join(block.get("text", "") for block in report)
+        event.planning.subagent_report = report
+        event.planning.subagent_task = str(tool_input.get("description") or task.get("description") or "subagent")
 
 
 READERS = {
@@ -95,22 +83,24 @@ def rejected_calls(transcript: str) -> list[tuple[float, Json]]:
     found = []
     with open(transcript, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
 
-        def record_at(place: int) -> tuple[Json, list[Json], int]:
-            end = data.find(b"\n", place)
+        def record_at(offset: int) -> tuple[Json, list[Json], int]:
+            """The record on the line at `offset`, its message's blocks, and where the line ends."""
+            end = data.find(b"\n", offset)
             end = len(data) if end < 0 else end
             try:
-                record = json.loads(data[data.rfind(b"\n", 0, place) + 1 : end])
+                record = json.loads(data[data.rfind(b"\n", 0, offset) + 1 : end])
                 return record, [block for block in record["message"]["content"] if isinstance(block, dict)], end
             except (ValueError, KeyError, TypeError):
                 return {}, [], end
 
-        at = 0
-        while (at := data.find(REJECTED.encode(), at)) >= 0:
-            record, blocks, at = record_at(at)
+        offset = 0
+        while (offset := data.find(REJECTED.encode(), offset)) >= 0:
+            record, blocks, offset = record_at(offset)
             for result in blocks:
-                error, call_id = result.get("content"), result.get("tool_use_id")
+                error = result.get("content")
                 if result.get("is_error") and str(error).startswith(REJECTED) and not record.get("isSidechain"):
-                    calls = record_at(max(0, data.rfind(f'"id":"{call_id}"'.encode(), 0, at)))[1]
+                    call_id = result.get("tool_use_id")
+                    calls = record_at(max(0, data.rfind(f'"id":"{call_id}"'.encode(), 0, offset)))[1]
                     for call in (call for call in calls if call.get("id") == call_id and "timestamp" in record):
                         payload = {"tool_name": call["name"], "tool_input": call["input"], "tool_use_id": call_id}
                         payload |= {"hook_event_name": "PostToolUseFailure", "error": error}

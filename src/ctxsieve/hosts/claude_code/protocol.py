@@ -1,56 +1,63 @@
-"""Claude Code's hook payloads and replies."""
+"""Claude Code's hook payloads and replies, and the exit trap's part in a hook."""
 
 from __future__ import annotations
 
 import os
 
-from ctxsieve.conversation import events
+from ctxsieve.conversation import events, pending_calls
 from ctxsieve.conversation.events import Event, Reply
 from ctxsieve.core import files
-from ctxsieve.hosts import environment
+from ctxsieve.hosts import environment, payloads
 from ctxsieve.hosts.claude_code import planning_tools, tools
+from ctxsieve.store import savings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
 
-    Json = dict[str, Any]
+    from ctxsieve.conversation.context import HookContext
+    from ctxsieve.hosts.protocols import Json
 
 NAME = "claude-code"
-TRAP_EVENT = "ShellExit"  # ours, not the host's
-_EVENTS = {
-    "SessionStart": events.START,
-    "SessionEnd": events.END,
-    "SubagentStart": events.SUBAGENT,
-    "PreCompact": events.COMPACTION,
-    "UserPromptSubmit": events.PROMPT,
-    "PreToolUse": events.BEFORE_TOOL,
-    "PostToolUse": events.AFTER_TOOL,
-    "PostToolUseFailure": events.AFTER_TOOL,
-}
+TRAP_EVENT = tools.TRAP_EVENT
+_EVENTS = {**payloads.EVENTS_WITH_FAILURE, "SubagentStart": events.SUBAGENT}
+
+shell_baseline = tools.shell_baseline
 
 
-def decode(payload: Json) -> Event | None:
-    """The event, or None if it is one that ctx does not act on."""
-    kind = _EVENTS.get(payload.get("hook_event_name", ""))
+def new_event(kind: str, session: str, cwd: str, project: str) -> Event:
+    """An event with every capability, since Claude Code has them all."""
+    event = Event(NAME, kind, session, cwd, project)
+    event.has_ctx_tools = event.can_inject = event.can_fold = True
+    event.reports_compactions = event.restores_at_start = event.limits.is_replaceable = True
+    return event
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
+    kind = _EVENTS.get(payload.setdefault("hook_event_name", event_name))
     if kind is None or _is_another_hosts(payload):
-        return None
+        return []
     cwd = str(payload.get("cwd") or os.getcwd())
-    project = environment.project_folder(cwd)
-    event = Event(kind, str(payload.get("session_id") or ""), str(payload.get("agent_id") or ""), cwd, project)
-    event.prompt, event.is_new = str(payload.get("prompt") or ""), payload.get("source") in ("startup", "clear", "fork")
-    event.inherits = payload.get("source") in ("fork", "resume")
-    event.host, event.restores = NAME, kind == events.START and payload.get("source") in ("compact", "resume")
-    event.user_text = planning_tools.user_text(event.prompt)
-    if kind in (events.COMPACTION, events.END) and files.size_of(transcript := str(payload.get("transcript_path"))):
-        event.rejected = [(when, tools.decode(call)) for when, call in planning_tools.rejected_calls(transcript)]
+    event = new_event(kind, str(payload.get("session_id") or ""), cwd, environment.project_folder(cwd))
+    event.agent = str(payload.get("agent_id") or "")
+    if kind == events.START:
+        payloads.set_start(event, payload.get("source"))
+    elif kind == events.PROMPT:
+        event.prompt = str(payload.get("prompt") or "")
+        event.user_text = planning_tools.user_text(event.prompt)
+    elif kind in (events.COMPACTION, events.END) and files.size_of(transcript := str(payload.get("transcript_path"))):
+        for time, failure in planning_tools.rejected_calls(transcript):
+            rejected = new_event(events.AFTER_TOOL, event.session, event.cwd, event.project)
+            rejected.time = time
+            tools.read(rejected, failure)
+            event.rejected.append(rejected)
     if "tool_name" in payload:
-        event.tool = tools.decode(payload)
-    if payload.get("agent_type") and (event.tool.kind != events.OTHER or kind == events.SUBAGENT):
+        tools.read(event, payload)
+    if payload.get("agent_type") and (event.call.kind != events.OTHER or kind == events.SUBAGENT):
         from ctxsieve.hosts.claude_code.config import has_ctx_tools
 
-        event.has_ctx_tools = has_ctx_tools(str(payload["agent_type"]), project)
-    return event
+        event.has_ctx_tools = has_ctx_tools(str(payload["agent_type"]), event.project)
+    return [event]
 
 
 def _is_another_hosts(payload: Json) -> bool:
@@ -60,15 +67,41 @@ def _is_another_hosts(payload: Json) -> bool:
     return is_copilot or not {"cursor_version", "hookEventName", "sessionId"}.isdisjoint(payload)
 
 
-def encode(payload: Json, reply: Reply) -> Json:
-    specific: Json = {}
+def encode(payload: Json, event: Event, reply: Reply) -> Json:
+    fields = payloads.decision_fields(reply, can_ask=True)
     if reply.result is not None:
-        specific["updatedToolOutput"] = tools.replacement(payload, reply.result)
-    if reply.denial:
-        specific |= {"permissionDecision": "ask" if reply.may_ask else "deny", "permissionDecisionReason": reply.denial}
-    if reply.context:
-        specific["additionalContext"] = reply.context
-    document: Json = {"systemMessage": reply.notice} if reply.notice else {}
-    if specific:
-        document["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
-    return document
+        fields["updatedToolOutput"] = tools.replacement(payload, reply.result)
+    return payloads.reply_document(payload["hook_event_name"], reply, fields)
+
+
+def around(context: HookContext, reply: Reply, handle: Callable[[HookContext, Reply], None]) -> None:
+    """Set the exit trap at the start, tell it which calls are running, and take over the outputs that it rewrote."""
+    event = context.event
+    if not context.settings.sieve_enabled:
+        handle(context, reply)
+        return
+    if event.kind == events.AFTER_TOOL and event.call.kind == events.SHELL:
+        _check_rewrite(context, reply)
+    handle(context, reply)
+    if event.kind == events.BEFORE_TOOL and event.call.kind in (events.SHELL, events.OTHER) and not reply.denial:
+        pending_calls.announce(context.store, event)
+    elif event.kind == events.START and context.settings.sieve_exit_trap:
+        from ctxsieve.hosts.claude_code import exit_trap
+
+        exit_trap.arm(event.session, event.project)
+
+
+def _check_rewrite(context: HookContext, reply: Reply) -> None:
+    """If the trap rewrote this command's output, keep the sieve off it, and check that the host delivered it."""
+    event = context.event
+    if not (handle := pending_calls.finish(context.store, event)):
+        return
+    event.result.handle = handle
+    reply.result_is_settled = True
+    if event.result.text is not None and handle not in event.result.text:
+        from ctxsieve.hosts.claude_code import exit_trap
+
+        exit_trap.ban("a rewritten output did not reach the model")
+        pointer = f"[ctx] The whole output of this command is in {handle}: use ctx_show or ctx_search."
+        reply.add_context(pointer)
+        savings.record(context.store, event.session, savings.INJECTED, 0, len(pointer) + event.limits.baseline)

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ctxsieve.conversation.events import Event
 from ctxsieve.hosts.claude_code import config, protocol
 from ctxsieve.hosts.claude_code.tools import MAX_FAILURE_BYTES
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from ctxsieve.hosts.protocols import Json
+
 _REMINDER = re.compile(r"(?:(?<!\n)\n++)?<system-reminder>.*?(?:</system-reminder>\n*|\Z)", re.DOTALL)
 
 
@@ -46,13 +48,9 @@ def items(path: Path) -> Iterator[TranscriptItem]:
         if record.get("subtype") == "compact_boundary":
             yield TranscriptItem("", event=_event(record, "SessionStart", source="compact"))
         elif record.get("type") == "assistant":
-            made = [
-                block for block in blocks if block.get("type") == "tool_use" and isinstance(block.get("input"), dict)
-            ]
+            made = [block for block in blocks if _is_call(block)]
             calls |= {call.get("id", ""): call for call in made}
-            edits = [edit for call in made for edit in call["input"].get("edits") or [call["input"]]]
-            edited = _flatten([edit.get("old_string") for edit in edits if isinstance(edit, dict)])
-            yield TranscriptItem("model", _text(content) + _flatten([call["input"] for call in made]), edited=edited)
+            yield _model_turn(_text(content), [call["input"] for call in made])
         elif record.get("type") == "user":
             if said := _text(content):
                 typed = not (record.get("isMeta") or record.get("isCompactSummary"))
@@ -73,22 +71,35 @@ def _records(path: Path) -> Iterator[Json]:
                 yield record
 
 
+def _is_call(block: Json) -> bool:
+    return block.get("type") == "tool_use" and isinstance(block.get("input"), dict)
+
+
+def _model_turn(text: str, tool_inputs: list[Json]) -> TranscriptItem:
+    edits = [edit for tool_input in tool_inputs for edit in tool_input.get("edits") or [tool_input]]
+    edited = _flatten([edit.get("old_string") for edit in edits if isinstance(edit, dict)])
+    return TranscriptItem("model", text + _flatten(tool_inputs), edited=edited)
+
+
 def _result(record: Json, call: Json, block: Json) -> TranscriptItem:
-    text, fields = _text(block.get("content")), {"tool_name": call.get("name", ""), "tool_input": call["input"]}
+    text = _text(block.get("content"))
+    fields = {"tool_name": call.get("name", ""), "tool_input": call["input"]}
     if not block.get("is_error"):
         event = _event(record, "PostToolUse", tool_response=record.get("toolUseResult") or text, **fields)
     else:
         event = _event(record, "PostToolUseFailure", error=text, **fields)
-    if event and (code := re.match(r"Exit code (\d{1,3})\n", text)) and event.tool.failed:
+    if event and (code := re.match(r"Exit code (\d{1,3})\n", text)) and event.result.failed:
         # The exit trap would have reached it.
-        event.tool.exit_code, event.tool.max_bytes, event.tool.is_replaceable = int(code[1]), MAX_FAILURE_BYTES, True
+        event.result.exit_code = int(code[1])
+        event.limits.max_bytes = MAX_FAILURE_BYTES
+        event.limits.is_replaceable = True
     return TranscriptItem("tool", text, event)
 
 
 def _event(record: Json, name: str, **fields: object) -> Event | None:
     try:
-        event = protocol.decode({"hook_event_name": name, "session_id": "audit", "cwd": record.get("cwd"), **fields})
-        if event and "timestamp" in record:
+        (event,) = protocol.decode(protocol.NAME, name, {"session_id": "audit", "cwd": record.get("cwd"), **fields})
+        if "timestamp" in record:
             event.time = datetime.fromisoformat(record["timestamp"]).timestamp()
     except (KeyError, TypeError, ValueError, AttributeError, OSError):
         return None  # a result in an older form, which is then counted as it is

@@ -7,9 +7,9 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from ctxsieve.hosts.protocols import Json
 
-# Room for a dozen parallel calls, each with the most output that is kept of one.
+# Enough for a dozen parallel calls, each with the most output that is kept of one.
 _TAIL_BYTES = 2_000_000
 
 
@@ -23,9 +23,10 @@ def hooks_file(project: str | None) -> str:
     return os.path.join(config_folder(project), "hooks.json")
 
 
-def recorded_call(transcript: str, call_id: str) -> tuple[bool, dict[str, Any]]:
+def recorded_call(transcript: str, call_id: str) -> tuple[bool, Json]:
     """Whether the model itself made the call, rather than a script; and the record of its end, or {}."""
-    is_direct, item = False, {}
+    is_direct = False
+    item = {}
     for line in _lines_with(transcript, json.dumps(call_id).encode()):
         try:
             record = json.loads(line)["payload"]
@@ -46,7 +47,7 @@ def _lines_with(transcript: str, text: bytes) -> list[bytes]:
         return []
 
 
-def folder_of(item: dict[str, Any]) -> str:
+def folder_of(item: Json) -> str:
     """Where a command ran, which the model may choose for each call; or ''."""
     if not (url := str(item.get("cwd"))).startswith("file:///"):
         return ""

@@ -1,14 +1,12 @@
 """Where Copilot CLI keeps its files."""
 
-from __future__ import annotations
-
 import json
 import os
 
 from ctxsieve.core.lazy_regex import lazy
 
 SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
-_SPILL_NAME = lazy(r"\d+-copilot-tool-output-[\w-]+\.txt")
+_SAVED_NAME = lazy(r"\d+-copilot-tool-output-[\w-]+\.txt")
 
 
 def config_folder() -> str:
@@ -16,9 +14,8 @@ def config_folder() -> str:
 
 
 def hooks_file(project: str | None) -> str:
-    return os.path.join(
-        os.path.join(project, ".github") if project else config_folder(), "hooks", "ctx-copilot-cli.json"
-    )
+    folder = os.path.join(project, ".github") if project else config_folder()
+    return os.path.join(folder, "hooks", "ctx-copilot-cli.json")
 
 
 def session_folder() -> str:
@@ -36,6 +33,6 @@ def session_folder() -> str:
     return folder if os.path.isdir(folder) else ""
 
 
-def is_spill_file(path: str) -> bool:
+def is_overflow_file(path: str) -> bool:
     """Is `path` a file in which the host saved a result that was too big to pass on?"""
-    return bool(_SPILL_NAME.fullmatch(os.path.basename(path))) and os.path.isfile(path) and not os.path.islink(path)
+    return bool(_SAVED_NAME.fullmatch(os.path.basename(path))) and os.path.isfile(path) and not os.path.islink(path)

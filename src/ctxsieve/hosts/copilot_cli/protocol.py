@@ -6,15 +6,14 @@ import json
 import os
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Event, Reply, Tool
-from ctxsieve.core.formatting import byte_size
+from ctxsieve.conversation.events import Event, Reply
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.hosts import apply_patch, payloads
 from ctxsieve.hosts.copilot_cli import config
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
 NAME = "copilot-cli"
 EVENTS = {
@@ -31,41 +30,41 @@ _KINDS = {
     **dict.fromkeys(["view", "read"], events.READ),
     **dict.fromkeys(["grep", "rg", "glob"], events.SEARCH),
     **dict.fromkeys(["create", "write"], events.WRITE),
-    **dict.fromkeys(["web_fetch", "webfetch"], events.EXTERNAL),
+    **dict.fromkeys(["web_fetch", "webfetch"], payloads.WEB_FETCH),
     "edit": events.EDIT,
 }
-# Past this size the model gets a preview and a path.
-_ROOM, _CAP, _PREVIEW = 20_000, 20_480, 900
+_MAX_BYTES = 20_000
+# Past the cap, the model gets a preview and a path.
+_CAP = 20_480
+_PREVIEW = 900
 _STATUS = lazy(r"<shellId: \S+ completed with exit code (-?\d+)>")
-_SPILL_NOTICE = lazy(r"Output too large to read at once \(.{1,20}\)\. Saved to: (.+)\n")
+_SAVED_NOTICE = lazy(r"Output too large to read at once \(.{1,20}\)\. Saved to: (.+)\n")
 
 
-def shell_baseline(size: int) -> int:
-    """What the model gets, without ctx, of `size` bytes of a command's output."""
+def shell_baseline(host: str, size: int, failed: bool) -> int:
     return size if size <= _CAP else _PREVIEW
 
 
-def decode(host: str, name: str, payload: Json) -> Event | None:
-    kind = EVENTS.get("userPromptSubmitted" if name == "UserPromptSubmit" else name[:1].lower() + name[1:])
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
+    name = "userPromptSubmitted" if event_name == "UserPromptSubmit" else event_name[:1].lower() + event_name[1:]
+    kind = EVENTS.get(name)
     parent = payloads.first(payload, "parentAgentId", "parent_agent_id")
     if kind is None or _is_another_hosts(payload) or (parent and kind in (events.PROMPT, events.START, events.END)):
-        return None  # a subagent's prompt is not the user's words
+        return []  # a subagent's prompt is not the user's words
     session = parent or payloads.first(payload, "sessionId", "session_id")
     event = payloads.new_event(host, kind, session, payload.get("cwd"), os.environ["COPILOT_PROJECT_DIR"])
-    event.agent = payloads.first(payload, "agentId", "agent_id") if parent else ""
-    # Other kinds of subagent choose their tools.
-    event.has_ctx_tools = not parent or payloads.first(payload, "agentType", "agent_type") == "general-purpose"
-    event.tells_of_compactions, event.needs_hint = True, False
+    if parent:
+        event.agent = payloads.first(payload, "agentId", "agent_id")
+        # Other kinds of subagent choose their tools.
+        event.has_ctx_tools = payloads.first(payload, "agentType", "agent_type") == "general-purpose"
+    event.reports_compactions = True
+    event.needs_hint = False
     event.can_inject = kind in (events.START, events.PROMPT, events.SUBAGENT, events.AFTER_TOOL)
-    event.restores = event.inherits = payload.get("source") == "resume"
-    event.is_new = kind == events.START and not event.restores
     event.prompt = event.user_text = payloads.first(payload, "prompt")
-    if kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
-        event.tool = _tool(payload)
-    if kind == events.AFTER_TOOL:
-        _read_result(event.tool, payload)
     event.dedup_key = json.dumps(payload, sort_keys=True) if payload.get("timestamp") else ""
-    return event
+    if kind == events.START:
+        payloads.set_new_or_resumed(event, payload.get("source"))
+    return _tool_events(event, payload) if kind in (events.BEFORE_TOOL, events.AFTER_TOOL) else [event]
 
 
 def _is_another_hosts(payload: Json) -> bool:
@@ -74,59 +73,62 @@ def _is_another_hosts(payload: Json) -> bool:
     return not is_set or not {"hookEventName", "tool_response", "cursor_version"}.isdisjoint(payload)
 
 
-def _tool(payload: Json) -> Tool:
-    name, given = payloads.first(payload, "toolName", "tool_name"), payload.get("toolArgs", payload.get("tool_input"))
-    if isinstance(given, str):
-        given = json.loads(given) if given.startswith("{") else {"input": given}
-    if not isinstance(given, dict):
-        given = {}
-    if name in (apply_patch.NAME, "Edit") and (patch := payloads.first(given, "input", "patch")):
-        return apply_patch.decode(patch, "", failed=False)
+def _tool_events(event: Event, payload: Json) -> list[Event]:
+    name = payloads.first(payload, "toolName", "tool_name")
+    tool_input = payload.get("toolArgs", payload.get("tool_input"))
+    if isinstance(tool_input, str):
+        tool_input = json.loads(tool_input) if tool_input.startswith("{") else {"input": tool_input}
+    tool_input = payloads.as_object(tool_input)
     # An MCP tool is named SERVER-TOOL.
-    tool = payloads.new_tool(name, _KINDS.get(name.lower(), events.EXTERNAL if "-" in name else events.OTHER), given)
-    tool.is_web_fetch = tool.kind == events.EXTERNAL and "-" not in name
-    tool.url = payloads.first(given, "url") * tool.is_web_fetch
-    if isinstance(span := given.get("view_range"), list) and span and isinstance(span[0], int):
-        tool.first_line = max(1, span[0])
+    payloads.set_call(
+        event, name, _KINDS.get(name.lower(), events.EXTERNAL if "-" in name else events.OTHER), tool_input
+    )
+    if isinstance(span := tool_input.get("view_range"), list) and span and isinstance(span[0], int):
+        event.result.first_line = max(1, span[0])
     if name.lower() == "skill":
-        tool.skill = payloads.first(given, "skill")
-    return tool
+        event.planning.skill = payloads.first(tool_input, "skill")
+    if event.kind == events.AFTER_TOOL:
+        _read_result(event, _response(payload))
+    if name in (apply_patch.NAME, "Edit") and (patch := payloads.first(tool_input, "input", "patch")):
+        return apply_patch.split(event, patch)
+    return [event]
 
 
-def _result(payload: Json) -> Json:
-    result = payload.get("toolResult") or payload.get("tool_result")
-    return result if isinstance(result, dict) else {}
+def _response(payload: Json) -> Json:
+    return payloads.as_object(payload.get("toolResult") or payload.get("tool_result"))
 
 
-def _text(payload: Json) -> str:
-    return payloads.first(_result(payload), "textResultForLlm", "text_result_for_llm")
+def _text(response: Json) -> str:
+    return payloads.first(response, "textResultForLlm", "text_result_for_llm")
 
 
-def _read_result(tool: Tool, payload: Json) -> None:
-    result, text = _result(payload), _text(payload)
-    if payloads.first(result, "resultType", "result_type") != "success":
-        tool.failed, tool.parts = True, []
+def _read_result(event: Event, response: Json) -> None:
+    if payloads.first(response, "resultType", "result_type") != "success":
+        event.result.failed = True
         return
-    if tool.kind == events.SHELL:
+    text = _text(response)
+    if event.call.kind == events.SHELL:
         output, newline, last = text.rpartition("\n")
         if not (status := _STATUS.fullmatch(last)):  # it is still running, and the text says how to wait for it
-            tool.in_background = True
+            event.call.in_background = True
             return
-        text, tool.exit_code, tool.failed = output + newline, int(status[1]), status[1] != "0"
-    payloads.set_result(tool, text, _ROOM, byte_size(text))
-    has_media = result.get("binaryResultsForLlm") or result.get("binary_results_for_llm")
-    tool.is_replaceable = tool.kind != events.READ and not has_media
-    if tool.is_replaceable and tool.text and (notice := _SPILL_NOTICE.match(text)):
+        text = output + newline
+        event.result.exit_code = int(status[1])
+        event.result.failed = status[1] != "0"
+    payloads.set_result(event, text, _MAX_BYTES)
+    if event.call.kind == events.READ or response.get("binaryResultsForLlm") or response.get("binary_results_for_llm"):
+        return
+    if event.result.text and (notice := _SAVED_NOTICE.match(text)):
         # A command or a server could forge the notice, so only a file with the host's own kind of name is believed.
-        tool.is_replaceable = config.is_spill_file(notice[1])
-        tool.spill = notice[1] if tool.is_replaceable else None
+        if not config.is_overflow_file(notice[1]):
+            return
+        event.result.overflow_file = notice[1]
+    event.limits.is_replaceable = True
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:
-    document: Json = {"additionalContext": reply.context} if reply.context else {}
-    if reply.denial:
-        document |= {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
+    document = payloads.decision_fields(reply)
     if reply.result is not None:
-        status = "\n" + _text(payload).rpartition("\n")[2] if event.tool.kind == events.SHELL else ""
+        status = "\n" + _text(_response(payload)).rpartition("\n")[2] if event.call.kind == events.SHELL else ""
         document["modifiedResult"] = {"resultType": "success", "textResultForLlm": reply.result + status}
     return document

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Event, Reply, Tool
+from ctxsieve.conversation.events import Event, Reply
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.hosts import payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
 EVENTS = {
     "SessionStart": events.START,
@@ -23,27 +23,34 @@ _KINDS = {
     "read_file": events.READ,
     "create_file": events.WRITE,
     "replace_string_in_file": events.EDIT,
-    "fetch_webpage": events.EXTERNAL,
+    "fetch_webpage": payloads.WEB_FETCH,
     **dict.fromkeys(["grep_search", "file_search", "semantic_search"], events.SEARCH),
 }
 # The text that these leave in a file is not known beforehand, so they are recorded and never judged.
 _OTHER_EDITS = ("multi_replace_string_in_file", "insert_edit_into_file", "apply_patch", "edit_notebook_file")
 _PATCHED = lazy(r"(?m)^\*\*\* (?:Add|Update) File: ([^\r\n]+)")
 _STATUSES = {"not-started": "pending", "in-progress": "in_progress"}
+# A longer result is saved to a file, and the model gets a preview, which is taken to be no longer than this.
+_CAP = 8_192
 
 
-def decode(host: str, _: str, payload: Json) -> Event | None:
+def shell_baseline(host: str, size: int, failed: bool) -> int:
+    return min(size, _CAP)
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     kind = EVENTS.get(payloads.first(payload, "hook_event_name", "hookEventName"))
     if kind is None or not _is_vs_codes(payload):
-        return None
+        return []
     event = payloads.new_event(host, kind, payloads.first(payload, "session_id", "sessionId"), payload.get("cwd"))
-    event.is_new, event.can_inject = kind == events.START, kind not in (events.COMPACTION, events.BEFORE_TOOL)
+    event.is_new = kind == events.START
+    event.can_inject = kind not in (events.COMPACTION, events.BEFORE_TOOL)
     event.prompt = event.user_text = payloads.first(payload, "prompt")
     if kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
-        event.tool = _tool(payload, has_run=kind == events.AFTER_TOOL)
-    if kind != events.BEFORE_TOOL:  # a refusal holds however often it is asked for
-        event.dedup_key = event.tool.call_id or payload["timestamp"]
-    return None if kind == events.BEFORE_TOOL and event.tool.kind == events.OTHER else event
+        _read_tool(event, payload)
+    if kind != events.BEFORE_TOOL:  # a denial holds however often the call is made
+        event.dedup_key = event.call.id or payload["timestamp"]
+    return [] if kind == events.BEFORE_TOOL and event.call.kind == events.OTHER else [event]
 
 
 def _is_vs_codes(payload: Json) -> bool:
@@ -53,31 +60,25 @@ def _is_vs_codes(payload: Json) -> bool:
     return is_marked and isinstance(payload.get("timestamp"), str) and not transcript.endswith("events.jsonl")
 
 
-def _tool(payload: Json, has_run: bool) -> Tool:
-    name, given = payloads.first(payload, "tool_name"), payload.get("tool_input")
-    given = given if isinstance(given, dict) else {}
+def _read_tool(event: Event, payload: Json) -> None:
+    name = payloads.first(payload, "tool_name")
+    tool_input = payloads.as_object(payload.get("tool_input"))
     kind = events.EXTERNAL if name.startswith("mcp_") else _KINDS.get(name, events.OTHER)
-    if has_run and name in _OTHER_EDITS:
-        patched = _PATCHED.search(payloads.first(given, "input"))
-        kind, given = events.EDIT, {"path": patched[1]} if patched else (given.get("replacements") or [given])[0]
+    if event.kind == events.AFTER_TOOL and name in _OTHER_EDITS:
+        kind = events.EDIT
+        patched = _PATCHED.search(payloads.first(tool_input, "input"))
+        tool_input = {"path": patched[1]} if patched else (tool_input.get("replacements") or [tool_input])[0]
     elif name == "manage_todo_list":
-        given = {"todos": given.get("todoList")}
-    tool = payloads.new_tool(name, kind, given, payload.get("tool_use_id"))
-    tool.tasks = [(key, text, _STATUSES.get(status, status)) for key, text, status in tool.tasks]
-    if name == "fetch_webpage":
-        tool.is_web_fetch, tool.url = True, str((given.get("urls") or [""])[0])
-    if has_run:
-        payloads.set_status(tool)
-        payloads.set_text(tool, payloads.first(payload, "tool_response"))
-    return tool
+        tool_input = {"todos": tool_input.get("todoList")}
+    call = payloads.set_call(event, name, kind, tool_input, payload.get("tool_use_id"))
+    event.planning.tasks = [(key, text, _STATUSES.get(status, status)) for key, text, status in event.planning.tasks]
+    if call.is_web_fetch:
+        call.url = str((tool_input.get("urls") or [""])[0])
+    if event.kind == events.AFTER_TOOL:
+        payloads.set_status(event)
+        payloads.set_text(event, payloads.first(payload, "tool_response"))
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:
-    specific: Json = {"additionalContext": reply.context} if reply.context else {}
-    if reply.denial:
-        specific |= {"permissionDecision": "ask" if reply.may_ask else "deny", "permissionDecisionReason": reply.denial}
-    document: Json = {"systemMessage": reply.notice} if reply.notice else {}
-    if specific:
-        name = payloads.first(payload, "hook_event_name", "hookEventName")
-        document["hookSpecificOutput"] = {"hookEventName": name, **specific}
-    return document
+    event_name = payloads.first(payload, "hook_event_name", "hookEventName")
+    return payloads.reply_document(event_name, reply, payloads.decision_fields(reply, can_ask=True))

@@ -6,14 +6,14 @@ import json
 import os
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Event, Reply, Tool
+from ctxsieve.conversation.events import Event, Reply
 from ctxsieve.hosts import payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
-# None decides on a permission: there, a reply that Cursor cannot read blocks the call.
+# No hook that decides on a permission is used: there, a reply that Cursor cannot read blocks the call.
 EVENTS = {
     "sessionStart": events.START,
     "sessionEnd": events.END,
@@ -25,24 +25,27 @@ EVENTS = {
 _KINDS = {"Shell": events.SHELL, "Read": events.READ, "Grep": events.SEARCH, "Write": events.EDIT}
 
 
-def decode(host: str, _: str, payload: Json) -> Event | None:
-    name, roots = payloads.first(payload, "hook_event_name"), payload.get("workspace_roots")
-    if name not in EVENTS or not roots:  # a user's hooks do not run in the project, so nothing else tells of it
-        return None
+shell_baseline = payloads.assumed_shell_baseline
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
+    name = payloads.first(payload, "hook_event_name")
+    roots = payload.get("workspace_roots")
+    if name not in EVENTS or not roots:  # a user's hooks do not run in the project, so only the roots name it
+        return []
     project = _native(roots[0])
     event = payloads.new_event(host, EVENTS[name], payload.get("conversation_id"), _native(payload.get("cwd")), project)
-    event.is_new, event.can_inject = name == "sessionStart", name in ("sessionStart", "postToolUse")
+    event.is_new = name == "sessionStart"
+    event.can_inject = name in ("sessionStart", "postToolUse")
     event.prompt = event.user_text = payloads.first(payload, "prompt")
     if event.kind == events.AFTER_TOOL:
-        event.tool = _tool(payload)
-        payloads.set_folder(event, _object(payload.get("tool_input")))
-        event.tool.is_replaceable &= (
-            len(roots) == 1
-        )  # else the server may look for the handle in another folder's store
-        event.dedup_key = event.tool.call_id and f"{event.tool.call_id} {event.tool.label}"
+        _read_tool(event, payload)
+        if len(roots) > 1:  # the server may look for the handle in another folder's store
+            event.limits.is_replaceable = False
+        event.dedup_key = f"{event.call.id} {event.call.label}" if event.call.id else ""
     elif turn := payloads.first(payload, "generation_id", "session_id"):
         event.dedup_key = f"{turn} {payload.get('context_tokens')} {event.prompt}"  # a turn may be compacted twice
-    return event
+    return [event]
 
 
 def _native(path: object) -> str:
@@ -51,42 +54,44 @@ def _native(path: object) -> str:
     return text[1:] if text[:1] == "/" and text[2:3] == ":" else text
 
 
-def _tool(payload: Json) -> Tool:
+def _read_tool(event: Event, payload: Json) -> None:
     name = payloads.first(payload, "tool_name")
+    tool_input = _object(payload.get("tool_input"))
     kind = events.EXTERNAL if name.startswith("MCP:") else _KINDS.get(name, events.OTHER)
-    tool = payloads.new_tool(name, kind, _object(payload.get("tool_input")), payload.get("tool_use_id"))
-    tool.new_text = ""  # an edit arrives as a Write of the whole file, which the model has not seen
+    call = payloads.set_call(event, name, kind, tool_input, payload.get("tool_use_id"))
+    call.new_text = ""  # an edit arrives as a Write of the whole file, which the model has not seen
+    payloads.set_folder(event, tool_input)
     output = _object(payload.get("tool_output"))
     if payload["hook_event_name"] == "postToolUseFailure":
-        tool.failed = True
-        tool.is_interrupted = bool(payload.get("is_interrupt")) or payload.get("failure_type") == "permission_denied"
-        payloads.set_text(tool, payloads.first(payload, "error_message"))
+        event.result.failed = True
+        was_denied = payload.get("failure_type") == "permission_denied"
+        event.result.is_interrupted = was_denied or bool(payload.get("is_interrupt"))
+        payloads.set_text(event, payloads.first(payload, "error_message"))
     elif kind == events.SHELL:
-        payloads.set_status(tool, output.get("exitCode"))
+        payloads.set_status(event, output.get("exitCode"))
         streams = payloads.first(output, "output", "stdout"), payloads.first(output, "stderr")
-        payloads.set_text(tool, "\n".join(filter(None, streams)))
-    elif tool.is_foreign:
-        _read_mcp(tool, output)
-    return tool
+        payloads.set_text(event, "\n".join(filter(None, streams)))
+    elif call.is_external:
+        _read_mcp(event, output)
 
 
-def _read_mcp(tool: Tool, output: Json) -> None:
+def _read_mcp(event: Event, output: Json) -> None:
     """Only plain text that succeeded is replaced: what becomes of an error flag or an image is not documented."""
-    blocks, tool.failed = output.get("content"), bool(output.get("isError"))
-    if isinstance(blocks, list) and all(isinstance(b, dict) and isinstance(b.get("text"), str) for b in blocks):
+    event.result.failed = bool(output.get("isError"))
+    blocks = output.get("content")
+    if isinstance(blocks, list) and all(isinstance(payloads.as_object(block).get("text"), str) for block in blocks):
         text = "\n".join(block["text"] for block in blocks)
-        payloads.set_text(tool, text)
-        is_true = os.name != "nt" or text.isascii()  # PowerShell, which passes the payload on, may garble the rest
-        tool.is_replaceable = is_true and not tool.failed and not output.get("structuredContent")
+        payloads.set_text(event, text)
+        is_intact = os.name != "nt" or text.isascii()  # PowerShell, which passes the payload on, may garble the rest
+        event.limits.is_replaceable = is_intact and not event.result.failed and not output.get("structuredContent")
 
 
 def _object(value: object) -> Json:
     """Some arrive as JSON text."""
     try:
-        value = json.loads(value) if isinstance(value, str) else value
+        return payloads.as_object(json.loads(value) if isinstance(value, str) else value)
     except ValueError:
         return {}
-    return value if isinstance(value, dict) else {}
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:

@@ -7,14 +7,13 @@ import json
 from ctxsieve.conversation import events
 from ctxsieve.conversation.events import Event, Reply
 from ctxsieve.core.hashing import fingerprint
-from ctxsieve.hooks import runner
 from ctxsieve.hosts import payloads
 from ctxsieve.hosts.gemini import tools
 from ctxsieve.hosts.gemini.result_files import READ_LIMIT, ResultFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
 _EVENTS = {
     "SessionStart": events.START,
@@ -31,77 +30,83 @@ _REFUSED = (
 )
 
 
-def decode(host: str, name: str, payload: Json) -> Event | None:
-    desk, name = ResultFiles(payload), payloads.first(payload, "hook_event_name")
+shell_baseline = tools.shell_baseline
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
+    result_files = ResultFiles(payload)
+    name = payloads.first(payload, "hook_event_name")
     if name == "PreCompress":  # which comes before every request to the model, with or without a compaction
-        desk.note_refusals()
+        result_files.note_refusals()
     if name not in _EVENTS:
-        return None
+        return []
     if payload.get("original_request_name"):  # a tail call, whose result has been dealt with
-        if name == "AfterTool" and not (payload.get("tool_response") or {}).get("error"):
-            desk.discard(payloads.first(payload.get("tool_input") or {}, "file_path"))
-        return None
-    event = _event(host, _EVENTS[name], payload)
+        if name == "AfterTool" and not tools.is_error(payload):
+            result_files.discard(payloads.first(payload.get("tool_input") or {}, "file_path"))
+        return []
+    event = _new_event(host, _EVENTS[name], payload)
     if event.kind == events.START:
         # Start context is put before the first prompt, and on a resume the host drops a message that begins so.
-        event.inherits = event.restores = payload.get("source") == "resume"
-        event.is_new = not event.restores
-        desk.open()
+        payloads.set_new_or_resumed(event, payload.get("source"))
+        result_files.open()
     elif event.kind == events.END:
-        desk.close()
+        result_files.close()
     elif event.kind == events.PROMPT:
-        event.prompt, event.can_inject = payloads.first(payload, "prompt"), True
-        event.user_text = _own_words(event.prompt)
-        desk.clear()
+        event.can_inject = True
+        event.prompt = payloads.first(payload, "prompt")
+        event.user_text = _user_text(event.prompt)
+        result_files.clear()
     else:
-        _read_call(event, payload, desk)
-    if event.kind in (events.PROMPT, events.AFTER_TOOL) and desk.finds_compaction():
-        runner.respond(_event(host, events.COMPACTION, payload), runner.handle)
-    return event
+        _read_call(event, payload, result_files)
+    if event.kind in (events.PROMPT, events.AFTER_TOOL) and result_files.finds_compaction():
+        return [_new_event(host, events.COMPACTION, payload), event]
+    return [event]
 
 
-def _event(host: str, kind: str, payload: Json) -> Event:
+def _new_event(host: str, kind: str, payload: Json) -> Event:
     event = payloads.new_event(host, kind, payload.get("session_id"), payload.get("cwd"))
     event.dedup_key = payloads.first(payload, "timestamp")
     return event
 
 
-def _own_words(prompt: str) -> str:
+def _user_text(prompt: str) -> str:
     if prompt.startswith("<hook_context>"):
         prompt = prompt.rpartition("</hook_context>")[2]
     return prompt.partition(_ATTACHED)[0].strip()
 
 
-def _read_call(event: Event, payload: Json, desk: ResultFiles) -> None:
-    tool = event.tool = tools.decode(payload, event.cwd)
-    call = fingerprint(tool.name + json.dumps(payload.get("tool_input"), sort_keys=True))
-    event.dedup_key = event.dedup_key and f"{event.dedup_key} {call}"
-    if tool.name == tools.SUBAGENT:
-        desk.note_errand(call, is_running=event.kind == events.BEFORE_TOOL)
-    elif desk.has_errands():
+def _read_call(event: Event, payload: Json, result_files: ResultFiles) -> None:
+    tools.read(event, payload)
+    call_hash = fingerprint(event.call.name + json.dumps(payload.get("tool_input"), sort_keys=True))
+    if event.dedup_key:
+        event.dedup_key += f" {call_hash}"
+    if event.call.name == tools.SUBAGENT:
+        result_files.note_subagent(call_hash, is_running=event.kind == events.BEFORE_TOOL)
+    elif result_files.has_subagents():
         # A subagent's calls look like the main agent's, and it may have neither read_file nor ctx's tools.
-        event.agent, event.has_ctx_tools, tool.is_replaceable = "subagent", False, False
+        event.agent = "subagent"
+        event.has_ctx_tools = event.limits.is_replaceable = False
         return
     # Of a call that ends in an error, the model gets the error alone.
     event.can_inject = event.kind == events.AFTER_TOOL and not tools.is_error(payload)
     event.can_fold = True
-    tool.most_lines, tool.widest_line = READ_LIMIT - 100, READ_LIMIT - 100  # with room for the framing
-    tool.is_replaceable = tool.is_replaceable and desk.can_deliver(event.cwd)
+    event.limits.max_lines = event.limits.max_line_length = READ_LIMIT - 100  # the rest is for the framing
+    event.limits.is_replaceable = event.limits.is_replaceable and result_files.can_deliver(event.cwd)
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:
     document: Json = {"systemMessage": reply.notice} if reply.notice else {}
     if reply.denial:
         return {**document, "decision": "deny", "reason": reply.denial}
-    desk, context = ResultFiles(payload), reply.context * event.can_inject
-    if event.can_inject and (handles := desk.take_refusals()) is not None:
-        context = f"{_REFUSED}{f' ctx_show has it: {handles}.' * bool(handles)}\n\n{context}".strip()
-    context = payloads.before_escaping(context)
+    result_files = ResultFiles(payload)
+    if event.can_inject and (handles := result_files.take_refusals()) is not None:
+        reply.add_context(f"{_REFUSED} ctx_show has it: {handles}." if handles else _REFUSED, first=True)
+    context = payloads.explain_escapes(reply.context) if event.can_inject else ""
     if reply.result is not None:
-        text = tools.replacement(payload, event.tool, reply.result)
+        text = tools.replacement(payload, event.call.kind, reply.result)
         if context:  # the tail call's result replaces any context given beside it
             text += f"\n\n<hook_context>{context.replace('<', '&lt;').replace('>', '&gt;')}</hook_context>"
-        if path := desk.put(text, event.tool.handle):
-            tail = {"name": "read_file", "args": {"file_path": path}}
-            return {**document, "hookSpecificOutput": {"tailToolCallRequest": tail}}
+        if path := result_files.put(text, event.result.handle):
+            tail_call = {"name": "read_file", "args": {"file_path": path}}
+            return {**document, "hookSpecificOutput": {"tailToolCallRequest": tail_call}}
     return {**document, "hookSpecificOutput": {"additionalContext": context}} if context else document

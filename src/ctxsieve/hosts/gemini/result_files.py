@@ -15,10 +15,21 @@ from ctxsieve.core.lazy_regex import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
-_LISTS = lazy(r'"(core|exclude)"\s*:\s*\[([^\]]*)\]')
-_READER = lazy(r"""["'](?:read_file|ReadFileTool|\*)["']""")
+# read_file cuts a file of more lines than this, and a line of more UTF-16 units.
+READ_LIMIT = 2000
+# The names of the files in a conversation's folder, or how they begin.
+_DIGEST = "digest-"  # a result that the host is about to read
+_REFUSED = "refused-"  # one that it did not read
+_SUBAGENT = "errand-"  # a subagent is running
+_OFF = "off"  # no more results are replaced
+_SCANNED = "scanned"  # how much of the transcript has been searched for a compaction
+# The answer that the host gives itself after a summary. In quoted text the quotes would be escaped.
+_COMPACTED = b'"text":"Got it. Thanks for the additional context!"'
+_STALE_SECONDS = 24 * 3600
+_TOOL_LISTS = lazy(r'"(core|exclude)"\s*:\s*\[([^\]]*)\]')
+_READ_TOOL = lazy(r"""["'](?:read_file|ReadFileTool|\*)["']""")
 _NARROW_OR_ALLOWING = lazy(r"""(?m)^\s*(?:argsPattern|mcpName|decision\s*=\s*["']allow)""")
 
 
@@ -26,16 +37,16 @@ def user_folder() -> str:
     return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
 
 
-def may_bar_reading(cwd: str) -> bool:
-    """By a glance at settings and policies, which errs towards yes."""
+def _may_forbid_reading(cwd: str) -> bool:
+    """Might a setting or a policy stop read_file? This is a rough check, which says yes when in doubt."""
     for folder in (user_folder(), os.path.join(cwd, ".gemini")):
-        for key, names in _LISTS.findall(_text(os.path.join(folder, "settings.json"))):
-            if (key == "exclude") == bool(_READER.search(names)):
+        for key, names in _TOOL_LISTS.findall(_text(os.path.join(folder, "settings.json"))):
+            if (key == "exclude") == bool(_READ_TOOL.search(names)):
                 return True
         policies = os.path.join(folder, "policies")
         for name in os.listdir(policies) if os.path.isdir(policies) else ():
             rules = _text(os.path.join(policies, name)).split("[[rule]]")[1:]
-            if any(_READER.search(rule) and not _NARROW_OR_ALLOWING.search(rule) for rule in rules):
+            if any(_READ_TOOL.search(rule) and not _NARROW_OR_ALLOWING.search(rule) for rule in rules):
                 return True
     return False
 
@@ -46,15 +57,6 @@ def _text(path: str) -> str:
             return file.read()
     except OSError:
         return ""
-
-
-_DIGEST, _REFUSED, _ERRAND = "digest-", "refused-", "errand-"
-_OFF, _SCANNED = "off", "scanned"
-# read_file cuts a file of more lines than this, and a line of more UTF-16 units.
-READ_LIMIT = 2000
-# The answer that the host gives itself after a summary. In quoted text the quotes would be escaped.
-_COMPACTED = b'"text":"Got it. Thanks for the additional context!"'
-_STALE_SECONDS = 24 * 3600
 
 
 class ResultFiles:
@@ -78,7 +80,7 @@ class ResultFiles:
 
     def clear(self) -> None:
         """At a prompt, drop what a cancelled turn has left."""
-        for name in self._names(_DIGEST) + self._names(_ERRAND):
+        for name in self._names(_DIGEST) + self._names(_SUBAGENT):
             files.remove(self._path(name))
 
     def can_deliver(self, cwd: str) -> bool:
@@ -86,14 +88,13 @@ class ResultFiles:
             return False
         if os.path.realpath(self.folder).startswith(os.path.join(os.path.realpath(cwd), "")):
             return False  # the project's ignore files would apply
-
-        return not may_bar_reading(cwd)
+        return not _may_forbid_reading(cwd)
 
     def put(self, text: str, handle: str) -> str:
         """The path of a new file with `text`, or '' if read_file would not give it back as it is."""
         lines = text.split("\n")
-        is_wide = any(len(line.encode("utf-16-le", "replace")) > 2 * READ_LIMIT for line in lines)
-        if is_wide or len(lines) > READ_LIMIT or "\0" in text:
+        has_long_line = any(len(line.encode("utf-16-le", "replace")) > 2 * READ_LIMIT for line in lines)
+        if has_long_line or len(lines) > READ_LIMIT or "\0" in text:
             return ""
         self._write(name := f"{_DIGEST}{os.urandom(4).hex()}-{handle.removeprefix('ctx:')}.txt", text)
         return self._path(name)
@@ -104,29 +105,31 @@ class ResultFiles:
 
     def note_refusals(self) -> None:
         """Before a request to the model, a digest that is still here was never read."""
-        for name in self._names(_DIGEST) * (not self.has_errands()):
+        if self.has_subagents():
+            return
+        for name in self._names(_DIGEST):
             self._write(_OFF)
             self._write(_REFUSED + name.removesuffix(".txt").rpartition("-")[2])
             files.remove(self._path(name))
 
     def take_refusals(self) -> str | None:
-        """The handles of results that were lost since the last time of asking; None if none was lost."""
+        """The handles of results that were lost since the last call; None if none was lost."""
         names = self._names(_REFUSED)
         for name in names:
             files.remove(self._path(name))
         return ", ".join(name.replace(_REFUSED, "ctx:") for name in names if name != _REFUSED) if names else None
 
-    def note_errand(self, call: int, is_running: bool) -> None:
+    def note_subagent(self, call_hash: int, is_running: bool) -> None:
         if is_running:
-            self._write(f"{_ERRAND}{call}")
+            self._write(f"{_SUBAGENT}{call_hash}")
         elif self.is_known:
-            files.remove(self._path(f"{_ERRAND}{call}"))
+            files.remove(self._path(f"{_SUBAGENT}{call_hash}"))
 
-    def has_errands(self) -> bool:
-        return bool(self._names(_ERRAND))
+    def has_subagents(self) -> bool:
+        return bool(self._names(_SUBAGENT))
 
     def finds_compaction(self) -> bool:
-        """Has the transcript recorded one since the last time of asking?"""
+        """Has the transcript recorded one since the last call?"""
         if not (self.is_known and files.size_of(self.transcript)):
             return False
         try:

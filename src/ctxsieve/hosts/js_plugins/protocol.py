@@ -17,41 +17,14 @@ import os
 import time
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Event, Reply, Tool
+from ctxsieve.conversation.events import Event, Reply
 from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.hosts import apply_patch, payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
-
-_CONTINUATION = lazy(r"\[.* Use offset=\d+ to continue\.\]")
-
-
-class Listing:
-    """A read's result: the file's lines, and the host's own before and after them."""
-
-    def __init__(self, text: str, separator: str | None) -> None:
-        """`separator` follows each line's number; None if the host shows no numbers, and then `first` is 0."""
-        rows, start, self.first, self._separator = text.split("\n"), 0, 0, separator
-        if separator is None:
-            self.lines = rows[:-2] if _CONTINUATION.fullmatch(rows[-1]) else rows
-        else:
-            self.lines = []
-            start = next((at for at, row in enumerate(rows[:5]) if row.partition(separator)[0].isdecimal()), len(rows))
-            self.first = int(rows[start].partition(separator)[0]) if start < len(rows) else 0
-            for number, row in enumerate(rows[start:], self.first):
-                if not row.startswith(prefix := f"{number}{separator}"):
-                    break
-                self.lines.append(row[len(prefix) :])
-        self._before, self._after = rows[:start], rows[start + len(self.lines) :]
-
-    def around(self, lines: list[str]) -> str:
-        """The same result, with these lines in place of the file's."""
-        if self._separator is not None:
-            lines = [f"{number}{self._separator}{line}" for number, line in enumerate(lines, self.first)]
-        return "\n".join([*self._before, *lines, *self._after])
+    from ctxsieve.hosts.protocols import Json
 
 
 _EVENTS = {
@@ -68,83 +41,155 @@ _KINDS = {
     **dict.fromkeys(["edit", "multiedit", "patch", "apply_patch"], events.EDIT),
     "read": events.READ,
     "write": events.WRITE,
-    "webfetch": events.EXTERNAL,
+    "webfetch": payloads.WEB_FETCH,
 }
-# The hosts whose reads can be folded, and what stands between a line's number and its text; None if it has no number.
-_NUMBERING = {"opencode": ": ", "kilo": ": ", "pi": None}
-# The most of a result that reaches the model. OpenClaw's grows with the model's window, and this is the least.
-_CAP, _CAPS, _MARGIN = 51_200, {"openclaw": 16_000}, 1_000
+_MARGIN = 1_000  # under a host's cap, for the words that it adds to a result
+_CONTINUATION = lazy(r"\[.* Use offset=\d+ to continue\.\]")
 # The ids of calls that a script makes: in Pi, OpenCode 1 and Kilo; in OpenCode 2; in OMP; in OpenClaw.
 _INNER_CALL = lazy(r".+/\d+|call_msg_\w+_\d+|js-.+|tool_search_code:.+")
 
 
-def decode(host: str, name: str, payload: Json) -> Event | None:
+class _Traits:
+    """How one of these hosts differs from the others."""
+
+    def __init__(
+        self,
+        cap: int = 51_200,
+        can_fold: bool = False,
+        separator: str | None = None,
+        restores_at_start: bool = True,
+        reports_compactions: bool = False,
+        saves_late: bool = False,
+    ) -> None:
+        self.cap = cap  # the most bytes of a result that reach the model
+        self.can_fold = can_fold
+        self.separator = separator  # between a line's number and its text in a read; None if it has no number
+        self.restores_at_start = restores_at_start
+        self.reports_compactions = reports_compactions  # the others also drop old results, without a word
+        self.saves_late = saves_late  # it may still be writing the overflow file when the hook runs
+
+
+_TRAITS = {
+    **dict.fromkeys(["opencode", "kilo"], _Traits(can_fold=True, separator=": ", saves_late=True)),
+    "pi": _Traits(can_fold=True, reports_compactions=True),
+    "omp": _Traits(restores_at_start=False),
+    "openclaw": _Traits(cap=16_000),  # the cap grows with the model's window, and this is the least
+}
+
+
+class _FileListing:
+    """A read's result: the file's lines, and the host's own before and after them."""
+
+    def __init__(self, text: str, separator: str | None) -> None:
+        self._separator = separator
+        self.first_line = 0  # if the host shows no numbers
+        self.lines: list[str] = []
+        rows = text.split("\n")
+        start = 0
+        if separator is None:
+            self.lines = rows[:-2] if _CONTINUATION.fullmatch(rows[-1]) else rows
+        elif numbered := [index for index, row in enumerate(rows[:5]) if row.partition(separator)[0].isdecimal()]:
+            start = numbered[0]
+            self.first_line = int(rows[start].partition(separator)[0])
+            for number, row in enumerate(rows[start:], self.first_line):
+                if not row.startswith(prefix := f"{number}{separator}"):
+                    break
+                self.lines.append(row[len(prefix) :])
+        self._before = rows[:start]
+        self._after = rows[start + len(self.lines) :]
+
+    def with_lines(self, lines: list[str]) -> str:
+        """The same result, with these lines in place of the file's."""
+        if self._separator is not None:
+            lines = [f"{number}{self._separator}{line}" for number, line in enumerate(lines, self.first_line)]
+        return "\n".join([*self._before, *lines, *self._after])
+
+
+def shell_baseline(host: str, size: int, failed: bool) -> int:
+    return min(size, _TRAITS[host].cap)
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     if (kind := _EVENTS.get(payload.get("event", ""))) is None:
-        return None
+        return []
     if _INNER_CALL.fullmatch(payloads.first(payload, "id")):
         payload = {**payload, "text": None}  # the script needs all of it, and the model sees none
     event = payloads.new_event(host, kind, payload.get("session"), payload.get("cwd"))
-    event.agent, event.has_ctx_tools = payloads.first(payload, "agent"), payload.get("fetches") is not False
+    event.agent = payloads.first(payload, "agent")
+    event.has_ctx_tools = payload.get("fetches") is not False
     event.prompt = event.user_text = payloads.first(payload, "prompt")
     event.can_inject = kind in (events.START, events.PROMPT) or isinstance(payload.get("text"), str)
-    event.can_fold, event.restores_at_start = host in _NUMBERING, host != "omp"
-    event.tells_of_compactions = host == "pi"  # the others also drop old results, without a word
+    event.can_fold = _TRAITS[host].can_fold
+    event.restores_at_start = _TRAITS[host].restores_at_start
+    event.reports_compactions = _TRAITS[host].reports_compactions
     if kind == events.START:
         source = payload.get("source")
-        event.is_new, event.inherits = source in ("new", None), source in ("resume", None)
+        event.is_new = source in ("new", None)
+        event.inherits = source in ("resume", None)
         event.restores = source != "new"
-    elif kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
-        event.tool = _call(payload, event)
-    if kind == events.AFTER_TOOL:
-        _read_result(event.tool, host, payload)
-    return event
+    return _tool_events(event, payload) if kind in (events.BEFORE_TOOL, events.AFTER_TOOL) else [event]
 
 
-def _call(payload: Json, event: Event) -> Tool:
-    name, given = payloads.first(payload, "tool"), payload.get("input") or {}
+def _tool_events(event: Event, payload: Json) -> list[Event]:
+    name = payloads.first(payload, "tool")
+    tool_input = payload.get("input") or {}
     kind = _KINDS.get(name, events.EXTERNAL if payload.get("mcp") else events.OTHER)
-    if isinstance(given, dict) and "://" in payloads.first(given, "path"):  # OMP reaches tools and pages that way
-        kind = events.OTHER if kind in (events.READ, events.WRITE, events.EDIT) else kind
-    tool = payloads.new_tool(name, kind, given, payload.get("id"))
-    if name == "webfetch":
-        tool.is_web_fetch, tool.url = True, payloads.first(given, "url")
-    elif kind == events.SHELL:
-        tool.in_background = bool(given.get("background") or given.get("async"))
-        event.cwd = os.path.normpath(os.path.join(event.cwd, payloads.first(given, "workdir", "cwd")))
-    elif kind == events.EDIT and not tool.path:
-        return apply_patch.decode(
-            payloads.first(given, "patchText", "input"), tool.call_id, bool(payload.get("failed"))
-        )
-    return tool
+    if kind in (events.READ, events.WRITE, events.EDIT) and "://" in payloads.first(
+        payloads.as_object(tool_input), "path"
+    ):
+        kind = events.OTHER  # OMP reaches tools and pages that way
+    call = payloads.set_call(event, name, kind, tool_input, payload.get("id"))
+    if kind == events.SHELL:
+        call.in_background = bool(tool_input.get("background") or tool_input.get("async"))
+        event.cwd = os.path.normpath(os.path.join(event.cwd, payloads.first(tool_input, "workdir", "cwd")))
+    if event.kind == events.AFTER_TOOL:
+        _read_result(event, payload)
+    if kind == events.EDIT and not call.path:
+        return apply_patch.split(event, payloads.first(tool_input, "patchText", "input"))
+    return [event]
 
 
-def _read_result(tool: Tool, host: str, payload: Json) -> None:
-    text, code, cap = payload.get("text"), payload.get("exit"), _CAPS.get(host, _CAP)
-    tool.exit_code = code if tool.kind == events.SHELL and isinstance(code, int) else None
-    tool.failed = bool(payload.get("failed") or tool.exit_code)
-    # With no status it timed out, was stopped or still runs, and only the host's own words say which.
-    tool.is_interrupted = tool.kind == events.SHELL and tool.exit_code is None
-    if not isinstance(text, str) or (tool.failed and tool.kind != events.SHELL):
-        tool.kind = tool.kind if tool.kind == events.SHELL or not tool.failed else events.OTHER
-    elif tool.kind == events.READ:
-        if host in _NUMBERING and (listing := Listing(text, _NUMBERING[host])).lines:
-            payloads.set_result(tool, "\n".join(listing.lines), cap - _MARGIN)
-            tool.first_line = listing.first or max(1, int(payload["input"].get("offset") or 1))
-            tool.is_replaceable = True
-    else:
-        whole, spill = payloads.first(payload, "whole"), payloads.first(payload, "spill")
-        payloads.set_result(tool, whole or text, cap - _MARGIN, min(byte_size(text), cap))
-        if tool.text is not None and not whole and os.path.isfile(spill):
-            tool.spill = spill if host not in ("opencode", "kilo") or _reaches_the_end(spill, text) else None
-        tool.is_replaceable = bool(whole or tool.spill or not payload.get("cut")) and not tool.is_interrupted
+def _read_result(event: Event, payload: Json) -> None:
+    result = event.result
+    result.failed = bool(payload.get("failed"))
+    if event.call.kind == events.SHELL:
+        if isinstance(code := payload.get("exit"), int):
+            result.exit_code = code
+            result.failed |= code != 0
+        else:  # It timed out, was stopped or still runs, and only the host's own words say which.
+            result.is_interrupted = True
+    elif result.failed:
+        event.call.kind = events.OTHER
+        return
+    if isinstance(payload.get("text"), str):
+        read = _read_file if event.call.kind == events.READ else _read_output
+        read(event, payload, _TRAITS[event.host])
 
 
-def _reaches_the_end(spill: str, text: str) -> bool:
+def _read_file(event: Event, payload: Json, traits: _Traits) -> None:
+    if traits.can_fold and (listing := _FileListing(payload["text"], traits.separator)).lines:
+        payloads.set_result(event, "\n".join(listing.lines), traits.cap - _MARGIN)
+        event.result.first_line = listing.first_line or max(1, int(payload["input"].get("offset") or 1))
+        event.limits.is_replaceable = True
+
+
+def _read_output(event: Event, payload: Json, traits: _Traits) -> None:
+    result = event.result
+    text = payload["text"]
+    whole = payloads.first(payload, "whole")
+    payloads.set_result(event, whole or text, traits.cap - _MARGIN, min(byte_size(text), traits.cap))
+    if result.text is not None and not whole and os.path.isfile(saved := payloads.first(payload, "spill")):
+        result.overflow_file = saved if not traits.saves_late or _reaches_the_end(saved, text) else None
+    has_all = bool(whole or result.overflow_file or not payload.get("cut"))
+    event.limits.is_replaceable = has_all and not result.is_interrupted
+
+
+def _reaches_the_end(path: str, text: str) -> bool:
     """The host may still be writing the file. `text` has the output's end, and then a few words of the host's."""
     last = [line.strip().encode(errors="replace") for line in text[-4000:].split("\n") if line.strip()][-4:]
     for _ in range(20):
-        with open(spill, "rb") as file:
-            file.seek(max(0, os.path.getsize(spill) - 16_000))
+        with open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - 16_000))
             end = file.read()
         if any(line in end for line in last):
             return True
@@ -154,7 +199,7 @@ def _reaches_the_end(spill: str, text: str) -> bool:
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:
     result = reply.result
-    if result is not None and event.tool.kind == events.READ:
-        result = Listing(payload["text"], _NUMBERING[event.host]).around(result.split("\n"))
+    if result is not None and event.call.kind == events.READ:
+        result = _FileListing(payload["text"], _TRAITS[event.host].separator).with_lines(result.split("\n"))
     document = {"result": result, "denial": reply.denial, "context": reply.context, "notice": reply.notice}
     return {key: value for key, value in document.items() if value}

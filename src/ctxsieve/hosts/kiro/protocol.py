@@ -6,13 +6,13 @@ import json
 import os
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Event, Reply, Tool
+from ctxsieve.conversation.events import Event, Reply
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.hosts import payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
 EVENTS = {"SessionStart": events.START, "UserPromptSubmit": events.PROMPT, "PostToolUse": events.AFTER_TOOL}
 _KINDS = {
@@ -26,31 +26,36 @@ _STATUS = lazy(r"\nExit Code: (-?\d{1,10})\s*\Z")
 _SAME_SECONDS = 10
 
 
-def decode(host: str, _: str, payload: Json) -> Event | None:
-    kind, session = EVENTS.get(payloads.first(payload, "hook_event_name")), payloads.first(payload, "session_id")
+shell_baseline = payloads.assumed_shell_baseline
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
+    kind = EVENTS.get(payloads.first(payload, "hook_event_name"))
+    session = payloads.first(payload, "session_id")
     if kind is None or not session.startswith("sess_"):
-        return None
+        return []
     event = payloads.new_event(host, kind, session, payload.get("cwd"))
-    event.is_new, event.can_inject = kind == events.START, kind != events.AFTER_TOOL
+    event.is_new = kind == events.START
+    event.can_inject = kind != events.AFTER_TOOL
     event.dedup_key = f"{event.time // _SAME_SECONDS} {json.dumps(payload)}"
     if kind == events.PROMPT:
         event.prompt = event.user_text = payloads.first(payload, "prompt") or os.environ.get("USER_PROMPT", "")
     elif kind == events.AFTER_TOOL:
         if not payload.get("tool_input"):  # as in early versions of the IDE
-            return None
-        event.tool = _tool(payload)
-        payloads.set_folder(event, payload["tool_input"])
-    return event
+            return []
+        _read_tool(event, payload)
+    return [event]
 
 
-def _tool(payload: Json) -> Tool:
-    name, text = payloads.first(payload, "tool_name"), payloads.first(payload, "tool_response")
+def _read_tool(event: Event, payload: Json) -> None:
+    name = payloads.first(payload, "tool_name")
     kind = events.EXTERNAL if name.startswith(("@", "mcp_")) else _KINDS.get(name, events.OTHER)
-    tool = payloads.new_tool(name, kind, payload["tool_input"])
+    payloads.set_call(event, name, kind, payload["tool_input"])
+    payloads.set_folder(event, payload["tool_input"])
+    text = payloads.first(payload, "tool_response")
     status = _STATUS.search(text) if kind == events.SHELL else None
-    payloads.set_status(tool, int(status[1]) if status else None)
-    payloads.set_text(tool, text[: status.start()].removeprefix("Output:\n") if status else text)
-    return tool
+    payloads.set_status(event, int(status[1]) if status else None)
+    payloads.set_text(event, text[: status.start()].removeprefix("Output:\n") if status else text)
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> str:

@@ -6,80 +6,83 @@ No result is replaced. The only way to do that turns the call into an error, and
 from __future__ import annotations
 
 from ctxsieve.conversation import events
-from ctxsieve.conversation.events import Event, Reply, Tool
+from ctxsieve.conversation.events import Event, Reply
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.hosts import payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
-EVENTS = {**payloads.EVENTS, "PostToolUseFailure": events.AFTER_TOOL}
+EVENTS = payloads.EVENTS_WITH_FAILURE
 KINDS = {
     "run_shell_command": events.SHELL,
     "read_file": events.READ,
     "write_file": events.WRITE,
     "edit": events.EDIT,
-    "web_fetch": events.EXTERNAL,
+    "web_fetch": payloads.WEB_FETCH,
     **dict.fromkeys(["grep_search", "glob"], events.SEARCH),
 }
-_ROOM = 25_000
+_MAX_BYTES = 25_000
+# Past the cap, the model gets a preview of a command's output and a path.
+_SHELL_CAP = 30_000
+_PREVIEW = 4_500
 _STATUS = lazy(r"\nExit Code: (\d+)\nSignal: ")
 _PART_OF_FILE = lazy(r"Showing lines (\d+)-[^\n]*\n\n---\n\n")
 
 
-def decode(host: str, name: str, payload: Json) -> Event | None:
+def shell_baseline(host: str, size: int, failed: bool) -> int:
+    return size if size <= _SHELL_CAP else _PREVIEW
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     name = payloads.first(payload, "hook_event_name")
     kind = EVENTS.get(name)
     if kind is None or (kind == events.PROMPT and not payload.get("prompt")):  # one follows every tool result
-        return None
+        return []
     event = payloads.new_event(host, kind, payload.get("session_id"), payload.get("cwd"))
-    event.agent, source = payloads.first(payload, "agent_id"), payload.get("source")
-    event.dedup_key = f"{payloads.first(payload, 'timestamp')}{payloads.first(payload, 'tool_use_id')}"
-    event.tells_of_compactions = event.restores_at_start = True
+    event.agent = payloads.first(payload, "agent_id")
+    event.dedup_key = payloads.first(payload, "timestamp") + payloads.first(payload, "tool_use_id")
+    event.reports_compactions = event.restores_at_start = True
     event.can_inject = name in ("SessionStart", "UserPromptSubmit", "PostToolUse")
-    event.has_ctx_tools = not event.agent  # which tools a subagent has is not told
+    event.has_ctx_tools = not event.agent  # the payload does not say which tools a subagent has
     if kind == events.START:
-        event.is_new, event.restores = source in ("startup", "clear"), source in ("compact", "resume")
-        event.inherits = source == "resume"
-    elif kind == events.PROMPT:  # "prompt" may hold attached files, or text that the host wrote
-        event.prompt, event.user_text = payloads.first(payload, "prompt"), payloads.first(payload, "submitted_prompt")
+        payloads.set_start(event, payload.get("source"))
+    elif kind == events.PROMPT:
+        event.prompt = payloads.first(payload, "prompt")  # it may hold attached files, or text that the host wrote
+        event.user_text = payloads.first(payload, "submitted_prompt")
     elif kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
-        event.tool = _tool(payload)
-    return event
+        _read_tool(event, payload)
+    return [event]
 
 
-def _tool(payload: Json) -> Tool:
-    name, given = payloads.first(payload, "tool_name"), payload.get("tool_input") or {}
+def _read_tool(event: Event, payload: Json) -> None:
+    name = payloads.first(payload, "tool_name")
+    tool_input = payload.get("tool_input") or {}
     kind = KINDS.get(name, events.EXTERNAL if name.startswith("mcp__") else events.OTHER)
-    tool = payloads.new_tool(name, kind, given, payload.get("tool_use_id"))
-    tool.is_web_fetch, tool.in_background = name == "web_fetch", bool(given.get("is_background"))
-    tool.url = payloads.first(given, "url") * tool.is_web_fetch
-    tool.failed, tool.is_interrupted = "error" in payload, bool(payload.get("is_interrupt"))
+    payloads.set_call(event, name, kind, tool_input, payload.get("tool_use_id"))
+    event.call.in_background = bool(tool_input.get("is_background"))
+    result = event.result
+    result.failed = "error" in payload
+    result.is_interrupted = bool(payload.get("is_interrupt"))
     response = payload.get("tool_response")
     text = response.get("llmContent") if isinstance(response, dict) else payload.get("error")
     if isinstance(text, list):
         text = "\n".join(payloads.first(part, "text") for part in text if isinstance(part, dict))
-    if not isinstance(text, str) or (tool.failed and kind != events.SHELL):
-        return tool
+    if not isinstance(text, str) or (result.failed and kind != events.SHELL):
+        return
     if kind == events.SHELL:
         report, found, status = text.rpartition("\nError: ")
         if found and (code := _STATUS.search(status)):
-            text, tool.exit_code = report.split("\nOutput: ", 1)[-1], int(code[1])
-            tool.failed |= bool(tool.exit_code)
+            text = report.split("\nOutput: ", 1)[-1]
+            result.exit_code = int(code[1])
+            result.failed |= result.exit_code != 0
     elif kind == events.READ and (part := _PART_OF_FILE.match(text)):
-        text, tool.first_line = text[part.end() :], int(part[1])
-    payloads.set_result(tool, text, _ROOM)
-    return tool
+        text = text[part.end() :]
+        result.first_line = int(part[1])
+    payloads.set_result(event, text, _MAX_BYTES)
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:
-    specific: Json = {}
-    if reply.denial:
-        specific = {"permissionDecision": "ask" if reply.may_ask else "deny", "permissionDecisionReason": reply.denial}
-    elif reply.context and event.can_inject:
-        specific = {"additionalContext": payloads.before_escaping(reply.context)}
-    document: Json = {"systemMessage": reply.notice} if reply.notice else {}
-    if specific:
-        document["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
-    return document
+    reply.context = payloads.explain_escapes(reply.context) if event.can_inject else ""
+    return payloads.reply_document(payload["hook_event_name"], reply, payloads.decision_fields(reply, can_ask=True))

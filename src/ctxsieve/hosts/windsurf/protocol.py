@@ -10,7 +10,7 @@ from ctxsieve.hosts import payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.hosts.payloads import Json
+    from ctxsieve.hosts.protocols import Json
 
 PROMPT = "pre_user_prompt"
 KINDS = {
@@ -21,20 +21,24 @@ KINDS = {
 }
 
 
-def decode(host: str, _: str, payload: Json) -> Event | None:
-    action, told = payloads.first(payload, "agent_action_name"), payload.get("tool_info") or {}
+shell_baseline = payloads.assumed_shell_baseline
+
+
+def decode(host: str, event_name: str, payload: Json) -> list[Event]:
+    action = payloads.first(payload, "agent_action_name")
     if action != PROMPT and action not in KINDS:
-        return None
+        return []
+    info = payload.get("tool_info") or {}
     kind = events.PROMPT if action == PROMPT else events.AFTER_TOOL
-    event = payloads.new_event(host, kind, payload.get("trajectory_id"), told.get("cwd"), os.getcwd())
-    event.prompt = event.user_text = payloads.first(told, "user_prompt")
+    event = payloads.new_event(host, kind, payload.get("trajectory_id"), info.get("cwd"), os.getcwd())
+    event.prompt = event.user_text = payloads.first(info, "user_prompt")
     if action in KINDS:
-        given = (told.get("mcp_tool_arguments") or {}) if "mcp_tool_name" in told else told
-        event.tool = payloads.new_tool(payloads.first(told, "mcp_tool_name") or action, KINDS[action], given)
-        payloads.set_status(event.tool)
-    if when := payloads.first(payload, "timestamp"):
-        event.dedup_key = f"{when} {event.tool.label} {event.tool.path}"
-    return event
+        tool_input = (info.get("mcp_tool_arguments") or {}) if "mcp_tool_name" in info else info
+        payloads.set_call(event, payloads.first(info, "mcp_tool_name") or action, KINDS[action], tool_input)
+        payloads.set_status(event)
+    if timestamp := payloads.first(payload, "timestamp"):
+        event.dedup_key = f"{timestamp} {event.call.label} {event.call.path}"
+    return [event]
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> str:
