@@ -118,6 +118,6 @@ class Project:
         from ctxsieve.store.purge import purge
 
         with self.store() as store:
-            session = session and recall.whole_id(store, session)
+            session = session and recall.full_id(store, session)
             count = purge(store, session, kept_marks=HIDDEN)
-        return f"Deleted {counted(count, 'stored text')} and the memory and accounts of {session or self.root}."
+        return f"Deleted {counted(count, 'stored text')} and the memory and savings of {session or self.root}."

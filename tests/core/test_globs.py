@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.globs import compiled
+from ctxsieve.core.globs import compile_globs
 from ctxsieve.permissions.read_rules import ReadRules
 
 PIECES = ["a", "b", "*", "*", "?", "[ab]", "\\*", "\\[", "[]a]", "(?:.+)"]
@@ -18,7 +18,7 @@ PATHS = st.lists(st.text("ab*[", min_size=1, max_size=4), min_size=1, max_size=7
 @settings(max_examples=300)
 @given(st.lists(GLOBS, min_size=1, max_size=3), st.lists(PATHS, min_size=10, max_size=10))
 def test_the_matches_are_those_of_pathspec(globs, paths):
-    ours, theirs = compiled(globs), GitIgnoreSpec.from_lines(globs)
+    ours, theirs = compile_globs(globs), GitIgnoreSpec.from_lines(globs)
     for path in [*paths, *(f"{path}/" for path in paths)]:
         assert ours.check_file(path) == theirs.check_file(path)
 
@@ -29,14 +29,14 @@ def test_the_matches_are_those_of_pathspec(globs, paths):
     ids=["stars", "folders", "both"],
 )
 def test_a_glob_with_countless_near_fits_gets_an_answer(glob, start):
-    assert compiled([glob]).match_file(start + "b")
-    assert not compiled([glob]).match_file(start + "c")
+    assert compile_globs([glob]).match_file(start + "b")
+    assert not compile_globs([glob]).match_file(start + "c")
 
 
 def test_a_class_matches_no_slash():
-    assert compiled(["**/*[!b]?/**/a/**"]).match_file("bb/aba/baaa/a/abba")
-    assert compiled(["a[!x]b"]).match_file("a-b")
-    assert not compiled(["a[!x]b"]).match_file("a/b")
+    assert compile_globs(["**/*[!b]?/**/a/**"]).match_file("bb/aba/baaa/a/abba")
+    assert compile_globs(["a[!x]b"]).match_file("a-b")
+    assert not compile_globs(["a[!x]b"]).match_file("a/b")
 
 
 def test_a_rule_with_a_bad_range_is_named(tmp_path):

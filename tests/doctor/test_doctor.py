@@ -82,7 +82,7 @@ def test_logged_errors_other_tools_bad_settings_and_a_newer_store_are_named(ctx,
     with open_store() as store:
         store.db.execute("PRAGMA user_version = 99")
     found = findings(ctx, status=1)
-    assert "2 faults" in about(found, "hook claude-code")
+    assert "2 errors" in about(found, "hook claude-code")
     assert "settings.json" in about(found, "rtk is set up")
     assert "settings.json" in about(found, "Context Mode is set up")
     assert "delete it" in about(found, "Context Mode's data")

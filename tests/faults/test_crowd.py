@@ -12,7 +12,7 @@ from support import CTX, bash, configure, event, eventually, files_under, handle
 
 from ctxsieve.memory import log as memory
 from ctxsieve.store import entries
-from ctxsieve.store.layout import listed
+from ctxsieve.store.layout import list_folder
 
 
 @pytest.mark.parametrize("existing", [False, True])
@@ -95,7 +95,7 @@ def test_a_purge_spares_the_output_of_a_command_that_is_still_running(ctx, proje
     ctx.store(log())
     with subprocess.Popen([*CTX, "digest"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
         writer.stdin.write(log(60_000).encode())
-        eventually(lambda: any(file.stat().st_size for file in listed(open_store().layout.incoming)))
+        eventually(lambda: any(file.stat().st_size for file in list_folder(open_store().layout.incoming)))
         ctx("purge", "--project", project, "--yes")
         digest = writer.communicate()[0].decode()
     assert ctx("show", handle_in(digest), "--raw").text == log(60_000)
@@ -147,7 +147,7 @@ def test_a_hundred_writers_killed_in_mid_write_leave_all_that_they_had_stored(ct
         assert written.keys() >= promised.keys()
         for entry in written.values():
             assert entry.read() == f"{entry.label}\n" * int(entry.label.split()[2])
-        assert [file for file in listed(store.layout.incoming) if file.stat().st_size] == []
+        assert [file for file in list_folder(store.layout.incoming) if file.stat().st_size] == []
     assert all(finding["level"] != "FAIL" for finding in json.loads(ctx("doctor", "--json").text))
 
 
@@ -158,9 +158,9 @@ def test_a_command_killed_halfway_leaves_no_half_entry(ctx):
         writer.stdin.write(log(280_000).encode())
         writer.kill()
     with open_store() as store:
-        (left,) = listed(store.layout.incoming)
+        (left,) = list_folder(store.layout.incoming)
         assert [entry.handle for entry in entries.live(store)] == [older]
         assert "unknown handle" in ctx("show", left.name, status=1).errors
         os.utime(left, (0, time.time() + 1000))
         ctx.hook(event("SessionStart"))
-        assert listed(store.layout.incoming) == []
+        assert list_folder(store.layout.incoming) == []

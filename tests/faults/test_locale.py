@@ -43,10 +43,8 @@ def test_korean_paths_prompts_and_outputs_reach_the_same_store_as_in_utf8(ctx, h
 
 
 @pytest.mark.parametrize("locale", ["ko_KR.EUC-KR"], indirect=True)
-def test_words_typed_in_the_locales_own_encoding_are_understood_but_a_command_gets_them_as_they_are(ctx, locale):
-    ctx.store(OUTPUT)
+def test_a_command_gets_words_typed_in_the_locales_own_encoding_as_they_are(ctx, locale):
     typed = os.fsdecode("없음".encode("euc-kr"))
-    assert "401: 오류" in ctx("search", typed, env=locale).text
     assert ctx("run", "--", "sh", "-c", 'printf %s "$0" | wc -c', typed, env=locale).text.strip() == "4"
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ctxsieve.memory.open_errors import telling_line
+from ctxsieve.memory.open_errors import most_informative_line
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_mistyped_command_is_closed_by_the_right_one(talk):
     ],
 )
 def test_the_line_that_tells_most(output, line):
-    assert telling_line(output) == line
+    assert most_informative_line(output) == line
 
 
 @pytest.mark.parametrize("lines", [["git stash && pytest; git stash pop"], ["git stash -u", "pytest", "git stash pop"]])

@@ -150,7 +150,7 @@ def test_settings_with_a_mark_are_read_and_broken_ones_approve_nothing(home):
         file.write_text(broken, encoding="utf-8")
         with pytest.raises(CtxError, match=r"settings\.json"):
             rules.judge_code("shell", "ls")
-        assert rules.judge_wrapped("ls") is None
+        assert rules.judge_ctx_run("ls") is None
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_settings_with_a_mark_are_read_and_broken_ones_approve_nothing(home):
     ],
 )
 def test_only_what_ctx_run_would_run_is_judged_for_the_host(no_rm, line, expected):
-    assert kind(no_rm.judge_wrapped(line)) == expected
+    assert kind(no_rm.judge_ctx_run(line)) == expected
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_memory_and_savings(ctx):
     ):
         assert fact in state
     assert json.loads(ctx("stats", "--json").text)["project"]["sources"]["shell"]["shortened"] == 1
-    assert "No faults" in ctx("doctor").text
+    assert "No errors" in ctx("doctor").text
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="paths are hashed as each system spells them")

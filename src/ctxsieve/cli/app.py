@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 # Heading -> command -> its module and summary. A module is loaded only when its command is used.
 _SECTIONS = {
     "Set up": {
-        "install": ("install", "Wire ctx into your agents"),
+        "install": ("install", "Add ctx to your agents"),
         "uninstall": ("install", "Take ctx out of them"),
         "doctor": ("maintenance", "Check everything, and give the fixes"),
-        "upgrade": ("maintenance", "Update ctx and wire the agents again"),
+        "upgrade": ("maintenance", "Update ctx and its entries in your agents"),
         "plugin": ("maintenance", "Print the folder of the plugin marketplace"),
     },
     "Digest and look up": {

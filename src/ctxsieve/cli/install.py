@@ -36,7 +36,7 @@ def _options(command: Callable[..., None]) -> Callable[..., None]:
 @_options
 @click.option("--statusline", is_flag=True, help="Also show the saving in the host's status line, if you have none.")
 def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, statusline: bool) -> None:
-    """Wire ctx into each HOST, or into those found.
+    """Add ctx to each HOST, or into those found.
 
     \b
     Examples:

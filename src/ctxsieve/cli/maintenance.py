@@ -32,19 +32,21 @@ def doctor(as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--host", "--platform", type=click.Choice(list(HOSTS)), metavar="HOST", help="Wire only this host again.")
+@click.option(
+    "--host", "--platform", type=click.Choice(list(HOSTS)), metavar="HOST", help="Reinstall only into this host."
+)
 @click.option("--dry-run", is_flag=True, help="Print the commands and run none.")
 def upgrade(host: str | None, dry_run: bool) -> None:
-    """Update ctx from where it was installed from, then wire its hosts again, for you and for this project.
+    """Update ctx from where it was installed from, then reinstall it into its hosts, for you and for this project.
 
-    A checkout or a wheel file is yours to replace; run this afterwards for the wiring.
+    A checkout or a wheel file is yours to replace; run this afterwards to update the hosts.
     """
     from ctxsieve.installer.upgrade import update_commands, why_not_updatable
 
     _refuse_if_temporary()
     commands = update_commands()
     if not commands:
-        output.say(f"{why_not_updatable()}; only the hosts are wired again.")
+        output.say(f"{why_not_updatable()}; only the hosts' entries are updated.")
     for scope, project in (("user", None), ("project", Project().root)):
         if names := [name for name in registry.installed(project) if host in (None, name)]:
             commands.append(launcher.argv("install", *names, "--scope", scope, "--yes"))  # runs the updated ctx

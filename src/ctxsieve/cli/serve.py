@@ -19,6 +19,6 @@ def mcp() -> None:
 def hook(host: str, event: str | None) -> None:
     """Answer one hook event of HOST: its payload on standard input, the reply on standard output.
 
-    Give EVENT only where the payload lacks it. Always exits 0; faults go to faults.log in ctx's data folder.
+    Give EVENT only where the payload lacks it. Always exits 0; errors go to faults.log in ctx's data folder.
     """
     process.main([host, event] if event else [host])

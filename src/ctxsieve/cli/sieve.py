@@ -77,4 +77,4 @@ def _record_savings(session: str, store: Store, request: DigestRequest, shown: D
     if session:  # an agent ran this; a person saves no context
         from ctxsieve.stats.recording import record_savings
 
-        record_savings(store, session, [(shown.of_size, request.failed, shown.handle)], shown.text)
+        record_savings(store, session, [(shown.original_size, request.failed, shown.handle)], shown.text)

@@ -25,7 +25,7 @@ def record(where: str, error: BaseException | str) -> None:
         import traceback
 
         text = "".join(traceback.format_exception(error))
-    entry = redact_text(f"{stamp_of(time.time())} {where}: {text.strip()}")[:4000].replace("\n", "\n  ")
+    entry = redact_text(f"{timestamp(time.time())} {where}: {text.strip()}")[:4000].replace("\n", "\n  ")
     try:
         if files.size_of(log_file()) > MAX_LOG_BYTES:
             os.replace(log_file(), log_file() + _ROTATED)
@@ -47,7 +47,7 @@ def clear() -> None:
         files.remove(log_file() + suffix)
 
 
-def stamp_of(when: float) -> str:
+def timestamp(when: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
 
 
@@ -62,5 +62,5 @@ def entries() -> list[tuple[str, str, str]]:
                     where, _, text = rest.partition(": ")
                     found.append((stamp, where, text.rpartition("\0")[2]))
     if os.path.exists(marker := log_file() + _DISK_FULL):
-        found.append((stamp_of(os.path.getmtime(marker)), "disk", "it was full, so results went by unstored"))
+        found.append((timestamp(os.path.getmtime(marker)), "disk", "it was full, so results went by unstored"))
     return found

@@ -18,7 +18,7 @@ _EARLY_STAR = re.compile(r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)")
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^/\]|(\[\^?\]?[^\]]*\])")
 
 
-def compiled(lines: Iterable[str]) -> GitIgnoreSpec:
+def compile_globs(lines: Iterable[str]) -> GitIgnoreSpec:
     """Raises ValueError for a line that cannot be read."""
     try:
         return GitIgnoreSpec([_pattern(line) for line in lines if line], backend="simple")

@@ -15,15 +15,3 @@ def restart_in_utf8() -> None:
 def _as_typed(argument: str) -> bytes:
     """The C library reads some stray bytes as control characters, which Python's codecs would not write back."""
     return b"".join(bytes([ord(char)]) if "\x80" <= char <= "\x9f" else os.fsencode(char) for char in argument)
-
-
-def translated(argument: str) -> str:
-    """A word typed in the locale's encoding, as text. UTF-8 and the name of a file stay as they are."""
-    if argument.encode(errors="replace").decode() == argument or os.path.lexists(argument):
-        return argument
-    import locale
-
-    try:
-        return os.fsencode(argument).decode(locale.getencoding())
-    except (UnicodeDecodeError, LookupError):
-        return argument

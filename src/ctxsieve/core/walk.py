@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.globs import compiled
+from ctxsieve.core.globs import compile_globs
 from ctxsieve.core.text import composed, decode, with_line_feeds
 
 EXTENSIONS = [f".{name}" for name in "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()]
@@ -120,7 +120,7 @@ def _spec(patterns: list[str]) -> GitIgnoreSpec:
     if len(globs) > MAX_GLOBS:
         raise CtxError(f"there may be up to {MAX_GLOBS:,} globs, with braces expanded")
     try:
-        return compiled(re.sub(r"^\./", "/", glob) for glob in globs)
+        return compile_globs(re.sub(r"^\./", "/", glob) for glob in globs)
     except ValueError as error:
         raise CtxError(f"cannot understand a glob: {error}") from error
 
@@ -151,13 +151,13 @@ def _ignore_file(folder: str, name: str) -> _Ignores:
             lines = composed(with_line_feeds(decode(file.read()))).split("\n")
     except OSError:
         return []
-    return [(folder, compiled(filter(_is_pattern, lines)))]
+    return [(folder, compile_globs(filter(_is_pattern, lines)))]
 
 
 def _is_pattern(line: str) -> bool:
     """Git skips a line that it cannot read."""
     try:
-        compiled([line])
+        compile_globs([line])
     except ValueError:
         return False
     return True

@@ -67,8 +67,8 @@ def _scope(
         line = shorten(command if isinstance(command, str) else " ".join(command), 160)
         findings.append(Finding(FAIL, f"{title}: `{line}` does not work: {failure_of(command)}", fix))
     if stale := [change.file for change in changes if change.is_needed]:
-        findings.append(Finding(WARN, f"{title}: not as this ctx would wire it: {', '.join(stale)}", fix))
-    return findings or [Finding(OK, f"{title}: wired, and its commands answer")], installed
+        findings.append(Finding(WARN, f"{title}: not as this ctx would install it: {', '.join(stale)}", fix))
+    return findings or [Finding(OK, f"{title}: installed, and its commands answer")], installed
 
 
 def _host_settings(host: Host, root: str) -> Iterator[Finding]:

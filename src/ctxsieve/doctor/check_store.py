@@ -47,15 +47,15 @@ def _store(store: Store) -> Iterator[Finding]:
 
 
 def _logged_errors() -> Iterator[Finding]:
-    oldest = error_log.stamp_of(time.time() - _ERROR_DAYS * 86_400)
+    oldest = error_log.timestamp(time.time() - _ERROR_DAYS * 86_400)
     logged = [entry for entry in error_log.entries() if entry[0] >= oldest]
     counts = Counter((where, text) for _, where, text in logged)
     latest = {(where, text): stamp for stamp, where, text in logged}
     fix = f"once the cause is gone, delete {error_log.log_file()}*"
     for where, text in sorted(latest, key=latest.__getitem__, reverse=True)[:_ERRORS_SHOWN]:
-        times = f"{counted(counts[where, text], 'fault')}, the last at {latest[where, text]}"
+        times = f"{counted(counts[where, text], 'error')}, the last at {latest[where, text]}"
         yield Finding(WARN, f"{where}: {times}: {shorten(text, 300)}", fix)
     if (others := len(latest) - _ERRORS_SHOWN) > 0:
-        yield Finding(WARN, f"{counted(others, 'other kind')} of fault", f"see {error_log.log_file()}")
+        yield Finding(WARN, f"{counted(others, 'other kind')} of error", f"see {error_log.log_file()}")
     if not logged:
-        yield Finding(OK, f"No faults in {_ERROR_DAYS} days, in {paths.data_home()}")
+        yield Finding(OK, f"No errors in {_ERROR_DAYS} days, in {paths.data_home()}")

@@ -16,7 +16,7 @@ from ctxsieve.doctor.finding import FAIL, OK, WARN, Finding
 from ctxsieve.execute import launch, sandbox
 from ctxsieve.execute.runtimes import RUNTIMES
 from ctxsieve.project import Project
-from ctxsieve.store.layout import listed
+from ctxsieve.store.layout import list_folder
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -40,7 +40,7 @@ def check(project: Project) -> Iterator[Finding]:
 def _misnamed(file: str) -> Iterator[Finding]:
     """A settings file with nearly the right name, such as Config.toml, or config.toml.txt as Notepad saves it."""
     folder, name = os.path.split(file)
-    for other in () if os.path.exists(file) else listed(folder):
+    for other in () if os.path.exists(file) else list_folder(folder):
         if other.name.lower() in (name, f"{name}.txt"):
             yield Finding(WARN, f"Settings: {other.path} is not read", f"name it {name}")
 

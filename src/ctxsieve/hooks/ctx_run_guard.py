@@ -16,7 +16,7 @@ def handle(context: HookContext, reply: Reply) -> None:
     sources = permission_files(event.project)
     rules = CommandRules(sources, ReadRules(sources, project_root(event.project)))
     try:
-        denial = rules.judge_wrapped(event.call.command, cwd=event.cwd)
+        denial = rules.judge_ctx_run(event.call.command, cwd=event.cwd)
     except CtxError as error:
         denial = Denial("unknown", str(error))
     if denial:

@@ -219,7 +219,7 @@ def between_check_and_status(line: str) -> set[str]:
     return found
 
 
-def effects(line: str, folder: str) -> list[LogEntry]:
+def log_entries(line: str, folder: str) -> list[LogEntry]:
     """What a command line that succeeded plainly did to files, to the repository and to the environment."""
     entries: list[LogEntry] = []
     lowered = line.lower()

@@ -33,9 +33,7 @@ def _state_if_due(context: HookContext) -> str:
     """The working state, if the conversation has been compacted or resumed."""
     event, store = context.event, context.store
     if event.is_new and not context.settings.memory_keep_days:
-        from ctxsieve.memory.recall import forget_ended
-
-        forget_ended(store)
+        log.forget_ended(store)
     if not event.can_inject:
         return ""
     if not event.restores and (event.restores_at_start or not log.is_snapshot_due(store, event.session, event.agent)):
@@ -135,16 +133,16 @@ def _of_command(event: Event, store: Store) -> list[LogEntry]:
     text = result.text or ""
     folder = os.path.normpath(event.cwd)
     status = _status(event)
-    has_failed = status not in ("", log.UNSEEN)
+    has_failed = status not in ("", log.RESULT_UNKNOWN)
     if has_failed and not result.is_interrupted and checks.checks_in(command, folder):
-        from ctxsieve.memory.open_errors import telling_line
+        from ctxsieve.memory.open_errors import most_informative_line
 
         handle = result.handle or _store_text(store, text or status, command)
-        entries = [LogEntry(log.ERROR, command, telling_line(text), status, handle)]
+        entries = [LogEntry(log.ERROR, command, most_informative_line(text), status, handle)]
     elif has_failed or result.is_interrupted or event.call.in_background:
         return [LogEntry(log.ATTEMPT, command, status=status)]
     else:
-        entries = [LogEntry(log.COMMAND, command, "", status, result.handle), *checks.effects(command, folder)]
+        entries = [LogEntry(log.COMMAND, command, "", status, result.handle), *checks.log_entries(command, folder)]
     for entry in entries:
         entry.place = folder
         if entry.kind in (log.CHANGED, log.DELETED, log.REVERTED):

@@ -10,7 +10,7 @@ from ctxsieve.core import files
 from ctxsieve.core.database import Transaction, is_busy
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.store.layout import listed
+from ctxsieve.store.layout import list_folder
 from ctxsieve.store.project_store import Store
 
 # The text of these is the user's own. An ANSWER's subject is the question, and a REJECTION's the call.
@@ -19,7 +19,7 @@ PROMPT, ANSWER, REJECTION = "prompt", "answer", "rejected call"
 READ, RULES, CHANGED, DELETED, REVERTED = "read", "project rules", "changed", "deleted", "reverted"
 # The subject of these is a command line. An ERROR's text is one line of its output.
 COMMAND, ERROR, GIT, ENVIRONMENT = "command", "error", "git", "environment"
-UNSEEN = "result not shown"  # the status of a COMMAND that may have failed
+RESULT_UNKNOWN = "result not shown"  # the status of a COMMAND that may have failed
 ATTEMPT = "attempt"  # a command that did not succeed, and left nothing known to be broken
 # A TASK's subject is its id. TASK_LIST starts the list afresh.
 TASK, TASK_LIST, PLAN = "task", "new task list", "plan"
@@ -65,14 +65,14 @@ def append(store: Store, host: str, session: str, agent: str, now: float, entrie
 
 def catch_up(store: Store) -> None:
     """Take in the events that came while the database could not be written."""
-    if listed(store.layout.backlog):
+    if list_folder(store.layout.backlog):
         _write(store, [])
 
 
 def _write(store: Store, rows: Sequence[Sequence[object]]) -> None:
     try:
         with Transaction(store.db) as db:
-            waiting = sorted(file.path for file in listed(store.layout.backlog) if file.name.endswith(".json"))
+            waiting = sorted(file.path for file in list_folder(store.layout.backlog) if file.name.endswith(".json"))
             for path in waiting:
                 db.executemany(_INSERT, _read_backlog(path))
             db.executemany(_INSERT, rows)

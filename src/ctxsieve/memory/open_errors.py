@@ -42,10 +42,10 @@ def hidden_status(line: str, output: str) -> str:
     ends = output if len(output) < 40_000 else f"{output[:20_000]}\n{output[-20_000:]}"
     if _FAILED.search(ends):
         return "failed, by its output"
-    return "" if filters <= _SHOW_THE_END or _PASSED.search(ends) else log.UNSEEN
+    return "" if filters <= _SHOW_THE_END or _PASSED.search(ends) else log.RESULT_UNKNOWN
 
 
-def telling_line(text: str) -> str:
+def most_informative_line(text: str) -> str:
     from ctxsieve.core.ansi import clean
 
     lines = clean(text if len(text) < 60_000 else f"{text[:30_000]}\n{text[-30_000:]}").split("\n")
@@ -91,7 +91,7 @@ def still_open(entries: list[LogEntry]) -> list[OpenError]:
                 error.edited_since = True
         elif entry.kind == log.ERROR and (failed := checks.checks_in(entry.subject, entry.place)):
             errors = _with_failure(errors, entry, failed)[-_MAX_OPEN:]
-        elif entry.kind == log.COMMAND and errors and entry.status != log.UNSEEN:
+        elif entry.kind == log.COMMAND and errors and entry.status != log.RESULT_UNKNOWN:
             passed = checks.passed_checks(entry.subject, entry.place, is_stashed)
             for error in errors:
                 error.record_passes(passed)

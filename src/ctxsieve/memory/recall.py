@@ -1,10 +1,10 @@
 """Listing the project's conversations, giving back the working state of one, and deleting a memory."""
 
+import time
 from dataclasses import dataclass
 
-from ctxsieve.core import clock
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.formatting import age, byte_size, shorten
+from ctxsieve.core.formatting import DAY, age, byte_size, shorten
 from ctxsieve.core.git import branch_of
 from ctxsieve.memory import log, snapshot
 from ctxsieve.memory.search import SOURCE
@@ -46,19 +46,19 @@ class Conversation:
 
 def conversations(store: Store) -> list[Conversation]:
     """Those in which something was said or done, latest first."""
-    oldest = clock.present() - max(1, store.settings.memory_keep_days) * clock.DAY
+    oldest = time.time() - max(1, store.settings.memory_keep_days) * DAY
     rows = log.conversation_rows(store, oldest)
     return [Conversation(row[0], row[1], row[2], bool(row[3]), shorten(row[4] or "", 70)) for row in rows]
 
 
-def whole_id(store: Store, start: str) -> str:
+def full_id(store: Store, start: str) -> str:
     """The id of the one conversation that begins with `start`; else `start`."""
     found = [known.id for known in conversations(store) if known.id.startswith(start) and len(start) >= _SHORT_ID]
     return found[0] if len(found) == 1 else start
 
 
 def named(store: Store, start: str) -> Conversation:
-    wanted = whole_id(store, start)
+    wanted = full_id(store, start)
     if found := [known for known in conversations(store) if known.id == wanted]:
         return found[0]
     raise CtxError(f"this project has no conversation {start!r}; `ctx recall` lists them")
@@ -94,6 +94,3 @@ def forget_one(store: Store, name: str) -> None:
     # Its repeats would take its place, and stored snapshots may quote it.
     where = "session = ? AND (kind = ? OR (kind, subject, text) = (?, ?, ?))"
     forget(store, where, entry.session, log.SNAPSHOT, entry.kind, entry.subject, entry.text)
-
-
-forget_ended = log.forget_ended

@@ -54,7 +54,7 @@ class CommandRules:
         denials = _command_denials(found, rules, path_rules, cwd)
         return _strongest(denial for denial in denials if denial.kind != "unknown")
 
-    def judge_wrapped(self, command_line: str, *, cwd: str = ".") -> Denial | None:
+    def judge_ctx_run(self, command_line: str, *, cwd: str = ".") -> Denial | None:
         """The same for only what `ctx run` would run in a line, since the host judges the rest itself."""
         if not _CTX_RUN.search(_QUOTING.sub("", command_line)):
             return None

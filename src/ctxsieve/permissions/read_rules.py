@@ -49,7 +49,7 @@ class PathRule:
     """A rule's gitignore pattern, compiled to match absolute paths."""
 
     def __init__(self, rule: Rule, root: str) -> None:
-        from ctxsieve.core.globs import compiled
+        from ctxsieve.core.globs import compile_globs
 
         self.kind = rule.kind
         self.text = rule.text
@@ -62,7 +62,7 @@ class PathRule:
         # To deny or ask, a pattern with no folder in it names a file wherever it is.
         names = [pattern] if rule.kind != "allow" and "/" not in pattern.removeprefix("**/") else []
         try:
-            self._paths, self._names = (compiled(map(_case_folded, part)) for part in (lines, names))
+            self._paths, self._names = (compile_globs(map(_case_folded, part)) for part in (lines, names))
         except ValueError as error:
             raise CtxError(f"cannot understand the rule {rule.text}: {error}. Correct its pattern.") from error
 

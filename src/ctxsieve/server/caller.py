@@ -27,7 +27,7 @@ class Caller:
         # The server stays where it started, while a conversation may move to a worktree.
         worktree = cwd and worktree_of(cwd)
         self.has_moved = bool(worktree) and worktree != project.root
-        self.place = Project(worktree) if self.has_moved else project
+        self.project = Project(worktree) if self.has_moved else project
 
     def remember(self, spec: RunSpec, outcome: Outcome) -> None:
         """A command run here can open or close an error, as one in the host's shell can."""
@@ -41,4 +41,4 @@ class Caller:
         result = ToolResult(outcome.text)
         result.failed = outcome.failed
         result.handle = outcome.handle
-        record_command(self._store, self.session, self._agent, spec.cwd, self.place.folder, call, result)
+        record_command(self._store, self.session, self._agent, spec.cwd, self.project.folder, call, result)

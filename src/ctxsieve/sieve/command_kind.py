@@ -42,12 +42,6 @@ class CommandKind:
             command.program in _SEARCHERS or command.words[:2] == ["git", "grep"] for command in self.commands[:2]
         )
 
-    @property
-    def edits(self) -> bool:
-        from ctxsieve.shell.effects import edits_files
-
-        return edits_files(self._label)
-
     def _scan(self, line: str, depth: int) -> None:
         for pipeline in pipelines(line):
             self.commands += pipeline

@@ -9,7 +9,7 @@ _FILE = lazy(r"(?:^|[/\\])[^/\\ \t(=\"]*\.[A-Za-z]\w*$|[/\\][\w.-]+$")
 _NUMBER = lazy(r"(\d{1,9})([:-])")
 
 
-class Row:
+class GrepLine:
     """A hit or a line of context. `path` is empty in a search of one file, and `number` is 0 if there is none."""
 
     __slots__ = ("is_hit", "number", "path", "rest", "text")
@@ -22,7 +22,7 @@ class Row:
         self.text = text  # and without its number too
 
 
-def parse_rows(lines: list[str]) -> list[Row]:
+def parse_rows(lines: list[str]) -> list[GrepLine]:
     """Read `path:12:hit` and `path-13-context`, with or without paths and numbers."""
     for pattern in (_NUMBERED_HIT, _PLAIN_HIT):
         hits = [found[1] if (found := pattern.match(line)) else "" for line in lines]
@@ -40,7 +40,7 @@ def _is_context(text: str, paths: set[str], numbered: bool) -> bool:
     return any(_NUMBER.match(text, index + 1) or not numbered for index in dashes)
 
 
-def _read(lines: list[str], hits: list[str], numbered: bool) -> list[Row]:
+def _read(lines: list[str], hits: list[str], numbered: bool) -> list[GrepLine]:
     following = list(hits)
     for index in range(len(hits) - 2, -1, -1):
         following[index] = hits[index] or following[index + 1]
@@ -49,14 +49,14 @@ def _read(lines: list[str], hits: list[str], numbered: bool) -> list[Row]:
     for line, hit, ahead in zip(lines, hits, following, strict=True):
         last = hit or last
         path = hit or next((path for path in (ahead, last) if path and line.startswith(path + "-")), "")
-        out.append(_row(path, line, len(path) + 1, numbered) if path else Row("", 0, False, line, line))
+        out.append(_row(path, line, len(path) + 1, numbered) if path else GrepLine("", 0, False, line, line))
     return out
 
 
-def _row(path: str, line: str, start: int, numbered: bool) -> Row:
+def _row(path: str, line: str, start: int, numbered: bool) -> GrepLine:
     if numbered and (found := _NUMBER.match(line, start)):
-        return Row(path, int(found[1]), found[2] == ":", line[start:], line[found.end() :])
-    return Row(path, 0, bool(path) and line[start - 1] == ":", line[max(0, start - 1) :], line[start:])
+        return GrepLine(path, int(found[1]), found[2] == ":", line[start:], line[found.end() :])
+    return GrepLine(path, 0, bool(path) and line[start - 1] == ":", line[max(0, start - 1) :], line[start:])
 
 
 def common_folder(paths: set[str]) -> str:
@@ -65,7 +65,7 @@ def common_folder(paths: set[str]) -> str:
     return folder if len(paths) > 2 and len(folder) > 12 else ""
 
 
-def grouped(found: list[Row], seen: list[range]) -> tuple[str, list[str]]:
+def grouped(found: list[GrepLine], seen: list[range]) -> tuple[str, list[str]]:
     """The folder that all paths are under, and the rows under their paths, with a marker for each `seen` run."""
     folder = common_folder({row.path for row in found if row.path})
     out: list[str] = []

@@ -37,10 +37,10 @@ class DigestRequest:
         self.max_bytes = max_bytes  # the most bytes that reach the model uncut
         self.status = ""  # as the digest will state it
         self.failed = False
-        self.intent = CommandKind(label, is_command)
+        self.command_kind = CommandKind(label, is_command)
         self.wants_whole = False  # it repeats a call that was shortened
         self.host_pages = False  # the host saves an output beyond `max_bytes` to a file by itself
-        files = self.intent.files
+        files = self.command_kind.files
         self.origin = os.path.join(cwd, os.path.expanduser(files[0])) if len(files) == 1 else None  # the file printed
         self.is_data = False  # it is a file that is not for reading, even if it looks like source code
         self.is_partial = False  # the host has already cut the output, so the store gets only a part of it
@@ -56,7 +56,7 @@ class DigestRequest:
         return request
 
     @property
-    def lead(self) -> str:
+    def prefix(self) -> str:
         """How any text that ctx puts in place of this call's output begins."""
         return f"{MARK}{self.status}. " if self.status else MARK
 
@@ -72,9 +72,9 @@ class Digest:
         self.title = title
         self.rows = rows
         self.handle = handle
-        self.lead = request.lead
+        self.prefix = request.prefix
         self.is_partial = request.is_partial
-        self.of_size = spool.size
+        self.original_size = spool.size
         self.of_lines = None if spool.binary else spool.lines
         self.encoding = spool.utf16_codec or spool.encoding or "utf-8"
         self.is_masked = spool.masked
@@ -92,14 +92,14 @@ class Digest:
         return [self._header(""), *notes, *lines]
 
     def _header(self, legend: str) -> str:
-        size = human_size(self.of_size)
+        size = human_size(self.original_size)
         if self.of_lines is not None:
             size = f"{counted(self.of_lines, 'line')}, {size}"
         read_as = "" if self.encoding == "utf-8" else f", read as {self.encoding}"  # named because it is a guess
         stored = ". That much is" if self.is_partial else _INTACT
         masked = ", secrets masked," if self.is_masked else ""
         return (
-            f"{self.lead}{self.title} of {size}{read_as}{legend}{stored}{masked} in {self.handle}: "
+            f"{self.prefix}{self.title} of {size}{read_as}{legend}{stored}{masked} in {self.handle}: "
             "use ctx_show (lines, grep), ctx_search or `ctx show`."
         )
 
@@ -167,8 +167,8 @@ def _shorten(selection: LineSelection, size: int, request: DigestRequest, settin
     from ctxsieve.sieve.digest.reruns import seen_runs
 
     # What is left is to be read, so only noise and repeats may go.
-    seen = seen_runs(selection, request.earlier, request.last_lines, is_text=bool(diff or request.intent.files))
-    as_diff = diff == classify.UNIFIED and is_big and request.intent.kind != READ
+    seen = seen_runs(selection, request.earlier, request.last_lines, is_text=bool(diff or request.command_kind.files))
+    as_diff = diff == classify.UNIFIED and is_big and request.command_kind.kind != READ
     if not (as_diff or (seen and size <= request.max_bytes)):
         return None
     rows = build.for_reading(selection, request.max_bytes, as_diff, seen)
@@ -178,7 +178,7 @@ def _shorten(selection: LineSelection, size: int, request: DigestRequest, settin
 def _is_big(selection: LineSelection, size: int, request: DigestRequest, settings: Settings) -> bool:
     from ctxsieve.sieve.digest.classify import is_mostly_links
 
-    kind = request.intent.kind
+    kind = request.command_kind.kind
     threshold = settings.sieve_fold_bytes if kind == DATA_FILE else settings.sieve_threshold_bytes
     if size > threshold * request.backoff_factor:
         return True
@@ -188,7 +188,7 @@ def _is_big(selection: LineSelection, size: int, request: DigestRequest, setting
 def _is_for_reading(selection: LineSelection, size: int, request: DigestRequest) -> bool:
     from ctxsieve.sieve.digest.classify import is_machine_made, is_prose
 
-    if request.intent.kind == READ or (request.intent.kind == SOME_FILE and not is_machine_made(selection)):
+    if request.command_kind.kind == READ or (request.command_kind.kind == SOME_FILE and not is_machine_made(selection)):
         return True
     return bool(request.status) and size <= _PROSE_BYTES and is_prose(selection)
 

@@ -22,7 +22,7 @@ def digest_stream(
     on_digest: Callable[[Store, DigestRequest, Digest], None] | None = None,
 ) -> Iterator[bytes]:
     """What the model should see. `request` needs its exit code only once `chunks` has run out."""
-    if request.intent.is_exempt(store.settings):
+    if request.command_kind.is_exempt(store.settings):
         yield from chunks
         return
     head = bytearray()
@@ -54,6 +54,6 @@ def digest_stream(
         yield digest.text.encode(errors="replace") + b"\n"
         return
     try:
-        yield from [original] if len(original) <= request.max_bytes else chain(spool.unwind(), chunks)
+        yield from [original] if len(original) <= request.max_bytes else chain(spool.read_back(), chunks)
     finally:
         spool.discard()

@@ -23,7 +23,7 @@ from ctxsieve.hooks import dispatch
 from ctxsieve.hosts.claude_code.transcript import TranscriptItem
 from ctxsieve.sieve.folding.markers import FOLDED, LEFT_OUT, numbered_size
 from ctxsieve.sieve.hooks import output
-from ctxsieve.stats.totals import METHOD, Line, Totals, table, verdict
+from ctxsieve.stats.totals import METHOD, Counters, Totals, summary, table
 from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
@@ -57,7 +57,7 @@ class Audit:
         whole = self.context.total()
         out = [f"Where the context went in {counted(self.conversations, 'conversation')} ({human_size(whole)}):"]
         out += [f"  {name:<17}{human_size(size):>10}{size / whole:>6.0%}" for name, size in self.context.most_common()]
-        out += [f"With ctx, on tool results: {verdict(self.totals.total)}", *table(self.totals)[:-1]]
+        out += [f"With ctx, on tool results: {summary(self.totals.total)}", *table(self.totals)[:-1]]
         return "\n".join([*out, f"Follow-ups are estimated, and a lower bound. {METHOD}"])
 
     def as_json(self) -> dict[str, object]:
@@ -93,7 +93,7 @@ class Audit:
             recorded = numbered_size(entry.event.result.text.split("\n"), first)
             shown = size * numbered_size(result.split("\n"), first) // recorded
         self.context[source] += size
-        self.totals.add("", source, Line(1, shown != size, size, shown))
+        self.totals.add("", source, Counters(1, shown != size, size, shown))
         if call.kind == events.READ and not call.is_ranged:
             is_folded = any(f" {marker}" in (result or "") for marker in (FOLDED, LEFT_OUT))
             hidden.folded[call.path] = size if is_folded else 0
@@ -102,7 +102,7 @@ class Audit:
 
     def _charge(self, source: str, size: int) -> None:
         if size:
-            self.totals.add("", source, Line(1, 0, 0, size))
+            self.totals.add("", source, Counters(1, 0, 0, size))
 
 
 @contextmanager

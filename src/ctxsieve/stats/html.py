@@ -6,7 +6,7 @@ from html import escape
 from ctxsieve.core import files
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import human_size
-from ctxsieve.stats.totals import METHOD, TITLES, Line, Totals, signed, verdict
+from ctxsieve.stats.totals import METHOD, TITLES, Counters, Totals, signed, summary
 from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
@@ -30,11 +30,11 @@ def write(store: Store, scopes: dict[str, Totals], project: str, path: str = "")
     parts.append(" In each chart the grey bar is the baseline and the coloured one what was shown.</p>")
     for name, totals in scopes.items():
         loss = " class=loss" if totals.total.net < 0 else ""
-        parts.append(f"<section id={name}><h2>{TITLES[name]}</h2><p{loss}>{verdict(totals.total)}")
+        parts.append(f"<section id={name}><h2>{TITLES[name]}</h2><p{loss}>{summary(totals.total)}")
         parts.append(f"; {totals.cache_hits:,} fetch-cache hits</p>{_chart('Source', totals.ordered())}</section>")
     days = sorted(scopes["project"].days.items(), reverse=True)[:_DAYS]
     parts.append(f"<section id=days><h2>This project, by day</h2>{_chart('Day', days)}</section>")
-    largest = [(label, Line(1, 1, *sizes)) for label, *sizes in savings.largest_digests(store)]
+    largest = [(label, Counters(1, 1, *sizes)) for label, *sizes in savings.largest_digests(store)]
     parts.append(f"<section id=largest class=wide><h2>Largest digests</h2>{_chart('Call', largest)}</section>")
     page = (
         "<!DOCTYPE html><html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>"
@@ -56,7 +56,7 @@ def _is_replaceable(path: str) -> bool:
     return not head or _TITLE.encode() in head
 
 
-def _chart(title: str, rows: list[tuple[str, Line]]) -> str:
+def _chart(title: str, rows: list[tuple[str, Counters]]) -> str:
     if not any(line.calls for _, line in rows):
         return "<p class=quiet>Nothing yet.</p>"
     scale = 100 / max(1, *(max(line.baseline, line.shown) for _, line in rows))

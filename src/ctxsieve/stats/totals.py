@@ -18,19 +18,10 @@ METHOD = (
     "The baseline is what the host would have delivered without ctx, after its own cuts. "
     f"Tokens are estimated at {BYTES_PER_TOKEN} bytes each. This is context, not a bill."
 )
-_POINTERS = f"""
-    SELECT count(*), total(EXISTS (
-        SELECT 1 FROM marks AS later JOIN results AS its ON its.id = later.result
-        WHERE later.file = marks.file AND later.kind != marks.kind AND its.id > results.id
-        AND its.session = results.session
-    ))
-    FROM results JOIN marks ON result = id
-    WHERE source = '{window.POINTERS}' AND (?1 IS NULL OR session = ?1)
-"""
 
 
 @dataclass
-class Line:
+class Counters:
     calls: int = 0
     shortened: int = 0
     baseline: int = 0  # bytes that the host would have delivered
@@ -40,7 +31,7 @@ class Line:
     def net(self) -> int:
         return self.baseline - self.shown
 
-    def add(self, other: Line) -> None:
+    def add(self, other: Counters) -> None:
         self.calls += other.calls
         self.shortened += other.shortened
         self.baseline += other.baseline
@@ -49,36 +40,36 @@ class Line:
 
 @dataclass
 class Totals:
-    total: Line = field(default_factory=Line)
-    sources: dict[str, Line] = field(default_factory=dict)
-    days: dict[str, Line] = field(default_factory=dict)
+    total: Counters = field(default_factory=Counters)
+    sources: dict[str, Counters] = field(default_factory=dict)
+    days: dict[str, Counters] = field(default_factory=dict)
     cache_hits: int = 0
     pointers: int = 0  # added to prompts, as far back as outputs are kept
     pointers_opened: int = 0
 
-    def add(self, day: str, source: str, line: Line) -> None:
+    def add(self, day: str, source: str, line: Counters) -> None:
         if source == savings.CACHE_HITS:
             self.cache_hits += line.calls
             return
-        for into in (self.total, self.sources.setdefault(source, Line()), self.days.setdefault(day, Line())):
+        for into in (self.total, self.sources.setdefault(source, Counters()), self.days.setdefault(day, Counters())):
             into.add(line)
 
     def add_store(self, store: Store, session: str | None = None) -> Totals:
         """Add a store's counters: one conversation's, or with None all."""
         for day, source, *figures in savings.counters(store, session):
-            self.add(day, source, Line(*figures))
-        for shown, opened in store.rows(_POINTERS, session):
-            self.pointers += shown
-            self.pointers_opened += int(opened)
+            self.add(day, source, Counters(*figures))
+        shown, opened = window.count_pointers(store, session)
+        self.pointers += shown
+        self.pointers_opened += opened
         return self
 
-    def ordered(self) -> list[tuple[str, Line]]:
+    def ordered(self) -> list[tuple[str, Counters]]:
         """The sources, biggest first, then ctx's own costs, which are listed even when they are zero."""
         names = sorted((name for name in self.sources if name not in COSTS), key=lambda n: -self.sources[n].baseline)
-        return [(name, self.sources.get(name, Line())) for name in (*names, *COSTS)]
+        return [(name, self.sources.get(name, Counters())) for name in (*names, *COSTS)]
 
     def as_json(self) -> dict[str, object]:
-        def figures(line: Line) -> dict[str, int]:
+        def figures(line: Counters) -> dict[str, int]:
             sizes = {"baseline_bytes": line.baseline, "shown_bytes": line.shown, "net_bytes": line.net}
             return {"calls": line.calls, "shortened": line.shortened, **sizes, "net_tokens": tokens(line.net)}
 
@@ -109,7 +100,7 @@ def scopes(store: Store, session: str) -> dict[str, Totals]:
     return {"conversation": conversation(store, session), "project": Totals().add_store(store), "all_time": everything}
 
 
-def verdict(line: Line) -> str:
+def summary(line: Counters) -> str:
     is_a_share = line.baseline and abs(line.net) <= line.baseline
     share = f", {abs(line.net) / line.baseline:.0%} of {human_size(line.baseline)}" if is_a_share else ""
     word = "net loss" if line.net < 0 else "net saving"
@@ -137,13 +128,13 @@ def stats(scopes: dict[str, Totals]) -> str:
     out: list[str] = []
     last = None
     for name, totals in scopes.items():
-        out.append(f"{TITLES[name]}: {verdict(totals.total)}")
+        out.append(f"{TITLES[name]}: {summary(totals.total)}")
         if totals.sources and totals.sources != last:  # the same table is not printed twice
             out += table(totals)
         last = totals.sources
     return "\n".join([*out, METHOD])
 
 
-def one_line(line: Line) -> str:
+def one_line(line: Counters) -> str:
     word = "lost" if line.net < 0 else "saved"
     return f"ctx: {word} {human_size(abs(line.net))} (~{abs(tokens(line.net)):,} tokens) net"

@@ -20,10 +20,10 @@ class Layout:
         return os.path.join(self.outputs, name)
 
     def output_files(self) -> list[os.DirEntry[str]]:
-        return listed(self.outputs)
+        return list_folder(self.outputs)
 
 
-def listed(folder: str) -> list[os.DirEntry[str]]:
+def list_folder(folder: str) -> list[os.DirEntry[str]]:
     try:
         return list(os.scandir(folder))
     except (FileNotFoundError, NotADirectoryError):

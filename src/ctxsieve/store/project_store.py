@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Callable
 
 from ctxsieve.core import database, files, hook_deadline, paths
 from ctxsieve.core.errors import ExpiredHandleError, StoreError
@@ -25,7 +24,6 @@ class Store:
         self.settings = settings
         self.wait = wait
         self.notices: list[str] = []  # for the user, once
-        self.ask_for_time: Callable[[float], None] = lambda seconds: None  # before a long job
         self._db: sqlite3.Connection | None = None
 
     @classmethod

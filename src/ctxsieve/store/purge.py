@@ -4,7 +4,7 @@ from ctxsieve.core import database, error_log, files
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.store import retention
 from ctxsieve.store.blob import UTF8_COPY_SUFFIX
-from ctxsieve.store.layout import listed
+from ctxsieve.store.layout import list_folder
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.spool import remove_abandoned
 
@@ -64,7 +64,7 @@ def _remove_files(store: Store, names: set[str], everything: bool) -> None:
             files.remove(file.path)
     remove_abandoned(layout.incoming)
     kept = [layout.database + suffix for suffix in database.SUFFIXES]
-    for file in listed(layout.folder) + listed(layout.backlog):
+    for file in list_folder(layout.folder) + list_folder(layout.backlog):
         is_code = file.name.startswith("code-")  # the code index quotes only the project's own files
         if file.is_file() and files.size_of(file.path) and file.path not in kept and (everything or not is_code):
             files.remove(file.path)

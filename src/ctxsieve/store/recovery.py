@@ -10,7 +10,7 @@ from ctxsieve.core.errors import StoreError
 from ctxsieve.core.locks import SharedLock
 from ctxsieve.store import retention
 from ctxsieve.store.blob import UTF8_COPY_SUFFIX, Blob
-from ctxsieve.store.layout import Layout, listed
+from ctxsieve.store.layout import Layout, list_folder
 from ctxsieve.store.schema import INSERT_ENTRY
 
 _MAX_MISSES = 5000  # consecutive rows that cannot be read, before a table is given up
@@ -42,7 +42,9 @@ def set_aside_if_damaged(layout: Layout) -> None:
 def refill(db: sqlite3.Connection, layout: Layout) -> str:
     """Copy the rows that can still be read, add rows for outputs that lack one, and return a notice for the user."""
     retention.drop_index(layout)
-    damaged = [f for f in listed(layout.folder) if database.DAMAGED in f.name and not f.name.endswith(("-wal", "-shm"))]
+    damaged = [
+        f for f in list_folder(layout.folder) if database.DAMAGED in f.name and not f.name.endswith(("-wal", "-shm"))
+    ]
     old_file = max(damaged, key=lambda file: file.stat().st_mtime).path if damaged else ""
     if old_file:
         with suppress(sqlite3.DatabaseError), closing(database.connect_to_read(old_file)) as source:

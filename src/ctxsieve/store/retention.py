@@ -8,7 +8,7 @@ from ctxsieve.core import database, files
 from ctxsieve.core.formatting import DAY
 from ctxsieve.core.settings import Settings
 from ctxsieve.store.blob import UTF8_COPY_SUFFIX
-from ctxsieve.store.layout import Layout, listed
+from ctxsieve.store.layout import Layout, list_folder
 from ctxsieve.store.spool import remove_abandoned
 
 # An expired handle is remembered this long, so that it is not reported as unknown.
@@ -75,13 +75,13 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     db.execute(_DELETE_EVENTS_OVER_QUOTA, (settings.store_quota_mb * 1e6 * 0.1,))
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     remove_abandoned(layout.incoming)
-    for file in layout.output_files() + listed(layout.incoming):
+    for file in layout.output_files() + list_folder(layout.incoming):
         if (name := file.name.removesuffix(UTF8_COPY_SUFFIX)) not in kept:
             files.try_remove(file.path, older_than=None if name in expired else now - DAY)
-    for file in listed(layout.folder):
+    for file in list_folder(layout.folder):
         if database.DAMAGED in file.name:
             files.try_remove(file.path, older_than=oldest)
-    code_index = [file.path for file in listed(layout.folder) if file.name.startswith("code")]
+    code_index = [file.path for file in list_folder(layout.folder) if file.name.startswith("code")]
     if all(files.modified(path) < oldest for path in code_index):  # nobody has used the project since
         for path in code_index:
             files.try_remove(path)

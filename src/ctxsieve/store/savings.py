@@ -29,7 +29,7 @@ def record(store: Store, session: str, source: str, baseline: int, shown: int, n
     """Count one call. If the store cannot be written, the error is logged and not raised."""
     now = time.time() if now is None else now
     day = time.strftime("%Y-%m-%d", time.localtime(now))
-    store.try_write("accounts", _ADD_CALL, session, day, source, 0 < baseline != shown, baseline, shown, now)
+    store.try_write("savings", _ADD_CALL, session, day, source, 0 < baseline != shown, baseline, shown, now)
 
 
 def record_follow_up(store: Store, handles: list[str], size: int) -> None:
@@ -42,7 +42,7 @@ def record_follow_up(store: Store, handles: list[str], size: int) -> None:
 
 
 def note_fetched(store: Store, result: int) -> None:
-    store.try_write("accounts", "UPDATE results SET fetched = 1 WHERE id = ?", result)
+    store.try_write("savings", "UPDATE results SET fetched = 1 WHERE id = ?", result)
 
 
 def counters(store: Store, session: str | None) -> list[sqlite3.Row]:

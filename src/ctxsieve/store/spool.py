@@ -9,7 +9,7 @@ from ctxsieve.core import files, redaction
 from ctxsieve.core.errors import StoreError
 from ctxsieve.core.text import ends_lines_with_returns, is_binary, legacy_encoding, wide_encoding
 from ctxsieve.store.blob import BLOCK_BYTES, UTF8_COPY_SUFFIX, Blob, cut_point
-from ctxsieve.store.layout import listed
+from ctxsieve.store.layout import list_folder
 
 _FLAGS = os.O_RDWR | getattr(os, "O_BINARY", 0)
 
@@ -30,7 +30,7 @@ class Spool(Blob):
         self._has_returns = False  # do carriage returns alone end its lines?
 
     def write(self, data: bytes) -> None:
-        """Raises StoreError if the disk or the quota is full. `unwind` then still has every byte."""
+        """Raises StoreError if the disk or the quota is full. `read_back` then still has every byte."""
         self._pending += data
         while len(self._pending) >= BLOCK_BYTES:
             self._flush(last=False)
@@ -49,7 +49,7 @@ class Spool(Blob):
         os.replace(self.file, file)
         self.file = file
 
-    def unwind(self) -> Iterator[bytes]:
+    def read_back(self) -> Iterator[bytes]:
         """Read back all that was written. Secrets are masked in the part that reached the disk."""
         if left := self.size:  # through the descriptor, since a purge may have deleted the file
             descriptor = self._descriptors[""] = self._descriptors.get("") or os.open(self.file, _FLAGS)
@@ -132,7 +132,7 @@ class Spool(Blob):
 
 def remove_abandoned(folder: str) -> None:
     """Delete the spools of writers that were killed. An empty one may not have been locked yet."""
-    for file in listed(folder):
+    for file in list_folder(folder):
         try:
             with open(file, "rb") as stream:
                 is_abandoned = stream.read(1) and _try_lock(stream.fileno())

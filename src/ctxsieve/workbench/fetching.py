@@ -13,7 +13,6 @@ from ctxsieve.store import documents, savings
 from ctxsieve.store.entries import StoredText
 from ctxsieve.store.project_store import Store
 
-DAY_MS = 86_400_000
 _WHOLE_BYTES = 3072
 _MAX_PREVIEWS = 4  # with more pages than this, the reply has only their handles
 

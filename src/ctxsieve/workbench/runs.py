@@ -99,8 +99,8 @@ def execute(spec: RunSpec, label: str, store: Store, cancellation: Cancellation)
     if run.left_child:
         notes.append("A child process is still running; its further output is not captured.")
     text = "\n".join([text, *(MARK + note for note in notes)])
-    is_read = bool(request.intent.files) and request.intent.kind >= READ
-    output = b"" if digests or request.intent.is_exempt(store.settings) else shown
+    is_read = bool(request.command_kind.files) and request.command_kind.kind >= READ
+    output = b"" if digests or request.command_kind.is_exempt(store.settings) else shown
     return Outcome(text, request.failed, size, digests[0].handle if digests else "", output, stderr, is_read)
 
 

@@ -83,7 +83,7 @@ async def ctx_batch_execute(
         labels = [command.label or f"cmd_{number}" for number, command in enumerate(commands, 1)]
         with project.store() as store:
             caller = Caller(context, project, store)
-            specs = [_run_spec(caller.place, store, "shell", command.command, timeout, cwd) for command in commands]
+            specs = [_run_spec(caller.project, store, "shell", command.command, timeout, cwd) for command in commands]
             pairs = list(zip(labels, specs, strict=True))
             outcomes = batch.run_all(pairs, concurrency, project.command_rules(), project.store, cancellation)
             handles = [outcome.handle for outcome in outcomes if outcome.handle]
@@ -125,13 +125,13 @@ def _run_code(
     project = Project()
     with project.store() as store:
         caller = Caller(context, project, store)
-        file = None if path is None else caller.place.readable_path(path)
-        if file and (rule := project.read_rules(caller.place).denial(file)):
+        file = None if path is None else caller.project.readable_path(path)
+        if file and (rule := project.read_rules(caller.project).denial(file)):
             raise CtxError(f"reading {path} is denied by the rule {rule}")
         if file and not os.path.isfile(file):
             raise CtxError(f"there is no file {file}")
         timeout = timeout or (5000 if background else 0)
-        spec = replace(_run_spec(caller.place, store, language, code, timeout, cwd), background=background, file=file)
+        spec = replace(_run_spec(caller.project, store, language, code, timeout, cwd), background=background, file=file)
         runs.check(spec, project.command_rules())
         # Masked first, since a secret that has been cut in two is no longer recognised.
         label = f"execute:{language} {shorten(redact_text(code), 120)}" if path is None else f"file:{path}"

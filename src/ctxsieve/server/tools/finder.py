@@ -21,6 +21,6 @@ def ctx_find(context: Context, query: Text, limit: int = 8) -> str:
     project = Project()
     with project.store() as store:
         caller = Caller(context, project, store)
-        text = on_demand.render(caller.place.find(query, limit, caller.session, True, progress))
+        text = on_demand.render(caller.project.find(query, limit, caller.session, True, progress))
         savings.record(store, caller.session, savings.INJECTED, 0, len(text.encode()))
     return text

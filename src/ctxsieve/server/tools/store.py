@@ -124,7 +124,7 @@ def ctx_index(
         raise CtxError("give either content or path")
     project = Project()
     with project.store() as store:
-        place = Caller(context, project, store).place
+        place = Caller(context, project, store).project
         indexer = FileIndexer(store, place.root, project.read_rules(place))
         if content:
             return indexer.add_text(content, source or f"untitled {fingerprint(content):x}").summary()

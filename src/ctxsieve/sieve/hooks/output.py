@@ -64,12 +64,12 @@ def shorten(context: HookContext, shown: ShownResult, text: str) -> str | None:
 
     event = context.event
     request = _request(context, shown.is_follow_up)
-    if request.intent.is_exempt(context.settings):
+    if request.command_kind.is_exempt(context.settings):
         return None
-    if any(map(context.window.prompt_names, request.intent.files)):
-        request.intent.kind = READ
+    if any(map(context.window.prompt_names, request.command_kind.files)):
+        request.command_kind.kind = READ
     replacement = None
-    is_search = event.call.kind == events.SEARCH or request.intent.searches
+    is_search = event.call.kind == events.SEARCH or request.command_kind.searches
     if is_search and not (request.wants_whole or event.result.overflow_file):
         from ctxsieve.sieve.hooks.searches import regroup
 
@@ -82,7 +82,7 @@ def shorten(context: HookContext, shown: ShownResult, text: str) -> str | None:
     shown.mark(window.VERSION, hashes, fingerprint(event.call.label))
     if request.origin and replacement is None and not event.result.overflow_file:
         shown.mark(window.SHOWN, hashes, context.window.file_key(request.origin), first=1)
-    elif request.origin and shown.handle and request.intent.kind != READ:  # so that the write guard knows
+    elif request.origin and shown.handle and request.command_kind.kind != READ:  # so that the write guard knows
         shown.mark(window.HIDDEN, overlap.line_hashes(text.split("\n", 2000)), context.window.file_key(request.origin))
     if replacement is not None:
         shown.size = byte_size(replacement)

@@ -7,9 +7,8 @@ from ctxsieve.conversation.context import HookContext
 from ctxsieve.conversation.window import ShownResult
 from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve import command_kind
-from ctxsieve.sieve.digest.shapes import grep
-from ctxsieve.sieve.digest.shapes.grep import Row
+from ctxsieve.sieve import command_kind, grep_output
+from ctxsieve.sieve.grep_output import GrepLine
 from ctxsieve.sieve.pipeline import DigestRequest
 
 # Regrouped hits beyond this get a digest, unless they are a few passages: those are a read of code.
@@ -21,11 +20,11 @@ _CONTEXT_OPTION = lazy(r"[ \"](?:-[a-z]*[ABC]|--(?:after-|before-)?context|conte
 def regroup(context: HookContext, shown: ShownResult, request: DigestRequest, text: str) -> str | None:
     """The result regrouped, or as it is if that saves nothing; None if it is no list of hits, or too big."""
     lines = text.removesuffix("\n").split("\n")
-    rows = grep.parse_rows(lines)
+    rows = grep_output.parse_rows(lines)
     if not any(row.path or row.number for row in rows) or all(row.text.isdigit() for row in rows):
         if paths := _shorten_paths(lines, request):
             return paths
-        rows = [Row("", 0, False, line, line) for line in lines]
+        rows = [GrepLine("", 0, False, line, line) for line in lines]
     passages = _passages(context, rows)
     seen = [run for file, passage in passages for run in _seen_runs(context, rows, file, passage)]
     grouped = _grouped(request, rows, seen)
@@ -40,21 +39,21 @@ def regroup(context: HookContext, shown: ShownResult, request: DigestRequest, te
 
 def _max_bytes(request: DigestRequest, lines: list[str]) -> int:
     is_few_passages = _CONTEXT_OPTION.search(request.label) and lines.count("--") < FEW_PASSAGES
-    if is_few_passages or request.intent.kind == command_kind.READ:
+    if is_few_passages or request.command_kind.kind == command_kind.READ:
         return request.max_bytes
     return MAX_HITS_BYTES * request.backoff_factor
 
 
-def _grouped(request: DigestRequest, rows: list[Row], seen: list[range]) -> str:
-    folder, body = grep.grouped(rows, seen)
+def _grouped(request: DigestRequest, rows: list[GrepLine], seen: list[range]) -> str:
+    folder, body = grep_output.grouped(rows, seen)
     notes = ["hits grouped by file"] if any(row.path for row in rows) else []
     if folder:
         notes.append(f"paths are under {folder}")
     notes.append("to see marked lines again, read them or repeat the search" if seen else "nothing is left out")
-    return "\n".join([f"{request.lead}{'; '.join(notes)}", *body])
+    return "\n".join([f"{request.prefix}{'; '.join(notes)}", *body])
 
 
-def _passages(context: HookContext, rows: list[Row]) -> list[tuple[int, range]]:
+def _passages(context: HookContext, rows: list[GrepLine]) -> list[tuple[int, range]]:
     """Each long stretch of rows from one file, with that file's key."""
     passages = []
     for (path, _), group in groupby(range(len(rows)), lambda index: (rows[index].path, rows[index].rest == "--")):
@@ -65,7 +64,7 @@ def _passages(context: HookContext, rows: list[Row]) -> list[tuple[int, range]]:
     return passages
 
 
-def _seen_runs(context: HookContext, rows: list[Row], file: int, passage: range) -> list[range]:
+def _seen_runs(context: HookContext, rows: list[GrepLine], file: int, passage: range) -> list[range]:
     texts = [rows[index].text for index in passage]
     first = rows[passage.start].number or 1
     seen = seen_lines.seen_in_file(context.window, file, overlap.line_hashes(texts), first, whole=False)
@@ -75,7 +74,7 @@ def _seen_runs(context: HookContext, rows: list[Row], file: int, passage: range)
     return [passage[run.start : run.stop] for run in overlap.runs(seen, texts)]
 
 
-def _mark_shown(shown: ShownResult, rows: list[Row], passages: list[tuple[int, range]], seen: list[range]) -> None:
+def _mark_shown(shown: ShownResult, rows: list[GrepLine], passages: list[tuple[int, range]], seen: list[range]) -> None:
     left_out = {index for run in seen for index in run}
     for file, passage in passages:
         hashes = zip(passage, overlap.line_hashes(rows[index].text for index in passage), strict=True)
@@ -85,7 +84,7 @@ def _mark_shown(shown: ShownResult, rows: list[Row], passages: list[tuple[int, r
 
 
 def _shorten_paths(lines: list[str], request: DigestRequest) -> str | None:
-    folder = grep.common_folder(set(lines))
-    heading = f"{request.lead}paths are under {folder}; nothing is left out"
+    folder = grep_output.common_folder(set(lines))
+    heading = f"{request.prefix}paths are under {folder}; nothing is left out"
     text = "\n".join([heading, *(line.removeprefix(folder) for line in lines)])
     return text if folder and byte_size(text) <= MAX_HITS_BYTES * request.backoff_factor else None

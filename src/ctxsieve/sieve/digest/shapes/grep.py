@@ -5,9 +5,7 @@ from collections import Counter
 from ctxsieve.core.formatting import counted, some
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, SUMMARY, LineSelection
-from ctxsieve.sieve.grep_output import Row, common_folder, grouped, parse_rows
-
-__all__ = ["Row", "common_folder", "grouped", "mark", "parse_rows"]
+from ctxsieve.sieve.grep_output import GrepLine, common_folder, parse_rows
 
 _LOCATED = lazy(r"[^\s:]+?[A-Za-z][:-]\d+[:-]|--$")
 _COUNT = lazy(r"((?:[A-Za-z]:)?[^:]++):([0-9]{1,9})")
@@ -43,7 +41,7 @@ def _note_files(selection: LineSelection, files: Counter[str], folder: str) -> N
     selection.note(SUMMARY, f"{counted(files.total(), 'hit')}{'' if selection.complete else _PARTIAL}{where}")
 
 
-def _mark_hits(selection: LineSelection, rows: list[Row], hits: list[int]) -> None:
+def _mark_hits(selection: LineSelection, rows: list[GrepLine], hits: list[int]) -> None:
     has_context = len(hits) * 2 < len(rows)
     selection.budget = _BUDGET * 2 if has_context else _BUDGET
     seen: Counter[str] = Counter()
@@ -87,7 +85,7 @@ def _mark_counts(selection: LineSelection) -> bool:
     return True
 
 
-def _rows(selection: LineSelection, searched: bool) -> list[Row]:
+def _rows(selection: LineSelection, searched: bool) -> list[GrepLine]:
     sample = selection.sample()
     if not searched and sum(bool(_LOCATED.match(line)) for line in sample) < len(sample) * 0.85:
         return []
@@ -100,5 +98,5 @@ def _rows(selection: LineSelection, searched: bool) -> list[Row]:
     return rows if located >= len(rows) * 0.85 else []
 
 
-def _tidy(row: Row) -> str:
+def _tidy(row: GrepLine) -> str:
     return f"{row.number or ''}{':' if row.is_hit else '-'} {row.text.strip()}"
