@@ -22,6 +22,8 @@ class Settings:
     sieve_small_bytes: int = 2000
     sieve_fold: bool = True
     sieve_fold_bytes: int = 16_000
+    sieve_repeats: bool = True
+    sieve_keep: tuple[str, ...] = ()
     sieve_skip: tuple[str, ...] = ()
     sieve_exit_trap: bool = True
     execute_timeout_seconds: int = 300

@@ -138,6 +138,7 @@ def _title_and_rows(spool: Spool, request: DigestRequest, settings: Settings) ->
     selection = sampling.load(spool)
     selection.command = request.label
     selection.failed = request.failed
+    selection.always_keep = settings.sieve_keep
     fits = spool.size <= request.max_bytes
     if fits and (selection.text.startswith(MARK) or f"{_GAPS}{_INTACT}" in selection.text):
         return None  # it is a digest already, or quotes one

@@ -11,16 +11,16 @@ from ctxsieve.sieve.digest.shapes import log, testrun
 _DATA_SHAPES = (  # these fill an output, so their strings are looked for only in a sample of it
     ("json_records.mark", ("\n{",)),
     ("json_document.mark", ("\n{", "\n[\n", "\n[{", '\n["', "\n[[", "\n[ ", "\n[\t", "]\n\n")),
-    ("markup.mark_snapshot", ("[ref=", "uid=")),
-    ("markup.mark_html", ("</", "<!", "<html", "<HTML")),
-    ("markup.mark_xml", ("\n<",)),
+    ("browser.mark_snapshot", ("[ref=", "uid=")),
+    ("browser.mark_html", ("</", "<!", "<html", "<HTML")),
+    ("xml_document.mark", ("\n<",)),
     ("git.mark_status", ("\n\t", "\n M ", "\nM  ", "\nA  ", "\n?? ", "\n D ", "\nD  ", "\nR  ")),
     ("git.mark_log", ("",)),
     ("grep.mark", (":",)),
     ("table.mark", ("\t", "|", "│", ";", ",", "  ")),
     ("listing.mark", ("/", "\\", ".", "─", "-- ", "rw")),
 )
-_TEXT_SHAPES = (("markup.mark_yaml", (":\n ", ":\n-")), ("markup.mark_markdown", ("\n##",)))
+_TEXT_SHAPES = (("yaml_document.mark", (":\n ", ":\n-")), ("reference.mark", ("\n##",)))
 # Each of these may mark a part of an output, whatever its shape.
 _PARTS = (("diagnostics.mark", (":", "\nIn ")), ("traces.mark", ("\n ", "\n\t", "\n#", "\n==", ":in ")))
 

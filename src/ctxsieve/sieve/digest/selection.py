@@ -52,6 +52,7 @@ class LineSelection:
         self.total = max(total, self.numbers[-1])
         self.repeats: dict[int, int] = {}  # index -> how many lines like it were not loaded
         self.command = ""
+        self.always_keep: Sequence[str] = ()  # the regular expressions of `sieve.keep`
         self.failed = False
         self._keys: list[bytes] = []
         self._severities: dict[bytes, int] = {}
