@@ -44,5 +44,12 @@ def data(home):
 
 
 @pytest.fixture
+def folding(data):
+    """The user has switched folding on."""
+    data.mkdir(exist_ok=True)
+    (data / "config.toml").write_text("[sieve]\nfold = true\n", encoding="utf-8")
+
+
+@pytest.fixture
 def ctx():
     return Ctx()

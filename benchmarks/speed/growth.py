@@ -31,8 +31,9 @@ def conversation(home, events):
 
 def jobs(home, scale):
     """Each job's name with its smaller size, its command and its input."""
+    settings = "[finder]\nenabled = false\n[sieve]\nfold = true\n"
     (home.project / ".context").mkdir()
-    (home.project / ".context/config.toml").write_text("[finder]\nenabled = false\n", encoding="utf-8")
+    (home.project / ".context/config.toml").write_text(settings, encoding="utf-8")
     for name, output in samples.outputs(1_000_000 * scale).items():
         yield f"digest, 1 MB {name}", [*CTX, "digest"], output.encode()
     handle = home.run([*CTX, "digest"], output.encode())[1].split(b" in ")[1][:11].decode()

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 from rig.client import serve
-from support import bash, event, handle_in, log, open_store, read, source
+from support import bash, configure, event, handle_in, log, open_store, read, source
 
 RULE = "Never touch the migrations folder."
 
@@ -16,6 +16,7 @@ class Stored:
         self.folded = project / "steps.py"
         self.folded.write_text(source(), encoding="utf-8")
         (project / "guide.md").write_text("# Refunds\n\nA refund takes a fortnight.\n", encoding="utf-8")
+        configure(project, "[sieve]\nfold = true\n")
         ctx.hook(event("SessionStart", source="startup"))
         ctx.hook(event("UserPromptSubmit", prompt=RULE))
         self.handle = handle_in(ctx.replaced(bash("make first", log(word="earlier")))["stdout"])

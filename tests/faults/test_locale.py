@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from rig.client import serve
-from support import after, bash, event, handle_in, log, need, posix_only, read, source
+from support import after, bash, event, handle_in, log, need, posix_only, read
 
 pytestmark = posix_only
 OUTPUT = log() + "오류: 파일 없음\n"
@@ -29,7 +29,7 @@ def test_korean_paths_prompts_and_outputs_reach_the_same_store_as_in_utf8(ctx, h
     payload = json.dumps(bash("make 검사", OUTPUT), ensure_ascii=False)
     shown = json.loads(ctx("hook", "claude-code", stdin=payload, env=locale).stdout)["hookSpecificOutput"]
     assert "오류: 파일 없음" in (digest := shown["updatedToolOutput"]["stdout"])
-    assert ctx.replaced(read(project / "단계.py", source()), env=locale)
+    assert ctx.replaced(read(project / "단계.log", log(900)), env=locale)
     ctx("index", "안내.md", env=locale)
     for env in (locale, {}):
         assert "마이그레이션 폴더는" in ctx("recall", env=env).text
@@ -53,7 +53,7 @@ def test_half_a_surrogate_pair_anywhere_in_a_payload_costs_nothing(ctx, data):
     ctx.hook(event("UserPromptSubmit", prompt=f"Never push to main. {half}"))
     assert ctx.replaced(bash(f"echo {half}", log() + half))
     assert ctx.replaced(bash("make", log(), session_id=half, tool_use_id=half))
-    assert ctx.replaced(read("steps.py", source() + f"# {half}"))
+    assert ctx.replaced(read("steps.log", log(900) + half))
     ctx.hook(event("PostToolUseFailure", tool_name="Bash", tool_input={"command": "pytest"}, error=f"FAILED {half}"))
     ctx.hook(after("TodoWrite", {"todos": [{"content": half, "status": half}]}, {}))
     assert "Never push" in str(ctx.hook(event("SessionStart", source="compact")))

@@ -95,12 +95,14 @@ def test_no_replacement_that_is_in_doubt(hook, home):
     assert digest_file(hook("AfterTool", **shell(log()))).exists()
 
 
+@pytest.mark.usefixtures("folding")
 def test_instructions_added_to_a_read_are_not_folded(hook, project):
     write(project / "a.py", source())
     response = {"llmContent": source() + "\n--- Context ---\nUse tabs."}
     assert hook("AfterTool", tool_name="read_file", tool_input={"file_path": "a.py"}, tool_response=response) == {}
 
 
+@pytest.mark.usefixtures("folding")
 def test_reading_the_folded_lines_lifts_the_write_guard(hook, project):
     write(project / "a.py", source())
     read = {"tool_name": "read_file", "tool_input": {"file_path": "a.py"}, "tool_response": {"llmContent": source()}}

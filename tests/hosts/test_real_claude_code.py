@@ -181,6 +181,7 @@ def assert_true_numbers(shown, text):
         assert not line or "[ctx]" in line or line == text.split("\n")[int(number) - 1]
 
 
+@pytest.mark.usefixtures("folding")
 def test_fold_ranged_read_and_edit_in_sequence(claude, project):
     path = project / "big.py"
     text = source()
@@ -211,6 +212,7 @@ def test_fold_ranged_read_and_edit_in_sequence(claude, project):
     assert "def step_" not in json.dumps([injected, claude.requests()[-1]["system"]])
 
 
+@pytest.mark.usefixtures("folding")
 def test_a_second_read_is_whole_and_a_compaction_clears_the_window(claude, project):
     path = project / "big.py"
     path.write_text(source(), encoding="utf-8")

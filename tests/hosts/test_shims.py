@@ -56,6 +56,7 @@ def test_a_result_that_the_host_cut_gets_one_hint(send):
     assert send("openclaw", "after", **SHELL, cut=True) == {}
 
 
+@pytest.mark.usefixtures("folding")
 def test_a_fold_keeps_the_hosts_own_lines_and_a_patch_cannot_lose_it(send, project):
     (project / "a.py").write_text(source(), encoding="utf-8")
     numbered = "".join(f"{n}: {line}\n" for n, line in enumerate(source().split("\n")[:600], 1))
@@ -71,6 +72,7 @@ def test_a_fold_keeps_the_hosts_own_lines_and_a_patch_cannot_lose_it(send, proje
     assert "Not written" in send("opencode", "before", tool="apply_patch", input={"patchText": whole})["denial"]
 
 
+@pytest.mark.usefixtures("folding")
 def test_pis_notice_of_more_lines_is_not_folded_away(send):
     notice = "\n\n[Showing lines 1-600 of 722 (50.0KB limit). Use offset=601 to continue.]"
     text = "\n".join(source().split("\n")[:600]) + notice

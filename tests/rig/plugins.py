@@ -8,7 +8,7 @@ import sys
 
 from rig import apis
 from rig.host import KEY, RIG, call
-from support import ROOT, open_store, source
+from support import ROOT, configure, open_store, source
 
 from ctxsieve.memory import log
 from ctxsieve.memory.recall import _OPENING as OPENING
@@ -66,6 +66,7 @@ def assert_sieved(seen):
 
 
 def folding(project, key):
+    configure(project, "[sieve]\nfold = true\n")
     path = {key: str(project / "steps.py")}
     return [call("read", "read", **path), call("write", "write", **path, content="import os\n")]
 

@@ -127,6 +127,7 @@ def test_searches_are_always_answered_unless_throttled(server, project):
         assert "too many searches" in strict.call("ctx_search", queries="served", fails=True)
 
 
+@pytest.mark.usefixtures("folding")
 def test_purging_one_conversation_keeps_the_rest_and_the_write_guard(ctx, server, project):
     write(project, big_py=source())
     ctx.hook(read(project / "big.py", source()))

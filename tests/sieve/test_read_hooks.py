@@ -1,4 +1,4 @@
-"""File reads through the hook: folds, repeats and the guard that makes them safe."""
+"""File reads through the hook, with folding switched on: folds, repeats and the guard that makes them safe."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from support import after, bash, configure, event, handle_in, log, open_store, r
 
 from ctxsieve.core.redaction import MASK
 
+pytestmark = pytest.mark.usefixtures("folding")
 TEXT = source()
 LINES = TEXT.split("\n")
 

@@ -40,6 +40,7 @@ def test_the_saving_is_to_the_byte_and_fetching_it_all_back_is_a_loss(ctx):
     assert "ctx: lost" in ctx("statusline").text
 
 
+@pytest.mark.usefixtures("folding")
 def test_lines_read_after_a_fold_and_a_repeated_call_are_follow_ups(ctx, project):
     lines = source().split("\n")
     ctx.hook(read(project / "a.py", source()))
@@ -98,6 +99,7 @@ def transcript(*calls):
     return "".join(json.dumps(record) + "\n" for record in records) + '{"cut off'
 
 
+@pytest.mark.usefixtures("folding")
 def test_audit_finds_transcripts_charges_follow_ups_and_changes_nothing(ctx, home):
     folder = home / ".claude/projects/p"
     folder.mkdir(parents=True)
@@ -118,12 +120,14 @@ def test_audit_of_something_else_says_so(ctx, project):
     assert "holds no Claude Code conversation" in ctx("audit", "notes.jsonl", status=1).errors
 
 
+@pytest.mark.usefixtures("folding")
 def test_reading_a_whole_fold_back_by_range_is_a_loss(ctx, project):
     ctx.hook(read(project / "a.py", source()))
     ctx.hook(read(project / "a.py", source(), offset=1, limit=900))
     assert stats(ctx)["net_bytes"] < 0
 
 
+@pytest.mark.usefixtures("folding")
 def test_audit_charges_for_a_write_that_the_guard_would_have_stopped(ctx, project):
     write = after("Write", {"file_path": "a.py", "content": "x = 1"}, {})
     (project / "t.jsonl").write_text(transcript((read("a.py", source()), source()), (write, "ok")), encoding="utf-8")

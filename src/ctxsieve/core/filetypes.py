@@ -1,4 +1,6 @@
-"""What a file's name says about its content."""
+"""What kind of content a file has, going by its name and by a glance at its text."""
+
+from ctxsieve.core.lazy_regex import lazy
 
 SOURCE_EXTENSIONS = frozenset(
     "py pyi js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy c h cc cpp cxx hh hpp hxx "
@@ -15,13 +17,21 @@ EXTENSIONS_BY_SYNTAX = {
     "lua": "lua",
 }
 _LOCK_FILES = frozenset(["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"])
-_GENERATED_ENDINGS = tuple(".lock .lockfile .min.js .min.css .map .pb.go _pb2.py .g.dart .designer.cs".split())
+_UNREADABLE_ENDINGS = (".lock", ".lockfile", ".min.js", ".min.css", ".map")
+_GENERATED_SOURCE_ENDINGS = (".pb.go", "_pb2.py", ".g.dart", ".designer.cs")
 _INSTRUCTIONS = frozenset(
     ["claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "copilot-instructions.md", ".cursorrules"]
 )
 _LOGS = frozenset(["log", "jsonl", "ndjson", "csv", "tsv"])
 _DATA = frozenset(["json", "xml", "geojson", "har", "svg", "sarif"])
+_PROJECT_FILES = frozenset(["package.json", "composer.json", "pom.xml", "build.xml", "androidmanifest.xml"])
 _GENERIC = frozenset(["", "txt", "out", "output", "err", "tmp", "dat"])
+
+# The name of a JSON member, or of an XML element that is one of a list of strings or settings.
+_KEY = lazy(r'"([^"\n]{1,200})" ?:|<(?:string|plurals|data|property|entry|add) (?:name|key)="([^"\n]*)"|<(\w+)')
+_SAMPLE_BYTES = 32_000
+_MAX_USES_PER_KEY = 10  # on average; records repeat the same few keys far more often
+_MINIFIED_LINE_BYTES = 500
 
 LOG = "log"  # logs and rows
 DATA = "data"  # may have been written by a program
@@ -42,28 +52,57 @@ def extension(path: str) -> str:
 
 def is_generated(path: str) -> bool:
     name = name_of(path)
-    return name in _LOCK_FILES or name.endswith(_GENERATED_ENDINGS) or ".generated." in name
+    return _is_locked_or_minified(name) or name.endswith(_GENERATED_SOURCE_ENDINGS) or ".generated." in name
+
+
+def _is_locked_or_minified(name: str) -> bool:
+    return name in _LOCK_FILES or name.endswith(_UNREADABLE_ENDINGS)
 
 
 def content_of(path: str) -> str:
-    """LOG, DATA, WRITTEN or UNKNOWN."""
+    """LOG, DATA, WRITTEN or UNKNOWN. Generated source counts as WRITTEN, since it is read like any other."""
     if extension(path) in _LOGS:
         return LOG
-    if extension(path) in _DATA or is_generated(path):
+    if name_of(path) in _PROJECT_FILES:
+        return WRITTEN
+    if extension(path) in _DATA or _is_locked_or_minified(name_of(path)):
         return DATA
     return UNKNOWN if extension(path) in _GENERIC else WRITTEN
 
 
+def is_data(path: str, text: str) -> bool:
+    """Is this a log, a lock file, minified code or a program's records, rather than something to be read?"""
+    if content_of(path) == DATA:
+        return not _looks_hand_written(path, text)
+    return content_of(path) == LOG or _is_minified_code(path, text)
+
+
+def _looks_hand_written(path: str, text: str) -> bool:
+    """Settings, schemas and translations name many different things. Blank lines, too, are left only by people."""
+    if extension(path) not in ("json", "xml") or is_generated(path) or _has_huge_lines(text):
+        return False
+    sample = text[:_SAMPLE_BYTES].replace("\r", "").strip()
+    keys = _KEY.findall(sample)
+    is_spaced = ">\n\n" in sample or ",\n\n" in sample
+    return is_spaced or len(keys) < len(set(keys)) * _MAX_USES_PER_KEY
+
+
 def is_machine_written(path: str, text: str) -> bool:
-    """Is a big file data, a lock file, minified or generated, rather than something to be read?"""
-    return looks_generated(path, text) or content_of(path) in (LOG, DATA)
+    """Is this data, or generated source?"""
+    return is_data(path, text) or is_generated(path) or looks_generated(path, text)
 
 
 def looks_generated(path: str, text: str) -> bool:
     head = text[:600].lower()
-    generated = "@generated" in head or ("generated" in head and "do not edit" in head)
-    minified = extension(path) in ("js", "css", "mjs") and len(text) > 500 * (text.count("\n") + 1)
-    return generated or minified
+    return "@generated" in head or ("generated" in head and "do not edit" in head) or _is_minified_code(path, text)
+
+
+def _is_minified_code(path: str, text: str) -> bool:
+    return extension(path) in ("js", "css", "mjs") and _has_huge_lines(text)
+
+
+def _has_huge_lines(text: str) -> bool:
+    return len(text) > _MINIFIED_LINE_BYTES * (text.count("\n") + 1)
 
 
 def is_instructions(path: str) -> bool:

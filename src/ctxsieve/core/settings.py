@@ -20,7 +20,7 @@ class Settings:
     sieve_enabled: bool = True
     sieve_threshold_bytes: int = 4096
     sieve_small_bytes: int = 2000
-    sieve_fold: bool = True
+    sieve_fold: bool = False
     sieve_fold_bytes: int = 16_000
     sieve_repeats: bool = True
     sieve_keep: tuple[str, ...] = ()
@@ -54,6 +54,11 @@ class Settings:
     @property
     def enforces_routing(self) -> bool:
         return self.routing_mode == "enforce"
+
+    @property
+    def keeps_reads_whole(self) -> bool:
+        """Does a file say `sieve.fold = false`? Unlike the default, that also covers data files and planning docs."""
+        return vars(self).get("sieve_fold") is False
 
     def switch_off(self) -> None:
         self.sieve_enabled = self.memory_enabled = self.finder_enabled = self.blueprint_hooks = False
@@ -155,11 +160,23 @@ def _validated(path: str, table: str, key: str, value: Any) -> object:
         raise CtxError(f"{path}: {table}.{key} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
     kind = type(getattr(Settings, name))
     if kind is tuple and isinstance(value, list) and all(isinstance(item, str) for item in value):
+        if name == "sieve_keep":
+            _check_patterns(f"{path}: {table}.{key}", value)
         return tuple(value)
     minimum = 0 if name == "memory_keep_days" else 1
     if type(value) is not kind or (kind is int and value < minimum):
         raise CtxError(f"{path}: {table}.{key} must be {_KINDS[kind]}, not {value!r}")
     return value
+
+
+def _check_patterns(setting: str, patterns: list[str]) -> None:
+    import re
+
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError) as error:
+            raise CtxError(f"{setting} has a bad regular expression, '{pattern}': {error}") from error
 
 
 def _intended_setting(name: str, value: object, known: list[tuple[str, str]]) -> tuple[str, str] | None:

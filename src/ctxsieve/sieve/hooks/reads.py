@@ -1,4 +1,4 @@
-"""After a file is read: fold a big source file, digest a big data file, leave out what the model already has."""
+"""After a file is read: digest a big data file, leave out what the model already has, and fold if asked to."""
 
 from collections.abc import Callable
 
@@ -70,7 +70,7 @@ def _may_shorten(context: HookContext, size: int) -> bool:
 
 def _may_summarise(context: HookContext) -> bool:
     call = context.event.call
-    if not context.settings.sieve_fold or call.is_ranged:
+    if context.settings.keeps_reads_whole or call.is_ranged:
         return False
     text = context.event.result.text or ""
     threshold = context.settings.sieve_fold_bytes * context.window.backoff_factor(window.FOLDED)
@@ -85,23 +85,34 @@ def _summarise(
     context: HookContext, shown: ShownResult, lines: list[str], seen: bytearray, pick_folds: FoldPicker | None
 ) -> tuple[list[str], list[range]]:
     """The lines to show, which differ only for a data file, and the ranges that the model will not have seen."""
-    from ctxsieve.sieve.folding.blocks import language_of
-    from ctxsieve.sieve.folding.fold import folds
-
-    path = context.event.call.path
     text = context.event.result.text or ""
     if pick_folds:
         gaps = pick_folds(lines)
-    elif filetypes.is_machine_written(path, text):
+    elif _is_for_digest(context, text):
         return _digest(context, shown, text, lines)
     else:
-        language = language_of(path) if text.count("\n") > _FEW_LINES else None
-        gaps = folds(lines, language, _mentions(context, path)) if language else []
+        gaps = _source_folds(context, lines) if context.settings.sieve_fold else []
     gaps = [gap for gap in gaps if not all(seen[gap.start : gap.stop])]
     if sum(len(lines[index]) for gap in gaps for index in gap) < len(text) * _MIN_FOLDED_SHARE:
         return lines, []
     shown.method = window.FOLDED
     return lines, gaps
+
+
+def _is_for_digest(context: HookContext, text: str) -> bool:
+    path = context.event.call.path
+    return filetypes.is_machine_written(path, text) if context.settings.sieve_fold else filetypes.is_data(path, text)
+
+
+def _source_folds(context: HookContext, lines: list[str]) -> list[range]:
+    from ctxsieve.sieve.folding.blocks import language_of
+    from ctxsieve.sieve.folding.fold import folds
+
+    path = context.event.call.path
+    language = language_of(path)
+    if not language or len(lines) - 1 <= _FEW_LINES:
+        return []
+    return folds(lines, language, _mentions(context, path))
 
 
 def _mentions(context: HookContext, path: str) -> mentions.Mentions:
