@@ -2,7 +2,7 @@
 
 import sys
 
-from ctxsieve.sieve.digest import classify, render
+from ctxsieve.sieve.digest import classify, prefixes, render
 from ctxsieve.sieve.digest.selection import LONG_LINE, SUMMARY, LineSelection
 from ctxsieve.sieve.digest.shapes import log, testrun
 
@@ -25,8 +25,39 @@ _TEXT_SHAPES = (("yaml_document.mark", (":\n ", ":\n-")), ("reference.mark", ("\
 _PARTS = (("diagnostics.mark", (":", "\nIn ")), ("traces.mark", ("\n ", "\n\t", "\n#", "\n==", ":in ")))
 
 
+_USUAL_SHARE = 7  # a digest usually takes a seventh of its output, within these bounds
+_MIN_BYTES, _MAX_BYTES = 1400, 5700
+_WHOLE_PART_BYTES = 1000  # a part of a compound command's output is shown whole up to this size
+
+
 def summarise(selection: LineSelection, size: int, scale: int, is_data: bool) -> list[render.Row] | None:
     """The rows of a digest of `size` bytes of output, at `scale` times the usual size. None if it is source code."""
+    usual_bytes = min(_MAX_BYTES, max(_MIN_BYTES, size // _USUAL_SHARE - 200)) * min(scale, 4)
+    max_bytes = max(usual_bytes, min(_MAX_BYTES, size * 2 // 5))
+    ranges = None
+    if any(separator in selection.command for separator in (";", "&&", "||", "\n")):
+        from ctxsieve.sieve.digest import parts
+
+        ranges = parts.split(selection)
+    pieces = [selection.part(indexes) for indexes in ranges or [range(len(selection.lines))]]
+    big = [piece for piece in pieces if len(piece.text) > _WHOLE_PART_BYTES or len(pieces) == 1]
+    rows = []
+    for piece in pieces:
+        piece.max_bytes //= len(big) or 1
+        if piece not in big:
+            piece.keeps_indent = True
+            piece.keep(SUMMARY, *range(len(piece.lines)), width=LONG_LINE)
+            rows += render.render(piece, 0, 8 * _WHOLE_PART_BYTES)
+        elif _mark_shapes(piece, is_data):
+            rows += render.render(piece, usual_bytes // len(big), max_bytes // min(len(big), 2))
+        else:
+            return None
+    return rows
+
+
+def _mark_shapes(selection: LineSelection, is_data: bool) -> bool:
+    """False if the lines are source code."""
+    prefixes.set_aside(selection, may_hide=not is_data)
     sample = selection.sample()
     excerpt = "\n".join([*selection.lines[:40], *sample]).lstrip()
     if sample and not _mark(selection, _DATA_SHAPES, f"\n{excerpt}\n\n"):
@@ -34,13 +65,12 @@ def summarise(selection: LineSelection, size: int, scale: int, is_data: bool) ->
         if testrun.is_test_run(selection):
             testrun.mark(selection)
         elif not _mark(selection, _TEXT_SHAPES, text) and not is_data and classify.is_source(selection):
-            return None
+            return False
         _mark(selection, _PARTS, text)
     log.mark(selection)
     if is_data:
         selection.groups.clear()  # each row of a file's digest gets a line's number, so none may be a heading
-    usual_bytes = max(selection.budget, min(1700, max(1150, size // 18))) * min(scale, 4)
-    return render.render(selection, usual_bytes, max(usual_bytes, min(5000, max(2400, size // 8))))
+    return True
 
 
 def body(selection: LineSelection, size: int, scale: int, is_data: bool) -> str:

@@ -1,18 +1,23 @@
 """Turning marked lines into a digest's rows: the best candidates that fit, in line order, with every gap marked."""
 
+import re
 from collections import Counter, deque
+from collections.abc import Sequence
 
 from ctxsieve.core.formatting import byte_size, fit
-from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, NOTABLE, Candidate, LineSelection
+from ctxsieve.sieve.digest import fields, severity
+from ctxsieve.sieve.digest.owners import Owners
+from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, LONG_LINE, NOTABLE, Candidate, LineSelection
 from ctxsieve.store.blob import Blob
 
 LINE, GAP, NOTE, HEADING = range(4)
 _NOTE_MARK = "» "
 _CUT = " […] "
 _GAP_BYTES = 13
-_COUNT_BYTES = 14
-_RESERVE = 450  # what details still get after failures have used up the usual size
+_SMALL_BYTES = 1300  # a digest is filled up with common lines only to this size
+_OWNER_WIDTH = 140
+_MAX_INDENT = 8
+_RESERVE = 700  # what details still get after failures have used up the usual size
 _MAX_KINDS = 12
 _MAX_MISSES = 30  # once this many details did not fit, no more are tried
 _RULES = "-=_*#~⎯─━═"
@@ -38,27 +43,44 @@ class Row:
 
 def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[Row]:
     """The rows of a digest: about `usual_bytes`, and up to `max_bytes` for summary lines and failures."""
-    usual_bytes = max(usual_bytes, selection.budget)
-    max_bytes = max(max_bytes, selection.budget)
     draft = _Draft(selection)
     left_out = Counter(selection.unlisted)
+    left_out["lines that match sieve.keep"] = _add_always_kept(draft, selection)
+    # The lines that the user always wants take nothing away from the others, as long as the host delivers it all.
+    small_bytes, usual_bytes, max_bytes = (
+        max(size, min(size + draft.size, selection.max_bytes - _RESERVE))
+        for size in (max(size, selection.budget) for size in (min(_SMALL_BYTES, usual_bytes), usual_bytes, max_bytes))
+    )
     essential_bytes = misses = 0
     for order, candidate in sorted(enumerate(selection.candidates), key=lambda pair: pair[1].rank):
-        reserve = _RESERVE if candidate.rank < NOTABLE else 0
-        if candidate.rank < DETAIL:
-            if not draft.add(candidate, order, max_bytes):
-                left_out[candidate.kind] += 1
-            essential_bytes = draft.size
-        elif misses > _MAX_MISSES:
+        if misses > _MAX_MISSES * (10 if candidate.rank < DETAIL else 1):
             is_shown = not candidate.note and all(index in draft.lines for index in candidate.indexes)
             left_out[candidate.kind] += 0 if is_shown else 1
-        elif not draft.add(candidate, order, max(usual_bytes, essential_bytes + reserve)):
+            continue
+        if candidate.rank < DETAIL:
+            limit = max_bytes
+        elif candidate.rank < NOTABLE:
+            limit = max(usual_bytes, min(essential_bytes + _RESERVE, max_bytes))
+        else:
+            limit = usual_bytes if candidate.rank < COMMON else small_bytes
+        if not draft.add(candidate, order, limit):
             left_out[candidate.kind] += 1
             misses += 1
+        if candidate.rank < DETAIL:
+            essential_bytes = draft.size
     notes = [note for _, note in sorted(draft.notes.items())]
     missing = [f"not shown: {count:,} more {kind[:200]}" for kind, count in left_out.items() if kind and count]
     # A note may hold a key from the data, and a line break in that would pass for a quoted line.
     return [Row(NOTE, " ".join(note.splitlines())) for note in notes + missing[:_MAX_KINDS]] + draft.quoted_rows()
+
+
+def _add_always_kept(draft: "_Draft", selection: LineSelection) -> int:
+    """Add the lines that match `sieve.keep`, and return how many did not fit."""
+    patterns = [re.compile(pattern) for pattern in selection.always_keep]
+    indexes = range(len(selection.lines)) if patterns else ()
+    matching = [i for i in indexes if any(pattern.search(selection.unabridged(i)) for pattern in patterns)]
+    limit = selection.max_bytes * 2 // 3
+    return sum(not draft.add(Candidate(FAILURE, [index], (), LONG_LINE, "", ""), 0, limit) for index in matching)
 
 
 class _Draft:
@@ -69,7 +91,8 @@ class _Draft:
         self.size = 0
         self.lines: dict[int, str] = {}
         self.notes: dict[int, str] = {}
-        self._counts: dict[int, int] = {}
+        self._counts: dict[int, str] = {}
+        self._owners = Owners(selection)
         self._headings: set[tuple[int, str]] = set()
         # For each grouped line, its heading and the index at which the run of lines under that heading starts.
         self._heading_of: dict[int, tuple[int, str]] = {}
@@ -80,21 +103,36 @@ class _Draft:
     def add(self, candidate: Candidate, order: int, limit: int) -> bool:
         """Accept `candidate` unless that takes the size past `limit`. Notes are printed by their `order`."""
         new = {i: _quote(self._selection, i, candidate.width) for i in candidate.indexes if i not in self.lines}
+        if sum(map(len, new.values())) > limit - self.size and new:
+            return False
+        if candidate.rank >= FAILURE:
+            owners = [owner for index in candidate.indexes[:4] for owner in self._owners.of(index)]
+            new = {i: _quote(self._selection, i, _OWNER_WIDTH) for i in owners if i not in self.lines} | new
+        count = "" if not candidate.group or candidate.indexes[-1] in self._counts else self._count(candidate.group)
         headings = {self._heading_of[index] for index in new if index in self._heading_of} - self._headings
         cost = sum(byte_size(text) + 1 for text in (*new.values(), *(title for _, title in headings)))
         cost += self._gap_cost(new)
-        cost += _COUNT_BYTES if candidate.count > 1 else 0
+        cost += byte_size(count)
         cost += byte_size(candidate.note) + 4 if candidate.note else 0
-        if self.size + cost > limit and (new or candidate.note):
+        if self.size + cost > limit and (new or candidate.note or count):
             return False
         self.size += cost
         self.lines |= new
         self._headings |= headings
         if candidate.note:
             self.notes[order] = candidate.note
-        elif candidate.count > 1:
-            self._counts.setdefault(candidate.indexes[-1], candidate.count)
+        elif count:
+            self._counts[candidate.indexes[-1]] = count
         return True
+
+    def _count(self, group: Sequence[int]) -> str:
+        total = self._selection.count(group)
+        if total > len(group):
+            return f" [×{total:,} of this form; their numbers were not compared]"
+        if total == 1:
+            return ""
+        columns = self._selection.columns(group)
+        return " " + fields.describe(total, None if columns is None else fields.few_valued_columns(columns))
 
     def _gap_cost(self, new: dict[int, str]) -> int:
         opened = sum(index - 1 not in self.lines and index - 1 not in new for index in new)
@@ -111,8 +149,7 @@ class _Draft:
             title = selection.groups[index][0] if index in selection.groups else ""
             if title and title != heading:
                 rows.append(Row(HEADING, title))
-            alike = f" [×{self._counts[index]:,} alike]" if index in self._counts else ""
-            rows.append(Row(LINE, self.lines[index] + alike, selection.numbers[index]))
+            rows.append(Row(LINE, self.lines[index] + self._counts.get(index, ""), selection.numbers[index]))
             previous = index
             heading = title
         return rows + _between(selection, previous, len(selection.lines))
@@ -120,20 +157,22 @@ class _Draft:
 
 def _between(selection: LineSelection, previous: int, following: int) -> list[Row]:
     """The gap between two quoted lines; or the lines in it, if they are shorter than its marker."""
-    first = selection.numbers[previous] + 1 if previous >= 0 else 1
+    first = selection.numbers[previous] + 1 if previous >= 0 else selection.numbers[0]
     last = selection.numbers[following] - 1 if following < len(selection.lines) else selection.total
-    lines = [line.rstrip() for line in selection.lines[previous + 1 : min(following, previous + 5)]]
+    lines = [selection.with_prefix(index).rstrip() for index in range(previous + 1, min(following, previous + 5))]
     if len(lines) == last - first + 1 and sum(len(line) + 1 for line in lines) < 8:
         return [Row(LINE, _escape(line), number) for number, line in enumerate(lines, first)]
     return [Row(GAP, number=first, last=last)]
 
 
 def _quote(selection: LineSelection, index: int, width: int) -> str:
-    line = selection.groups[index][1] if index in selection.groups else selection.lines[index]
+    line = selection.groups[index][1] if index in selection.groups else selection.with_prefix(index)
+    width += len(selection.prefixes[index]) if selection.prefixes else 0
     if not selection.keeps_indent:
-        line = line[max(0, len(line) - len(line.lstrip()) - 2) :].rstrip()
+        line = line[max(0, len(line) - len(line.lstrip()) - _MAX_INDENT) :].rstrip()
         if line and (rule := line[0]) in _RULES and line.startswith(rule * 4):  # keep two rule characters on each side
             line = line[len(line) - len(line.lstrip(rule)) - 2 :]
+        if line and (rule := line[-1]) in _RULES:
             line = line[: len(line.rstrip(rule)) + 2]
     return _escape(clip(line, width))
 

@@ -1,8 +1,10 @@
 """Loading an output. Of one too big to hold, only its ends, one line of each kind and the lines round errors."""
 
+import re
 from collections import Counter, deque
+from collections.abc import Sequence
 
-from ctxsieve.sieve.digest import severity
+from ctxsieve.sieve.digest import fields, severity
 from ctxsieve.sieve.digest.selection import LineSelection, abridge, line_keys
 from ctxsieve.store.blob import Blob
 
@@ -12,22 +14,27 @@ _HEAD = 100
 _TAIL = 300
 _AFTER_ERROR = 25
 _MAX_KINDS = 4000  # each of: ordinary lines, error lines, and patterns of punctuation
-_KEY_BYTES = 300
+_COMMON_LINES = 100
+_KEY_BYTES = 600
 _ALPHANUMERIC = bytes(c for c in range(256) if chr(c).isalnum() or c > 127)
 
 
-def load(blob: Blob) -> LineSelection:
+def load(blob: Blob, always_keep: Sequence[str] = ()) -> LineSelection:
+    """Lines that match one of the regular expressions `always_keep` are loaded however big the output is."""
     if blob.size <= WHOLE_BYTES and blob.lines <= WHOLE_LINES:
         return LineSelection(blob.read())
-    sampler = _Sampler(blob)
+    sampler = _Sampler(blob, always_keep)
     for block in blob.blocks():
         sampler.take(block)
     return sampler.selection()
 
 
 class _Sampler:
-    def __init__(self, blob: Blob) -> None:
+    def __init__(self, blob: Blob, always_keep: Sequence[str]) -> None:
         self._blob = blob
+        self._always_keep = [re.compile(pattern) for pattern in always_keep]
+        self._always_kept = 0
+        self._values: dict[tuple[bytes, int], set[str]] = {}  # those seen so far in each field of each kind of line
         self._kept: dict[int, str] = {}
         self._tail: deque[tuple[int, bytes]] = deque(maxlen=_TAIL)
         self._first: dict[bytes, int] = {}  # key -> number of the line kept for it
@@ -55,6 +62,7 @@ class _Sampler:
             self._kinds = Counter(keys)
             self._count()
             self._take_new(self._lines, keys)
+            self._take_wanted(block.removesuffix(b"\n").decode(errors="replace").split("\n"), keys)
         else:
             self._count()
         lines = self._lines
@@ -102,6 +110,25 @@ class _Sampler:
             self._keep(index, lines)
             self._first[keys[index][:_KEY_BYTES]] = self._number + index
             self._counts[keys[index][:_KEY_BYTES]] = self._kinds[keys[index]]
+
+    def _take_wanted(self, lines: list[str], keys: list[bytes]) -> None:
+        """Keep the lines that the user always wants, and the first with each value of a field that takes few."""
+        for pattern in self._always_keep:
+            for index in [i for i, line in enumerate(lines) if pattern.search(line)][: _MAX_KINDS - self._always_kept]:
+                self._keep(index, self._lines)
+                self._always_kept += 1
+        by_key: dict[bytes, list[int]] = {}
+        for index, key in enumerate(keys):
+            by_key.setdefault(key, []).append(index)
+        for key, indexes in by_key.items():
+            if self._counts[key[:_KEY_BYTES]] < _COMMON_LINES:
+                continue
+            for position, column in enumerate(fields.split_columns([lines[index] for index in indexes]) or ()):
+                known = self._values.setdefault((key, position), set())
+                new = set() if len(known) > fields.MAX_VALUES else set(column) - known
+                known.update(list(new)[: fields.MAX_VALUES + 1])
+                for value in new if len(known) <= fields.MAX_VALUES and len(self._kept) < 8 * _MAX_KINDS else ():
+                    self._keep(indexes[column.index(value)], self._lines)
 
     def _keep(self, index: int, lines: list[bytes]) -> None:
         if self._number + index not in self._kept:

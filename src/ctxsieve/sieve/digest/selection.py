@@ -2,36 +2,47 @@
 
 from collections.abc import Iterable, Sequence
 
-from ctxsieve.sieve.digest import severity
+from ctxsieve.sieve.digest import fields, severity
 
-# Ranks, most important first. Those before DETAIL may take a digest past its usual size.
+# Ranks, most important first. Those before DETAIL may take a digest past its usual size. Those from COMMON on only
+# fill up a digest that is small.
 SUMMARY, FAILURE, DETAIL, NOTABLE, COMMON, FILL = range(6)
 WIDTH = 200
 LONG_LINE = 4000
 
 # Numbers that change a line's meaning are turned to letters, so that they survive in its key.
-_HTTP_STATUSES = (b'" 5', b'" 4', b"s=5", b's":5')
+_HTTP_STATUSES = (b'" 5', b'" 4', b"s=5", b"e=5", b's":5', b'e":5', b".1 5", b"| 5")
 _ZEROS = (b"\n0", b" 0 ", b" 0\n", b": 0", b"=0", b'":0', b'"0"')
 _TO_LETTERS = bytes.maketrans(b"045", b"ZRS")
+_PUNCTUATION_TO_SPACES = bytes.maketrans(b"=:,;|.!?\"'()[]{}<>/", b" " * 19)
 
 
 def line_keys(data: bytes) -> list[bytes]:
     """A key for each line, shared by lines that differ only in numbers and hex ids."""
     for digits in _HTTP_STATUSES + _ZEROS:
         if digits[0] in data and digits[1] in data:  # far quicker than looking for the pair
-            data = data.replace(digits, digits.translate(_TO_LETTERS))
-    return data.translate(None, b"0123456789abcdef").split(b"\n")
+            data = data.replace(digits, digits[:-2] + digits[-2:].translate(_TO_LETTERS))
+    digitless = data.translate(None, b"0123456789").split(b"\n")
+    examples = dict(zip(digitless, data.translate(_PUNCTUATION_TO_SPACES).split(b"\n"), strict=True))
+    # Dropping the letters of hex ids would also make "failed" into "filed", so a key has the whole words too.
+    keys = {
+        text: b"".join(filter(bytes.isalpha, example.split())) + text.translate(None, b"abcdef")
+        for text, example in examples.items()
+    }
+    return list(map(keys.__getitem__, digitless))
 
 
 class Candidate:
     """Lines, or a note of our own, to be shown together or not at all."""
 
-    __slots__ = ("count", "indexes", "kind", "note", "rank", "width")
+    __slots__ = ("group", "indexes", "kind", "note", "rank", "width")
 
-    def __init__(self, rank: float, indexes: Sequence[int], count: int, width: int, kind: str, note: str) -> None:
+    def __init__(
+        self, rank: float, indexes: Sequence[int], group: Sequence[int], width: int, kind: str, note: str
+    ) -> None:
         self.rank = rank
         self.indexes = indexes
-        self.count = count
+        self.group = group  # all the lines that the last of `indexes` stands for
         self.width = width
         self.kind = kind
         self.note = note
@@ -41,22 +52,43 @@ class LineSelection:
     """Lines are addressed by index. Of a huge output only some are here, and `numbers` says which."""
 
     def __init__(self, text: str, numbers: Sequence[int] | None = None, total: int = 0) -> None:
-        self.text = text
-        self.lines = self.whole_lines = text.removesuffix("\n").split("\n")
-        self.is_exact = numbers is None  # is every line here, and whole?
-        if max(map(len, self.lines)) > LONG_LINE:
-            self.is_exact = False
-            self.lines = [abridge(line) for line in self.lines]
         self.complete = numbers is None  # is every line here?
+        self.set_text(text)
+        self.prefixes: list[str] = []  # what was taken off each line, and is put back when it is quoted
         self.numbers = numbers or range(1, len(self.lines) + 1)
-        self.total = max(total, self.numbers[-1])
+        self.total = max(total, self.numbers[-1])  # the number of the last line
         self.repeats: dict[int, int] = {}  # index -> how many lines like it were not loaded
         self.command = ""
         self.always_keep: Sequence[str] = ()  # the regular expressions of `sieve.keep`
+        self.max_bytes = 20_000  # the most that the host delivers
         self.failed = False
+        self.reset()
+
+    def set_text(self, text: str) -> None:
+        self.text = text
+        self.lines = self.whole_lines = text.removesuffix("\n").split("\n")
+        self.is_exact = self.complete  # is every line here, and whole?
+        if max(map(len, self.lines)) > LONG_LINE:
+            self.is_exact = False
+            self.lines = [abridge(line) for line in self.lines]
         self._keys: list[bytes] = []
         self._severities: dict[bytes, int] = {}
-        self.reset()
+        self._columns: dict[tuple[int, ...], list[list[str]] | None] = {}
+
+    def part(self, indexes: range) -> "LineSelection":
+        """A copy of these lines, with the candidates that lie in them. The notes go to the first part."""
+        start, stop = indexes.start, indexes.stop
+        part = LineSelection("\n".join(self.whole_lines[start:stop]) + "\n", None if self.complete else self.numbers)
+        part.numbers = self.numbers[start:stop]
+        part.total = self.total if stop == len(self.lines) else part.numbers[-1]
+        for name in ("repeats", "command", "always_keep", "max_bytes", "failed"):
+            setattr(part, name, getattr(self, name))
+        for old in self.candidates:
+            if all(index in indexes for index in old.indexes) and (start == 0 or not old.note):
+                moved = [index - start for index in old.indexes]
+                group = [index - start for index in old.group if index in indexes]
+                part.candidates.append(Candidate(old.rank, moved, group, old.width, old.kind, old.note))
+        return part
 
     def reset(self) -> None:
         """Clear what the shapes have marked."""
@@ -68,12 +100,14 @@ class LineSelection:
         self.explained = False  # a shape has found why the command failed, so ordinary lines matter little
         self.budget = 0  # bytes, where a shape needs more than is usual
 
-    def keep(self, rank: float, *indexes: int, count: int = 1, width: int = WIDTH, kind: str = "") -> None:
-        """Propose lines. `count` is how many like them there are; `kind` names them in a note if they do not fit."""
-        self.candidates.append(Candidate(rank, indexes, count, width, kind, ""))
+    def keep(
+        self, rank: float, *indexes: int, group: Sequence[int] = (), width: int = WIDTH, kind: str = "", count: int = 0
+    ) -> None:
+        """Propose lines. The last stands for the lines of `group`. `kind` names them in a note if they do not fit."""
+        self.candidates.append(Candidate(rank, indexes, group, width, kind, ""))
 
     def note(self, rank: float, text: str, kind: str = "") -> None:
-        self.candidates.append(Candidate(rank, (), 1, 0, kind, text))
+        self.candidates.append(Candidate(rank, (), (), 0, kind, text))
 
     def claim(self, indexes: Iterable[int]) -> None:
         """Say that a shape has dealt with these lines, so that no later one looks at them."""
@@ -88,6 +122,25 @@ class LineSelection:
     def sample(self, size: int = 60) -> list[str]:
         """Lines from all over the output, none of them blank."""
         return [line for line in self.lines[:: max(1, len(self.lines) // size) | 1] if line.strip()]
+
+    def with_prefix(self, index: int) -> str:
+        return self.prefixes[index] + self.lines[index] if self.prefixes else self.lines[index]
+
+    def unabridged(self, index: int) -> str:
+        return self.prefixes[index] + self.whole_lines[index] if self.prefixes else self.whole_lines[index]
+
+    def columns(self, group: Sequence[int]) -> list[list[str]] | None:
+        """The words of these lines by position, or None if the lines have different forms."""
+        key = tuple(group)
+        if key not in self._columns:
+            has_owners = self.prefixes and not self.prefixes[group[0]][:2].strip("[").isdigit()
+            line_at = self.with_prefix if has_owners else self.lines.__getitem__
+            self._columns[key] = fields.split_columns(list(map(line_at, group)))
+        return self._columns[key]
+
+    def count(self, group: Sequence[int]) -> int:
+        """How many lines of the output these stand for, with those that were not loaded."""
+        return len(group) + (sum(self.repeats.get(index, 0) for index in group) if self.repeats else 0)
 
     @property
     def keys(self) -> list[bytes]:

@@ -51,7 +51,7 @@ _PASS_ENDS = ("...ok", "... ok", " PASSED", "[OK]", "[PASS]")
 _NONE_HINTS = (" 0", "=0", ":0", '"0"', '""', "[]", "no ", "zero", "without", "null", "nil", "none", "false")
 _NONE = lazy(
     r"(?ai)\b(?:no|0|zero|without) (?:new |known )?(?:err|fail|warn|vuln|conflict|leak|timeout|missing|to destroy)\w*"
-    r"|(?:err|fail|warn|timeout|dropped|retr|missing|lost|rejected)\w{0,40}+\"?(?:\s*+[=:]\s*+\"?| (?=0))"
+    r"|(?:\b\w{1,40}+\"?\s*+[=:]\s*+\"?|\b(?:err|fail|warn|timeout|dropped|retr|missing|lost|rejected)\w{0,40}+ (?=0))"
     r"(?:0|null|nil|none|false|\"|\[\])(?![\w.]| [a-z]+ [a-z]|(?<=\")[^,} ])"
 )
 _NONE_CJK = lazy(

@@ -10,17 +10,18 @@ from collections.abc import Sequence
 from itertools import chain
 
 from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.sieve.digest import fields
 from ctxsieve.sieve.digest.selection import LineSelection
 
 _MASK_AND_SPLIT = bytes.maketrans(b"123456789=:\"'[](){},;/|\t", b"0" * 9 + b" " * 15)
-_SPLIT = bytes.maketrans(b"=\"'[](){},;|\t", b" " * 13)
 _REQUEST = lazy(r'"([A-Z]+ [^\s?]++)\S*+ HTTP/[\d.]+" (\d{3}) ')
 _NUMBER = b"0"
 _WILDCARD = b"*"
 _ZERO = ord("0")
 _MAX_WORDS = 48
 _MIN_VARIANTS = 4
-_OUTLIER_SAMPLE = 30
+_MIN_LINES_FOR_RARE_VALUES = 8
+_MIN_LINES_FOR_EXTREMES = 30
 
 Words = tuple[bytes, ...]
 Pairs = frozenset[tuple[bytes, bytes]]  # the words that stand side by side
@@ -33,10 +34,8 @@ class LineTemplate:
         self.severity = severity
         self.pairs = pairs
         self.variants = [members[0] for members in wordings]  # the first line of each wording
-        self.members = list(chain.from_iterable(wordings))
-        self.count = len(self.members)
-        if selection.repeats:
-            self.count += sum(selection.repeats.get(index, 0) for index in self.members)
+        self.members = sorted(chain.from_iterable(wordings))
+        self.count = selection.count(self.members)
         self.novelty = 0.0
 
     @property
@@ -103,34 +102,32 @@ def _rate_novelty(found: list[LineTemplate]) -> None:
         template.novelty = novelty[template.pairs]
 
 
-def outliers(selection: LineSelection, template: LineTemplate) -> list[int]:
-    """Lines of a common template with a number far above the others', or off a value that nearly all share."""
-    if len(template.members) < _OUTLIER_SAMPLE:
+def outliers(selection: LineSelection, members: list[int]) -> list[int]:
+    """Those of a template's lines that have a rare value in a field, or a number far above the others'."""
+    if len(members) < _MIN_LINES_FOR_RARE_VALUES:
         return []
-    text = "\n".join([selection.lines[index] for index in template.members]).encode(errors="replace")
-    rows = [line.split() for line in text.translate(_SPLIT).split(b"\n")]
-    width = len(rows[len(rows) // 2])
-    aligned = [(row, index) for row, index in zip(rows, template.members, strict=True) if len(row) == width]
-    if len(aligned) < _OUTLIER_SAMPLE:
-        return []
-    odd = []
-    for column in zip(*(row for row, _ in aligned), strict=True):
-        if column[0][-1:].isdigit() or column[0][:1].isdigit():
-            odd += [aligned[position][1] for position in _outlying_cells(column)]
-    return odd
+    columns = selection.columns(members)
+    if columns is None:  # compare the lines that have the same form
+        by_key: dict[bytes, list[int]] = {}
+        for index in members:
+            by_key.setdefault(selection.keys[index], []).append(index)
+        aligned = [same for same in by_key.values() if len(same) < len(members)]
+        return [index for same in aligned for index in outliers(selection, same)]
+    few_valued = sorted(fields.few_valued_columns(columns), key=lambda field: len(field.counts))
+    rows = [row for field in few_valued for row in field.rare_rows()]
+    if len(members) >= _MIN_LINES_FOR_EXTREMES:
+        rows += [row for column in columns for row in _extreme_rows(column)]
+    return [members[row] for row in dict.fromkeys(rows)]
 
 
-def _outlying_cells(column: Sequence[bytes]) -> list[int]:
-    distinct = set(column)
-    if 1 < len(distinct) <= 6:
-        counts = Counter(column)
-        rare = [column.index(value) for value, count in counts.items() if count * 50 <= len(column)]
-        # A counter or a clock that has just ticked over is not odd.
-        return [row for row in rare if column[row] not in (column[0], column[-1])] if len(rare) <= 2 else []
+def _extreme_rows(column: list[str]) -> list[int]:
+    label = column[0][: column[0].rfind("=") + 1]
+    if not column[0][len(label) :][:1].isdigit():
+        return []
     try:
-        values = [float(cell.rstrip(b"msBKMG%")) for cell in column]
+        values = {cell: float(cell.removeprefix(label).rstrip("msBKMG%")) for cell in set(column)}
     except ValueError:
         return []
-    ordered = sorted(values)
-    usual = ordered[len(ordered) * 97 // 100 - 1]
-    return [values.index(ordered[-1])] if ordered[-1] > 8 * usual > 0 else []
+    ordered = sorted(column, key=values.__getitem__)
+    usual = values[ordered[len(ordered) * 97 // 100 - 1]]
+    return [column.index(ordered[-1])] if values[ordered[-1]] > 8 * usual > 0 else []

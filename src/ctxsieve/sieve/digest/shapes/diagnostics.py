@@ -145,7 +145,13 @@ def _mark_kinds(selection: LineSelection, kinds: list[list[_Diagnostic]], has_er
             if position >= 2:
                 rank += min(len(same), 20) * 0.01
         few = first.level == _ERROR and len(same) <= 3
-        selection.keep(rank, *first.shown, count=1 if few else len(same), width=240, kind="kinds of diagnostic")
+        selection.keep(
+            rank,
+            *first.shown,
+            group=() if few else [other.shown[-1] for other in same],
+            width=240,
+            kind="kinds of diagnostic",
+        )
         for other in same[1:3] if len(same) <= 3 else ():
             selection.keep(FAILURE + 0.4 if few else NOTABLE + 0.5, *other.shown, width=240)
 

@@ -36,6 +36,7 @@ def mark(selection: LineSelection) -> None:
     counts = {index: template.count for template in found for index in template.members}
     _mark_ends(selection, unclaimed, counts)
     _mark_errors(selection, [template for template in found if template.severity], counts)
+    _mark_outliers(selection, found)
     ordinary = [template for template in found if not template.severity]
     _mark_rare(selection, [template for template in ordinary if template.count < _ROUTINE])
     if not selection.explained:
@@ -82,7 +83,7 @@ def _mark_errors(selection: LineSelection, errors: list[LineTemplate], counts: d
         rank = _error_rank(level, seen[level], forms[level, template.pairs], selection.failed)
         forms[level, template.pairs] += 1
         kind = "kinds of error line" if is_error else ""
-        selection.keep(rank, template.first, count=template.count, width=260, kind=kind)
+        selection.keep(rank, template.first, group=template.members, width=260, kind=kind)
         few = is_error and len(template.variants) <= 12
         for position, index in enumerate(template.variants[1:12]):
             selection.keep(FAILURE + 0.8 if few else rank + 1.2 + position * 0.3, index, width=260)
@@ -130,6 +131,16 @@ def _mark_context(selection: LineSelection, index: int, rank: float, counts: dic
             break
 
 
+def _mark_outliers(selection: LineSelection, found: list[LineTemplate]) -> None:
+    """In each template, the lines with an odd value. One odd line among very many matters most."""
+    by_size = sorted(found, key=lambda template: -template.count)
+    for position, template in enumerate(by_size[:_MAX_RARE]):
+        odd = templates.outliers(selection, template.members)
+        rank = DETAIL - 0.1 if len(odd) <= 2 and position < 6 else DETAIL + 0.5 + position * 0.05
+        for nth, index in enumerate(odd[:12]):
+            selection.keep(rank + nth * 0.05, index)
+
+
 def _mark_rare(selection: LineSelection, rare: list[LineTemplate]) -> None:
     lines = selection.lines
     best = sorted(rare, key=lambda template: -template.novelty)[: _MAX_RARE * 3]
@@ -145,26 +156,18 @@ def _mark_rare(selection: LineSelection, rare: list[LineTemplate]) -> None:
             scored.append((score, template))
     scored.sort(key=lambda pair: -pair[0])
     for position, (_, template) in enumerate(scored[: 3 if selection.explained else _MAX_RARE]):
-        selection.keep(DETAIL + 0.75 + position * 0.06, template.first, count=template.count)
+        selection.keep(DETAIL + 0.75 + position * 0.06, template.first, group=template.members)
 
 
 def _mark_routine(selection: LineSelection, routine: list[LineTemplate]) -> None:
     routine = [template for template in routine if has_text(selection.lines[template.first])]
     by_size = sorted(routine, key=lambda template: -template.count)
     for position, template in enumerate(by_size[:20]):
-        selection.keep(NOTABLE + position * 0.15, template.first, count=template.count, width=140)
+        selection.keep(NOTABLE + position * 0.15, template.first, group=template.members, width=140)
         if position < 6:
-            for index in templates.outliers(selection, template)[:2]:
-                selection.keep(DETAIL + 0.9 + position * 0.05, index)
             # Where a series ends, such as the last epoch, says more than where it began.
             last = max(template.members)
             rank = NOTABLE + 0.2 if last > len(selection.lines) - 4 else COMMON + 0.5
             selection.keep(rank + position * 0.1, last, width=140)
-    for template in by_size[:3]:
-        # One odd word in a place where the rest have few choices is a rare line too.
-        if len(template.variants) < len(template.members) // 8:
-            sizes = Counter(selection.keys[index] for index in template.members)
-            for index in [i for i in template.variants if sizes[selection.keys[i]] <= 2][:3]:
-                selection.keep(NOTABLE + 0.1, index)
     for position, template in enumerate(sorted(by_size[20:], key=lambda template: -template.novelty)[:10]):
-        selection.keep(FILL + position, template.first, count=template.count, width=140)
+        selection.keep(FILL + position, template.first, group=template.members, width=140)

@@ -50,7 +50,8 @@ def _is_count(line: str) -> bool:
     label = normalized.lstrip(" \t!#*+-=>[|")
     if (label.startswith(_LABELS) or not label[:1].isascii()) and _COUNT_LABEL.match(line.lower()):
         return True
-    return "0 " in normalized and any(map(normalized.__contains__, _COUNTS))
+    # In `ok=9 failed=0`, the 9 does not count what failed.
+    return "0 " in normalized and "ed=0" not in normalized and any(map(normalized.__contains__, _COUNTS))
 
 
 def _mark_counts(selection: LineSelection, counts: list[int]) -> None:

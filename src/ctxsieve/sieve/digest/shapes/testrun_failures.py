@@ -106,7 +106,7 @@ def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
             continue
         rank = FAILURE + min(repeats, 4) * 0.24
         core = (first.title, *first.locations, first.message[0])
-        selection.keep(rank, *core, count=len(same), width=240, kind="distinct failures")
+        selection.keep(rank, *core, group=[failure.message[0] for failure in same], width=240, kind="distinct failures")
         for depth, index in enumerate(first.message[1:]):
             selection.keep(rank + (0.3 + depth * 0.05 if repeats < 2 and order < _MANY else 1.2), index)
         for index in first.details:

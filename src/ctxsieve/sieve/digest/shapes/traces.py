@@ -100,7 +100,12 @@ def mark(selection: LineSelection) -> None:
         is_important = selection.severity(trace.message) or position < 3
         rank = FAILURE + 0.1 if is_important and position < _MAX_SHOWN else NOTABLE + position * 0.05
         selection.keep(
-            rank, trace.locations[0], trace.message, count=len(same), width=300, kind="distinct stack traces"
+            rank,
+            trace.locations[0],
+            trace.message,
+            group=[other.message for other in same],
+            width=300,
+            kind="distinct stack traces",
         )
         if trace.innermost_last and trace.locations[0] + 1 < trace.message:
             selection.keep(rank + 1.1, trace.locations[0] + 1)

@@ -1,0 +1,86 @@
+"""Finding the lines that a quoted line stands under: its CI step, its task or section, its resource or record."""
+
+from bisect import bisect_left
+
+from ctxsieve.sieve.digest import severity
+from ctxsieve.sieve.digest.selection import LineSelection, has_text
+
+# How the titles of a CI job's steps begin, and those of the sections within a step or within any other output.
+STEP_TITLES = ("##[group]Run ", "##[section]Starting", "[Pipeline] { (", "PLAY [", "Step ", "STEP ", "Executing ")
+_SECTION_TITLES = (
+    *("TASK [", "RUNNING HANDLER", "> Task ", "[INFO] --- ", "::group::", "-[ RECORD", "Name: ", "$ ", "+ ", "## "),
+    *("==", "--- ", "---- ", "~~~ ", "+++ ", "*** ", "### ", "──", "━━"),
+)
+_NAME_KEYS = ("name:", "Name:", "title:", "id:", '"name":', '"Name":')
+_INDENTATION = " \t-+~│|"  # a list's dash and a plan's signs are part of it
+_MAX_ANCESTORS = 3
+
+
+class Owners:
+    def __init__(self, selection: LineSelection) -> None:
+        self._selection = selection
+        lines = selection.lines
+        self._steps = [index for index, line in enumerate(lines) if line.startswith(STEP_TITLES)]
+        self._sections = [index for index, line in enumerate(lines) if line.startswith(_SECTION_TITLES)]
+        self._parents: list[int] = []
+        self._records: list[tuple[int, int]] = []  # for each line, its parent and the first line of its list item
+        self._names: dict[tuple[int, int], int] = {}
+
+    def of(self, index: int) -> list[int]:
+        """A shape that claims a line quotes its nearer owners itself, so such a line gets only its step."""
+        step = self._last_before(self._steps, index)
+        if self._selection.claimed[index]:
+            return step
+        section = [title for title in self._last_before(self._sections, index) if title > max(step, default=-1)]
+        if self._selection.lines[index].startswith(_SECTION_TITLES):
+            section = []
+        return step + [title for title in section if self._is_open(title)] + self._enclosing(index)
+
+    def _last_before(self, titles: list[int], index: int) -> list[int]:
+        position = bisect_left(titles, index + 1)
+        # Where lines between the two were not loaded, another title may be among them.
+        return [title for title in titles[max(0, position - 1) : position] if self._is_adjoined(title, index)]
+
+    def _is_adjoined(self, above: int, index: int) -> bool:
+        return self._selection.numbers[index] - self._selection.numbers[above] == index - above
+
+    def _is_open(self, title: int) -> bool:
+        line = self._selection.lines[title]
+        return has_text(line) and not (severity.passed(line) and "RUN" not in line)
+
+    def _enclosing(self, index: int) -> list[int]:
+        """The less indented lines above this one, and the lines that name the records which it is part of."""
+        if self._selection.lines[index][:1] not in _INDENTATION:
+            return []
+        if not self._parents:
+            self._read_nesting()
+        chain = [index]
+        while self._parents[chain[-1]] >= 0 and len(chain) < 30:
+            chain.append(self._parents[chain[-1]])
+        names = [self._names[self._records[line]] for line in chain if self._records[line] in self._names]
+        ancestors = [line for line in chain[1:] if has_text(self._selection.lines[line])]
+        if len(ancestors) > _MAX_ANCESTORS:
+            ancestors = ancestors[:1] + ancestors[1 - _MAX_ANCESTORS :]
+        return [line for line in ancestors + names[:1] + names[-1:] if self._is_adjoined(line, index)]
+
+    def _read_nesting(self) -> None:
+        lines = self._selection.lines
+        stack = [[-1, -1, -1]]  # each open line's indentation and index, and where its current list item starts
+        for index, line in enumerate(lines):
+            text = line.lstrip(_INDENTATION)
+            indent = len(line) - len(text)
+            if line.startswith("---"):  # another document
+                stack = [[-1, -1, index]]
+            while text and stack[-1][0] >= indent:
+                stack.pop()
+            parent = stack[-1]
+            if line[:indent].endswith("- "):
+                parent[2] = index
+            self._parents.append(parent[1])
+            self._records.append((parent[1], parent[2]))
+            if text.startswith(_NAME_KEYS):
+                is_metadata = parent[1] >= 0 and lines[parent[1]].endswith("metadata:")
+                if is_metadata or parent[2] >= 0:
+                    self._names.setdefault(self._records[parent[1] if is_metadata else index], index)
+            if text:
+                stack.append([indent, index, -1])
