@@ -2,7 +2,7 @@
 
 from ctxsieve.core.lazy_regex import lazy
 
-_ESCAPE = lazy(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[0-9=>A-Z])")
+_ESCAPE = lazy(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[0-9=>A-Z])")
 _PROGRESS = lazy(r"\d ?%|\d ?/ ?\d|\d ?[kKMG]i?B|[█▉▊▋▌░▒▓━⠀-⣿]|[#=.]{5}|^[\W\d]*$|[|/\\-]\s*$")
 _WORD = lazy(r"[^\W\d]{3,}|[^\W\x00-\x7f]+")
 _BACKSPACED = lazy(r"[^\x08\n]\x08")

@@ -2,7 +2,7 @@
 
 import sys
 
-from ctxsieve.sieve.digest import classify, prefixes, render
+from ctxsieve.sieve.digest import classify, failure_points, prefixes, render
 from ctxsieve.sieve.digest.selection import LONG_LINE, SUMMARY, LineSelection
 from ctxsieve.sieve.digest.shapes import log, testrun
 
@@ -25,7 +25,7 @@ _TEXT_SHAPES = (("yaml_document.mark", (":\n ", ":\n-")), ("reference.mark", ("\
 _PARTS = (("diagnostics.mark", (":", "\nIn ")), ("traces.mark", ("\n ", "\n\t", "\n#", "\n==", ":in ")))
 
 
-_USUAL_SHARE = 7  # a digest usually takes a seventh of its output, within these bounds
+_USUAL_SHARE = 6  # a digest usually takes a sixth of its output, within these bounds
 _MIN_BYTES, _MAX_BYTES = 1400, 5700
 _WHOLE_PART_BYTES = 1000  # a part of a compound command's output is shown whole up to this size
 
@@ -62,12 +62,14 @@ def _mark_shapes(selection: LineSelection, is_data: bool) -> bool:
     excerpt = "\n".join([*selection.lines[:40], *sample]).lstrip()
     if sample and not _mark(selection, _DATA_SHAPES, f"\n{excerpt}\n\n"):
         text = f"\n{selection.text}\n"
+        selection.failure_points = failure_points.find(selection)
         if testrun.is_test_run(selection):
             testrun.mark(selection)
         elif not _mark(selection, _TEXT_SHAPES, text) and not is_data and classify.is_source(selection):
             return False
         _mark(selection, _PARTS, text)
     log.mark(selection)
+    failure_points.demote_other_steps(selection)
     if is_data:
         selection.groups.clear()  # each row of a file's digest gets a line's number, so none may be a heading
     return True

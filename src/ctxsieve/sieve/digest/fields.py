@@ -61,7 +61,7 @@ def few_valued_columns(columns: list[list[str]]) -> list[Field]:
     for position, column in enumerate(columns):
         if column.count(column[0]) < len(column) and not is_time(column[0]) and _takes_few_values(column):
             before = columns[position - 1][0] if position else ""
-            found.append(Field(position, before if before.endswith(":") and not is_time(before) else "", column))
+            found.append(Field(position, before if before.endswith(":") and before[:1].isalpha() else "", column))
     return found
 
 

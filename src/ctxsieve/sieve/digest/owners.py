@@ -28,13 +28,21 @@ class Owners:
 
     def of(self, index: int) -> list[int]:
         """A shape that claims a line quotes its nearer owners itself, so such a line gets only its step."""
-        step = self._last_before(self._steps, index)
+        step = self._last_before(self._steps, index) or self._build_step(index)
         if self._selection.claimed[index]:
             return step
         section = [title for title in self._last_before(self._sections, index) if title > max(step, default=-1)]
         if self._selection.lines[index].startswith(_SECTION_TITLES):
             section = []
         return step + [title for title in section if self._is_open(title)] + self._enclosing(index)
+
+    def _build_step(self, index: int) -> list[int]:
+        """BuildKit interleaves its steps, and starts each line with the step's number."""
+        prefixes = self._selection.prefixes
+        if not prefixes or not prefixes[index].startswith("#"):
+            return []
+        title = prefixes[index].partition(" ")[0] + " "
+        return [prefixes.index(title)] if title in prefixes else []
 
     def _last_before(self, titles: list[int], index: int) -> list[int]:
         position = bisect_left(titles, index + 1)

@@ -12,6 +12,7 @@ _PREFIXES = (
     ("[pod/", lazy(rf"\[pod/\S+\] (?:{_TIME})?")),
     (":", lazy(r"@?[A-Za-z][\w/-]*:[a-z][\w:-]*: ")),  # a monorepo's package and script
 )
+_SPELT_OUT_COLOUR = lazy(r"\^\[\[[\d;]*m")  # how the GitHub CLI prints a colour code
 _SIGNS_OF_CI = ("##[", "[Pipeline]", "section_start:")
 
 
@@ -34,5 +35,7 @@ def set_aside(selection: LineSelection, may_hide: bool) -> None:
         selection.prefixes = prefixes
         return
     selection.note(SUMMARY, "timestamps are left out")
+    if "^[[" in selection.text:
+        selection.set_text(_SPELT_OUT_COLOUR.sub("", selection.text))
     for index, prefix in enumerate(prefixes if has_steps else ()):
         selection.groups[index] = (prefix.rpartition("\t")[0], selection.lines[index])

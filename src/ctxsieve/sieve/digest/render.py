@@ -7,7 +7,16 @@ from collections.abc import Sequence
 from ctxsieve.core.formatting import byte_size, fit
 from ctxsieve.sieve.digest import fields, severity
 from ctxsieve.sieve.digest.owners import Owners
-from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, LONG_LINE, NOTABLE, Candidate, LineSelection
+from ctxsieve.sieve.digest.selection import (
+    COMMON,
+    DETAIL,
+    FAILURE,
+    FULL_WIDTH,
+    LONG_LINE,
+    NOTABLE,
+    Candidate,
+    LineSelection,
+)
 from ctxsieve.store.blob import Blob
 
 LINE, GAP, NOTE, HEADING = range(4)
@@ -19,7 +28,7 @@ _OWNER_WIDTH = 140
 _MAX_INDENT = 8
 _RESERVE = 700  # what details still get after failures have used up the usual size
 _MAX_KINDS = 12
-_MAX_MISSES = 30  # once this many details did not fit, no more are tried
+_MAX_MISSES = 60  # once this many details did not fit, no more are tried
 _RULES = "-=_*#~⎯─━═"
 _END_LINES = 200
 
@@ -65,7 +74,7 @@ def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[R
             limit = usual_bytes if candidate.rank < COMMON else small_bytes
         if not draft.add(candidate, order, limit):
             left_out[candidate.kind] += 1
-            misses += 1
+            misses += 1 if candidate.width < FULL_WIDTH else 0
         if candidate.rank < DETAIL:
             essential_bytes = draft.size
     notes = [note for _, note in sorted(draft.notes.items())]
@@ -102,8 +111,10 @@ class _Draft:
 
     def add(self, candidate: Candidate, order: int, limit: int) -> bool:
         """Accept `candidate` unless that takes the size past `limit`. Notes are printed by their `order`."""
-        new = {i: _quote(self._selection, i, candidate.width) for i in candidate.indexes if i not in self.lines}
-        if sum(map(len, new.values())) > limit - self.size and new:
+        quotes = {index: _quote(self._selection, index, candidate.width) for index in candidate.indexes}
+        new = {index: text for index, text in quotes.items() if index not in self.lines}
+        wider = {index: text for index, text in quotes.items() if len(text) > len(self.lines.get(index, text))}
+        if new and sum(map(len, new.values())) > limit - self.size:
             return False
         if candidate.rank >= FAILURE:
             owners = [owner for index in candidate.indexes[:4] for owner in self._owners.of(index)]
@@ -111,13 +122,13 @@ class _Draft:
         count = "" if not candidate.group or candidate.indexes[-1] in self._counts else self._count(candidate.group)
         headings = {self._heading_of[index] for index in new if index in self._heading_of} - self._headings
         cost = sum(byte_size(text) + 1 for text in (*new.values(), *(title for _, title in headings)))
-        cost += self._gap_cost(new)
+        cost += self._gap_cost(new) + sum(len(text) - len(self.lines[index]) for index, text in wider.items())
         cost += byte_size(count)
         cost += byte_size(candidate.note) + 4 if candidate.note else 0
-        if self.size + cost > limit and (new or candidate.note or count):
+        if self.size + cost > limit and (new or wider or candidate.note or count):
             return False
         self.size += cost
-        self.lines |= new
+        self.lines |= new | wider
         self._headings |= headings
         if candidate.note:
             self.notes[order] = candidate.note

@@ -8,6 +8,7 @@ from ctxsieve.sieve.digest import fields, severity
 # fill up a digest that is small.
 SUMMARY, FAILURE, DETAIL, NOTABLE, COMMON, FILL = range(6)
 WIDTH = 200
+FULL_WIDTH = 900  # proposing a line again with this shows more of it, if there is space
 LONG_LINE = 4000
 
 # Numbers that change a line's meaning are turned to letters, so that they survive in its key.
@@ -97,6 +98,7 @@ class LineSelection:
         self.claimed = bytearray(len(self.lines))
         self.groups: dict[int, tuple[str, str]] = {}  # index -> (a heading that lines share, the line's rest)
         self.keeps_indent = False
+        self.failure_points: list[int] = []  # the lines that say that a program or a step has failed
         self.explained = False  # a shape has found why the command failed, so ordinary lines matter little
         self.budget = 0  # bytes, where a shape needs more than is usual
 
@@ -133,7 +135,7 @@ class LineSelection:
         """The words of these lines by position, or None if the lines have different forms."""
         key = tuple(group)
         if key not in self._columns:
-            has_owners = self.prefixes and not self.prefixes[group[0]][:2].strip("[").isdigit()
+            has_owners = self.prefixes and self.prefixes[group[0]].lstrip("[@")[:1].isalpha()  # such as a pod's name
             line_at = self.with_prefix if has_owners else self.lines.__getitem__
             self._columns[key] = fields.split_columns(list(map(line_at, group)))
         return self._columns[key]

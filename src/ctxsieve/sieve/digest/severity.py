@@ -15,18 +15,19 @@ _ENGLISH = {
     "malformed unhandled uncaught vulnerability vulnerabilities nan rollback quarantined stalled stuck "
     "diverged destroy destroyed degraded offline notready imagepullbackoff enoent eacces econnrefused",
     WARNING: "warn warning warnings deprecated deprecation caution alert retry retrying dropped dropping "
-    "expired stale flaky slow truncated fallback breaking insecure",
+    "expired stale flaky slow truncated fallback breaking insecure terminated sigterm sigkill restarting restarted "
+    "cancelled canceled disconnected outdated",
 }
 _WORDS = {word.encode(): level for level, words in _ENGLISH.items() for word in words.split()}
 _PHRASES = {
     **dict.fromkeys(["segmentation fault", "out of memory", "core dumped"], FATAL),
-    **dict.fromkeys(["not ok", "went wrong", "no space"], ERROR),
+    **dict.fromkeys(["not ok", "went wrong", "no space", "severity  high", "severity high"], ERROR),
     **dict.fromkeys(["could not", "did not", "does not", "not found", "not permitted", "no such"], PROBLEM),
     **dict.fromkeys(["timed out", "giving up", "rolled back"], PROBLEM),
     "out of": WARNING,
 }
 # Every phrase has one of these words, so most lines need not be searched for phrases.
-_PHRASE_WORDS = frozenset(b"fault out dumped not wrong no up back".split())
+_PHRASE_WORDS = frozenset(b"fault out dumped not wrong no up back high".split())
 _OTHER_LANGUAGES = {
     FATAL: "치명 심각 致命 严重 嚴重 💥",
     ERROR: "오류 에러 실패 예외 エラー 失敗 例外 错误 錯誤 失败 异常 異常 ошибка échec ✕ ✖ ✗ ✘ ❌ ⛔",

@@ -102,6 +102,14 @@ def _rate_novelty(found: list[LineTemplate]) -> None:
         template.novelty = novelty[template.pairs]
 
 
+def totals_by_status(selection: LineSelection) -> str:
+    """If this is an access log, how many requests got each status."""
+    statuses = Counter(status for _, status in _REQUEST.findall(selection.text))
+    if statuses.total() < _MIN_LINES_FOR_EXTREMES:
+        return ""
+    return "requests by status: " + ", ".join(f"{status} ×{count:,}" for status, count in sorted(statuses.items()))
+
+
 def outliers(selection: LineSelection, members: list[int]) -> list[int]:
     """Those of a template's lines that have a rare value in a field, or a number far above the others'."""
     if len(members) < _MIN_LINES_FOR_RARE_VALUES:

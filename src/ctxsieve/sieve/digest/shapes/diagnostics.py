@@ -1,12 +1,14 @@
 """Compilers and linters: each kind of diagnostic once, with its count; errors first and with more of their text."""
 
+from bisect import bisect
 from collections import Counter
 from functools import lru_cache
+from itertools import takewhile
 
 from ctxsieve.core.formatting import counted
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, LineSelection
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, FULL_WIDTH, NOTABLE, LineSelection
 from ctxsieve.sieve.digest.shapes import traces
 
 _NOTE, _STYLE, _WARNING, _ERROR = range(4)
@@ -152,8 +154,8 @@ def _mark_kinds(selection: LineSelection, kinds: list[list[_Diagnostic]], has_er
             width=240,
             kind="kinds of diagnostic",
         )
-        for other in same[1:3] if len(same) <= 3 else ():
-            selection.keep(FAILURE + 0.4 if few else NOTABLE + 0.5, *other.shown, width=240)
+        for other in same[1:] if len(same) <= 5 else ():
+            selection.keep(FAILURE + 0.4 if few else rank + 1, *other.shown, width=240)
 
 
 def _mark_errors(selection: LineSelection, errors: list[_Diagnostic], found: list[_Diagnostic]) -> None:
@@ -170,6 +172,10 @@ def _mark_errors(selection: LineSelection, errors: list[_Diagnostic], found: lis
             rank = FAILURE + 0.9 if len(errors) <= 4 else DETAIL + 0.4
             for depth, index in enumerate(body[:5]):
                 selection.keep(rank + depth * 0.08 + position * 0.01, index)
+            selection.keep(rank, *error.shown, width=FULL_WIDTH)
+            following = bisect(found, error.start, key=lambda diagnostic: diagnostic.start)
+            for note in takewhile(lambda diagnostic: diagnostic.level == _NOTE, found[following : following + 2]):
+                selection.keep(rank + 0.1, *note.shown, width=300)
             if traces.is_library(error.path):  # the user's own line is in a note beside it
                 near = [d for d in found if abs(d.start - error.start) < 40 and not traces.is_library(d.path)]
                 if near:

@@ -9,7 +9,7 @@ from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, SUMMARY, L
 _COUNTS = (
     "0 passed|0 failed|0 passing|0 failing|0 example,|0 examples,|0 spec,|0 specs,|0 runs,|0 error in 0|0 errors in 0"
     "|0 test,|0 test ran|0 test in |0 test completed|0 test passed|0 test failed"
-    "|0 tests,|0 tests ran|0 tests in |0 tests completed|0 tests passed|0 tests failed"
+    "|0 tests,|0 tests ran|0 tests in |0 tests completed|0 tests passed|0 tests failed|0, failures: 0"
 ).split("|")
 _COUNT_LABEL = lazy(
     r"\W*+(?:tests?(?: run| files| suites| result)?|failures|failed|passed|result)[:=]"
@@ -35,7 +35,8 @@ def mark(selection: LineSelection) -> None:
 
 
 def is_test_run(selection: LineSelection) -> bool:
-    if any(map(_is_count, reversed(selection.lines[-80:]))):
+    ends = [len(selection.lines), *selection.failure_points[:1], *selection.failure_points[1:][-1:]]
+    if any(_is_count(line) for end in ends for line in reversed(selection.lines[max(0, end - 80) : end])):
         return True
     if "ℹ pass " in selection.text:  # node puts its counts before its reports
         return True
@@ -51,7 +52,11 @@ def _is_count(line: str) -> bool:
     if (label.startswith(_LABELS) or not label[:1].isascii()) and _COUNT_LABEL.match(line.lower()):
         return True
     # In `ok=9 failed=0`, the 9 does not count what failed.
-    return "0 " in normalized and "ed=0" not in normalized and any(map(normalized.__contains__, _COUNTS))
+    return (
+        ("0 " in normalized or "0, " in normalized)
+        and "ed=0" not in normalized
+        and any(map(normalized.__contains__, _COUNTS))
+    )
 
 
 def _mark_counts(selection: LineSelection, counts: list[int]) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from ctxsieve.core.formatting import shorten, some
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import templates
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, LineSelection, has_text
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, FULL_WIDTH, LineSelection, has_text
 from ctxsieve.sieve.digest.shapes import traces
 
 # The line that names a failed test. Each has one group: the name.
@@ -46,6 +46,7 @@ _DURATION = lazy(r"\((?:[\d.]+ ?m?s|FAILED - \d+)\)$")
 _MANY = 12
 _MAX_LINES = 400
 _MAX_MESSAGE = 7
+_MAX_REPORT = 40
 _MAX_SEARCHED = 200_000_000
 
 
@@ -55,6 +56,7 @@ class Failure:
         if len(body) > _MAX_LINES:
             body = body[: _MAX_LINES // 2] + body[-_MAX_LINES // 2 :]
         self.title = title
+        self.body = body
         self.name = _DURATION.sub("", name or (lines[body[0]] if body else "")).strip()
         self.message = _message(selection, body)
         located = [i for i in body if ":" in lines[i] or "line " in lines[i]]
@@ -111,11 +113,27 @@ def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
             selection.keep(rank + (0.3 + depth * 0.05 if repeats < 2 and order < _MANY else 1.2), index)
         for index in first.details:
             selection.keep(rank + 1.3, index)
+        if repeats == 0 and order < _MANY:
+            _mark_rest_of_report(selection, first, FAILURE + 0.9 if len(causes) <= 3 else DETAIL + 0.4)
         if others := [failure for failure in same if _stem(failure) != _stem(first)]:
             selection.note(FAILURE + 0.8, f"same cause as {shorten(first.name, 50)}: {_names(others, 300)}")
     if unshown:
         selection.note(FAILURE + 0.2, f"{len(unshown):,} more fail in words like those below: {_names(unshown, 700)}")
     selection.explained = bool(causes)
+
+
+def _mark_rest_of_report(selection: LineSelection, failure: Failure, rank: float) -> None:
+    """The cause may be on any line of a report, so as much of its text is shown as there is space for."""
+    lines = selection.lines
+    for index in failure.message[:3]:
+        selection.keep(rank, index, width=FULL_WIDTH)
+    text = [i for i in failure.body if has_text(lines[i]) and not _is_frame_or_source(lines, i)]
+    if any(lines[index].startswith("E ") for index in text):  # pytest's other lines are source, or captured output
+        text = [i for i in text if lines[i].startswith("E ") or (lines[i][0] not in " >" and selection.severity(i))]
+    distinct = {selection.keys[index]: index for index in reversed(text) if not _METADATA.match(lines[index])}
+    ordered = sorted(distinct.values(), key=lambda index: (not selection.is_problem(index), index))
+    for depth, index in enumerate(ordered[:_MAX_REPORT]):
+        selection.keep(rank + (depth * 0.005 if depth < 15 else depth * 0.03), index, width=260)
 
 
 def _stem(failure: Failure) -> str:

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import templates
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, LineSelection, indent_of
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, FULL_WIDTH, NOTABLE, LineSelection, indent_of
 
 _LOCATION = lazy(r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line )(\d+)")
 _SOURCE_FILE = lazy(r"\.(?!(?:com|org|net|io|local|example|internal)$)[a-zA-Z]\w{0,6}$")
@@ -107,6 +107,12 @@ def mark(selection: LineSelection) -> None:
             width=300,
             kind="distinct stack traces",
         )
+        selection.keep(rank + 0.8, trace.message, width=FULL_WIDTH)
+        before = min(trace.start, trace.message) - 1  # what the program was doing
+        if trace.innermost_last and selection.lines[trace.start].find("Traceback") > 0:
+            selection.keep(rank + 0.8, trace.start)  # it had not ended its line
+        elif before >= 0 and not selection.claimed[before] and selection.lines[before].strip():
+            selection.keep(rank + 0.85, before)
         if trace.innermost_last and trace.locations[0] + 1 < trace.message:
             selection.keep(rank + 1.1, trace.locations[0] + 1)
         for index in trace.locations if ".go:" in selection.lines[trace.locations[0]] else ():

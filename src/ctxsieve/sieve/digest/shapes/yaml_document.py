@@ -2,16 +2,15 @@
 
 from ctxsieve.core.formatting import shorten
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, LineSelection, indent_of
+from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, NOTABLE, LineSelection
 
-_BUDGET = 1900
 _YAML_LINE = lazy(r"\s*(?:(?:- +)?[\w\"'./$@{}-]+:(?: |$)|- |#|---)")
-_YAML_RANKS = (DETAIL - 0.1, DETAIL + 0.05, COMMON)  # by depth
+_MAX_KEYS = 3000
 _IDENTITY = lazy(r"(kind|  name|  namespace): +(\S+)")
 
 
 def mark(selection: LineSelection) -> bool:
-    """What each document is, if there are several; else the outer keys. The rest is treated as a log."""
+    """What each document is, if there are several; and its outer keys. The rest is treated as a log."""
     lines = selection.lines
     sample = selection.sample()
     nested = sum(line[0] == " " for line in sample)
@@ -32,11 +31,23 @@ def mark(selection: LineSelection) -> bool:
             where = f" in {document['namespace']}" if "namespace" in document else ""
             kinds.setdefault(document["kind"] + where, []).append(document.get("name", "?"))
     for kind, names in kinds.items():
-        selection.note(FAILURE, f"{kind} ({len(names)}): {shorten(', '.join(names), 400)}", kind="kinds of document")
-    if sum(map(len, kinds.values())) < 2:
-        selection.budget = _BUDGET
-        depths = sorted({indent_of(line) for line in lines if line.strip()})[:3]
-        for index in selection.unclaimed():
-            if (indent := indent_of(lines[index])) in depths and lines[index].lstrip()[0] != "#":
-                selection.keep(_YAML_RANKS[depths.index(indent)] + index * 1e-6, index, width=100)
+        selection.note(
+            FAILURE, NOTABLE, f"{kind} ({len(names)}): {shorten(', '.join(names), 400)}", kind="kinds of document"
+        )
+    _mark_keys(selection, DETAIL if sum(map(len, kinds.values())) < 2 else NOTABLE)
     return True
+
+
+def _mark_keys(selection: LineSelection, rank: float) -> None:
+    """A key ranks lower for each level above it and each key before it, so a wide section cannot crowd out the rest."""
+    parents = [[-1, rank]]  # each open key's indentation, and the rank of its next child
+    for index in selection.unclaimed()[:_MAX_KEYS]:
+        line = selection.lines[index]
+        indent = len(line) - len(line.lstrip(" -"))
+        while parents[-1][0] >= indent:
+            parents.pop()
+        own_rank = parents[-1][1]
+        parents[-1][1] += 0.02
+        parents.append([indent, own_rank + 0.15])
+        if own_rank < COMMON and not line.lstrip().startswith("#") and not line.endswith(":"):
+            selection.keep(own_rank, index, width=140)
