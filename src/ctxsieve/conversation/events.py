@@ -50,6 +50,7 @@ class ToolResult:
     def __init__(self, text: str | None = None) -> None:
         self.text = text  # None if the result is not text
         self.first_line = 1  # of a READ
+        self.stops_early = False  # the text of a READ ends before the file does
         self.host_said_unchanged = False  # the host answered a READ with "unchanged", so `text` is from the disk
         self.overflow_file: str | None = None  # where the host saved the whole result, if `text` is not all of it
         self.is_partial = False  # the host kept only part of the output, and the rest is lost
