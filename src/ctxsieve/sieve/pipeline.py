@@ -135,10 +135,11 @@ def _title_and_rows(spool: Spool, request: DigestRequest, settings: Settings) ->
         from ctxsieve.sieve.digest.shapes.binary import describe
 
         return "Digest", describe(spool)
-    selection = sampling.load(spool)
+    selection = sampling.load(spool, settings.sieve_keep)
     selection.command = request.label
     selection.failed = request.failed
     selection.always_keep = settings.sieve_keep
+    selection.max_bytes = request.max_bytes
     fits = spool.size <= request.max_bytes
     if fits and (selection.text.startswith(MARK) or f"{_GAPS}{_INTACT}" in selection.text):
         return None  # it is a digest already, or quotes one

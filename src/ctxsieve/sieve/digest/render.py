@@ -54,7 +54,7 @@ def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[R
     """The rows of a digest: about `usual_bytes`, and up to `max_bytes` for summary lines and failures."""
     draft = _Draft(selection)
     left_out = Counter(selection.unlisted)
-    left_out["lines that match sieve.keep"] = _add_always_kept(draft, selection)
+    always_kept = _add_always_kept(draft, selection)
     # The lines that the user always wants take nothing away from the others, as long as the host delivers it all.
     small_bytes, usual_bytes, max_bytes = (
         max(size, min(size + draft.size, selection.max_bytes - _RESERVE))
@@ -77,19 +77,25 @@ def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[R
             misses += 1 if candidate.width < FULL_WIDTH else 0
         if candidate.rank < DETAIL:
             essential_bytes = draft.size
+    kind = "lines that match sieve.keep" if selection.complete else "lines that match sieve.keep, at least"
+    left_out[kind] = len(set(always_kept) - draft.lines.keys())
     notes = [note for _, note in sorted(draft.notes.items())]
     missing = [f"not shown: {count:,} more {kind[:200]}" for kind, count in left_out.items() if kind and count]
     # A note may hold a key from the data, and a line break in that would pass for a quoted line.
     return [Row(NOTE, " ".join(note.splitlines())) for note in notes + missing[:_MAX_KINDS]] + draft.quoted_rows()
 
 
-def _add_always_kept(draft: "_Draft", selection: LineSelection) -> int:
-    """Add the lines that match `sieve.keep`, and return how many did not fit."""
+def _add_always_kept(draft: "_Draft", selection: LineSelection) -> list[int]:
+    """Add as many of the lines that match `sieve.keep` as the host would deliver, and return them all."""
     patterns = [re.compile(pattern) for pattern in selection.always_keep]
     indexes = range(len(selection.lines)) if patterns else ()
     matching = [i for i in indexes if any(pattern.search(selection.unabridged(i)) for pattern in patterns)]
-    limit = selection.max_bytes * 2 // 3
-    return sum(not draft.add(Candidate(FAILURE, [index], (), LONG_LINE, "", ""), 0, limit) for index in matching)
+    for index in matching:
+        if not draft.add(
+            Candidate(FAILURE, [index], (), LONG_LINE, "", ""), 0, min(selection.max_bytes, 30_000) * 2 // 3
+        ):
+            break
+    return matching
 
 
 class _Draft:

@@ -31,9 +31,7 @@ def mark(selection: LineSelection) -> bool:
             where = f" in {document['namespace']}" if "namespace" in document else ""
             kinds.setdefault(document["kind"] + where, []).append(document.get("name", "?"))
     for kind, names in kinds.items():
-        selection.note(
-            FAILURE, NOTABLE, f"{kind} ({len(names)}): {shorten(', '.join(names), 400)}", kind="kinds of document"
-        )
+        selection.note(FAILURE, f"{kind} ({len(names)}): {shorten(', '.join(names), 400)}", kind="kinds of document")
     _mark_keys(selection, DETAIL if sum(map(len, kinds.values())) < 2 else NOTABLE)
     return True
 
