@@ -1,6 +1,7 @@
 """A hook event and the reply to it, in terms that belong to no host."""
 
 import time
+from collections.abc import Callable
 
 # Kinds of event. They are also file names under `fired/`.
 START = "start"
@@ -32,6 +33,7 @@ class ToolCall:
         self.is_ranged = False  # a READ of chosen lines
         self.pattern = ""  # of a SEARCH
         self.old_text = self.new_text = ""  # of an EDIT or a WRITE
+        self.text_before = ""  # all of the file before an EDIT, if known
         self.hunks: list[tuple[list[str], list[str]]] = []  # an EDIT's whole lines before and after, if known
 
     @property
@@ -108,6 +110,8 @@ class Event:
         self.reports_compactions = False
         self.restores_at_start = False  # if not, the working state is injected at the first event that can
         self.needs_hint = False  # tell the model how to avoid big results that cannot be replaced
+        # Given the times of the oldest result of interest and of the last prompt, since when there has been no rewind.
+        self.unbroken_since: Callable[[float, float], float] | None = None
 
         self.is_new = False  # a START with nothing before it
         self.inherits = False  # a START that continues an earlier conversation

@@ -6,6 +6,7 @@ from itertools import pairwise
 from zlib import crc32
 
 HIDDEN = 0  # in place of the hash of a line that was not shown
+UNKNOWN = 0xFFFFFFFF  # in place of the hash of a line that must match no other
 MIN_LINES, MIN_BYTES = 8, 240  # of a run that is worth leaving out
 _SEED_LINES = 4  # a match is looked for by this many lines, and then extended
 _SEAM_LINES = 2

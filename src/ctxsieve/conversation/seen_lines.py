@@ -1,44 +1,25 @@
 """Which lines of a result the model already has, and which it asks for because ctx left them out."""
 
 from ctxsieve.conversation import overlap
-from ctxsieve.conversation.window import CUT, HIDDEN, REPLACED, SHOWN, VERSION, ContextWindow, LineHashes
+from ctxsieve.conversation.window import CUT, HIDDEN, SHOWN, ContextWindow
 
 # A read of hidden lines within this many calls of their being hidden counts as a follow-up.
 _FOLLOW_UP_CALLS = 6
 
 
-def seen_in_file(window: ContextWindow, file: int, hashes: list[int], first: int, whole: bool) -> bytearray:
-    """1 for each of a file's lines that the model still has, and that is also what it last believed to be there."""
-    earlier = [(mark.first, mark.numbers) for mark in window.visible(SHOWN, file)]
-    seen = overlap.seen_lines(hashes, earlier, first, whole)
-    if not any(seen):
-        return seen
-    _clear_reverted(seen, window.visible(VERSION, file), hashes, first, whole)
-    if replaced := {value for mark in window.visible(REPLACED, file) for value in mark.numbers}:
-        for index, value in enumerate(overlap.triples(hashes)):
-            if value in replaced:
-                seen[index : index + 3] = bytes(3)
-    return seen
+def seen_in_file(window: ContextWindow, path: str, hashes: list[int], first: int, whole: bool) -> bytearray:
+    """1 for each of a file's lines that the model still has, and that is also what it last saw there.
 
+    `first` is the number of the first line, or 0 if that is not known. With `whole`, these are all the file's lines.
+    """
+    earlier = [(mark.first, mark.numbers) for mark in window.visible(SHOWN, window.file_key(path))]
+    if not earlier or not any(seen := overlap.seen_lines(hashes, earlier, first, whole)):
+        return bytearray(len(hashes))
+    if window.drop_rewound():
+        return seen_in_file(window, path, hashes, first, whole)
+    from ctxsieve.conversation.last_version import as_last_seen
 
-def _clear_reverted(seen: bytearray, versions: list[LineHashes], hashes: list[int], first: int, whole: bool) -> None:
-    """A line that has gone back to an older form is new to the model, so the newest version that covers it decides."""
-    decided: set[int] = set()
-    for version in versions:
-        same = overlap.seen_lines(hashes, [(version.first, version.numbers)], first, whole)
-        if 1 not in same:
-            continue
-        matched = range(same.find(1), same.rfind(1) + 1)
-        nearby = range(max(0, matched.start - overlap.MIN_LINES), min(matched.stop + overlap.MIN_LINES, len(seen)))
-        covered = range(version.first - first, version.first - first + len(version.numbers))
-        version_hashes = set(version.numbers)
-        for index in set(nearby) - decided:
-            if index in matched:
-                seen[index] &= same[index]
-                decided.add(index)
-            elif index in covered:  # too near the version's end to have been matched
-                seen[index] &= hashes[index] in version_hashes
-                decided.add(index)
+    return bytearray(map(min, seen, as_last_seen(window, path, hashes, first, whole)))
 
 
 def was_just_cut(window: ContextWindow, file: int, lines: list[str]) -> bool:

@@ -39,18 +39,17 @@ def _track_prompt(context: HookContext, prompt: str) -> None:
 
 
 def _track_edit(context: HookContext) -> None:
-    from ctxsieve.conversation.overlap import line_hashes, triples
+    from ctxsieve.conversation import edits
+    from ctxsieve.conversation.overlap import line_hashes
 
     call = context.event.call
     shown = ShownResult(window.EDITED, len(call.old_text) + len(call.new_text))
     shown.edits = True
     file = context.window.file_key(call.path)
     if call.kind == events.WRITE:  # the model has seen what it wrote
-        for kind in (window.SHOWN, window.VERSION):
+        for kind in (window.SHOWN, window.FULL_VERSION):
             shown.mark(kind, line_hashes(call.new_text.split("\n")), file, first=1)
     else:
         shown.mark(window.NAMES, mentions.identifiers(call.old_text) ^ mentions.identifiers(call.new_text))
-        for before, after in call.hunks or [(call.old_text.split("\n"), call.new_text.split("\n"))]:
-            shown.mark(window.REPLACED, set(triples(line_hashes(before))) - set(triples(line_hashes(after))), file)
-            shown.mark(window.SHOWN, line_hashes(after), file, first=1)
+        edits.mark(shown, context.event, file)
     context.window.save(shown)

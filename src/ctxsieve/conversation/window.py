@@ -1,4 +1,4 @@
-"""What one agent has been shown since its last compaction. Text is remembered as hashes only.
+"""What one agent has been shown since its last compaction. Results are remembered as hashes only.
 
 This module owns two tables. `results` has a row for each tool result, and for a few other events.
 `marks` has lists of hashes that belong to those rows.
@@ -10,6 +10,7 @@ import sys
 from array import array
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
 
 from ctxsieve.conversation import mentions
 from ctxsieve.conversation.events import Event
@@ -26,11 +27,15 @@ WHOLE, DIGESTED, FOLDED, REPEATS_CUT = range(4)
 SHOWN = 0  # lines that the model got
 HIDDEN = 1  # lines that were folded away
 CUT = 2  # lines that were left out as repeats
-VERSION = 3  # all the lines that a call gave, shown or not
-REPLACED = 4  # runs of three lines that an edit broke up
+VERSION = 3  # all the lines that a call gave, shown or not; `first` is 0 if their place in the file is not known
+REPLACED = 4  # lines, and runs of three lines, that an edit took out or broke up
 WORDS, NAMES, FILES = 5, 6, 7  # words, identifiers and file names that were mentioned
 PLACES = 8  # pairs of a file's name and a line number
 POINTED = 9  # the line that a prompt was given a pointer to
+FULL_VERSION = 10  # a VERSION that is all of its file
+WRITTEN = 11  # lines that an edit put in
+GLIMPSED = 12  # pairs of a line's number, or 0, and its hash: what a search or a diff showed of a file
+NAME = 13  # not hashes, but the start of a call's label, with secrets masked
 
 # The `source` of rows that are not tool results. INHERITED: the conversation began with another's history.
 RESET, INHERITED, PROMPTED, EDITED, POINTERS, HINT = "reset", "inherited", "prompt", "edit", "pointers", "hint"
@@ -60,12 +65,16 @@ class ShownResult:
         if packed := array("I", numbers).tobytes():
             self.marks.append((kind, file, first, packed))
 
+    def has_mark(self, kind: int, file: int) -> bool:
+        return any(mark[:2] == (kind, file) for mark in self.marks)
+
 
 class LineHashes:
     """A row of `marks`."""
 
     def __init__(self, row: sqlite3.Row) -> None:
         self.result: int = row["result"]
+        self.kind: int = row["kind"]
         self.first: int = row["first"]  # the number of the first line
         self.numbers = array("I", row["numbers"])
 
@@ -74,6 +83,7 @@ class ContextWindow:
     def __init__(self, store: Store, event: Event) -> None:
         self._store = store
         self._event = event
+        self._is_branch_checked = False
 
     def file_key(self, path: str) -> int:
         real = os.path.normcase(os.path.realpath(os.path.join(self._event.cwd, path)))
@@ -97,10 +107,10 @@ class ContextWindow:
 
     def visible(self, kind: int, file: int = 0) -> list[LineHashes]:
         """Marks of the results that the model can be trusted to still have."""
-        return self.marks(kind, self._visible_rows, file)
+        return self.marks(kind, self.visible_rows, file)
 
     @cached_property
-    def _visible_rows(self) -> list[sqlite3.Row]:
+    def visible_rows(self) -> list[sqlite3.Row]:
         event = self._event
         query = "SELECT 1 FROM results WHERE session = ? AND agent = '' AND source = ? LIMIT 1"
         is_reported = event.reports_compactions and not event.agent and self._select(query, event.session, RESET)
@@ -110,6 +120,25 @@ class ContextWindow:
                 return self.rows[:count]
             bytes_left -= row["size"]
         return self.rows
+
+    def drop_rewound(self) -> bool:
+        """Stop counting on results that a rewind may have taken from the model. Were there any?
+
+        The host has to be asked, so call this only when something is about to be left out.
+        """
+        rows = self.visible_rows
+        results = [row for row in rows if row["source"] != PROMPTED]
+        prompts = [row for row in rows if row["source"] == PROMPTED and results and row["id"] > results[-1]["id"]]
+        if self._is_branch_checked or not prompts or self._event.unbroken_since is None:
+            return False
+        self._is_branch_checked = True
+        since = self._event.unbroken_since(results[-1]["created"], prompts[0]["created"])
+        self.visible_rows = list(takewhile(lambda row: row["created"] >= since, rows))
+        return len(self.visible_rows) < len(rows)
+
+    def has_seen_a_file(self) -> bool:
+        ids = ",".join(str(row["id"]) for row in self.visible_rows)
+        return bool(self._select(f"SELECT 1 FROM marks WHERE result IN ({ids}) AND kind = ? AND file LIMIT 1", SHOWN))
 
     def recent(self, kind: int) -> list[LineHashes]:
         """Marks of the last few calls and prompts."""

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from ctxsieve.core.formatting import byte_size, counted, human_size
 from ctxsieve.core.settings import Settings
 from ctxsieve.sieve.command_kind import DATA_FILE, OUTPUT, READ, SOME_FILE, CommandKind
 from ctxsieve.store import entries
-from ctxsieve.store.blob import Blob
 from ctxsieve.store.project_store import Store
 from ctxsieve.store.spool import Spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ctxsieve.conversation.earlier_outputs import EarlierOutputs
     from ctxsieve.sieve.digest.render import Row
     from ctxsieve.sieve.digest.selection import LineSelection
 
@@ -45,9 +45,7 @@ class DigestRequest:
         self.is_data = False  # it is a file that is not for reading, even if it looks like source code
         self.is_partial = False  # the host has already cut the output, so the store gets only a part of it
         self.backoff_factor = 1  # how much more generous than usual to be
-        self.earlier: list[tuple[int, Sequence[int]]] = []  # line hashes of what the model still has
-        self.last_lines: Sequence[int] | None = None  # and of what this same call gave last time
-        self.last_run: Blob | None = None
+        self.earlier: EarlierOutputs | None = None  # what the model still has, if repeats may be left out
 
     @classmethod
     def of_command(cls, command: str, cwd: str, max_bytes: int, exit_code: int | None) -> DigestRequest:
@@ -159,21 +157,21 @@ def _shorten(selection: LineSelection, size: int, request: DigestRequest, settin
     is_big = _is_big(selection, size, request, settings)
     diff = classify.diff_form(selection)
     if is_big and not diff and not _is_for_reading(selection, size, request):
-        if request.last_run:
-            from ctxsieve.sieve.digest.reruns import mark_changes
+        if request.earlier and (last_run := request.earlier.last_run()):
+            from ctxsieve.sieve.digest.changes import mark_changes
 
-            mark_changes(selection, sampling.load(request.last_run))
+            mark_changes(selection, sampling.load(last_run), request.earlier.changed_lines())
         rows = build.summarise(selection, size, request.backoff_factor, request.is_data)
         if rows is not None and (size > request.max_bytes or _printed_size(rows) < size * _MAX_SHARE):
             return rows
-    from ctxsieve.sieve.digest.reruns import seen_runs
+    from ctxsieve.sieve.digest.reruns import find_repeats
 
     # What is left is to be read, so only noise and repeats may go.
-    seen = seen_runs(selection, request.earlier, request.last_lines, is_text=bool(diff or request.command_kind.files))
+    repeats = find_repeats(selection, request.earlier, is_text=bool(diff or request.command_kind.files))
     as_diff = diff == classify.UNIFIED and is_big and request.command_kind.kind != READ
-    if not (as_diff or (seen and size <= request.max_bytes)):
+    if not (as_diff or (repeats and size <= request.max_bytes)):
         return None
-    rows = build.for_reading(selection, request.max_bytes, as_diff, seen)
+    rows = build.for_reading(selection, request.max_bytes, as_diff, repeats)
     return rows if _printed_size(rows) < size * _MAX_SHARE_IF_NOTHING_NEW_IS_CUT else None
 
 

@@ -53,11 +53,21 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
             event.rejected.append(rejected)
     if "tool_name" in payload:
         tools.read(event, payload)
+    if event.call.kind == events.EDIT:  # the hunks of its patch have spaces in place of tabs
+        event.call.text_before = payloads.first(payloads.as_object(payload.get("tool_response")), "originalFile")
+    if path := payload.get("transcript_path"):
+        event.unbroken_since = lambda oldest, last_prompt: _unbroken_since(str(path), oldest, last_prompt)
     if payload.get("agent_type") and (event.call.kind != events.OTHER or kind == events.SUBAGENT):
         from ctxsieve.hosts.claude_code.config import has_ctx_tools
 
         event.has_ctx_tools = has_ctx_tools(str(payload["agent_type"]), event.project)
     return [event]
+
+
+def _unbroken_since(transcript: str, oldest: float, last_prompt: float) -> float:
+    from ctxsieve.hosts.claude_code import rewinds
+
+    return rewinds.unbroken_since(transcript, oldest, last_prompt)
 
 
 def _is_another_hosts(payload: Json) -> bool:

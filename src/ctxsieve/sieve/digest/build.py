@@ -1,10 +1,16 @@
 """Choosing the shapes of an output, and letting each mark what is worth keeping."""
 
+from __future__ import annotations
+
 import sys
 
 from ctxsieve.sieve.digest import classify, failure_points, prefixes, render
 from ctxsieve.sieve.digest.selection import LONG_LINE, SUMMARY, LineSelection
 from ctxsieve.sieve.digest.shapes import log, testrun
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.sieve.digest.reruns import Repeats
 
 # Each shape is a `module.function` and some strings, of which any output of that shape holds at least one. Its module
 # is loaded only if one is found. Of the data and text shapes, only the first that recognises an output marks it.
@@ -80,8 +86,8 @@ def body(selection: LineSelection, size: int, scale: int, is_data: bool) -> str:
     return "\n".join(map(str, summarise(selection, size, scale, is_data) or ()))
 
 
-def for_reading(selection: LineSelection, max_bytes: int, as_diff: bool, seen: list[range]) -> list[render.Row]:
-    """All of an output but the `seen` runs and, with `as_diff`, a diff's noise."""
+def for_reading(selection: LineSelection, max_bytes: int, as_diff: bool, repeats: Repeats | None) -> list[render.Row]:
+    """All of an output but its `repeats` and, with `as_diff`, a diff's noise."""
     selection.reset()
     if as_diff:
         from ctxsieve.sieve.digest.shapes import diff
@@ -92,10 +98,10 @@ def for_reading(selection: LineSelection, max_bytes: int, as_diff: bool, seen: l
         selection.keeps_indent = True
         selection.budget = max_bytes * 2
         selection.keep(SUMMARY, *range(len(selection.lines)), width=LONG_LINE)
-    if seen:
+    if repeats:
         from ctxsieve.sieve.digest import reruns
 
-        reruns.leave_out(selection, seen, name_them=as_diff)
+        reruns.leave_out(selection, repeats, name_them=as_diff)
     return render.render(selection, 0, 0)
 
 

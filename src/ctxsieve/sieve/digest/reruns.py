@@ -1,28 +1,37 @@
-"""A command that has been run before: what differs from last time."""
+"""Leaving out of an output the long runs of lines that the model has from an earlier result."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
 from ctxsieve.conversation import overlap
-from ctxsieve.core.formatting import counted, shorten
-from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, SUMMARY, LineSelection
+from ctxsieve.core.redaction import MASK
+from ctxsieve.sieve.digest.selection import SUMMARY, LineSelection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.conversation.earlier_outputs import EarlierOutputs
 
 _LAST_LINES = 4
 _MAX_ERRORS = 12
 
 
-def seen_runs(
-    selection: LineSelection, earlier: Sequence[overlap.Text], last: Sequence[int] | None, is_text: bool
-) -> list[range]:
-    """Long runs that were shown before, and were in the `last` result of this call if there was one.
+class Repeats:
+    def __init__(self, runs: list[range], source: str, masked_changes: list[int]) -> None:
+        self.runs = runs
+        self.source = source  # the end of the sentence "These lines are ..."
+        self.masked_changes = masked_changes  # lines whose difference from the last run may be hidden by a mask
 
-    Unless this is a file's text, the last lines and the error lines are not among them.
-    """
-    hashes = overlap.line_hashes(selection.lines) if earlier and selection.is_exact else []
-    seen = overlap.seen_lines(hashes, earlier)
+
+def find_repeats(selection: LineSelection, earlier: EarlierOutputs | None, is_text: bool) -> Repeats | None:
+    """Unless this is a file's text, the last lines and the error lines are never counted as repeats."""
+    if earlier is None or not selection.is_exact:
+        return None
+    hashes = overlap.line_hashes(selection.lines)
+    masked = [index for index, line in enumerate(selection.lines) if MASK in line]
+    for index in masked:
+        hashes[index] = overlap.UNKNOWN  # equal masks may hide different secrets
+    seen, source = earlier.repeated(hashes)
     if not any(seen):
-        return []
-    if last is not None:
-        seen = bytearray(map(min, seen, overlap.seen_lines(hashes, [(1, last)], least=4)))
+        return None
     if is_text:
         needed = [index for index, line in enumerate(selection.lines) if line.startswith(("diff ", "commit "))]
     else:
@@ -33,31 +42,19 @@ def seen_runs(
         )
     for index in needed:
         seen[max(0, index - 1)] = 0  # a run keeps its first line
-    return overlap.runs(seen, selection.lines)
+    if not (runs := overlap.runs(seen, selection.lines)):
+        return None
+    changed = set(earlier.changed_lines() or ()) if masked else set()
+    return Repeats(runs, source, [index for index in masked if index in changed])
 
 
-def leave_out(selection: LineSelection, runs: list[range], name_them: bool) -> None:
-    """Take the runs out of every candidate."""
-    gone = {index for run in runs for index in run}
+def leave_out(selection: LineSelection, repeats: Repeats, name_them: bool) -> None:
+    """Take the repeated lines out of every candidate, and say where the model has them from."""
+    gone = {index for run in repeats.runs for index in run}
     for candidate in selection.candidates:
         candidate.indexes = [index for index in candidate.indexes if index not in gone]
-    spans = f"lines {', '.join(f'{run.start + 1}-{run.stop}' for run in runs)}" if name_them else "the lines left out"
-    selection.note(SUMMARY, f"{spans} are the same as in an earlier result")
-
-
-def mark_changes(selection: LineSelection, before: LineSelection) -> None:
-    """Say which lines have come and gone since the last run. Times and ids change anyway, so numbers do not count."""
-    if not (selection.complete and before.complete):
-        return
-    if selection.text == before.text:
-        selection.note(SUMMARY, "the same output as the last run")
-        return
-    old, new = set(before.keys), set(selection.keys)
-    added = [index for index, key in enumerate(selection.keys) if key not in old and key.strip()]
-    gone = [index for index, key in enumerate(before.keys) if key not in new and key.strip()]
-    selection.note(SUMMARY, f"since the last run, numbers aside: {counted(len(added), 'line')} new, {len(gone):,} gone")
-    for index in sorted(gone, key=lambda index: -before.severity(index))[:3]:
-        if before.is_problem(index) or len(gone) <= 3:
-            selection.note(FAILURE + 0.9, f"gone: {shorten(before.lines[index], 140)}")
-    for position, index in enumerate(added if len(added) <= 20 else ()):
-        selection.keep(FAILURE + 0.9 if position < 5 else DETAIL, index)
+    spans = ", ".join(f"{run.start + 1}-{run.stop}" for run in repeats.runs)
+    selection.note(SUMMARY, f"{f'lines {spans}' if name_them else 'the lines left out'} are {repeats.source}")
+    if repeats.masked_changes:
+        numbers = ", ".join(str(index + 1) for index in repeats.masked_changes[:_MAX_ERRORS])
+        selection.note(SUMMARY, f"a masked value, or the rest of its line, changed since the last run: line {numbers}")

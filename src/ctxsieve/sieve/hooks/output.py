@@ -9,9 +9,8 @@ from ctxsieve.conversation import events, mentions, overlap, window
 from ctxsieve.conversation.context import HookContext
 from ctxsieve.conversation.events import Reply
 from ctxsieve.conversation.window import ShownResult
-from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size
-from ctxsieve.core.hashing import fingerprint
+from ctxsieve.sieve.hooks import file_views
 from ctxsieve.store import savings
 
 TYPE_CHECKING = False
@@ -59,6 +58,8 @@ def _is_switched_off(context: HookContext) -> bool:
 
 def shorten(context: HookContext, shown: ShownResult, text: str) -> str | None:
     """What to show in place of the event's result, if anything. `shown` is brought up to date."""
+    from ctxsieve.conversation.earlier_outputs import EarlierOutputs, mark_output
+    from ctxsieve.conversation.printed_files import printed_file
     from ctxsieve.core.ansi import clean
     from ctxsieve.sieve.command_kind import READ
 
@@ -68,6 +69,11 @@ def shorten(context: HookContext, shown: ShownResult, text: str) -> str | None:
         return None
     if any(map(context.window.prompt_names, request.command_kind.files)):
         request.command_kind.kind = READ
+    hashes = []
+    if not event.result.overflow_file:
+        hashes = overlap.line_hashes(clean(text).removesuffix("\n").split("\n"))
+    if context.settings.sieve_repeats:
+        request.earlier = EarlierOutputs(context, hashes, printed_file(event.call.command))
     replacement = None
     is_search = event.call.kind == events.SEARCH or request.command_kind.searches
     if is_search and not (request.wants_whole or event.result.overflow_file):
@@ -76,11 +82,9 @@ def shorten(context: HookContext, shown: ShownResult, text: str) -> str | None:
         replacement = regroup(context, shown, request, text)
     if replacement is None and event.has_ctx_tools:
         replacement = _digest(context, shown, request, text)
-    hashes = []
-    if len(text) <= event.limits.max_bytes:
-        hashes = overlap.line_hashes(clean(text).removesuffix("\n").split("\n"))
-    shown.mark(window.VERSION, hashes, fingerprint(event.call.label))
-    if request.origin and replacement is None and not event.result.overflow_file:
+    if hashes and not event.result.is_for_script:
+        mark_output(shown, event.call.label, hashes)
+    if request.origin and replacement is None and len(text) <= event.limits.max_bytes:
         shown.mark(window.SHOWN, hashes, context.window.file_key(request.origin), first=1)
     elif request.origin and shown.handle and request.command_kind.kind != READ:  # so that the write guard knows
         shown.mark(window.HIDDEN, overlap.line_hashes(text.split("\n", 2000)), context.window.file_key(request.origin))
@@ -106,18 +110,8 @@ def _request(context: HookContext, wants_whole: bool) -> DigestRequest:
 
 def _digest(context: HookContext, shown: ShownResult, request: DigestRequest, text: str) -> str | None:
     from ctxsieve.sieve.pipeline import store_and_digest
-    from ctxsieve.store import entries
     from ctxsieve.store.blob import Blob
 
-    # Each result is numbered apart from the others, so that a run that is joined from two shows its seam.
-    request.earlier = [(mark.result << 20, mark.numbers) for mark in context.window.visible(window.SHOWN)]
-    if versions := context.window.visible(window.VERSION, fingerprint(request.label)):
-        request.last_lines = versions[0].numbers
-    if (last := context.window.last_run()) and last["handle"]:
-        try:
-            request.last_run = entries.get(context.store, last["handle"])
-        except CtxError:
-            pass  # It has expired, so there is nothing to compare with.
     overflow_file = context.event.result.overflow_file
     chunks = Blob(overflow_file).raw() if overflow_file else [text.encode(errors="replace")]
     if not (digest := store_and_digest(chunks, request, context.store)):
@@ -136,6 +130,8 @@ def remember(context: HookContext, shown: ShownResult, text: str) -> None:
     is_seen = shown.size >= len(text) and not result.is_for_script
     if call.kind != events.SEARCH and text.count("\n") >= overlap.MIN_LINES and is_seen:
         shown.mark(window.SHOWN, overlap.line_hashes(text.split("\n")))
+    if context.settings.sieve_repeats and not result.is_for_script:
+        file_views.mark(context, shown, text)
     sought = call.pattern or (call.label if any(word in call.label for word in _SEARCHERS) else "")
     failure = text if result.failed or "FAIL" in text else ""
     shown.mark(window.WORDS, mentions.words(sought))

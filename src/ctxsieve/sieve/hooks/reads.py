@@ -1,5 +1,6 @@
 """After a file is read: digest a big data file, leave out what the model already has, and fold if asked to."""
 
+import os
 from collections.abc import Callable
 
 from ctxsieve.conversation import mentions, overlap, seen_lines, window
@@ -37,14 +38,17 @@ def handle(context: HookContext, reply: Reply, pick_folds: FoldPicker | None = N
     cut: list[range] = []
     if not is_asked_again and _may_shorten(context, shown.size):
         seen = bytearray(len(lines))
-        if context.settings.sieve_enabled:
-            seen = seen_lines.seen_in_file(context.window, file, hashes, result.first_line, whole=not call.is_ranged)
+        if context.settings.sieve_enabled and context.settings.sieve_repeats:
+            seen = seen_lines.seen_in_file(
+                context.window, call.path, hashes, result.first_line, whole=not call.is_ranged
+            )
         if _may_summarise(context):
             lines, hidden = _summarise(context, shown, lines, seen, pick_folds)
         if shown.method != window.DIGESTED:
-            lines, cut = _leave_out(shown, lines, result.first_line, hidden, seen)
+            lines, cut = _leave_out(shown, lines, result.first_line, hidden, seen, os.path.basename(call.path))
     shown.size = markers.numbered_size(lines, result.first_line)
     _mark_lines(shown, hashes, hidden, cut, file, result.first_line)
+    shown.mark(window.VERSION if call.is_ranged else window.FULL_VERSION, hashes, file, result.first_line)
     context.window.save(shown)
     if hidden or cut or result.host_said_unchanged:
         reply.result = "\n".join(lines)
@@ -57,7 +61,6 @@ def _mark_lines(
     for gap in hidden + cut:
         visible[gap.start : gap.stop] = [overlap.HIDDEN] * len(gap)
     shown.mark(window.SHOWN, visible, file, first)
-    shown.mark(window.VERSION, hashes, file, first)
     shown.mark(window.HIDDEN, (hashes[index] for gap in hidden for index in gap), file)
     shown.mark(window.CUT, (hashes[index] for gap in cut for index in gap), file)
 
@@ -145,14 +148,14 @@ def _digest(context: HookContext, shown: ShownResult, text: str, lines: list[str
 
 
 def _leave_out(
-    shown: ShownResult, lines: list[str], first: int, folds: list[range], seen: bytearray
+    shown: ShownResult, lines: list[str], first: int, folds: list[range], seen: bytearray, name: str
 ) -> tuple[list[str], list[range]]:
     """The lines with markers in place of the folds and the repeats, and the ranges of the repeats."""
     for gap in folds:
         seen[gap.start : gap.stop] = bytes(len(gap))
     cut = overlap.runs(seen, lines)
     gaps = [(gap, markers.FOLDED) for gap in folds] + [(gap, markers.SEEN) for gap in cut]
-    shortened = markers.blank(lines, first, gaps) if gaps else lines
+    shortened = markers.blank(lines, first, gaps, name) if gaps else lines
     if not folds and markers.numbered_size(shortened, first) > shown.size - overlap.MIN_BYTES:
         return lines, []
     shown.method = shown.method or window.REPEATS_CUT
