@@ -34,7 +34,7 @@ def test_a_rerun_shows_what_differs_and_always_its_alarms_and_verdict(ctx):
         "upload 12 is new",
         "ERROR: one test is still red",
         "1 failed, 60 passed",
-        "same as in an earlier",
+        "the same as in the last output of this call",
     ):
         assert fact in shown
     assert "request 20 " not in shown

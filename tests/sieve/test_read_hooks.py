@@ -108,8 +108,10 @@ def test_an_overlapping_read_shows_what_is_new_and_the_rest_when_asked(see):
 
 def test_a_read_after_an_edit_shows_what_changed(ctx, see, big):
     see(1, 200)
-    ctx.hook(edit(big))
-    changed = TEXT.replace("return value + 9\n", "log(value)\n    return value - 9\n")
+    old, new = "return value + 9\n", "log(value)\n    return value - 9\n"
+    changed = TEXT.replace(old, new)
+    big.write_text(changed, encoding="utf-8")
+    ctx.hook(edit(big, old, new))
     shown = see(1, 200, changed)
     assert "    log(value)\n    return value - 9\n" in shown
     assert "step_3" not in shown

@@ -42,7 +42,7 @@ def _views(window: ContextWindow, path: str) -> list[LineHashes]:
     """All that may have shown the model a part of the file, newest first."""
     file = window.file_key(path)
     views = [
-        mark for kind in (REPLACED, WRITTEN, GLIMPSED, VERSION, FULL_VERSION) for mark in window.visible(kind, file)
+        mark for kind in (REPLACED, WRITTEN, VERSION, FULL_VERSION, GLIMPSED) for mark in window.visible(kind, file)
     ]
     views += window.visible(GLIMPSED, mentions.file_hash(path))
     attributed = {view.result for view in views}

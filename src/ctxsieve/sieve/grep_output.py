@@ -2,6 +2,7 @@
 
 from ctxsieve.core.formatting import common_start
 from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.sieve.folding.markers import SEEN
 
 _NUMBERED_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:][^:]{0,500}+):\d+:")
 _PLAIN_HIT = lazy(r"((?:[A-Za-z]:)?[^\s:]{1,500}+):")
@@ -81,6 +82,5 @@ def grouped(found: list[GrepLine], seen: list[range]) -> tuple[str, list[str]]:
             out.append(row.rest)
         elif index == skipped[index].start:
             last = found[skipped[index][-1]]
-            lines = f"lines {row.number}-{last.number}" if row.number else f"{len(skipped[index])} lines"
-            out.append(f"[ctx] {lines} unchanged since you saw them")
+            out.append(f"[ctx] lines {row.number}-{last.number} {SEEN} in this file")
     return folder, out
