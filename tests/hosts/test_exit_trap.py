@@ -44,10 +44,27 @@ def test_it_does_nothing_where_it_is_unsure(run):
     failing = f"{NOISE}; exit 3"
     assert run(failing, announce=False) == (3, RAW)
     assert run(failing, capture="mine/p/s1/tasks/a.output") == (3, RAW)
-    assert run(failing, capture="claude-0/p/another/tasks/a.output") == (3, RAW)
     assert run(failing, mode="w") == (3, RAW)
     assert run(NOISE) == (0, RAW)
     assert run(f"export CTX_OFF=1; {failing}") == (3, RAW)
+
+
+def test_the_hosts_file_may_lie_under_another_conversations_id(run, data):
+    assert run(f"{NOISE}; exit 3", capture="claude-0/p/another/tasks/a.output")[1].startswith("[ctx] exit 3")
+    assert not (data / "faults.log").exists()
+
+
+def test_another_conversations_file_is_untouched_if_the_command_itself_opens_it(run, home):
+    (theirs := home / "claude-0/p/another/tasks/b.output").parent.mkdir(parents=True)
+    assert run(f"exec >>{theirs} 2>&1; {NOISE}; exit 3") == (3, "")
+    assert theirs.read_text(encoding="utf-8") == RAW
+
+
+def test_the_doctor_warns_once_the_hosts_file_was_not_recognised(run, ctx):
+    run(f"exec >>own; {NOISE}; exit 3")
+    assert "got no digest" not in ctx("doctor").text
+    run(f"{NOISE}; exit 3", capture="somewhere/new.txt")
+    assert "a failing command got no digest" in ctx("doctor").text
 
 
 def test_a_commands_own_files_are_untouched(run, project):

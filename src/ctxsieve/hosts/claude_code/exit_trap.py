@@ -13,10 +13,13 @@ from ctxsieve.core.hashing import fingerprint
 from ctxsieve.hosts.claude_code.tools import TRAP_EVENT
 
 # The trap opens no descriptor and never calls `exit`, so the command cannot tell that it is there and its
-# status stands. It leaves an earlier trap alone, and a command's own trap replaces it.
+# status stands. It leaves an earlier trap alone, and a command's own trap replaces it. The first line notes
+# the inode of the output that the host gave the shell, before the command can redirect it.
 _SCRIPT = """\
+{{ __ctx_output=$(command -p ls -diL /dev/fd/3) || :; }} 3>&1 2>/dev/null
 __ctx_exit() {{
   [ "$1" -eq 0 ] || CTX_HOME={home} {hook} "$1" {session} {project} <<__ctx_end || :
+${{__ctx_output:-}}
 ${{BASH_EXECUTION_STRING:-${{ZSH_EXECUTION_STRING:-}}}}
 __ctx_end
 }}
@@ -41,7 +44,10 @@ def script(session: str, project: str, home: str = "") -> str:
 def arm(session: str, project: str) -> None:
     """Have the host set the trap before each of this conversation's commands, if it works here."""
     env_file = os.environ.get("CLAUDE_ENV_FILE")
-    if not env_file or not session or is_banned() or not works():
+    if not env_file or not session or not works():
+        return
+    if is_banned():
+        error_log.record("exit trap", "still off for this version of Claude Code, so failing commands get no digest")
         return
     text = script(session, project, paths.data_home() if os.environ.get("CTX_HOME") else "").encode()
     with files.open_private(env_file, "a+b") as file:
@@ -56,7 +62,10 @@ def works() -> bool:
 
     wanted = os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")
     shell = shutil.which(wanted if os.path.basename(wanted) in ("bash", "zsh") else "bash")
-    if not shell or os.name == "nt":
+    if os.name == "nt":
+        return False
+    if not shell:
+        error_log.record("exit trap", "left off, since neither bash nor zsh was found")
         return False
     passed = _state_file("passed", f"{shell} {os.path.getmtime(shell)} {launcher.argv()}")
     if not os.path.exists(passed):

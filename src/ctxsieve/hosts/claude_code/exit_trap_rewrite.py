@@ -22,22 +22,34 @@ from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
 _STDOUT = 1
+_NO_DIGEST = "a failing command got no digest, since"
 _EVAL = lazy(r"""&& eval ((?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|[^\s'"\\])++)(?: \\?< /dev/null)? && pwd -P >""")
 
 
-def rewrite(exit_code: int, session: str, project: str, shell_script: str) -> None:
-    size = os.fstat(_STDOUT).st_size
+def rewrite(exit_code: int, session: str, project: str, trap_input: str) -> None:
+    """`trap_input` is the inode of the output that the shell started with, and then the script that it ran."""
+    opened = os.fstat(_STDOUT)
+    size = opened.st_size
     settings = load_settings(project)
-    if not (settings.sieve_enabled and settings.sieve_exit_trap) or size <= settings.sieve_small_bytes:
+    is_small = stat.S_ISREG(opened.st_mode) and size <= settings.sieve_small_bytes
+    if not (settings.sieve_enabled and settings.sieve_exit_trap) or is_small or exit_trap.is_banned():
         return
-    path = _capture_file(session)
-    command = _command(shell_script)
-    if not path or command is None or exit_trap.is_banned():
+    is_first_output = trap_input.split(maxsplit=1)[:1] == [str(opened.st_ino)]
+    path = _capture_file(opened)
+    if not (path or is_first_output):
+        return  # the command has sent its output elsewhere
+    command = _command(trap_input)
+    if command is None:
+        error_log.record("exit trap", f"{_NO_DIGEST} Claude Code ran it in a way that ctx does not know")
         return
     hook_deadline.allow_for(size)
     with Store.of_project(project, settings, hook_deadline.LOCK_WAIT) as store:
         announced = store.exists and pending_calls.find(store, session, command)
         if not announced:
+            return
+        # After `--continue`, the folder is named after a new id that no hook is told.
+        if not path or not (is_first_output or path.split("/")[-3] == session):
+            error_log.record("exit trap", f"{_NO_DIGEST} its output was not in a file known to be Claude Code's")
             return
         event = protocol.new_event(events.AFTER_TOOL, session, os.getcwd(), project)
         call_id, event.agent = announced
@@ -62,13 +74,12 @@ def rewrite(exit_code: int, session: str, project: str, shell_script: str) -> No
         output.remember(context, shown_result, digest)
 
 
-def _capture_file(session: str) -> str | None:
+def _capture_file(opened: os.stat_result) -> str | None:
     """The path of standard output, if it is `claude-UID/PROJECT/SESSION/tasks/ID.output`, open as the host opens it."""
     if sys.platform == "win32":
         return None
     import fcntl
 
-    opened = os.fstat(_STDOUT)
     if not stat.S_ISREG(opened.st_mode) or opened.st_nlink != 1 or opened.st_uid != os.geteuid():
         return None
     if not fcntl.fcntl(_STDOUT, fcntl.F_GETFL) & os.O_APPEND:
@@ -78,8 +89,8 @@ def _capture_file(session: str) -> str | None:
             path = os.fsdecode(fcntl.fcntl(_STDOUT, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
         else:
             path = os.readlink(f"/proc/self/fd/{_STDOUT}")
-        root, _, owner, tasks, name = path.split("/")[-5:]
-        is_hosts = root.startswith("claude") and (owner, tasks) == (session, "tasks") and name.endswith(".output")
+        root, _, _, tasks, name = path.split("/")[-5:]
+        is_hosts = root.startswith("claude") and tasks == "tasks" and name.endswith(".output")
         return path if is_hosts and os.path.samestat(opened, os.stat(path)) else None
     except (OSError, ValueError):
         return None
