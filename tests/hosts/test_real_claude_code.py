@@ -9,7 +9,7 @@ import sys
 import pytest
 from rig.claude import Claude, shell
 from rig.host import RIG, call
-from support import ROOT, configure, need, source
+from support import ROOT, configure, log, need, source
 
 NOISE = "seq -f 'step %g went well' 4000"
 
@@ -227,6 +227,43 @@ def test_a_second_read_is_whole_and_a_compaction_clears_the_window(claude, proje
     assert "372\t    return value + 30" in seen["again"]
     assert "A summary." in json.dumps(claude.requests()[-1]["messages"])
     assert "[ctx]" not in seen["after"]
+
+
+def test_a_read_is_whole_and_one_that_the_host_cuts_ends_with_an_outline_or_is_digested(claude, project, data):
+    text = source(316)
+    (project / "whole.py").write_text(source(), encoding="utf-8")
+    (project / "cut.py").write_text(text, encoding="utf-8")
+    (project / "cut.log").write_text(log(4000) + "ERROR the disk is full\n", encoding="utf-8")
+    names = ("whole.py", "cut.py", "cut.log")
+    reads = [call(name.replace(".", "_"), "Read", file_path=str(project / name)) for name in names]
+    seen = claude.play(
+        *reads,
+        call("range", "Read", file_path=str(project / "cut.py"), offset=3783, limit=10),
+        prompt="Why did it die? See cut.log",
+        allowed=FILE_TOOLS,
+    )
+    notices = re.findall(r"cut\.py: showing lines .*? limit=", claude.sent())
+    shutil.rmtree(claude.home / "requests")
+    without = claude.play(*reads, allowed=FILE_TOOLS, env={"CTX_OFF": "1"})
+    assert seen["whole_py"] == without["whole_py"]
+    assert seen["cut_py"].startswith(without["cut_py"])
+    assert notices == re.findall(r"cut\.py: showing lines .*? limit=", claude.sent()) != []
+    assert_true_numbers(seen["cut_py"], text)
+    assert "3783-3792 step_315" in seen["cut_py"]
+    assert seen["range"].startswith("3783\tdef step_315(value):")
+    assert seen["range"].endswith("3792\t    return value + 315")
+    assert "Digest of 4,001 lines" in seen["cut_log"]
+    assert "line 4001: ERROR the disk is full" in seen["cut_log"]
+    assert not (data / "faults.log").exists()
+
+
+@pytest.mark.parametrize("user_shell", ["bash", "zsh"])
+def test_a_failing_command_is_digested_after_continue(claude, data, user_shell):
+    env = {"SHELL": need(user_shell)}
+    claude.play(env=env)
+    seen = claude.play(shell("failing", f"{NOISE}; exit 3"), flags=["--continue"], env=env)
+    assert seen["failing"].startswith("Exit code 3\n[ctx] exit 3 (failed). Digest of 4,000 lines")
+    assert not (data / "faults.log").exists()
 
 
 def test_searches_are_regrouped_and_the_books_match_what_the_model_got(claude, project, ctx):

@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from rig import apis
+from rig import apis, plugins
 from rig import shop_story as story
 from rig.host import KEY, RIG, RealHost, call, installed, recent_node
 from support import files_under, source
@@ -53,6 +53,14 @@ def gemini(home, project, ctx):
     return Gemini(home)
 
 
+def test_a_read_that_the_host_cuts_keeps_its_notice_and_ends_with_an_outline(gemini, project):
+    seen = gemini.play("go", plugins.cut_read(project, "read_file", "file_path"))
+    plugins.assert_outlined(seen)
+    assert seen["cut"].count("Showing lines") == 1
+    assert "Showing lines 1-2000 of 3001" in seen["cut"]
+
+
+@pytest.mark.usefixtures("folding")
 def test_digests_folds_pointers_and_the_state_after_a_resume_and_a_compaction(gemini, home, project, data):
     seen = gemini.play(
         story.PROMPT,

@@ -50,6 +50,7 @@ def test_a_conversation_its_compaction_and_its_resumption(line, home, project, d
     turns = [
         *plugins.sieving(shell, "ctx_ctx_show", call("other", "other_rows", count=1500)),
         *plugins.folding(project, path_key),
+        plugins.cut_read(project, "read", path_key),
         call("denied", shell, command="touch forbidden"),
         call("subagent", delegate, **task),
         call("inner", shell, command="seq -f 'item %g was counted' 900"),
@@ -68,6 +69,7 @@ def test_a_conversation_its_compaction_and_its_resumption(line, home, project, d
     plugins.assert_pointed(host)
     plugins.assert_sieved(seen)
     plugins.assert_folded(seen, project)
+    plugins.assert_outlined(seen)
     assert "\n483: def step_40(value):\n" in seen["read"]
     assert "denied" in seen
     assert not (project / "forbidden").exists()

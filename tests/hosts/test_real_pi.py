@@ -32,12 +32,14 @@ def test_pi(home, project, data, ctx):
     files = {str(folder / "models.json"): MODELS, str(folder / "extensions/rule.js"): RULE}
     other = call("other", "mcp__other__rows", count=1500)
     turns = [*plugins.sieving("bash", "mcp__ctx__ctx_show", other), *plugins.folding(project, "path")]
+    turns.append(plugins.cut_read(project, "read", "path"))
     seen = host.run([*command, plugins.PROMPT], [*turns, *COMPACTING], {"PI_OFFLINE": "1"}, files=files)
 
     assert "mcp__ctx__ctx_execute" in apis.tools(host.main_requests()[0])
     plugins.assert_pointed(host)
     plugins.assert_sieved(seen)
     plugins.assert_folded(seen, project)
+    plugins.assert_outlined(seen)
     assert seen["read"].split("\n")[482] == "def step_40(value):"
     assert seen["denied"] == "not here"
     assert not (project / "forbidden").exists()

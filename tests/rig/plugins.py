@@ -16,6 +16,7 @@ from ctxsieve.memory.recall import _OPENING as OPENING
 PROMPT = "Why is add_tax wrong? Never touch the vendor folder."
 POINTER = "tax.py:1-2 add_tax (defined here)"
 OTHER = [sys.executable, str(RIG / "other_server.py")]
+LONG_GUIDE = "".join(f"line {n + 1}\n" if n % 100 else f"## Part {n // 100}\n" for n in range(3000))
 PROVIDER = {
     "baseUrl": "@URL@/v1",
     "api": "openai-completions",
@@ -76,6 +77,18 @@ def assert_folded(seen, project):
     assert "part 3 of step 40" not in seen["read"]
     assert "[ctx] Not written" in seen["write"]
     assert (project / "steps.py").read_text(encoding="utf-8") == source()
+
+
+def cut_read(project, tool, key):
+    """A read of a file that is longer than any host delivers."""
+    (project / "guide.md").write_text(LONG_GUIDE, encoding="utf-8")
+    return call("cut", tool, **{key: str(project / "guide.md")})
+
+
+def assert_outlined(seen):
+    text, _, outline = seen["cut"].partition("[ctx] lines 2001-3000 left out by the read tool")
+    assert "line 1999\n" in text
+    assert "2901-3000 ## Part 29" in outline
 
 
 def assert_pointed(host):

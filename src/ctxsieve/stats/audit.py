@@ -31,6 +31,7 @@ _SOURCES = {**output.SOURCES, events.READ: savings.READS}
 _OTHER_TOOLS = "other tools"
 _NAME = re.compile(r"\b(?=\w*(?:[a-z][A-Z]|[^\W_]_[^\W_]|\d{4}))\w{6,80}\b", re.ASCII)
 _LINE_NUMBER = re.compile(r"\A\s*+\d++[\t:→-]")
+_HIDDEN_BY_CTX = re.compile(rf"\[ctx\] lines \d+-\d+ (?:{FOLDED}|{LEFT_OUT};)")  # not an outline of what the host cut
 _LINES_AROUND = 25
 
 
@@ -95,8 +96,7 @@ class Audit:
         self.context[source] += size
         self.totals.add("", source, Counters(1, shown != size, size, shown))
         if call.kind == events.READ and not call.is_ranged:
-            is_folded = any(f" {marker}" in (result or "") for marker in (FOLDED, LEFT_OUT))
-            hidden.folded[call.path] = size if is_folded else 0
+            hidden.folded[call.path] = size if _HIDDEN_BY_CTX.search(result or "") else 0
         elif call.kind == events.WRITE and (unread := hidden.folded.pop(call.path, 0)):
             self._charge(savings.FOLLOW_UPS, unread + byte_size(call.new_text))  # the guard: read it, write again
 

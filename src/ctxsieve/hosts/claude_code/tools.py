@@ -116,6 +116,7 @@ def _read_file(event: Event, tool_input: Json, response: Json) -> None:
     if response.get("type") == "text":
         result.text = response["file"]["content"]
         result.first_line = response["file"].get("startLine") or 1
+        result.stops_early = result.first_line + result.text.count("\n") < (response["file"].get("totalLines") or 0)
     elif response.get("type") == "file_unchanged" and os.path.isfile(event.call.path):
         # The host believes that the model has the file, and does not know what ctx left out of it.
         from ctxsieve.core.text import decode
@@ -124,7 +125,7 @@ def _read_file(event: Event, tool_input: Json, response: Json) -> None:
             lines = decode(file.read(_MAX_READ_BYTES)).replace("\r\n", "\n").split("\n")
         result.host_said_unchanged = True
         result.first_line = _offset(tool_input)
-        result.text = "\n".join(lines[result.first_line - 1 :][: int(tool_input.get("limit") or 2000)])
+        result.text = "\n".join(lines[result.first_line - 1 :][: int(tool_input.get("limit") or len(lines))])
 
 
 def _read_search(event: Event, response: Json) -> None:

@@ -107,6 +107,8 @@ def encode(payload: Json, event: Event, reply: Reply) -> Json:
         if context:  # the tail call's result replaces any context given beside it
             text += f"\n\n<hook_context>{context.replace('<', '&lt;').replace('>', '&gt;')}</hook_context>"
         if path := result_files.put(text, event.result.handle):
-            tail_call = {"name": "read_file", "args": {"file_path": path}}
+            count = text.count("\n") + 1
+            span = {"start_line": 1, "end_line": count} if count > READ_LIMIT else {}
+            tail_call = {"name": "read_file", "args": {"file_path": path, **span}}
             return {**document, "hookSpecificOutput": {"tailToolCallRequest": tail_call}}
     return {**document, "hookSpecificOutput": {"additionalContext": context}} if context else document

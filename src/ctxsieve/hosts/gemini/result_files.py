@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxsieve.hosts.protocols import Json
 
-# read_file cuts a file of more lines than this, and a line of more UTF-16 units.
+# read_file cuts a line of more UTF-16 units than this, and a file of more lines unless it is given the last one.
 READ_LIMIT = 2000
 # The names of the files in a conversation's folder, or how they begin.
 _DIGEST = "digest-"  # a result that the host is about to read
@@ -92,9 +92,8 @@ class ResultFiles:
 
     def put(self, text: str, handle: str) -> str:
         """The path of a new file with `text`, or '' if read_file would not give it back as it is."""
-        lines = text.split("\n")
-        has_long_line = any(len(line.encode("utf-16-le", "replace")) > 2 * READ_LIMIT for line in lines)
-        if has_long_line or len(lines) > READ_LIMIT or "\0" in text:
+        has_long_line = any(len(line.encode("utf-16-le", "replace")) > 2 * READ_LIMIT for line in text.split("\n"))
+        if has_long_line or "\0" in text:
             return ""
         self._write(name := f"{_DIGEST}{os.urandom(4).hex()}-{handle.removeprefix('ctx:')}.txt", text)
         return self._path(name)

@@ -32,7 +32,9 @@ _WRAPPED = lazy(r"(?s)(<untrusted_context[^>\n]*>\n)(.*)(\n</untrusted_context>)
 _STATUS = lazy(
     r"(?:\nExit Code: (-?\d+))?(\nSignal: \w+)?(?:\nBackground PIDs: [\d, ]+)?(?:\nProcess Group PGID: \d+)?\Z"
 )
-_PART_OF_FILE = lazy(r"(?s)\nIMPORTANT: [^\n]*\nStatus: Showing lines (\d+)-.*?--- FILE CONTENT \(truncated\) ---\n")
+_PART_OF_FILE = lazy(
+    r"(?s)\nIMPORTANT: [^\n]*\nStatus: Showing lines (\d+)-(\d+) of (\d+).*?--- FILE CONTENT \(truncated\) ---\n"
+)
 
 
 def shell_baseline(host: str, size: int, failed: bool) -> int:
@@ -74,9 +76,9 @@ def read(event: Event, payload: Json) -> None:
 
 
 def replacement(payload: Json, kind: str, text: str) -> str:
-    """`text` with the marks of foreign text and the exit status that the result had."""
+    """`text` with what the result had round it: marks of foreign text, an exit status, a notice of a cut."""
     head, _, tail = _framing(payload, kind)
-    return head + text.replace(_CLOSE, _ESCAPED_CLOSE) + tail if head else text
+    return head + (text.replace(_CLOSE, _ESCAPED_CLOSE) if tail else text) + tail
 
 
 def _response(payload: Json) -> Json:
@@ -94,6 +96,8 @@ def _content(payload: Json) -> str | None:
 def _framing(payload: Json, kind: str) -> tuple[str, str, str]:
     """What the host put before the output, the output, and what it put after. Any other layout has no framing."""
     content = _content(payload) or ""
+    if kind == events.READ and (part := _PART_OF_FILE.match(content)):
+        return part[0], content[part.end() :], ""
     if kind == events.READ or not (wrapped := _WRAPPED.fullmatch(content)):
         return "", content, ""
     head, text, tail = wrapped.groups()
@@ -124,8 +128,12 @@ def _read_status(result: ToolResult, head: str, tail: str) -> None:
 def _read_file(event: Event, content: str) -> None:
     content = content.replace("\r\n", "\n")
     if part := _PART_OF_FILE.match(content):
-        event.result.first_line = int(part[1])
+        first, last, total = map(int, part.groups())
         content = content[part.end() :]
+        event.result.first_line = first
+        event.result.stops_early = last < total
+        has_only_the_file = content.count("\n") == last - first
+        event.limits.is_replaceable = event.result.stops_early and has_only_the_file and not event.call.is_ranged
     elif os.path.isfile(path := os.path.join(event.cwd, event.call.path)):
         # The host may add a folder's instructions to a file's text, and those must not be folded away.
         with open(path, encoding="utf-8-sig", errors="replace") as file:

@@ -45,6 +45,7 @@ _KINDS = {
 }
 _MARGIN = 1_000  # under a host's cap, for the words that it adds to a result
 _CONTINUATION = lazy(r"\[.* Use offset=\d+ to continue\.\]")
+_NEXT_OFFSET = lazy(r"offset[=:] ?\d")
 # The ids of calls that a script makes: in Pi, OpenCode 1 and Kilo; in OpenCode 2; in OMP; in OpenClaw.
 _INNER_CALL = lazy(r".+/\d+|call_msg_\w+_\d+|js-.+|tool_search_code:.+")
 
@@ -97,6 +98,7 @@ class _FileListing:
                 self.lines.append(row[len(prefix) :])
         self._before = rows[:start]
         self._after = rows[start + len(self.lines) :]
+        self.stops_early = any(map(_NEXT_OFFSET.search, self._after))
 
     def with_lines(self, lines: list[str]) -> str:
         """The same result, with these lines in place of the file's."""
@@ -170,6 +172,7 @@ def _read_file(event: Event, payload: Json, traits: _Traits) -> None:
     if traits.can_fold and (listing := _FileListing(payload["text"], traits.separator)).lines:
         payloads.set_result(event, "\n".join(listing.lines), traits.cap - _MARGIN)
         event.result.first_line = listing.first_line or max(1, int(payload["input"].get("offset") or 1))
+        event.result.stops_early = listing.stops_early
         event.limits.is_replaceable = True
 
 

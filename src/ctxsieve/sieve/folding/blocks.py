@@ -26,7 +26,7 @@ _SYNTAXES = {
     "lua": Language(("--",), (), braces=False),
 }
 _LANGUAGES = {name: _SYNTAXES[syntax] for syntax, names in EXTENSIONS_BY_SYNTAX.items() for name in names.split()}
-
+INDENTED_TEXT = Language(("#", "//", "--"), (), braces=False)  # for an outline of YAML, SQL, CSS and the like
 
 _FUNCTION = lazy(r"\b(?:func|fn|fun|def|defp|defmacro|function|sub)\b(?![.:=,;)\]])")
 _CONTAINER = lazy(
@@ -72,6 +72,7 @@ class Outline:
         self._texts = [line.strip() for line in lines]
         self._indents = self._measure()
         self.bodies: list[Block] = []
+        self.blocks: list[Block] = []  # functions, and the classes and other blocks that are not inside one
         self.comments: list[Block] = []  # all of each but its first line of text
         self._walk(0, len(lines), 0)
 
@@ -154,6 +155,7 @@ class Outline:
         is_container = not is_function and _CONTAINER.search(lead) and not self._is_c_function(text)
         # A function that is most of the file is a wrapper round the real ones.
         if is_container or (stop - start) * 2 > len(self._lines) or not (is_function or "(" in text or "=>" in text):
+            self.blocks.append(Block("", header, start, stop))
             count = len(self.bodies)
             if depth < _MAX_DEPTH:
                 self._walk(start, stop, depth + 1)
@@ -165,6 +167,7 @@ class Outline:
                 start = min(stop, self._first_words(start, stop) + 1)
             names = (found[1] or found[2] for found in _NAME.finditer(text))
             self.bodies.append(Block(next((name for name in names if name not in _NOT_NAMES), ""), header, start, stop))
+            self.blocks.append(self.bodies[-1])
         return stop
 
     def _is_c_function(self, header: str) -> bool:

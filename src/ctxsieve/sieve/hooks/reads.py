@@ -1,4 +1,6 @@
-"""After a file is read: digest a big data file, leave out what the model already has, and fold if asked to."""
+"""After a file is read: digest big data, leave out repeats, outline what the host cut off, and fold if asked to."""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable
@@ -10,6 +12,11 @@ from ctxsieve.conversation.window import ShownResult
 from ctxsieve.core import filetypes
 from ctxsieve.sieve.folding import markers
 from ctxsieve.store import savings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxsieve.sieve.hooks.cut_reads import CutFile
+    from ctxsieve.sieve.pipeline import Digest
 
 _MIN_FOLDED_SHARE = 0.2  # a fold must save this much of the file to be worth a possible follow-up
 _MANY_LINES = 350  # a file of more lines than this is big at half the usual size
@@ -36,21 +43,24 @@ def handle(context: HookContext, reply: Reply, pick_folds: FoldPicker | None = N
     shown.is_follow_up = is_asked_again or (call.is_ranged and seen_lines.fetches_fold(context.window, file, lines))
     hidden: list[range] = []
     cut: list[range] = []
+    cut_file = _cut_file(context, lines)
     if not is_asked_again and _may_shorten(context, shown.size):
         seen = bytearray(len(lines))
         if context.settings.sieve_enabled and context.settings.sieve_repeats:
             seen = seen_lines.seen_in_file(
                 context.window, call.path, hashes, result.first_line, whole=not call.is_ranged
             )
-        if _may_summarise(context):
-            lines, hidden = _summarise(context, shown, lines, seen, pick_folds)
+        if _may_summarise(context, cut_file):
+            lines, hidden = _summarise(context, shown, lines, seen, pick_folds, cut_file)
         if shown.method != window.DIGESTED:
             lines, cut = _leave_out(shown, lines, result.first_line, hidden, seen, os.path.basename(call.path))
+    rest = _describe_rest(context, cut_file, len(hashes)) if cut_file and shown.method != window.DIGESTED else []
+    lines = lines + rest
     shown.size = markers.numbered_size(lines, result.first_line)
     _mark_lines(shown, hashes, hidden, cut, file, result.first_line)
     shown.mark(window.VERSION if call.is_ranged else window.FULL_VERSION, hashes, file, result.first_line)
     context.window.save(shown)
-    if hidden or cut or result.host_said_unchanged:
+    if hidden or cut or rest or result.host_said_unchanged:
         reply.result = "\n".join(lines)
 
 
@@ -71,11 +81,37 @@ def _may_shorten(context: HookContext, size: int) -> bool:
     return event.can_fold and event.limits.is_replaceable and not is_exempt
 
 
-def _may_summarise(context: HookContext) -> bool:
+def _cut_file(context: HookContext, lines: list[str]) -> CutFile | None:
+    """The whole file, if the model asked for all of it and the host gave only these first lines."""
+    event = context.event
+    is_cut = event.result.stops_early and not event.call.is_ranged
+    if not (is_cut and event.can_fold and event.limits.is_replaceable and context.settings.sieve_enabled):
+        return None
+    from ctxsieve.sieve.hooks import cut_reads
+
+    return cut_reads.load(event, lines)
+
+
+def _describe_rest(context: HookContext, cut_file: CutFile, cut: int) -> list[str]:
+    """What to add after line `cut`: an outline, or a digest if a file with a name like `run.txt` is a log."""
+    from ctxsieve.sieve.folding.outline import outline_after
+
+    path = context.event.call.path
+    if filetypes.is_data(path, context.event.result.text or ""):
+        return []  # it has no digest only if the model or the user wants its lines
+    may_be_log = filetypes.content_of(path) == filetypes.UNKNOWN and not context.settings.keeps_reads_whole
+    if may_be_log and (digest := _stored_digest(context, cut_file.content, is_data=False)):
+        return _as_notes(digest, cut)
+    return outline_after(path, cut_file.lines, cut)
+
+
+def _may_summarise(context: HookContext, cut_file: CutFile | None) -> bool:
     call = context.event.call
     if context.settings.keeps_reads_whole or call.is_ranged:
         return False
     text = context.event.result.text or ""
+    if cut_file and filetypes.is_data(call.path, text):
+        return True  # even if the prompt names it, since the model would not get it whole anyway
     threshold = context.settings.sieve_fold_bytes * context.window.backoff_factor(window.FOLDED)
     return (
         (len(text) > threshold or (len(text) * 2 > threshold and text.count("\n") > _MANY_LINES))
@@ -85,14 +121,19 @@ def _may_summarise(context: HookContext) -> bool:
 
 
 def _summarise(
-    context: HookContext, shown: ShownResult, lines: list[str], seen: bytearray, pick_folds: FoldPicker | None
+    context: HookContext,
+    shown: ShownResult,
+    lines: list[str],
+    seen: bytearray,
+    pick_folds: FoldPicker | None,
+    cut_file: CutFile | None,
 ) -> tuple[list[str], list[range]]:
     """The lines to show, which differ only for a data file, and the ranges that the model will not have seen."""
     text = context.event.result.text or ""
     if pick_folds:
         gaps = pick_folds(lines)
     elif _is_for_digest(context, text):
-        return _digest(context, shown, text, lines)
+        return _digest(context, shown, lines, cut_file)
     else:
         gaps = _source_folds(context, lines) if context.settings.sieve_fold else []
     gaps = [gap for gap in gaps if not all(seen[gap.start : gap.stop])]
@@ -126,14 +167,36 @@ def _mentions(context: HookContext, path: str) -> mentions.Mentions:
     return mentions.Mentions(words, names, {line for pairs in places for file, line in pairs if file == name})
 
 
-def _digest(context: HookContext, shown: ShownResult, text: str, lines: list[str]) -> tuple[list[str], list[range]]:
-    from ctxsieve.sieve.pipeline import MARK, DigestRequest, store_and_digest
+def _stored_digest(context: HookContext, content: bytes, is_data: bool, is_partial: bool = False) -> Digest | None:
+    """Unless `is_data`, there is a digest only if the content looks like a program's output."""
+    from ctxsieve.sieve.command_kind import SOME_FILE
+    from ctxsieve.sieve.pipeline import DigestRequest, store_and_digest
 
     event = context.event
-    request = DigestRequest(f"Read {event.call.path}", event.cwd, len(text) * 4)
+    if not event.has_ctx_tools:
+        return None
+    request = DigestRequest(f"Read {event.call.path}", event.cwd, len(content) * 4)
     request.origin = event.call.path
-    request.is_data = True
-    digest = store_and_digest([text.encode(errors="replace")], request, context.store) if event.has_ctx_tools else None
+    request.is_data = is_data
+    request.is_partial = is_partial
+    if not is_data:
+        request.command_kind.kind = SOME_FILE
+    return store_and_digest([content], request, context.store)
+
+
+def _as_notes(digest: Digest, skip: int) -> list[str]:
+    """The host puts its own numbers before a digest's lines, so each is marked as ours and gives its true one."""
+    from ctxsieve.sieve.pipeline import MARK
+
+    return [MARK + row.removeprefix(MARK) for row in digest.numbered(skip=skip)]
+
+
+def _digest(
+    context: HookContext, shown: ShownResult, lines: list[str], cut_file: CutFile | None
+) -> tuple[list[str], list[range]]:
+    result = context.event.result
+    content = cut_file.content if cut_file else (result.text or "").encode(errors="replace")
+    digest = _stored_digest(context, content, is_data=True, is_partial=result.stops_early and not cut_file)
     if digest is None:
         return lines, []
     shown.method = window.DIGESTED
@@ -142,9 +205,9 @@ def _digest(context: HookContext, shown: ShownResult, text: str, lines: list[str
     while sum(map(len, lines[:opening])) > _OPENING_BYTES:
         opening -= 1
     gap = range(opening, len(lines))
-    # The host would put its own numbers before the digest's lines, so each is marked as ours and gives its true one.
-    notes = [MARK + row.removeprefix(MARK) for row in digest.numbered(skip=opening)]
-    return markers.blank(lines, event.result.first_line, [(gap, markers.LEFT_OUT)]) + notes, [gap]
+    all_lines = cut_file.lines if cut_file else lines
+    start = markers.blank(all_lines, result.first_line, [(range(opening, len(all_lines)), markers.LEFT_OUT)])
+    return start + _as_notes(digest, opening), [gap]
 
 
 def _leave_out(
