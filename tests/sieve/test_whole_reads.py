@@ -148,6 +148,12 @@ def test_the_ranges_of_definitions_agree_with_pythons_parser():
             "---\ntitle: x\n---\n# 안내\n```\n# code\n```\n## 환불\ntext\n\nLast\n====\ntext",
             [("# 안내", 4, 10), ("## 환불", 8, 10), ("Last", 11, 13)],
         ),
+        ("a.c", "    int f()\n    {\n\twork();\n    }", [("f", 1, 4)]),
+        (
+            "a.py",
+            'class A:\n    """Use:\n    # like this\n    """\n# def old(self):\n    size = 1\n# The end.',
+            [("class A", 1, 6)],
+        ),
         ("a.rst", "One\n~~~\n\nInner\n=====\n\nTwo\n~~~\ntext", [("One", 1, 6), ("Inner", 4, 6), ("Two", 7, 9)]),
         (
             "a.yaml",
@@ -155,7 +161,7 @@ def test_the_ranges_of_definitions_agree_with_pythons_parser():
             [("paths", 1, 3), ("/orders", 2, 3), ("tags", 4, 5)],
         ),
     ],
-    ids=["java", "markdown", "restructuredtext", "yaml"],
+    ids=["java", "markdown", "tabs", "comments", "restructuredtext", "yaml"],
 )
 def test_sections(name, text, expected):
     assert spans(name, text) == expected

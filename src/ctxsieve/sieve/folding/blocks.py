@@ -194,16 +194,17 @@ class Outline:
 
     def _body_end(self, header: int, start: int, end: int) -> int:
         texts = self._texts
+        braces = self._language.braces
         indent = self._indents[header]
         stop = start
         for index in range(start, end):
             if 0 <= self._indents[index] <= indent:
-                is_label = self._language.braces and texts[index].endswith(":") and texts[index][:-1].isidentifier()
+                is_label = braces and texts[index].endswith(":") and texts[index][:-1].isidentifier()
                 is_label &= index - stop < _MAX_HEADER  # or a file of labels would be read again for each
-                is_comment = texts[index].startswith(self._language.comments) and self._indents[index] < indent
-                if not (is_label or is_comment):
+                may_be_inside = self._indents[index] < indent or not braces
+                if not (is_label or (may_be_inside and texts[index].startswith(self._language.comments))):
                     break
-            elif texts[index][:1] == "#" and self._indents[index] < 0 and not texts[start - 1].endswith("{"):
+            elif braces and texts[index][:1] == "#" and self._indents[index] < 0 and not texts[start - 1].endswith("{"):
                 break  # a directive is part of a body only between braces
             elif texts[index]:
                 stop = index + 1

@@ -23,7 +23,7 @@ def outline_after(path: str, lines: list[str], cut: int) -> list[str]:
     omitted = f", without the {len(rest) - len(listed):,} shortest parts" if len(listed) < len(rest) else ""
     rows = [
         f"{_marker(cut + 1, len(lines))} by the read tool, which stopped at line {cut}. What follows is not the "
-        f"file's text but ctx's outline of the rest{omitted}. The ranges in it are true: read one to see its lines."
+        f"file's text but ctx's outline of the rest{omitted}. Its ranges are lines of the file: read one to see it."
     ]
     for start in range(0, len(listed), _SECTIONS_PER_ROW):
         group = listed[start : start + _SECTIONS_PER_ROW]

@@ -10,7 +10,7 @@ _PREFIXED_HEADING = lazy(r"(#{1,6}|={1,6}) +[^\s=#]")
 _UNDERLINE = lazy(r"""([=\-~^"+*#])\1{2,}""")
 _FENCE = lazy(r"`{3,}|~{3,}")
 # Blocks that define nothing themselves, though there may be definitions inside them.
-_STATEMENT = lazy(r"[})\]]|(?:if|unless|else|elif|try|except|finally|with|for|while|import|from|use)\b(?!:.)")
+_STATEMENT = lazy(r"[})\]]|(?:if|unless|else|elif|try|except|finally|with|for|while|return|import|from|use)\b(?!:.)")
 _CLOSING_LINE = lazy(r"[})\]]+[;,]?|end|</[\w:.-]+>")
 
 
@@ -26,7 +26,8 @@ def sections(path: str, lines: list[str]) -> list[Section]:
     if extension in _PROSE:
         return _headed_sections(lines, is_markdown=extension in _MARKDOWN)
     found = []
-    for block in Outline(lines, language_of(path) or INDENTED_TEXT).blocks:
+    spaced = [line.expandtabs() for line in lines]  # older C mixes tabs and spaces
+    for block in Outline(spaced, language_of(path) or INDENTED_TEXT).blocks:
         header = lines[block.header].strip()
         if any(map(str.isalnum, header)) and not _STATEMENT.match(header):
             is_closed = block.end < len(lines) and _CLOSING_LINE.fullmatch(lines[block.end].strip())
