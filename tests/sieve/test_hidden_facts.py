@@ -32,7 +32,7 @@ CASES = {
     ),
     "an error among sizes": (lines("{m}K\t./a/{n}", "4K\tERROR full"), "ERROR full"),
     "a failure in a nested list": (jobs({"conclusion": "failure"}), "job88"),
-    "a false in a nested list": (jobs({"passed": False}), "passed=false"),
+    "a false in a nested list": (jobs({"passed": False}), '"passed": false'),
     "JSON that was cut off": (RECORDS[:-30], "crashed"),
     "an exit code": (lines("job {n} finished with exit code 0", "job {n} finished with exit code 137"), "137"),
     "a return code": (lines("host{n} backup rc=0", "host{n} backup rc=1"), "host150 backup rc=1"),

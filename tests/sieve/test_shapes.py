@@ -143,7 +143,7 @@ def test_json_gives_its_shape_key_fields_and_outliers(indent):
     )
     check(
         original,
-        ".total: 300",
+        '"total": 300',
         ".jobs: 300 objects",
         "id, name, status, url",
         "done 299, crashed 1",
@@ -185,7 +185,11 @@ def test_yaml_documents_are_named():
 def test_xml():
     cases = [f'  <testcase name="{name(n)}"/>\n' for n in range(400)]
     cases[90] = '  <testcase name="refund">\n    <failure message="expected 5"/>\n  </testcase>\n'
-    check(f'<testsuite name="all">\n{"".join(cases)}</testsuite>\n', "testcase 400", 'name="refund"', "expected 5")
+    check(
+        f'<testsuite name="all">\n{"".join(cases)}</testsuite>\n',
+        "testcase 400",
+        'refund: failure.message="expected 5"',
+    )
 
 
 def test_html():

@@ -6,14 +6,15 @@ from collections.abc import Collection, Sequence
 from ctxsieve.core.formatting import shorten
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity
+from ctxsieve.sieve.digest.shapes import roles
 
 _SIGNS = str.maketrans("−\xa0\u202f'’", "-    ", "%$€£₩¥₹원円")
 _MAX_CHARACTERS = 40
 _MAX_CATEGORIES = 12
+_MAX_STATES = 30
 _MAX_FLAGGED = 40
 _DATE = lazy(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
 _ZEROS = str.maketrans("123456789", "0" * 9)
-_EMPTY = frozenset(["", "null", "[]", "{}"])
 
 
 class Column:
@@ -26,26 +27,43 @@ class Column:
         self.summary = ""
         self.outliers: list[tuple[int, int]] = []
         self.is_constant = len(self.counts) == 1
+        self.is_category = False  # it takes few values
+        self.is_state = False  # and they say how each record fares
         if self.is_constant:
             return
         rows = len(cells)
-        commonest = max(self.counts.values())
-        if len(self.counts) <= min(_MAX_CATEGORIES, max(2, rows // 3)) or commonest >= rows * 0.8:
-            self._describe_categories()
+        self._is_judged = roles.can_report_trouble(name) and roles.role(name) != roles.MESSAGE
+        most = _MAX_STATES if roles.role(name) == roles.STATE and not cells[0][:1].isdigit() else _MAX_CATEGORIES
+        if len(self.counts) <= min(most, max(2, rows // 3)) or max(self.counts.values()) >= rows * 0.8:
+            self._describe_categories(most)
         elif len((numbers := _readings(self.counts))[0]) >= len(self.counts) * 0.9:
             self._describe_numbers(numbers[0], numbers[-1])
         else:
             self._describe_text()
 
-    def _describe_categories(self) -> None:
+    def _describe_categories(self, most: int) -> None:
         common = self.counts.most_common()
-        shown = common if len(common) <= 7 else common[:4] + common[-2:]
-        more = f", {len(common) - len(shown)} more" if len(shown) < len(common) else ""
-        self.summary = ", ".join(f"{shorten(value, 28) or '(empty)'} {count:,}" for value, count in shown) + more
-        for value, count in common[:0:-1][:_MAX_FLAGGED]:
-            level = severity.severity(value[:300])
-            if level >= severity.PROBLEM or count <= max(1, len(self.cells) // 100) or count * 8 < common[0][1] < 100:
-                self._flag(value, level, 3 if count <= 3 or level else 1)
+        levels = {value: self._level(value) for value, _ in common[:most] + common[most:][-_MAX_FLAGGED:]}
+        shown = common if len(common) <= most else common[:4] + [p for p in common[4:] if levels.get(p[0])][:6]
+        self.is_category = all(len(value) <= 60 for value, _ in shown)
+        self.is_state = self.is_category and (self._is_judged or max(levels.values()) >= severity.PROBLEM)
+        if self.is_category or 1 < len(shown) <= 4:
+            more = f", {len(common) - len(shown):,} more" if len(shown) < len(common) else ""
+            self.summary = ", ".join(f"{shorten(value, 60) or '(empty)'} {count:,}" for value, count in shown) + more
+        for value, count in common[::-1][:_MAX_FLAGGED]:
+            level = levels.get(value, severity.INFO)
+            is_rare = count <= max(3, len(self.cells) // 20) and count * 8 <= common[0][1]
+            is_rare = is_rare or (count == 1 and len(self.cells) >= 8 * len(common))
+            if level or is_rare or (self.is_state and count <= 5 and count * 4 <= common[0][1]):
+                is_each_wanted = count <= (_MAX_FLAGGED if level >= severity.PROBLEM else 5)
+                self._flag(value, level, count if is_each_wanted else 1 + level)
+
+    def _level(self, value: str) -> int:
+        if self._is_judged:
+            return roles.trouble(self.name, value)
+        if value[:1].isdigit() and " " not in value:
+            return severity.INFO
+        return severity.severity(value[:300])
 
     def _describe_numbers(self, numbers: dict[str, float], alternative: dict[str, float]) -> None:
         ordered = sorted(filter(numbers.__contains__, self.cells), key=numbers.__getitem__)
@@ -55,7 +73,7 @@ class Column:
             if span != self.summary:
                 self.summary += f" if the decimal mark is a point, else {span}"
         others = [value for value in self.counts if value not in numbers]
-        if unread := sum(self.counts[value] for value in others if value not in _EMPTY):
+        if unread := sum(self.counts[value] for value in others if value not in roles.EMPTY):
             self.summary += f", and {unread:,} not read as numbers"
         low, high = (numbers[ordered[(len(ordered) - 1) * share // 100]] for share in (5, 95))
         reach = 3 * (high - low)
@@ -68,13 +86,13 @@ class Column:
             self._flag(value, severity.WARNING, 1)
 
     def _describe_text(self) -> None:
-        if all(cell[:4].isdigit() and cell[4:5] in ("-", "/") for cell in self.counts if cell not in _EMPTY):
-            self.summary = _date_range([cell for cell in self.counts if cell not in _EMPTY])
+        if all(cell[:4].isdigit() and cell[4:5] in ("-", "/") for cell in self.counts if cell not in roles.EMPTY):
+            self.summary = _date_range([cell for cell in self.counts if cell not in roles.EMPTY])
         elif " " in self.cells[0] or " " in self.cells[-1]:
             text = "\n".join(self.counts).lower().encode(errors="replace")
             may_have_errors = len(self.counts) < 300 or any(stem in text for stem in severity.STEMS)
             levels = {value: severity.severity(value[:200]) for value in self.counts if may_have_errors}
-            for value in sorted(filter(levels.get, levels), key=lambda value: -levels[value])[:3]:
+            for value in sorted(filter(levels.get, levels), key=lambda value: -levels[value])[:8]:
                 self._flag(value, levels[value] - 1, 1)
 
     def _flag(self, value: str, level: int, max_rows: int) -> None:
@@ -85,13 +103,15 @@ class Column:
 
 
 def outliers(columns: Sequence[Column]) -> dict[int, list[Column]]:
-    """The rows that stand out and the columns in which they do, the most unusual row first."""
+    """The rows that stand out and the columns in which they do: the most unusual first, and one of each value early."""
     reasons: dict[int, list[Column]] = {}
     weight: dict[int, float] = {}
     for column in columns:
+        seen: Counter[str] = Counter()
         for row, level in column.outliers:
+            seen[column.cells[row]] += 1
             reasons.setdefault(row, []).append(column)
-            weight[row] = weight.get(row, 0) + level + 1 / len(column.outliers)
+            weight[row] = weight.get(row, 0) + (level + 1 / len(column.outliers)) / seen[column.cells[row]]
     return {row: reasons[row] for row in sorted(reasons, key=lambda row: (-weight[row], row))}
 
 

@@ -1,0 +1,45 @@
+"""Lines of text inside a JSON string, as in the reply of an MCP server."""
+
+from ctxsieve.core.formatting import byte_size, counted
+from ctxsieve.sieve.digest import render
+from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, LONG_LINE, SUMMARY, LineSelection
+from ctxsieve.sieve.digest.shapes import diagnostics, log, table, testrun, traces
+
+_GAP = "[…]"  # the text's lines have no numbers in the output
+_SMALL_BYTES = 4000
+_READING_BYTES = 12_000
+_USUAL_BYTES, _MAX_BYTES = 2500, 5000
+
+
+def note(selection: LineSelection, path: str, text: str) -> None:
+    """Add a digest of the text to that of the output."""
+    inner = LineSelection(text)
+    inner.failed = selection.failed
+    inner.always_keep = selection.always_keep
+    _mark(inner)
+    lines = [_GAP if row.kind == render.GAP else str(row) for row in render.render(inner, _USUAL_BYTES, _MAX_BYTES)]
+    selection.budget = max(selection.budget, 1000) + sum(byte_size(line) + 8 for line in lines)
+    selection.note(SUMMARY, f"{path} is a text of {counted(len(inner.lines), 'line')}:")
+    for line in lines:
+        selection.note(FAILURE, f"| {line}", kind=f"lines of {path}")
+
+
+def _mark(inner: LineSelection) -> None:
+    if len(inner.text) <= _SMALL_BYTES:
+        _keep_from_start(inner, SUMMARY)
+        return
+    if not table.mark(inner):
+        if testrun.is_test_run(inner):
+            testrun.mark(inner)
+        elif len(set(inner.keys)) * 2 > len(inner.lines):  # few lines repeat, so it is prose or source
+            _keep_from_start(inner, SUMMARY if byte_size(inner.text) < _READING_BYTES else DETAIL)
+        diagnostics.mark(inner)
+        traces.mark(inner)
+    log.mark(inner)
+
+
+def _keep_from_start(inner: LineSelection, rank: float) -> None:
+    inner.keeps_indent = True
+    inner.budget = _READING_BYTES + 500
+    for start in range(0, len(inner.lines), 10):
+        inner.keep(rank, *range(start, min(start + 10, len(inner.lines))), width=LONG_LINE)
