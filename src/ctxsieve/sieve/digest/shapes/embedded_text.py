@@ -25,14 +25,15 @@ def note(selection: LineSelection, path: str, text: str) -> None:
 
 
 def _mark(inner: LineSelection) -> None:
-    if len(inner.text) <= _SMALL_BYTES:
+    is_for_reading = len(set(inner.keys)) * 2 > len(inner.lines)  # few lines repeat in prose and source
+    if byte_size(inner.text) <= (_READING_BYTES if is_for_reading else _SMALL_BYTES):
         _keep_from_start(inner, SUMMARY)
         return
     if not table.mark(inner):
         if testrun.is_test_run(inner):
             testrun.mark(inner)
-        elif len(set(inner.keys)) * 2 > len(inner.lines):  # few lines repeat, so it is prose or source
-            _keep_from_start(inner, SUMMARY if byte_size(inner.text) < _READING_BYTES else DETAIL)
+        elif is_for_reading:
+            _keep_from_start(inner, DETAIL)
         diagnostics.mark(inner)
         traces.mark(inner)
     log.mark(inner)

@@ -17,11 +17,13 @@ _MAX_PARTS = 6  # a record with more failures under it than this is a suite, not
 _ROOM = 4200  # characters, shared by the failures
 _COLOUR = lazy(r"\x1b\[[\d;]*m")
 _FRAME = lazy(r"at \S.*[\d)]$|File \"|#\d+ |\S+:\d+:in |\S+ \d+:\d+ |\S+:\d+ \+0x")
-_LIBRARY = lazy(
-    r"node_modules|node:|site-packages|/gems/|/rustc/|<anonymous>\)|package:(?:test|matcher|flutter)|dart:"
-    r"|at (?:java|jdk|sun|kotlin|org\.(?:junit|testng|gradle|assertj|hamcrest)|System|Microsoft|NUnit\.Fr|Xunit)"
+_LIBRARY_SIGNS = (
+    *"node_modules node: site-packages /gems/ /rustc/ <anonymous>) package:test package:matcher dart:".split(),
+    *(f"at {name}." for name in "java jdk sun kotlin System Microsoft NUnit.Framework Xunit".split()),
+    *(f"at org.{name}." for name in "junit testng gradle assertj hamcrest".split()),
 )
-_CAUSE = lazy(r"(?i)E  |>|caused by|expected|actual|received|but |got\b|left|right|\S+\.\w+:\d+")
+_CAUSE_STARTS = ("e  ", ">", "caused by", "expected", "actual", "received", "but ", "got", "left", "right")
+_PLACE = lazy(r"\S+\.\w+:\d")
 
 
 def mark(
@@ -188,8 +190,15 @@ def _is_measure(value: object) -> bool:
     return not isinstance(value, (str, list)) or str(value).replace(".", "", 1).isdigit()
 
 
+def _tells_cause(line: str) -> bool:
+    is_marked = line.lower().startswith(_CAUSE_STARTS) or bool(_PLACE.match(line))
+    return is_marked or severity.severity(line) >= severity.PROBLEM
+
+
 def _excerpt(text: str, room: int, said: str) -> str:
     """The lines of a message that tell the most and are not `said` yet. Frames in the user's code need no room."""
+    if len(text) <= room and text.isprintable():
+        return "" if text in said else text
     every = _COLOUR.sub("", text).splitlines()
     lines = [line.strip() for line in (every if len(every) <= 200 else every[:140] + every[-60:])]
     ranks: dict[int, int] = {}
@@ -198,10 +207,9 @@ def _excerpt(text: str, room: int, said: str) -> str:
         if not has_text(line) or shorten(line, 100)[:-1] in said or severity.passed(line) or lines.index(line) < index:
             continue
         if _FRAME.match(line):
-            frames += [] if _LIBRARY.search(line) else [index]
+            frames += [] if any(sign in line for sign in _LIBRARY_SIGNS) else [index]
         elif room > 40:
-            is_cause = not ranks or _CAUSE.match(line) or severity.severity(line[:300]) >= severity.PROBLEM
-            ranks[index] = 0 if is_cause else 1
+            ranks[index] = 0 if not ranks or _tells_cause(line[:300]) else 1
     chosen = {index: shorten(lines[index], 260) for index in frames[: 2 if room > 250 else 1]}
     for index in sorted(ranks, key=ranks.__getitem__):
         if room > 40:

@@ -21,7 +21,7 @@ _MAX_KEY = 100
 _MAX_CELLS = 3_000_000
 _MAX_SETS = 400
 _MANY = 30  # this many plain values in a list or a map are records of their own
-_OPAQUE = lazy(r"[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-|[0-9a-f]{24}|^https?://|^[\w+/=]{24,}=$|\d\d:\d\d:\d\d")
+_OPAQUE = lazy(r"[0-9a-fA-F-]{24}|\d:\d\d:\d")
 _WORDS = {None: "null", True: "true", False: "false"}
 
 
@@ -206,7 +206,7 @@ def is_link(value: object) -> bool:
 
 def is_opaque(cell: str) -> bool:
     """Is this a hash, a link or a time, which tells a reader little?"""
-    return bool(_OPAQUE.search(cell[:200]))
+    return is_link(cell) or (len(cell) > 7 and bool(_OPAQUE.search(cell[:200])))
 
 
 def _are_maps(items: list[Item], uses: Counter[str]) -> bool:

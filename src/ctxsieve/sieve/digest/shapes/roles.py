@@ -8,11 +8,11 @@ from ctxsieve.sieve.digest import severity
 OTHER, STATE, FLAG, ERROR, MESSAGE, PLACE = range(6)
 
 _WORD = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\x00-\x7f]+")
-_ERROR_KEY = lazy(
-    r"(?:is|has|num|total|last|rerun)?(?:err|error|fail|failure|failed|failing|exception|오류|에러|실패)s?"
-    r"(?:count|messages?|msg|details?|reason|text|code|type|info|stacktrace|tests|testsuites|checks|jobs)?"
-    r"|exitcode|exitstatus|returncode|rc"
-)
+# The key of an error is one of these words, which may have one of the others before it and after it.
+_ERROR_WORDS = "err error errors fail fails failure failures failed failing exception exceptions 오류 에러 실패".split()
+_BEFORE_ERROR = ("", *"is has num total last rerun".split())
+_AFTER_ERROR = "count message messages msg detail details reason text code type info stacktrace tests testsuites checks"
+_EXIT_KEYS = ("exitcode", "exitstatus", "returncode", "rc")
 _ROLE_WORDS = {
     STATE: "state status statuscode conclusion result outcome verdict level levelname severity confidence phase "
     "health reason action event type value 상태 결과",
@@ -46,6 +46,7 @@ def words_of(key: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(key.rpartition(".")[2])) or ("",)
 
 
+@lru_cache(4096)
 def plain(key: str) -> str:
     """The last part of a key, spelt the same whatever its case and separators."""
     return "".join(words_of(key))
@@ -54,16 +55,23 @@ def plain(key: str) -> str:
 @lru_cache(4096)
 def is_error_key(key: str) -> bool:
     """Is this the key of an error, of a part of one, or of a count of them?"""
-    return any(_ERROR_KEY.fullmatch(plain(part)) for part in key.split("."))
+    return any(role(part) == ERROR for part in key.split("."))
 
 
 @lru_cache(4096)
 def role(key: str) -> int:
-    if _ERROR_KEY.fullmatch(plain(key)):
+    if _names_error(plain(key)):
         return ERROR
     if plain(key) in ("name", "code") and plain(key.rpartition(".")[0]) in ("state", "status"):
         return STATE
     return _ROLES.get(plain(key)) or _ROLES.get(words_of(key)[-1], OTHER)
+
+
+def _names_error(key: str) -> bool:
+    parts = (key.partition(word) for word in _ERROR_WORDS if word in key)
+    return key in _EXIT_KEYS or any(
+        before in _BEFORE_ERROR and after in ("", *_AFTER_ERROR.split()) for before, _, after in parts
+    )
 
 
 def naming_rank(key: str, as_id: bool) -> int:
