@@ -11,8 +11,8 @@ TURNS = 3
 def conversation(home, events):
     """Records that many events through the hook's own code, in one process."""
     script = (
-        "import sys\nfrom ctxsieve.hosts.claude_code import hook\nfrom ctxsieve.store.project_store import Store\n"
-        "Store.leave_open = Store.close\nfor line in sys.stdin.buffer:\n    hook.run([], line)"
+        "import sys\nfrom ctxsieve.hooks import runner\nfrom ctxsieve.store.project_store import Store\n"
+        "Store.leave_open = Store.close\nfor line in sys.stdin.buffer:\n    runner.run('claude-code', '', line)"
     )
     kinds = (
         lambda n: {

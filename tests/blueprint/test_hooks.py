@@ -8,7 +8,7 @@ from rig.host import call
 from rig.planned import entry
 from support import configure, event, read
 
-from ctxsieve.hosts.claude_code import hook as host
+from ctxsieve.hooks import runner
 
 ON = "[blueprint]\nhooks = true\n[sieve]\nexit_trap = false\n"
 LEDGER = "Docs/Memory_Ledger.md"
@@ -24,7 +24,7 @@ def opted_in(repo):
 
 
 def hook(payload):
-    reply = json.loads(host.run([], json.dumps(payload).encode()) or "{}")
+    reply = json.loads(runner.run("claude-code", "", json.dumps(payload).encode()) or "{}")
     return {**reply, **reply.get("hookSpecificOutput", {})}
 
 

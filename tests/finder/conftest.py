@@ -6,7 +6,7 @@ from support import event
 
 from ctxsieve.finder import on_demand
 from ctxsieve.finder.index import background
-from ctxsieve.hosts.claude_code import hook
+from ctxsieve.hooks import runner
 from ctxsieve.project import Project
 
 FILES = {
@@ -57,7 +57,9 @@ class Shop:
         return on_demand.render(self.answer(prompt))
 
     def send(self, payload):
-        return json.loads(hook.run([], json.dumps(payload).encode()) or "{}").get("hookSpecificOutput", {})
+        return json.loads(runner.run("claude-code", "", json.dumps(payload).encode()) or "{}").get(
+            "hookSpecificOutput", {}
+        )
 
     def prompt(self, text, session="s1"):
         return self.send(event("UserPromptSubmit", prompt=text, session_id=session)).get("additionalContext", "")

@@ -3,7 +3,7 @@ import json
 import pytest
 from support import after, bash, event, read
 
-from ctxsieve.hosts.claude_code import hook
+from ctxsieve.hooks import runner
 
 
 class Talk:
@@ -13,7 +13,7 @@ class Talk:
         self.fields = {"session_id": session, **fields}
 
     def send(self, payload):
-        printed = hook.run([], json.dumps(payload | self.fields).encode())
+        printed = runner.run("claude-code", "", json.dumps(payload | self.fields).encode())
         return json.loads(printed or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def say(self, *prompts):

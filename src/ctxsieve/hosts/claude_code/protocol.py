@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from ctxsieve.hosts.protocols import Json
 
 NAME = "claude-code"
-TRAP_EVENT = tools.TRAP_EVENT
 _EVENTS = {**payloads.EVENTS_WITH_FAILURE, "SubagentStart": events.SUBAGENT}
 
 shell_baseline = tools.shell_baseline
