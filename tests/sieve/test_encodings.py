@@ -9,6 +9,7 @@ from support import digest, handle_in, log, open_store
 
 from ctxsieve.core.ansi import clean
 from ctxsieve.core.formatting import fit
+from ctxsieve.core.text import decode
 from ctxsieve.store import entries, show, spool
 
 KOREAN = "오류: 파일 없음\n"
@@ -25,10 +26,39 @@ def test_other_encodings_are_readable_searchable_and_kept_byte_for_byte(ctx, cod
     assert f"{before.count('INFO') + 1}: {KOREAN}" in ctx("search", "파일").text
 
 
-def test_utf8_and_cp949_lines_in_one_output():
-    shown = digest(log().encode() + "경고: 디스크가 가득 찼습니다\n".encode() + KOREAN.encode("cp949"))
+def test_utf8_with_a_character_cut_in_half_stays_utf8():
+    shown = digest(log().encode() + "경고: 디스크가 가득 찼습니다\n".encode() + "오류 한".encode()[:-1] + b"\n")
     assert "경고: 디스크가 가득 찼습니다" in shown
-    assert KOREAN in shown
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")), st.sampled_from([0, 100_000]))
+def test_valid_utf8_is_never_misread(text, lines_before):
+    text = "ok\n" * lines_before + text
+    assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("before", ["", "INFO all is well\n" * 20_000], ids=["alone", "late"])
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("완료", "cp949"),
+        ("Phase 1 완료\n" * 20, "cp949"),
+        ("똠방각하", "cp949"),
+        ("Größe: 12 kB", "cp1252"),
+        ("café.txt", "cp1252"),
+        ("naïve.py", "cp1252"),
+        ("错误：找不到文件，请检查路径", "gbk"),
+        ("指定されたファイルが見つかりません。", "cp932"),
+        ("Ошибка: файл не найден", "cp866"),
+        (KOREAN, "utf-16"),
+        (KOREAN, "utf-16-be"),
+        (KOREAN, "utf-32"),
+        ("", "utf-16"),
+        ("ok\0x\0파일\0./src/a.py\n", "utf-8"),
+    ],
+)
+def test_text_is_read_as_it_was_saved(before, text, codec):
+    assert decode((before + text).encode(codec)) == before + text
 
 
 def test_invalid_bytes_spoil_only_their_place(ctx):
@@ -83,12 +113,8 @@ def test_any_bytes_come_back_whatever_the_blocks(chunks):
         assert b"".join(entries.get(store, entries.commit(store, written, "any")).raw()) == b"".join(chunks)
 
 
-@pytest.mark.parametrize(
-    ("word", "codec", "locale"),
-    [("완료", "cp949", "ko_KR"), ("失败", "gbk", "zh_CN"), ("北京,100\n广东,200", "gb18030", "C")],
-)
-def test_one_word_is_read_in_the_likeliest_encoding_which_is_named(word, codec, locale, monkeypatch):
-    monkeypatch.setenv("LANG", f"{locale}.UTF-8")
+@pytest.mark.parametrize(("word", "codec"), [("완료", "cp949"), ("Größe: 12 kB", "cp1252")])
+def test_one_word_is_read_in_the_likeliest_encoding_which_is_named(word, codec):
     shown = digest(f"{word}\n".encode(codec))
     assert f"read as {codec};" in shown
     assert word in shown

@@ -21,6 +21,8 @@ def main() -> None:
             os.nice(10)
         time.sleep(_SETTLE_SECONDS)
         build.refresh(Project(sys.argv[1]).index_location(), wait=_QUEUE_SECONDS)
+    except TimeoutError:
+        pass  # another process is still refreshing
     except Exception as error:
         if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
             error_log.record("code index", str(error) if isinstance(error, sqlite3.Error) else error)

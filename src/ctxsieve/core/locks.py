@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import sys
 
 from ctxsieve.core import files
@@ -16,17 +15,12 @@ if TYPE_CHECKING:
 def lock(path: str, wait: float) -> AbstractContextManager[object]:
     """Take an exclusive lock until the end of a `with` block.
 
-    Raises sqlite3.OperationalError after `wait` seconds, and that or OSError if the disk is read-only.
+    Raises TimeoutError after `wait` seconds, and another OSError if the disk is read-only.
     """
-    from contextlib import ExitStack, closing
+    from filelock import FileLock
 
-    if not os.path.exists(path):  # closing the file would drop a lock that this process holds on it
-        files.open_private(path, "ab").close()
-    with ExitStack() as stack:
-        db = stack.enter_context(closing(sqlite3.connect(path, timeout=wait, isolation_level=None)))
-        db.execute("PRAGMA journal_mode = OFF")
-        db.execute("BEGIN EXCLUSIVE")
-        return stack.pop_all()
+    files.make_private_folder(os.path.dirname(path))
+    return FileLock(path, mode=0o600).acquire(timeout=wait)
 
 
 class SharedLock:

@@ -5,7 +5,7 @@ import re
 
 from ctxsieve.core import files
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.text import wide_encoding
+from ctxsieve.core.text import WIDE, encoding_of
 
 
 def put(path: str, name: str, text: str) -> bool:
@@ -13,10 +13,10 @@ def put(path: str, name: str, text: str) -> bool:
     is_new = not os.path.exists(path)
     with open(path, "a+b" if is_new else "rb") as file:  # a new file gets the user's usual mode
         before = file.read()
-    utf16 = wide_encoding(before)
-    codec, errors = (utf16, "surrogatepass") if utf16 else ("utf-8", "surrogateescape")
+    found = encoding_of(before)
+    codec, errors = (found, "surrogatepass") if found in WIDE else ("utf-8", "surrogateescape")
     try:
-        if not utf16 and not text.isascii():
+        if found not in WIDE and not text.isascii():
             before.decode()  # UTF-8 inside another encoding would spoil both
         after = spliced(before.decode(codec, errors), name, text).encode(codec, errors)
     except UnicodeError:

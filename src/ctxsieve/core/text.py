@@ -1,38 +1,69 @@
 """Decoding bytes, and normalising the Unicode form and the line ends of text."""
 
 import codecs
-import os
 
 SAMPLE_BYTES = 8192
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_UNSURE = 0.1
-_OF_LANGUAGE = {"ko_": "cp949", "ja_": "cp932", "zh_CN": "cp936", "zh_TW": "cp950"}
+WIDE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+_UNICODE = ("utf-8", "utf-16", "utf-32", *WIDE)
+_LIKELY = (*_UNICODE, "cp949", "cp1252")  # for a word or two, which would fit dozens of encodings
+_FEW_BYTES = 16
 _CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 
 
-def wide_encoding(head: bytes) -> str | None:
-    """The UTF-16 or UTF-32 codec of a stream that starts with `head`, or None if it is neither."""
-    head = head[:SAMPLE_BYTES]
-    for mark, codec in _MARKS:
-        # A text that only happens to start with these two bytes has its line ends without a NUL.
-        if head.startswith(mark) and (b"\0" in head or b"\n" not in head):
-            return codec
-    if b"\0" not in head:
-        return None
-    guess = _guess(head)
-    return guess if guess in ("utf-16-le", "utf-16-be") else None
+def decode(data: bytes) -> str:
+    """A whole file as text, without its byte-order mark."""
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
 
 
-def is_binary(head: bytes) -> bool:
-    """Does narrow (not UTF-16) data hold more kinds of control bytes than any text would?"""
-    head = head[:SAMPLE_BYTES]
+def encoding_of(data: bytes) -> str:
+    """The codec of `data`. It names the byte order, so text that is encoded with it can be appended."""
+    sample = data[:SAMPLE_BYTES]
+    has_nul = b"\0" in sample
+    if is_mostly_utf8(data) and not (has_nul and data.isascii()):  # English in UTF-16 is ASCII and NULs
+        return "utf-8"  # chardet is slow to import, and reads only the start
+    if has_nul:
+        candidates: tuple[str, ...] | None = _UNICODE
+    else:
+        # ASCII words say nothing about the encoding, and would drown the few that do.
+        words = b" ".join(dict.fromkeys(word for word in data.split() if not word.isascii()))
+        sample = words if data.startswith(words[:2]) else b" " + words  # a later word is no byte-order mark
+        candidates = _LIKELY if _non_ascii_count(sample) < _FEW_BYTES else None
+    import chardet
+
+    found = chardet.detect(
+        sample,
+        encoding_era=chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME,
+        include_encodings=candidates,
+        no_match_encoding="utf-8",
+        prefer_superset=True,
+    )
+    codec = codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
+    if codec in ("utf-16", "utf-32"):
+        return codec + ("-le" if sample[0] == 0xFF else "-be")
+    return codec
+
+
+def is_mostly_utf8(data: bytes) -> bool:
+    """Is `data` UTF-8, but for a few bytes at most? Tools such as `cut` and `head -c` split characters."""
+    invalid = len(data) - len(data.decode(errors="ignore").encode())
+    return not invalid or invalid * 8 < _non_ascii_count(data)
+
+
+def _non_ascii_count(data: bytes) -> int:
+    return len(data) - len(data.decode("ascii", "ignore"))
+
+
+def is_plain(data: bytes) -> bool:
+    """Can a model read `data` as it is?"""
+    return b"\0" not in data and data.decode(errors="ignore").encode() == data
+
+
+def is_binary(data: bytes) -> bool:
+    """Does `data` start with more kinds of control bytes than any text would?"""
+    head = data[:SAMPLE_BYTES]
     controls = len(head) - len(head.translate(None, _CONTROLS))
-    return controls * 20 > len(head) and (controls * 3 > len(head) or len(set(head) & set(_CONTROLS)) > 4)
+    has_many = controls * 20 > len(head) and (controls * 3 > len(head) or len(set(head) & set(_CONTROLS)) > 4)
+    return has_many and not (b"\0" in head and encoding_of(head) in WIDE)
 
 
 def ends_lines_with_returns(head: bytes) -> bool:
@@ -41,70 +72,6 @@ def ends_lines_with_returns(head: bytes) -> bool:
         return False
     unquoted = b"".join(head.rstrip().split(b'"')[::2])
     return b"\n" not in unquoted and unquoted.count(b"\r") > head.count(b"\n") // 4 + 2
-
-
-def legacy_encoding(data: bytes) -> str | None:
-    """The codec of those lines of `data` that are not UTF-8; None if every line is."""
-    if _is_utf8(data):
-        return None
-    odd = b"\n".join(line for line in data.split(b"\n") if not _is_utf8(line))[: SAMPLE_BYTES * 2]
-    text = odd.decode(errors="replace")
-    broken = text.count("\ufffd")
-    if len(text) - len(text.encode("ascii", "ignore")) > 4 * broken:
-        return "utf-8"  # UTF-8 with a few bad bytes
-    guess = _guess(odd)
-    # Line ends are found in the bytes, so only a codec that leaves ASCII alone will do.
-    return guess if guess and b"a\n".decode(guess, "replace") == "a\n" else "utf-8"
-
-
-def decode_lines(data: bytes, legacy: str | None) -> str:
-    """Decode narrow data. Each line is UTF-8 if it can be, since programs of both kinds share one pipe."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        fallback = legacy or "utf-8"
-        return "\n".join(line.decode("utf-8" if _is_utf8(line) else fallback, "replace") for line in data.split(b"\n"))
-
-
-def decode(data: bytes) -> str:
-    """A whole file as text, without its byte-order mark."""
-    wide = wide_encoding(data)
-    text = data.decode(wide, "replace") if wide else decode_lines(data, legacy_encoding(data))
-    return text.removeprefix("\ufeff")
-
-
-def is_plain(data: bytes) -> bool:
-    """Can a model read `data` as it is?"""
-    return b"\0" not in data and _is_utf8(data)
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _guess(data: bytes) -> str | None:
-    import chardet
-
-    found = chardet.detect(data, prefer_superset=True)
-    if found["confidence"] < _UNSURE and b"\0" not in data and (own := _users_own(data)):
-        return own
-    try:
-        return codecs.lookup(found["encoding"]).name if found["encoding"] else None
-    except LookupError:
-        return None
-
-
-def _users_own(data: bytes) -> str | None:
-    """The codec of the user's language, if it can read `data`. A word or two fits too many for a guess."""
-    import locale
-
-    spoken = f"{os.environ.get('LC_ALL') or os.environ.get('LANG', '')} {locale.getencoding()}"
-    own = next((codec for language, codec in _OF_LANGUAGE.items() if language in spoken or codec in spoken), None)
-    return codecs.lookup(own).name if own and "\ufffd" not in data.decode(own, "replace") else None
 
 
 def composed(text: str) -> str:

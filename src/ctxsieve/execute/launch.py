@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.text import decode, is_binary, legacy_encoding, wide_encoding
+from ctxsieve.core.text import decode, encoding_of, is_binary
 from ctxsieve.execute import programs, project_env
 from ctxsieve.execute.runtimes import RUNTIMES, Tool
 
@@ -69,11 +69,8 @@ def _as_utf8(file: str, folder: str) -> str:
     """`file` itself, or a copy without its byte-order mark or other encoding."""
     with open(file, "rb") as stream:
         head = stream.read(_SNIFF_BYTES)
-        wide = wide_encoding(head)
-        if not wide and is_binary(head):
-            return file
-        lines = head.rpartition(b"\n")[0] if len(head) == _SNIFF_BYTES else head
-        if not (wide or head.startswith(codecs.BOM_UTF8) or legacy_encoding(lines) not in (None, "utf-8")):
+        lines = head.rpartition(b"\n")[0] if len(head) == _SNIFF_BYTES and b"\0" not in head else head
+        if is_binary(head) or (encoding_of(lines) == "utf-8" and not head.startswith(codecs.BOM_UTF8)):
             return file
         stream.seek(0)
         with open(path := os.path.join(folder, "text"), "xb") as copy:

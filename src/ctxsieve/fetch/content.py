@@ -34,13 +34,14 @@ def decode(body: bytes, charset: str | None, markup: bool) -> str:
     for signature, name in _SIGNATURES.items():
         if body.startswith(signature):
             raise CtxError(f"Cannot read {name}. {_ADVICE}")
-    codec = "utf-8" if body.startswith(codecs.BOM_UTF8) else decoding.wide_encoding(body) or _codec(charset)
+    guess = decoding.encoding_of(body)
+    codec = "utf-8" if body.startswith(codecs.BOM_UTF8) else guess if guess in decoding.WIDE else _codec(charset)
     if not (codec or "").startswith(("utf-16", "utf-32")) and decoding.is_binary(body):
         raise CtxError(f"Cannot read binary data. {_ADVICE}")
     if not codec and markup and (declared := _DECLARED.search(body[: decoding.SAMPLE_BYTES])):
         # A label that could be read as ASCII is wrong to claim UTF-16.
         codec = _codec(re.sub(r"(?i)utf-?(16|32).*", "utf-8", declared[1].decode()))
-    return body.decode(codec, "replace").removeprefix("\ufeff") if codec else decoding.decode(body)
+    return body.decode(codec or guess, "replace").removeprefix("\ufeff")
 
 
 def pretty_json(text: str) -> str | None:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import shorten
-from ctxsieve.core.text import SAMPLE_BYTES, line_end, wide_encoding, with_line_feeds
+from ctxsieve.core.text import SAMPLE_BYTES, decode, line_end, with_line_feeds
 from ctxsieve.fetch import content
 from ctxsieve.fetch.html import TITLE_WIDTH, to_markdown
 
@@ -54,5 +54,4 @@ def fetch(url: str, strict: bool) -> Page:
 
 
 def _starts_as_html(body: bytes) -> bool:
-    head = body[:SAMPLE_BYTES].decode(wide_encoding(body) or "utf-8", "replace")
-    return bool(_HTML_START.match(head.removeprefix("\ufeff")))
+    return bool(_HTML_START.match(decode(body[:SAMPLE_BYTES])))

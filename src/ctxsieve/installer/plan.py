@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.text import decode, wide_encoding
+from ctxsieve.core.text import WIDE, decode, encoding_of
 from ctxsieve.installer.edits import ConfigEdit
 
 HostEdit = tuple[str, ConfigEdit]  # an edit, with the name of the host that it is for
@@ -117,7 +117,8 @@ def is_installed(host: str, edits: list[ConfigEdit]) -> bool:
 
 def _edited(file: str, data: bytes | None, editors: list[Callable[[str], str]]) -> bytes:
     data = data or b""
-    encoding = wide_encoding(data) or "utf-8"
+    found = encoding_of(data)
+    encoding = found if found in WIDE else "utf-8"  # other bytes pass through unchanged, so no guess can harm them
     mark = next(filter(data.startswith, _BYTE_ORDER_MARKS), b"")
     try:
         text = start = data[len(mark) :].decode(encoding, "surrogateescape")

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from ctxsieve.core.ansi import clean
-from ctxsieve.core.text import decode_lines
+from ctxsieve.core.text import WIDE, encoding_of, is_mostly_utf8, is_plain
 
 BLOCK_BYTES = 1 << 20
 UTF8_COPY_SUFFIX = ".utf8"
@@ -25,6 +25,15 @@ def cut_point(data: bytes, start: int, end: int) -> int:
         if data[index] & 0xC0 != 0x80:
             return index
     return end
+
+
+def block_encoding(block: bytes) -> str | None:
+    """The codec to record for a block of `utf8_file`; None if it is plain UTF-8."""
+    block = block.replace(b"\0", b"")
+    if is_plain(block):
+        return None
+    codec = encoding_of(block)
+    return "utf-8" if codec in WIDE else codec
 
 
 class Blob:
@@ -59,7 +68,8 @@ class Blob:
 
     def text(self, data: bytes) -> str:
         """Bytes of `utf8_file`, as they are shown."""
-        return clean(decode_lines(data, self.encoding))
+        codec = self.encoding if self.encoding and not is_mostly_utf8(data) else "utf-8"
+        return clean(data.decode(codec, "replace"))
 
     def read(self) -> str:
         with open(self.utf8_file, "rb") as file:

@@ -9,7 +9,7 @@ from ctxsieve.core import database, error_log, files, locks, text
 from ctxsieve.core.errors import StoreError
 from ctxsieve.core.locks import SharedLock
 from ctxsieve.store import retention
-from ctxsieve.store.blob import UTF8_COPY_SUFFIX, Blob
+from ctxsieve.store.blob import UTF8_COPY_SUFFIX, Blob, block_encoding
 from ctxsieve.store.layout import Layout, list_folder
 from ctxsieve.store.schema import INSERT_ENTRY
 
@@ -67,7 +67,7 @@ def adopt(db: sqlite3.Connection, path: str) -> None:
     block = b"\n"
     for block in Blob(path).blocks():
         lines += block.count(b"\n")
-        encoding = encoding or (None if text.is_binary(block) else text.legacy_encoding(block))
+        encoding = encoding or (None if text.is_binary(block) else block_encoding(block))
     if not block.endswith(b"\n"):
         lines += 1
     stat = os.stat(path)

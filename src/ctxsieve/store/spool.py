@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from ctxsieve.core import files, redaction
 from ctxsieve.core.errors import StoreError
-from ctxsieve.core.text import ends_lines_with_returns, is_binary, legacy_encoding, wide_encoding
-from ctxsieve.store.blob import BLOCK_BYTES, UTF8_COPY_SUFFIX, Blob, cut_point
+from ctxsieve.core.text import WIDE, encoding_of, ends_lines_with_returns, is_binary
+from ctxsieve.store.blob import BLOCK_BYTES, UTF8_COPY_SUFFIX, Blob, block_encoding, cut_point
 from ctxsieve.store.layout import list_folder
 
 _FLAGS = os.O_RDWR | getattr(os, "O_BINARY", 0)
@@ -75,8 +75,10 @@ class Spool(Blob):
     def _flush(self, last: bool) -> None:
         block = bytes(self._pending[:BLOCK_BYTES])
         if not self.size:
-            self.utf16_codec = wide_encoding(block)
-            self.binary = not self.utf16_codec and is_binary(block)
+            self.binary = is_binary(block)
+            # In UTF-16, a line feed comes with a NUL. Other text that is read as UTF-16 would keep its secrets.
+            if not self.binary and (b"\0" in block or b"\n" not in block) and (codec := encoding_of(block)) in WIDE:
+                self.utf16_codec = codec
         utf8 = block
         if self.utf16_codec:
             try:
@@ -103,7 +105,7 @@ class Spool(Blob):
         self.lines += redacted.count(b"\n")
         self._ends_line = redacted.endswith(b"\n") if redacted else self._ends_line
         if self.encoding is None and not self.binary:
-            self.encoding = legacy_encoding(redacted)
+            self.encoding = block_encoding(redacted)
 
     def _as_stored(self, utf8: bytes) -> bytes:
         if not self.utf16_codec:

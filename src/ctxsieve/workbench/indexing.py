@@ -10,7 +10,7 @@ from itertools import islice
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.formatting import counted, human_size, some
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.core.text import SAMPLE_BYTES, decode, is_binary, line_end, wide_encoding, with_line_feeds
+from ctxsieve.core.text import SAMPLE_BYTES, decode, is_binary, line_end, with_line_feeds
 from ctxsieve.core.walk import Selection, Skipped, walk
 from ctxsieve.permissions.read_rules import ReadRules, readable_path
 from ctxsieve.store import documents
@@ -169,7 +169,7 @@ def _content(path: str) -> Iterable[bytes]:
     """The file's bytes, unless its lines end in carriage returns: the store would take those for one line."""
     with open(path, "rb") as file:
         head = file.read(SAMPLE_BYTES)
-        if line_end(head.decode(wide_encoding(head) or "latin-1", "replace").rstrip("\r")) != "\r":
+        if line_end(decode(head).rstrip("\r")) != "\r":
             return Blob(path).raw()
         return [with_line_feeds(decode(head + file.read())).encode()]
 
@@ -178,7 +178,7 @@ def _is_text(path: str) -> bool:
     try:
         with open(path, "rb") as file:
             head = file.read(SAMPLE_BYTES)
-        return os.path.getsize(path) <= MAX_FILE_BYTES and (not is_binary(head) or bool(wide_encoding(head)))
+        return os.path.getsize(path) <= MAX_FILE_BYTES and not is_binary(head)
     except OSError:
         return False
 

@@ -1,7 +1,10 @@
 """Appending an entry to the ledger, with a mark that says how many files git shows as changed."""
 
 import os
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from io import FileIO
 
@@ -9,12 +12,12 @@ from ctxsieve.blueprint.document import lines_of
 from ctxsieve.blueprint.ledger import entries, phases
 from ctxsieve.blueprint.ledger.changes import NoRepositoryError, TreeSnapshot, WorkingTree
 from ctxsieve.blueprint.paths import BlueprintPaths
-from ctxsieve.core import error_log, paths
+from ctxsieve.core import error_log, locks, paths
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import some
 from ctxsieve.core.hashing import fingerprint
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.core.text import decode, legacy_encoding, line_end, wide_encoding
+from ctxsieve.core.text import decode, encoding_of, line_end
 
 MAX_SUMMARY = 20_000
 
@@ -38,8 +41,7 @@ def append(blueprint: BlueprintPaths, summary: str, category: str) -> Receipt:
     if not os.path.isdir(folder := os.path.dirname(blueprint.ledger)):
         raise CtxError(f"there is no folder {folder} for the ledger; create it, or run `ctx init`")
     notes = []
-    with FileIO(blueprint.ledger, "a+") as file:
-        _lock(file)
+    with _open_locked(blueprint) as file:
         earlier = lines_of(_content(file), blueprint.ledger)
         tree: WorkingTree | None = None
         try:
@@ -62,8 +64,7 @@ def append_progress(blueprint: BlueprintPaths, start: TreeSnapshot) -> None:
     """Note the work since `start` that no entry has covered, if there is any. It never completes a phase."""
     if not _unrecorded(blueprint, WorkingTree(blueprint), start):
         return  # before the file is opened, which would create it
-    with FileIO(blueprint.ledger, "a+") as file:
-        _lock(file)
+    with _open_locked(blueprint) as file:
         tree = WorkingTree(blueprint)
         if changed := _unrecorded(blueprint, tree, start):
             names = sorted(os.path.relpath(path, blueprint.root).replace(os.sep, "/") for path in changed)
@@ -105,18 +106,25 @@ def _write_entry(
     return line
 
 
-def _lock(file: FileIO) -> None:
-    """Wait for other appenders. Closing the file, or the end of the process, releases the lock.
+@contextmanager
+def _open_locked(blueprint: BlueprintPaths) -> Iterator[FileIO]:
+    """Open the ledger, and wait for other appenders.
 
-    The lock is on the ledger itself, so it leaves no file in the project and holds across users and data folders.
+    A lock on the ledger itself holds across users and data folders. On Windows it would make every reader fail, git
+    included, so a file in the data folder is locked there.
     """
     from filelock import lock_descriptor
 
-    lock_descriptor(file.fileno())
+    with FileIO(blueprint.ledger, "a+") as file:
+        if sys.platform == "win32":
+            with locks.lock(os.path.join(paths.project_folder(blueprint.root), "ledger.lock"), 600):
+                yield file
+        else:
+            lock_descriptor(file.fileno())
+            yield file
 
 
 def _content(file: FileIO) -> bytes:
-    """On Windows, only the descriptor that holds the lock can read the file."""
     file.seek(0)
     return file.readall()
 
@@ -136,9 +144,7 @@ def _add_line(file: FileIO, line: str) -> None:
 
 def _encoded(line: str, present: bytes, path: str) -> bytes:
     text = decode(present)
-    codec = wide_encoding(present) or legacy_encoding(present) or "utf-8"
-    if present.decode(codec, "replace").removeprefix("\ufeff") != text:
-        codec = "utf-8"  # some of its lines are that already
+    codec = encoding_of(present)
     end = line_end(text)
     added = line + end if text[-1:] in ("", "\n", end) else end + line + end
     try:
@@ -146,7 +152,7 @@ def _encoded(line: str, present: bytes, path: str) -> bytes:
     except UnicodeEncodeError as error:
         cause = f"which has no {added[error.start]!r}"
     else:
-        if decode(present + data).endswith(line + end):
+        if decode(present + data) == text + added:
             return data
         cause = "in which the entry would not read back as written"
     raise CtxError(f"{path} seems to be saved as {codec}, {cause}. Save it as UTF-8, or reword the entry.")

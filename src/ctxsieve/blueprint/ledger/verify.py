@@ -5,7 +5,7 @@ import os
 from ctxsieve.blueprint.ledger import entries
 from ctxsieve.blueprint.ledger.changes import NoRepositoryError, Repository
 from ctxsieve.blueprint.paths import BlueprintPaths
-from ctxsieve.core.text import composed, decode_lines, legacy_encoding, wide_encoding
+from ctxsieve.core.text import WIDE, composed, encoding_of, is_mostly_utf8
 
 
 def check(blueprint: BlueprintPaths, present: list[entries.LedgerEntry]) -> tuple[int, dict[str, str], str]:
@@ -18,15 +18,21 @@ def check(blueprint: BlueprintPaths, present: list[entries.LedgerEntry]) -> tupl
         added = Repository(blueprint.root).added_lines(os.path.realpath(blueprint.ledger))
     except NoRepositoryError as error:
         return 0, {}, str(error)
-    wide = wide_encoding(saved)
-    # One guess at the encoding serves both, since two could differ.
-    legacy = (not wide and legacy_encoding(saved)) or legacy_encoding(b"\n".join(added))
+    codec = encoding_of(saved)
+    # The ledger may have been saved in another encoding since a line was committed.
+    legacy = encoding_of(b"\n".join(line for line in added if not is_mostly_utf8(line)))
+    if not codec.startswith("utf-"):
+        legacy = codec  # two guesses could differ
     committed = {
         composed(entry.text): commit
         for line, commit in added.items()
-        for entry in entries.parse(decode_lines(line, legacy).removeprefix("\ufeff").split("\r"))
+        for entry in entries.parse(_decoded(line, legacy).split("\r"))
     }
     kept = {composed(entry.text) for entry in present}
     lost = {text: commit for text, commit in sorted(committed.items()) if text not in kept}
-    obstacle = f"git cannot compare lines of {wide}; save it as UTF-8" if wide and not committed else ""
+    obstacle = f"git cannot compare lines of {codec}; save it as UTF-8" if codec in WIDE and not committed else ""
     return len(committed), lost, obstacle
+
+
+def _decoded(line: bytes, legacy: str) -> str:
+    return line.decode("utf-8-sig" if is_mostly_utf8(line) else legacy, "replace")

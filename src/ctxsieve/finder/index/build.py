@@ -8,7 +8,6 @@ from itertools import islice
 from typing import TypeVar
 
 from ctxsieve.core import database, locks
-from ctxsieve.core.files import size_of
 from ctxsieve.finder.index import edges, extract, file_roles, files, state, workers
 from ctxsieve.finder.index.database import ROLES, CodeIndex, may_be_damage
 from ctxsieve.finder.index.extract import IndexedFile
@@ -23,16 +22,13 @@ _BATCH = 2000  # files in a transaction, so that an interrupted run keeps most o
 def refresh(location: IndexLocation, progress: Progress = lambda done, total: None, wait: float = 3600) -> list[str]:
     """Update the index, and return notes on the files that were left out.
 
-    Raises sqlite3.OperationalError if another process is updating it for longer than `wait` seconds.
+    Raises TimeoutError if another process is updating it for longer than `wait` seconds.
     """
-    if size_of(lock := os.path.join(location.folder, state.LOCK)):
-        os.truncate(lock, 0)  # the lock file should be empty, so any content is damage
+    lock = os.path.join(location.folder, state.LOCK)
     with ExitStack() as held:
         try:
             held.enter_context(locks.lock(lock, min(wait, 1)))
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
+        except TimeoutError:
             progress(0, 0)
             held.enter_context(locks.lock(lock, wait))
         state.mark_begun(location)

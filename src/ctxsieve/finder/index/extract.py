@@ -9,7 +9,7 @@ from math import ceil
 
 from ctxsieve.core import filetypes
 from ctxsieve.core.redaction import redact_text
-from ctxsieve.core.text import decode, wide_encoding, with_line_feeds
+from ctxsieve.core.text import WIDE, decode, encoding_of, with_line_feeds
 from ctxsieve.finder.index import file_roles
 from ctxsieve.finder.index.database import FIRST_CHUNK
 from ctxsieve.finder.index.stemming import terms
@@ -54,7 +54,7 @@ def read_text(root: str, path: str, limit: int) -> str | None:
     except OSError:
         return None
     may_be_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\n\0" in data[:8000]
-    if limit and b"\0" in data[:8000] and not (may_be_utf16 and wide_encoding(data)):
+    if limit and b"\0" in data[:8000] and not (may_be_utf16 and encoding_of(data) in WIDE):
         return None
     return with_line_feeds(decode(data)) if len(data) <= limit else ""
 
