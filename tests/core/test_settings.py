@@ -74,3 +74,10 @@ def test_the_tables_of_other_tools_are_left_alone(project):
         "version = 2\n[server]\nenabled = false\n[indexer]\nenabled = true\n[stores]\nurl = 'a'\n[project]\nname = 'a'",
     )
     assert vars(settings.load(str(project))) == {"fetch_strict": False}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
+def test_a_korean_value_is_read_in_the_encodings_that_windows_saves(project, encoding):
+    (project / ".context").mkdir()
+    (project / ".context" / "config.toml").write_bytes('[project]\ndocs_dir = "기획문서/"\n'.encode(encoding))
+    assert settings.load(str(project)).project_docs_dir == "기획문서/"

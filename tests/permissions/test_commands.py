@@ -134,7 +134,7 @@ def test_without_rules_nothing_is_parsed(sources):
     code = f"""import sys
 from ctxsieve.permissions.bash_rules import CommandRules
 rules = CommandRules({files!r})
-assert rules.judge_code("shell", "$X 'open") is rules.judge_wrapped("ctx run $X") is None
+assert rules.judge_code("shell", "$X 'open") is rules.judge_ctx_run("ctx run $X") is None
 assert "ctxsieve.shell.parser" not in sys.modules"""
     subprocess.run([sys.executable, "-c", code], check=True)
 

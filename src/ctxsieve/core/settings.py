@@ -118,15 +118,13 @@ def load_file(project_file: str | None) -> Settings:
 
 
 def _read(path: str) -> dict[str, Any]:
-    import json
     import tomllib
 
-    from ctxsieve.core.text import with_line_feeds
+    from ctxsieve.core.text import decode, with_line_feeds
 
     try:
         with open(path, "rb") as file:
-            data = file.read()
-        document = tomllib.loads(with_line_feeds(data.decode(json.detect_encoding(data), "replace")))
+            document = tomllib.loads(with_line_feeds(decode(file.read())))
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise CtxError(f"cannot read {path}: {error}") from error
     known = [key_of(name) for name in Settings.__annotations__]

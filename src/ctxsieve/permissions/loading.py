@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 
 from ctxsieve.core.errors import CtxError
+from ctxsieve.core.text import decode
 
 
 class Rule:
@@ -28,10 +29,7 @@ def load(sources: Iterable[tuple[str, str]], tool: str, kinds: tuple[str, ...]) 
 def _rules_in_file(file: str, tool: str, kinds: tuple[str, ...]) -> list[tuple[str, str]]:
     try:
         with open(file, "rb") as stream:
-            data = stream.read()
-        permissions = json.loads(data.decode(json.detect_encoding(data), "replace").strip() or "{}").get(
-            "permissions", {}
-        )
+            permissions = json.loads(decode(stream.read()).strip() or "{}").get("permissions", {})
         if not all(isinstance(permissions.get(kind, []), list) for kind in kinds):
             raise TypeError("rules must be given as a list")
         return [(kind, text.strip()) for kind in kinds for text in permissions.get(kind, [])]
