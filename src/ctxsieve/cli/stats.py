@@ -44,7 +44,7 @@ def statusline() -> None:
 @click.option(
     "--output", "-o", "path", default="", metavar="FILE", help="Where to write it; by default in ctx's folder."
 )
-@click.option("--open", "opens", is_flag=True, help="Open it in the browser.")
+@click.option("--open", "open_browser", is_flag=True, help="Open it in the browser.")
 def insight(session: str, path: str, open_browser: bool) -> None:
     """Write the figures of `ctx stats` as one HTML page with charts, and print its path."""
     from ctxsieve.stats import html
