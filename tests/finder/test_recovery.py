@@ -143,7 +143,7 @@ def test_a_read_only_folder(shop, folder):
 @pytest.mark.parametrize("jump", [-86_400, 86_400])
 def test_a_clock_that_jumps(shop, folder, jump):
     shop.find(QUESTION)
-    state.ask(Project().index_location())
+    state.request_refresh(Project().index_location())
     then = time.time() - jump
     for mark in ("code.begun", "code.asked"):
         os.utime(folder / mark, (then, then))

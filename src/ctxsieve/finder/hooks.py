@@ -32,13 +32,13 @@ def handle(context: HookContext, reply: Reply) -> None:
     event = context.event
     location = IndexLocation(worktree_of(event.cwd) or event.project, event.rule_files, context.settings)
     if not location.has_index:
-        needs_refresh = event.kind in (events.START, events.PROMPT) and file_roles.is_indexed_unasked(location.root)
+        needs_refresh = event.kind in (events.START, events.PROMPT) and file_roles.looks_like_a_project(location.root)
     elif event.kind == events.PROMPT:
         is_behind = event.can_inject and _add_pointers(context, location, reply)
         needs_refresh = is_behind or state.is_due(location, _TRUSTED_SECONDS)
     else:
         needs_refresh = True
-    if needs_refresh and state.ask(location):
+    if needs_refresh and state.request_refresh(location):
         from ctxsieve.finder.index import background
 
         background.start(location.root)
@@ -47,7 +47,7 @@ def handle(context: HookContext, reply: Reply) -> None:
 def _add_pointers(context: HookContext, location: IndexLocation, reply: Reply) -> bool:
     """Returns whether the index was found to be behind."""
     event = context.event
-    if directives.is_short(event.user_text) or not (question := directives.question(event.user_text)):
+    if directives.is_short(event.user_text) or not (question := directives.without_directives(event.user_text)):
         return False
     from ctxsieve.finder import search
     from ctxsieve.finder.index.database import CodeIndex, may_be_damage

@@ -27,7 +27,7 @@ def find(
 
     def attempt() -> FindResult:
         notes = build.refresh(location, progress)
-        question = text if always else directives.question(text)
+        question = text if always else directives.without_directives(text)
         with closing(CodeIndex(location.folder, 60)) as index:
             result = search.find(location, index, question, limit, lambda: changed_files, always)
         if len(text) > MAX_CHARACTERS:

@@ -70,7 +70,7 @@ def _keep_code_index_fresh() -> None:
         location = project.index_location()
         while project.settings().finder_enabled:
             seconds = 1e9 if state.idle_seconds(location) > _IDLE_SECONDS else _RESCAN_SECONDS
-            if location.has_index and state.is_due(location, seconds) and state.ask(location):
+            if location.has_index and state.is_due(location, seconds) and state.request_refresh(location):
                 background.start(project.folder)
             time.sleep(_POLL_SECONDS)
     except CtxError:

@@ -81,8 +81,8 @@ def is_home_or_above(root: str) -> bool:
     return root in paths.ancestors(paths.home()) or root == os.path.dirname(root)
 
 
-def is_indexed_unasked(root: str) -> bool:
-    """Does the folder look enough like a project for a hook to start indexing it?"""
+def looks_like_a_project(root: str) -> bool:
+    """A hook starts indexing only such a folder."""
     if is_home_or_above(root) or not os.path.isdir(root):
         return False
     home = paths.home()

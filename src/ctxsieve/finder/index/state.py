@@ -47,7 +47,7 @@ def mark_begun(location: IndexLocation) -> None:
     files.open_private(os.path.join(location.folder, _BEGUN), "wb").close()
 
 
-def ask(location: IndexLocation) -> bool:
+def request_refresh(location: IndexLocation) -> bool:
     """Record a request for a refresh. False if there was one a moment ago, in which case a refresh is on its way."""
     path = os.path.join(location.folder, _ASKED)
     if 0 <= time.time() - files.modified(path) < 60:

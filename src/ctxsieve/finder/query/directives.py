@@ -12,7 +12,7 @@ def is_short(prompt: str) -> bool:
     return len(text) + 2 * sum("가" <= c <= "힣" for c in text[:_MIN_LENGTH]) < _MIN_LENGTH
 
 
-def question(prompt: str) -> str:
+def without_directives(prompt: str) -> str:
     """The prompt without its directives; '' for a slash command or with `[noctx]`."""
     text = prompt.strip()
     first = text.split(None, 1)[0] if text else ""
