@@ -20,6 +20,7 @@ from ctxsieve.memory.open_errors import most_informative_line
         ("pytest", "pytest > out.log 2>&1; echo done", True),
         ("cargo test", "cargo test --no-run", True),
         ("cargo test", "cargo test 2>&1 | grep -c FAILED", True),
+        ("pytest", "command -v pytest", True),
         ("pnpm lint", "pnpm lint | head -3", True),
         ("psql -h db -c 'select 1'", "ls", True),
         ("npm test", "npx vitest run", False),

@@ -124,12 +124,15 @@ def _unwrap(command: Command) -> None:
 
 
 def _first_operand(words: list[str], start: int) -> int:
-    """The index of the first word after the options of the wrapper at `start`."""
+    """The index of the first word after the options of the wrapper at `start`; past the end if it runs nothing."""
     index = start + 1
     while index < len(words) and words[index].startswith("-"):
         from ctxsieve.shell.wrappers import SIMPLE_WRAPPERS
 
-        index += 2 if SIMPLE_WRAPPERS[_program(words[start])].takes_value(words[index]) else 1
+        wrapper = SIMPLE_WRAPPERS[_program(words[start])]
+        if wrapper.runs_nothing(words[index]):
+            return len(words)
+        index += 2 if wrapper.takes_value(words[index]) else 1
     return index
 
 

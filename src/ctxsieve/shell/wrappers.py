@@ -64,6 +64,11 @@ class Wrapper:
         _, rest = self.split([option, "value"])
         return not rest
 
+    def runs_nothing(self, option: str) -> bool:
+        """Does `option` keep the command from being run, as in `command -v`?"""
+        options, _ = self.split([option])
+        return bool(options.keys() & self._inert)
+
     def split(self, arguments: list[str]) -> tuple[dict[str, str], list[str]]:
         """The leading options with their values, and the other words."""
         options = {}
