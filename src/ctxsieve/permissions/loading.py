@@ -17,23 +17,16 @@ class Rule:
 
 def load(sources: Iterable[tuple[str, str]], tool: str, kinds: tuple[str, ...]) -> list[Rule]:
     """The rules for `tool`, in the order of `kinds`. Raises CtxError if a file cannot be understood."""
-    rules = [
-        Rule(kind, text, base)
-        for file, base in sources
-        for kind, text in _rules_in_file(file, tool, kinds)
-        if text.partition("(")[0] == tool
-    ]
-    return sorted(rules, key=lambda rule: kinds.index(rule.kind))
-
-
-def _rules_in_file(file: str, tool: str, kinds: tuple[str, ...]) -> list[tuple[str, str]]:
-    try:
-        with open(file, "rb") as stream:
-            permissions = json.loads(decode(stream.read()).strip() or "{}").get("permissions", {})
-        if not all(isinstance(permissions.get(kind, []), list) for kind in kinds):
-            raise TypeError("rules must be given as a list")
-        return [(kind, text.strip()) for kind in kinds for text in permissions.get(kind, [])]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except (OSError, ValueError, AttributeError, TypeError, RecursionError) as error:
-        raise CtxError(f"cannot check the {tool} rules in {file}: {error}. Repair that file.") from error
+    rules = []
+    for file, base in sources:
+        try:
+            with open(file, "rb") as stream:
+                permissions = json.loads(decode(stream.read()).strip() or "{}").get("permissions", {})
+            if not all(isinstance(permissions.get(kind, []), list) for kind in kinds):
+                raise TypeError("rules must be given as a list")
+            rules += [Rule(kind, text.strip(), base) for kind in kinds for text in permissions.get(kind, [])]
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except (OSError, ValueError, AttributeError, TypeError, RecursionError) as error:
+            raise CtxError(f"cannot check the {tool} rules in {file}: {error}. Repair that file.") from error
+    return [rule for kind in kinds for rule in rules if rule.kind == kind and rule.text.partition("(")[0] == tool]
