@@ -33,6 +33,8 @@ _PIECE_BYTES = 4096
 # Recovering from this many unclosed `<` takes gigabytes, in one step that cannot be stopped.
 _MAX_OPEN = 300
 _CLOSER = lazy(rb"[>;{}]|\n\r?\n")
+# A table that turns into a space each byte that is no part of a dotted name.
+_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_." else 32 for byte in range(256))
 
 
 def parse(path: str, text: str) -> Parsed | None:
@@ -161,17 +163,11 @@ def _outermost(nodes: list[Node]) -> list[Node]:
     return kept
 
 
-@cache
-def _separators() -> bytes:
-    """A table that turns into a space each byte that is no part of a dotted name."""
-    return bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_." else 32 for byte in range(256))
-
-
 def _identifiers(code: bytearray) -> tuple[set[str], dict[str, set[str]]]:
     """The identifiers in `code`, and for each that starts a dotted name, those that come second."""
     words: set[str] = set()
     members: dict[str, set[str]] = {}
-    for dotted in set(code.translate(_separators()).decode("utf-8", "replace").split()):
+    for dotted in set(code.translate(_SEPARATORS).decode("utf-8", "replace").split()):
         parts = dotted.split(".")
         words.update(parts)
         if len(parts) > 1 and parts[0] and parts[1]:

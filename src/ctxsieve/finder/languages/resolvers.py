@@ -152,18 +152,16 @@ class ImportGraph:
     """Resolves imports against one state of a tree: it caches, so a changed tree needs a new graph."""
 
     def __init__(self, tree: SourceTree) -> None:
-        self._lookup = Lookup(tree)
-        self._resolvers: dict[str, BaseResolver] = {}
+        lookup = Lookup(tree)
+        self._resolver = cache(lambda family: import_module(f"{__package__}.{family}").Resolver(lookup))
 
     def edges(self, path: str) -> dict[str, int]:
         """The files that `path` imports, each as DIRECT or INDIRECT."""
         family = family_of(path)
         if not family:
             return {}
-        if family not in self._resolvers:
-            self._resolvers[family] = import_module(f"{__package__}.{family}").Resolver(self._lookup)
         edges: dict[str, int] = {}
-        for target, distance in sorted(self._resolvers[family].targets(path)):
+        for target, distance in sorted(self._resolver(family).targets(path)):
             if target != path:
                 edges.setdefault(target, distance)
         return edges
