@@ -12,14 +12,11 @@ from ctxsieve.core.text import decode, with_line_feeds
 MAX_BYTES = 20_000_000
 
 
-class Section:
+class Section(Heading):
     """A heading and what is under it, by line index: its own text is `body:own_end`, its subsections `own_end:end`."""
 
     def __init__(self, heading: Heading, parent: Section | None, end: int) -> None:
-        self.level = heading.level
-        self.title = heading.title
-        self.start = heading.start
-        self.body = heading.body
+        super().__init__(heading.level, heading.title, heading.start, heading.body)
         self.parent = parent
         self.own_end = self.end = end
 
@@ -50,9 +47,8 @@ class MarkdownDocument:
     def read(cls, path: str, name: str) -> MarkdownDocument:
         if not os.path.isfile(path):
             folder = os.path.dirname(path)
-            siblings = (
-                sorted(n for n in os.listdir(folder) if n.lower().endswith(".md")) if os.path.isdir(folder) else []
-            )
+            names = os.listdir(folder) if os.path.isdir(folder) else []
+            siblings = sorted(sibling for sibling in names if sibling.lower().endswith(".md"))
             hint = f"Its folder has {some(siblings, 300)}." if siblings else "`ctx init` creates the docs."
             raise CtxError(f"there is no file {path}. {hint}")
         return cls(name, read_lines(path))

@@ -1,7 +1,5 @@
 """Whether a path may be read: the user's `Read(...)` rules, and the project's boundary."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -16,6 +14,31 @@ _DRIVE = lazy(r"^/*([A-Za-z]):[/\\]")
 _SPECIAL = lazy(r"[*?[\]\\]")
 _PLAIN_FOLDERS = lazy(r"(?:[^*?[\\/]*/(?=.))*")
 _IGNORES_CASE = sys.platform in ("win32", "darwin")
+
+
+class PathRule:
+    """A rule's gitignore pattern, compiled to match absolute paths."""
+
+    def __init__(self, rule: Rule, root: str) -> None:
+        from ctxsieve.core.globs import compile_globs
+
+        self.kind = rule.kind
+        self.text = rule.text
+        pattern = rule.pattern or "//**"
+        if _DRIVE.match(pattern):
+            pattern = "/" + portable(pattern)
+        folder, rest = _anchored(pattern, rule.base, root)
+        folders = {os.path.abspath(folder), _resolved(folder, root, rule.kind)} if folder else {"/"}
+        lines = [_escaped(portable(folder)).rstrip("/") + "/" + rest for folder in folders]
+        # To deny or ask, a pattern with no folder in it names a file wherever it is.
+        names = [pattern] if rule.kind != "allow" and "/" not in pattern.removeprefix("**/") else []
+        try:
+            self._paths, self._names = (compile_globs(map(_case_folded, part)) for part in (lines, names))
+        except ValueError as error:
+            raise CtxError(f"cannot understand the rule {rule.text}: {error}. Correct its pattern.") from error
+
+    def covers(self, path: str) -> bool:
+        return self._paths.match_file(path) or self._names.match_file(path.rpartition("/")[2])
 
 
 class ReadRules:
@@ -43,31 +66,6 @@ class ReadRules:
     def allows(self, real_path: str) -> bool:
         rules = loading.load(self._sources, "Read", ("allow",))
         return any(PathRule(rule, self._root).covers(_matchable(real_path)) for rule in rules)
-
-
-class PathRule:
-    """A rule's gitignore pattern, compiled to match absolute paths."""
-
-    def __init__(self, rule: Rule, root: str) -> None:
-        from ctxsieve.core.globs import compile_globs
-
-        self.kind = rule.kind
-        self.text = rule.text
-        pattern = rule.pattern or "//**"
-        if _DRIVE.match(pattern):
-            pattern = "/" + portable(pattern)
-        folder, rest = _anchored(pattern, rule.base, root)
-        folders = {os.path.abspath(folder), _resolved(folder, root, rule.kind)} if folder else {"/"}
-        lines = [_escaped(portable(folder)).rstrip("/") + "/" + rest for folder in folders]
-        # To deny or ask, a pattern with no folder in it names a file wherever it is.
-        names = [pattern] if rule.kind != "allow" and "/" not in pattern.removeprefix("**/") else []
-        try:
-            self._paths, self._names = (compile_globs(map(_case_folded, part)) for part in (lines, names))
-        except ValueError as error:
-            raise CtxError(f"cannot understand the rule {rule.text}: {error}. Correct its pattern.") from error
-
-    def covers(self, path: str) -> bool:
-        return self._paths.match_file(path) or self._names.match_file(path.rpartition("/")[2])
 
 
 def readable_path(path: str, root: str, rules: ReadRules) -> str:
