@@ -117,7 +117,7 @@ def test_a_huge_output_is_digested_from_a_part_of_its_lines(monkeypatch):
 
 def test_counts_in_a_huge_output_cover_all_of_it(monkeypatch):
     monkeypatch.setattr(sampling, "WHOLE_BYTES", 1000)
-    assert "[×60,000 alike]" in digest(log(60_000))
+    assert "[×60,000 of this form" in digest(log(60_000))
 
 
 @pytest.mark.parametrize("size", [60_000, 5_000_000])

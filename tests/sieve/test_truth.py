@@ -108,7 +108,7 @@ def test_an_odd_value_is_shown_in_an_output_that_is_too_big_to_load(seed, monkey
     lines, [planted] = generated(seed, 3000, 1)
     shown = digest("\n".join(lines) + "\n", "./run.sh")
     assert unprefixed(lines[planted]) in shown
-    assert " alike]" not in shown
+    assert not re.search(r"\d{3} alike]", shown)
 
 
 def test_rows_that_count_no_failures_are_not_called_failing():

@@ -59,9 +59,13 @@ def few_valued(lines: Sequence[str]) -> list[Field] | None:
 def few_valued_columns(columns: list[list[str]]) -> list[Field]:
     found = []
     for position, column in enumerate(columns):
-        if column.count(column[0]) < len(column) and not is_time(column[0]) and _takes_few_values(column):
+        if column.count(column[0]) == len(column) or is_time(column[0]):
+            continue
+        # `users_7` and `orders_9` are two kinds of name, and `25ms` and `3s` two kinds of number.
+        values = column if _takes_few_values(column) else _without_numbers(column)
+        if values is column or (values.count(values[0]) < len(values) and _takes_few_values(values)):
             before = columns[position - 1][0] if position else ""
-            found.append(Field(position, before if before.endswith(":") and before[:1].isalpha() else "", column))
+            found.append(Field(position, before if before.endswith(":") and before[:1].isalpha() else "", values))
     return found
 
 
@@ -83,6 +87,10 @@ def is_time(word: str) -> bool:
     return "0:00:00" in form or "0000-00-00" in form or "0000/00/00" in form
 
 
+def _without_numbers(column: list[str]) -> list[str]:
+    return "\n".join(column).encode().translate(None, b"0123456789.:+-").decode().split("\n")
+
+
 def _takes_few_values(column: list[str]) -> bool:
     distinct = len(set(column))
     if distinct <= _FEW_VALUES or (distinct <= MAX_VALUES and distinct * 5 <= len(column)):
@@ -91,4 +99,6 @@ def _takes_few_values(column: list[str]) -> bool:
 
 
 def _shortened(value: str) -> str:
+    if not value:
+        return "a plain number"
     return value if len(value) <= _VALUE_WIDTH else f"{value[:12]}…{value[13 - _VALUE_WIDTH :]}"

@@ -25,6 +25,7 @@ _CUT = " […] "
 _GAP_BYTES = 13
 _SMALL_BYTES = 1300  # a digest is filled up with common lines only to this size
 _OWNER_WIDTH = 140
+_MAX_ALWAYS_KEPT_BYTES = 20_000
 _MAX_INDENT = 8
 _RESERVE = 700  # what details still get after failures have used up the usual size
 _MAX_KINDS = 12
@@ -53,30 +54,11 @@ class Row:
 def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[Row]:
     """The rows of a digest: about `usual_bytes`, and up to `max_bytes` for summary lines and failures."""
     draft = _Draft(selection)
-    left_out = Counter(selection.unlisted)
     always_kept = _add_always_kept(draft, selection)
+    limits = [max(size, selection.budget) for size in (min(_SMALL_BYTES, usual_bytes), usual_bytes, max_bytes)]
     # The lines that the user always wants take nothing away from the others, as long as the host delivers it all.
-    small_bytes, usual_bytes, max_bytes = (
-        max(size, min(size + draft.size, selection.max_bytes - _RESERVE))
-        for size in (max(size, selection.budget) for size in (min(_SMALL_BYTES, usual_bytes), usual_bytes, max_bytes))
-    )
-    essential_bytes = misses = 0
-    for order, candidate in sorted(enumerate(selection.candidates), key=lambda pair: pair[1].rank):
-        if misses > _MAX_MISSES * (10 if candidate.rank < DETAIL else 1):
-            is_shown = not candidate.note and all(index in draft.lines for index in candidate.indexes)
-            left_out[candidate.kind] += 0 if is_shown else 1
-            continue
-        if candidate.rank < DETAIL:
-            limit = max_bytes
-        elif candidate.rank < NOTABLE:
-            limit = max(usual_bytes, min(essential_bytes + _RESERVE, max_bytes))
-        else:
-            limit = usual_bytes if candidate.rank < COMMON else small_bytes
-        if not draft.add(candidate, order, limit):
-            left_out[candidate.kind] += 1
-            misses += 1 if candidate.width < FULL_WIDTH else 0
-        if candidate.rank < DETAIL:
-            essential_bytes = draft.size
+    limits = [max(size, min(size + draft.size, selection.max_bytes - _RESERVE)) for size in limits]
+    left_out = Counter(selection.unlisted) + _add_by_rank(draft, selection.candidates, *limits)
     kind = "lines that match sieve.keep" if selection.complete else "lines that match sieve.keep, at least"
     left_out[kind] = len(set(always_kept) - draft.lines.keys())
     notes = [note for _, note in sorted(draft.notes.items())]
@@ -90,12 +72,32 @@ def _add_always_kept(draft: "_Draft", selection: LineSelection) -> list[int]:
     patterns = [re.compile(pattern) for pattern in selection.always_keep]
     indexes = range(len(selection.lines)) if patterns else ()
     matching = [i for i in indexes if any(pattern.search(selection.unabridged(i)) for pattern in patterns)]
+    limit = min(selection.max_bytes * 2 // 3, _MAX_ALWAYS_KEPT_BYTES)
     for index in matching:
-        if not draft.add(
-            Candidate(FAILURE, [index], (), LONG_LINE, "", ""), 0, min(selection.max_bytes, 30_000) * 2 // 3
-        ):
+        if not draft.add(Candidate(FAILURE, [index], (), LONG_LINE, "", ""), 0, limit):
             break
     return matching
+
+
+def _add_by_rank(draft: "_Draft", candidates: list[Candidate], small: int, usual: int, most: int) -> Counter[str]:
+    """Add each candidate that fits within the size for its rank. Returns how many of each kind did not."""
+    left_out: Counter[str] = Counter()
+    essential_bytes = misses = 0
+    for order, candidate in sorted(enumerate(candidates), key=lambda pair: pair[1].rank):
+        if candidate.rank < DETAIL:
+            limit = most
+        elif candidate.rank < NOTABLE:
+            limit = max(usual, min(essential_bytes + _RESERVE, most))
+        else:
+            limit = usual if candidate.rank < COMMON else small
+        is_full = draft.size >= limit or misses > _MAX_MISSES * (10 if candidate.rank < DETAIL else 1)
+        if is_full or not draft.add(candidate, order, limit):
+            misses += 1 if candidate.width != FULL_WIDTH else 0
+            if candidate.note or not all(index in draft.lines for index in candidate.indexes):
+                left_out[candidate.kind] += 1
+        if candidate.rank < DETAIL:
+            essential_bytes = draft.size
+    return left_out
 
 
 class _Draft:
@@ -117,24 +119,21 @@ class _Draft:
 
     def add(self, candidate: Candidate, order: int, limit: int) -> bool:
         """Accept `candidate` unless that takes the size past `limit`. Notes are printed by their `order`."""
-        quotes = {index: _quote(self._selection, index, candidate.width) for index in candidate.indexes}
-        new = {index: text for index, text in quotes.items() if index not in self.lines}
-        wider = {index: text for index, text in quotes.items() if len(text) > len(self.lines.get(index, text))}
-        if new and sum(map(len, new.values())) > limit - self.size:
+        quotes = self._quotes(candidate)
+        if sum(map(len, quotes.values())) > limit - self.size + self._size_of_shown(quotes):
             return False
         if candidate.rank >= FAILURE:
-            owners = [owner for index in candidate.indexes[:4] for owner in self._owners.of(index)]
-            new = {i: _quote(self._selection, i, _OWNER_WIDTH) for i in owners if i not in self.lines} | new
+            owners = {owner for index in candidate.indexes[:4] for owner in self._owners.of(index)} - self.lines.keys()
+            quotes = {index: _quote(self._selection, index, _OWNER_WIDTH) for index in owners} | quotes
         count = "" if not candidate.group or candidate.indexes[-1] in self._counts else self._count(candidate.group)
-        headings = {self._heading_of[index] for index in new if index in self._heading_of} - self._headings
-        cost = sum(byte_size(text) + 1 for text in (*new.values(), *(title for _, title in headings)))
-        cost += self._gap_cost(new) + sum(len(text) - len(self.lines[index]) for index, text in wider.items())
-        cost += byte_size(count)
-        cost += byte_size(candidate.note) + 4 if candidate.note else 0
-        if self.size + cost > limit and (new or wider or candidate.note or count):
+        headings = {self._heading_of[index] for index in quotes if index in self._heading_of} - self._headings
+        cost = sum(byte_size(text) + 1 for text in (*quotes.values(), *(title for _, title in headings)))
+        cost += byte_size(_NOTE_MARK + candidate.note + "\n" if candidate.note else count) - self._size_of_shown(quotes)
+        cost += self._gap_cost(quotes.keys() - self.lines.keys())
+        if self.size + cost > limit:
             return False
         self.size += cost
-        self.lines |= new | wider
+        self.lines |= quotes
         self._headings |= headings
         if candidate.note:
             self.notes[order] = candidate.note
@@ -142,16 +141,24 @@ class _Draft:
             self._counts[candidate.indexes[-1]] = count
         return True
 
+    def _quotes(self, candidate: Candidate) -> dict[int, str]:
+        """The text of those of its lines that are not shown yet, or are shown with less of their text."""
+        quotes = {index: _quote(self._selection, index, candidate.width) for index in candidate.indexes}
+        return {i: text for i, text in quotes.items() if i not in self.lines or len(text) > len(self.lines[i])}
+
+    def _size_of_shown(self, quotes: dict[int, str]) -> int:
+        return sum(byte_size(self.lines[index]) + 1 for index in quotes if index in self.lines)
+
     def _count(self, group: Sequence[int]) -> str:
         total = self._selection.count(group)
-        if total > len(group):
-            return f" [×{total:,} of this form; their numbers were not compared]"
+        if total > len(group) and any(map(str.isdigit, self._selection.lines[group[0]])):
+            return f" [×{total:,} of this form; not all were compared]"
         if total == 1:
             return ""
         columns = self._selection.columns(group)
         return " " + fields.describe(total, None if columns is None else fields.few_valued_columns(columns))
 
-    def _gap_cost(self, new: dict[int, str]) -> int:
+    def _gap_cost(self, new: set[int]) -> int:
         opened = sum(index - 1 not in self.lines and index - 1 not in new for index in new)
         closed = sum(index + 1 in self.lines for index in new)
         return _GAP_BYTES * (opened - closed)

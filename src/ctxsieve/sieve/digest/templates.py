@@ -104,6 +104,8 @@ def _rate_novelty(found: list[LineTemplate]) -> None:
 
 def totals_by_status(selection: LineSelection) -> str:
     """If this is an access log, how many requests got each status."""
+    if " HTTP/" not in selection.text or not selection.complete:
+        return ""
     statuses = Counter(status for _, status in _REQUEST.findall(selection.text))
     if statuses.total() < _MIN_LINES_FOR_EXTREMES:
         return ""

@@ -46,12 +46,14 @@ def mark(selection: LineSelection) -> None:
         return
     found = templates.find_templates(selection, unclaimed)
     counts = {index: template.count for template in found for index in template.members}
-    _mark_ends(selection, unclaimed, counts)
+    _mark_last_lines(selection, unclaimed, counts)
+    if unclaimed[0] < 5:
+        _mark_first_lines(selection, unclaimed, counts)
     for point in selection.failure_points or ([len(selection.lines) - 1] if selection.failed else []):
         _mark_lead_up(selection, point, counts)
     _mark_errors(selection, [template for template in found if template.severity], counts)
     _mark_outliers(selection, found)
-    if " HTTP/" in selection.text and selection.complete and (totals := templates.totals_by_status(selection)):
+    if totals := templates.totals_by_status(selection):
         selection.note(FAILURE, totals)
     ordinary = [template for template in found if not template.severity]
     problems = sorted(template.first for template in found if template.severity >= severity.PROBLEM)
@@ -70,8 +72,8 @@ def _is_summary(line: str) -> bool:
     return is_cjk_summary or _has_phrase(line, _SUMMARY_PHRASES)
 
 
-def _mark_ends(selection: LineSelection, unclaimed: list[int], counts: Counts) -> None:
-    """The last lines, where reports are printed, and the first."""
+def _mark_last_lines(selection: LineSelection, unclaimed: list[int], counts: Counts) -> None:
+    """Reports are printed last."""
     lines = selection.lines
     ending = [index for index in unclaimed[-2 * _LAST_LINES :] if index >= len(lines) - 3 * _LAST_LINES][::-1]
     for from_end, index in enumerate(i for i in ending if has_text(lines[i])):
@@ -83,11 +85,13 @@ def _mark_ends(selection: LineSelection, unclaimed: list[int], counts: Counts) -
             selection.keep(DETAIL + 0.4 + from_end * 0.035, index)
         elif counts[index] < 40:
             selection.keep(NOTABLE + 0.4 + from_end * 0.03, index)
-    if unclaimed[0] < 5:
-        for from_start, index in enumerate(i for i in unclaimed[:3] if has_text(lines[i])):
-            if from_start == 0 or counts[index] < _ROUTINE:
-                is_title = index == 0 and counts[index] < _ROUTINE
-                selection.keep(DETAIL if is_title else DETAIL + 0.7 + from_start * 0.3, index)
+
+
+def _mark_first_lines(selection: LineSelection, unclaimed: list[int], counts: Counts) -> None:
+    for from_start, index in enumerate(i for i in unclaimed[:3] if has_text(selection.lines[i])):
+        if from_start == 0 or counts[index] < _ROUTINE:
+            is_title = index == 0 and counts[index] < _ROUTINE
+            selection.keep(DETAIL if is_title else DETAIL + 0.7 + from_start * 0.3, index)
 
 
 def _mark_lead_up(selection: LineSelection, point: int, counts: Counts) -> None:
