@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 import time
 from collections.abc import Callable, Sequence
 
@@ -104,6 +105,34 @@ class Transaction:
             self._db.rollback()
 
 
+class SharedLock:
+    """Keeps a database from being moved while another process opens or closes it.
+
+    Many processes may share it, or one may hold it exclusively. A folder that cannot be locked blocks nobody.
+    SQLite finds a database and its log by name, one after the other. A move in between pairs the old file with the
+    new one's log, which ruins both. Windows needs no lock, since an open file cannot be moved there.
+    """
+
+    def __init__(self, folder: str, exclusive: bool = False) -> None:
+        self._folder = folder
+        self._exclusive = exclusive
+        self._descriptor: int | None = None
+
+    def __enter__(self) -> None:
+        if sys.platform != "win32":
+            import fcntl
+
+            try:
+                self._descriptor = os.open(self._folder, os.O_RDONLY)
+                fcntl.flock(self._descriptor, fcntl.LOCK_EX if self._exclusive else fcntl.LOCK_SH)
+            except OSError:
+                pass
+
+    def __exit__(self, kind: object, error: object, trace: object) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+
+
 def _code(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
@@ -122,15 +151,14 @@ def is_unwritable(error: BaseException) -> bool:
     return _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
-def set_aside(path: str) -> str:
-    """Move a damaged database out of the way, and return its new name."""
+def set_aside(path: str) -> None:
+    """Move a damaged database out of the way."""
     target = f"{path}{DAMAGED}{time.strftime('%Y%m%dT%H%M%S')}-{os.urandom(2).hex()}"
     for suffix in reversed(SUFFIXES):
         try:
             os.replace(path + suffix, target + suffix)
         except FileNotFoundError:
             pass
-    return target
 
 
 def disk_use(path: str) -> int:

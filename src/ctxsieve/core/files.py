@@ -1,14 +1,9 @@
 """Files and folders that only their owner can read, from the moment they exist."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import BinaryIO
+from io import BufferedIOBase
 
 _PROBE_BYTES = 65_536
 _RENAME_TRIES = 10
@@ -22,7 +17,7 @@ def make_private_folder(folder: str) -> None:
         os.makedirs(folder, 0o700, exist_ok=True)
 
 
-def open_private(path: str, mode: str) -> BinaryIO:
+def open_private(path: str, mode: str) -> BufferedIOBase:
     """Open `path` in a binary `mode`, creating it and its folder for the owner alone."""
     make_private_folder(os.path.dirname(path))
     return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))  # type: ignore[return-value]

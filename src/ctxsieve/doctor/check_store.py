@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ctxsieve.core import error_log, files, paths
 from ctxsieve.core.database import Transaction
 from ctxsieve.core.errors import CtxError, NewerFormatError
-from ctxsieve.core.formatting import counted, human_size, shorten, some
+from ctxsieve.core.formatting import DAY, counted, human_size, shorten, some
 from ctxsieve.core.settings import Settings
 from ctxsieve.doctor.finding import FAIL, OK, WARN, Finding
 from ctxsieve.store import entries
@@ -33,7 +33,7 @@ def _store(store: Store) -> Iterator[Finding]:
         with store:
             store.set_aside_if_damaged()
             with Transaction(store.db):
-                damaged = [entry.handle for entry in entries.live(store) if files.size_of(entry.file) != entry.size]
+                damaged = [entry.handle for entry in entries.live(store) if not entry.is_intact]
     except CtxError as error:
         fix = "run `ctx upgrade`" if isinstance(error, NewerFormatError) else "end what holds it, or set CTX_HOME"
         yield Finding(FAIL, f"Store: {error}", fix)
@@ -47,7 +47,7 @@ def _store(store: Store) -> Iterator[Finding]:
 
 
 def _logged_errors() -> Iterator[Finding]:
-    oldest = error_log.timestamp(time.time() - _ERROR_DAYS * 86_400)
+    oldest = error_log.timestamp(time.time() - _ERROR_DAYS * DAY)
     logged = [entry for entry in error_log.entries() if entry[0] >= oldest]
     counts = Counter((where, text) for _, where, text in logged)
     latest = {(where, text): stamp for stamp, where, text in logged}

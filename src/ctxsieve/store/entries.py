@@ -22,8 +22,6 @@ _NAME_LENGTH = 7
 
 
 class StoredText(Blob):
-    """A stored output."""
-
     def __init__(self, layout: Layout, row: sqlite3.Row) -> None:
         super().__init__(layout.output(row["name"]), row["size"], row["lines"], row["encoding"])
         self.layout = layout

@@ -7,7 +7,6 @@ import sqlite3
 
 from ctxsieve.core import database, files, hook_deadline, paths
 from ctxsieve.core.errors import ExpiredHandleError, StoreError
-from ctxsieve.core.locks import SharedLock
 from ctxsieve.core.settings import Settings
 from ctxsieve.store.layout import Layout
 from ctxsieve.store.schema import MIGRATIONS
@@ -45,7 +44,7 @@ class Store:
 
     def close(self) -> None:
         if self._db:
-            with SharedLock(self.layout.folder):
+            with database.SharedLock(self.layout.folder):
                 self._db.close()
             self._db = None
 
@@ -133,7 +132,7 @@ class Store:
     def _connect(self) -> sqlite3.Connection:
         path = self.layout.database
         try:
-            with SharedLock(self.layout.folder):
+            with database.SharedLock(self.layout.folder):
                 return database.connect(path, MIGRATIONS, self.wait, self._fill)
         except OSError as error:
             raise StoreError(f"cannot write to {self.layout.folder}: {error.strerror}") from error

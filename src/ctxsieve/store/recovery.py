@@ -7,7 +7,6 @@ from contextlib import closing, suppress
 
 from ctxsieve.core import database, error_log, files, locks, text
 from ctxsieve.core.errors import StoreError
-from ctxsieve.core.locks import SharedLock
 from ctxsieve.store import retention
 from ctxsieve.store.blob import UTF8_COPY_SUFFIX, Blob, block_encoding
 from ctxsieve.store.layout import Layout, list_folder
@@ -33,7 +32,7 @@ def set_aside_if_damaged(layout: Layout) -> None:
     try:
         with locks.lock(layout.repair_lock, 10):
             if damage(layout.database):
-                with SharedLock(layout.folder, exclusive=True):
+                with database.SharedLock(layout.folder, exclusive=True):
                     database.set_aside(layout.database)
     except (OSError, sqlite3.OperationalError) as error:
         raise StoreError(f"{layout.database} is damaged, and cannot be set aside: {error}") from error

@@ -44,14 +44,14 @@ def tidy(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     """Sweep, if the store is over its quota or a day behind with expiry. Cheap when it is neither."""
     remove_abandoned(layout.incoming)
     used, oldest = db.execute("SELECT total(disk), min(created) FROM entries WHERE NOT expired").fetchone()
-    if oldest < time.time() - (settings.store_keep_days + 1) * DAY or used > output_quota(settings):
+    if oldest < cutoff(settings) - DAY or used > output_quota(settings):
         sweep(db, layout, settings)
 
 
 def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     """Delete expired outputs, the oldest ones beyond the quota, and what killed writers left behind."""
     now = time.time()
-    oldest = now - settings.store_keep_days * DAY
+    oldest = cutoff(settings)
     rows = db.execute("SELECT name, created, disk FROM entries WHERE NOT expired ORDER BY id DESC").fetchall()
     max_bytes = output_quota(settings)
     if sum(disk for _, _, disk in rows) > max_bytes:
