@@ -92,7 +92,8 @@ def test_an_address_inside_another_is_judged_as_itself(address):
 
 def test_the_address_that_was_checked_is_the_one_connected_to(names, network):
     names["fickle.test"] = iter([[PUBLIC], ["169.254.169.254"]]).__next__
-    assert fetch("https://fickle.test:8443/a%2Fb?c=d", strict=True).url == "https://fickle.test:8443/a%2Fb?c=d"
+    url = "https://fickle.test:8443/a%2Fb?c=d"
+    assert download.download(url, strict=True).url == url
     (request,) = network.requests
     assert str(request.url) == f"https://{PUBLIC}:8443/a%2Fb?c=d"
     assert (request.headers["host"], request.extensions["sni_hostname"]) == ("fickle.test:8443", "fickle.test")
@@ -138,7 +139,7 @@ def test_any_url_gives_a_page_or_an_explained_error(start, rest):
 )  # fmt: skip
 def test_credentials_follow_a_redirect_only_to_the_same_server(location, kept, network):
     network.answers = [redirect(location)]
-    page = fetch("https://ann:s%40fe@public.test/", strict=False)
+    page = download.download("https://ann:s%40fe@public.test/", strict=False)
     basic = "Basic YW5uOnNAZmU="
     assert [request.headers.get("authorization") for request in network.requests] == [basic, basic if kept else None]
     assert "ann" not in page.url + str(network.requests[0].url)
@@ -185,7 +186,7 @@ def test_loopback_and_exempt_hosts_go_direct(network, monkeypatch):
 
 def test_five_redirects_are_followed_and_six_are_not(network):
     network.answers = [redirect(f"/{n}") for n in range(download.MAX_REDIRECTS)]
-    assert fetch("http://public.test/", strict=True).url == "http://public.test/4"
+    assert download.download("http://public.test/", strict=True).url == "http://public.test/4"
     network.answers = [redirect(f"/{n}") for n in range(6)]
     with pytest.raises(CtxError, match="5 redirects"):
         fetch("http://public.test/", strict=True)

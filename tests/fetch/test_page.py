@@ -42,10 +42,10 @@ def tls(tmp_path, monkeypatch):
 
 
 def test_a_page_is_converted_against_its_final_url(site):
-    body = gzip.compress(html := b"<title>Guide</title><h1>Start</h1><a href=next>Next</a>")
-    url = site.add("/docs/start", body, "text/html", content_encoding="gzip")
+    body = gzip.compress(b"<title>Guide</title><h1>Start</h1><a href=next>Next</a>")
+    site.add("/docs/start", body, "text/html", content_encoding="gzip")
     page = get(site.add("/", status=301, location="/docs/start"))
-    assert page == Page(url, "Guide", f"# Start\n\n[Next]({site.url}/docs/next)", "markdown", len(html))
+    assert page == Page("Guide", f"# Start\n\n[Next]({site.url}/docs/next)")
 
 
 def test_threads_get_their_own_pages(site):
@@ -57,20 +57,20 @@ def test_threads_get_their_own_pages(site):
 @pytest.mark.parametrize(
     ("path", "kind", "body", "expected"),
     [
-        ("/a", "text/markdown", "# Hi\n<b>x</b>\n", ("markdown", "Hi", "# Hi\n<b>x</b>\n")),
-        ("/README.md?raw=1", "text/plain", "# Hi\n", ("markdown", "Hi", "# Hi\n")),
-        ("/a", "text/plain", "<html>  [x]\n", ("text", "", "<html>  [x]\n")),
-        ("/a.ts", "video/mp2t", "let a;", ("text", "", "let a;")),
-        ("/a", "", "<!DOCTYPE html><h2>Hi</h2>", ("markdown", "", "## Hi")),
-        ("/a", "", "<!DOCTYPE html><h2>Hi</h2>".encode("utf-16"), ("markdown", "", "## Hi")),
-        ("/a.MD", "text/plain", "a\r# Hi\rb\r", ("markdown", "Hi", "a\n# Hi\nb\n")),
-        ("/a", "application/json", "{broken", ("text", "", "{broken")),
-        ("/a", "text/plain", r'{"a":"\ud55c \ud800","a":[1.10,{}]}', ("json", "", '{\n  "a": "한 \\ud800",\n  "a": [\n    1.10,\n    {}\n  ]\n}')),
+        ("/a", "text/markdown", "# Hi\n<b>x</b>\n", ("Hi", "# Hi\n<b>x</b>\n")),
+        ("/README.md?raw=1", "text/plain", "# Hi\n", ("Hi", "# Hi\n")),
+        ("/a", "text/plain", "<html>  [x]\n", ("", "<html>  [x]\n")),
+        ("/a.ts", "video/mp2t", "let a;", ("", "let a;")),
+        ("/a", "", "<!DOCTYPE html><h2>Hi</h2>", ("", "## Hi")),
+        ("/a", "", "<!DOCTYPE html><h2>Hi</h2>".encode("utf-16"), ("", "## Hi")),
+        ("/a.MD", "text/plain", "a\r# Hi\rb\r", ("Hi", "a\n# Hi\nb\n")),
+        ("/a", "application/json", "{broken", ("", "{broken")),
+        ("/a", "text/plain", r'{"a":"\ud55c \ud800","a":[1.10,{}]}', ("", '{\n  "a": "한 \\ud800",\n  "a": [\n    1.10,\n    {}\n  ]\n}')),
     ],
 )  # fmt: skip
 def test_kinds(site, path, kind, body, expected):
     page = get(site.add(path, body, kind))
-    assert (page.kind, page.title, page.text) == expected
+    assert (page.title, page.text) == expected
 
 
 @given(

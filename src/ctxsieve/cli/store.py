@@ -84,9 +84,9 @@ def fetch(urls: tuple[str, ...], source: str, ttl: int, force: bool) -> None:
 
     project = Project()
     with project.store() as store:
-        fetched = fetch_all(store, [Request(url, source) for url in urls], 0 if force else ttl, 4, project.session)
-    output.say(fetched.text)
-    sys.exit(1 if fetched.failures else 0)
+        text, failed = fetch_all(store, [Request(url, source) for url in urls], 0 if force else ttl, 4, project.session)
+    output.say(text)
+    sys.exit(1 if failed else 0)
 
 
 @click.command()

@@ -34,7 +34,7 @@ def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
     from ctxsieve.fetch import markdown, pruning  # slow to import, and JSON or text needs neither
 
     html = html.encode(errors="replace").decode()
-    if html.count("<") > MAX_TAGS or _is_too_complex(html, MAX_DEPTH):
+    if html.count("<") > MAX_TAGS or _is_too_complex(html):
         return shorten(title(html), TITLE_WIDTH), plain_text(html)
     end = time.thread_time() + MAX_SECONDS
 
@@ -45,25 +45,26 @@ def to_markdown(html: str, base_url: str = "") -> tuple[str, str]:
     page = None
     try:
         page = pruning.prune(html, check_time)
-        text = markdown.convert(page.html, markdown.absolute(base_url, page.base) or base_url, check_time)
+        converter = markdown.Converter(markdown.absolute(base_url, page.base) or base_url, check_time)
+        text = converter.convert(page.html).strip()
     except (TimeoutError, RecursionError, ValueError):  # ValueError: a number such as colspan="²"
         text = plain_text(page.html if page else html)
     return shorten(page.title if page else title(html), TITLE_WIDTH), text
 
 
-def _is_too_complex(html: str, limit: int) -> bool:
-    """Are more than `limit` elements ever open at once, or does a tag have more than `limit` attributes?"""
+def _is_too_complex(html: str) -> bool:
+    """Are more than MAX_DEPTH elements ever open at once, or does a tag have more than MAX_DEPTH attributes?"""
     opened: Counter[str] = Counter()
     depth = 0
     for tag in _MARKUP.finditer(html):
         name = (tag["name"] or "").lower()
-        if name and len(tag[0]) > 2 * limit and len(_VALUE.sub(" ", tag[0]).replace("/", " ").split()) > limit:
+        if name and len(tag[0]) > 2 * MAX_DEPTH and len(_VALUE.sub(" ", tag[0]).replace("/", " ").split()) > MAX_DEPTH:
             return True
         if name and not _NEEDS_NO_END.fullmatch(name) and (opened[name] or not tag["end"]):
             step = -1 if tag["end"] else 1
             opened[name] += step
             depth += step
-            if depth > limit:
+            if depth > MAX_DEPTH:
                 return True
     return False
 

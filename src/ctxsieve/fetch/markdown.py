@@ -12,10 +12,6 @@ _NO_LANGUAGE = ("default", "none", "plaintext", "rouge")
 _PERMALINK_LABELS = ("", "#", "¶", "§", "🔗")
 
 
-def convert(html: str, base_url: str, check_time: Callable[[], None]) -> str:
-    return _Converter(base_url, check_time).convert(html).strip()
-
-
 def absolute(base_url: str, link: str) -> str:
     """`link` as it can stand in markdown; empty if it leads nowhere that could be followed."""
     try:
@@ -27,7 +23,7 @@ def absolute(base_url: str, link: str) -> str:
     return url.replace(" ", "%20").replace("(", "%28").replace(")", "%29")
 
 
-class _Converter(MarkdownConverter):
+class Converter(MarkdownConverter):
     """The library calls `convert_<tag>` with the element and its content, already converted."""
 
     def __init__(self, base_url: str, check_time: Callable[[], None]) -> None:

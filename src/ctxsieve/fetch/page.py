@@ -1,8 +1,7 @@
 """A URL as text that a model can read."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ctxsieve.core.errors import CtxError
@@ -17,13 +16,9 @@ _HTML_START = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(!doctype html|html|head|b
 _MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
 
 
-@dataclass(frozen=True)
-class Page:
-    url: str  # after redirects, without credentials
+class Page(NamedTuple):
     title: str  # empty if the page has none
     text: str
-    kind: Literal["markdown", "json", "text"]
-    size: int  # bytes downloaded, once unpacked
 
 
 def fetch(url: str, strict: bool) -> Page:
@@ -31,7 +26,6 @@ def fetch(url: str, strict: bool) -> Page:
     from ctxsieve.fetch.download import download  # slow to import, and a cached page needs no download
 
     response = download(url, strict)
-    size = len(response.body)
     media_type = response.media_type
     is_html = media_type in _HTML_TYPES or (media_type in _VAGUE_TYPES and _starts_as_html(response.body))
     text = content.decode(response.body, response.charset, markup=is_html or media_type.endswith("xml"))
@@ -41,16 +35,16 @@ def fetch(url: str, strict: bool) -> Page:
         raise CtxError("The server's answer is empty.")
     # Servers often label JSON as text or HTML.
     if ("json" in media_type or text.lstrip().startswith(("{", "["))) and (pretty := content.pretty_json(text)):
-        return Page(response.url, "", pretty, "json", size)
+        return Page("", pretty)
     if is_html:
         title, markdown = to_markdown(text, response.url)
         if not markdown:
             raise CtxError("The page has no text. It may be drawn by JavaScript, which is not run.")
-        return Page(response.url, title, markdown, "markdown", size)
+        return Page(title, markdown)
     if "markdown" in media_type or urlsplit(response.url).path.lower().endswith(_MARKDOWN_SUFFIXES):
         heading = re.search(r"^# +(.+)", text.partition("```")[0], re.MULTILINE)
-        return Page(response.url, shorten(heading[1], TITLE_WIDTH) if heading else "", text, "markdown", size)
-    return Page(response.url, "", text, "text", size)
+        return Page(shorten(heading[1], TITLE_WIDTH) if heading else "", text)
+    return Page("", text)
 
 
 def _starts_as_html(body: bytes) -> bool:

@@ -1,13 +1,13 @@
 """Fetching pages into the store, several at once, through a cache."""
 
 import time
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import age, counted, human_size, shorten
 from ctxsieve.core.redaction import redact_text
+from ctxsieve.fetch.page import fetch
 from ctxsieve.sieve.digest import build, sampling
 from ctxsieve.store import documents, savings
 from ctxsieve.store.entries import StoredText
@@ -31,16 +31,8 @@ class Request:
         return f"{'strict' if strict else ''} page {self.url.partition('#')[0]}"
 
 
-@dataclass
-class Fetched:
-    text: str
-    failures: int
-
-
-def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrency: int, session: str) -> Fetched:
-    """A page younger than `ttl_ms` is not fetched again. One failure does not stop the others."""
-    from ctxsieve.fetch.page import fetch
-
+def fetch_all(store: Store, requests: list[Request], ttl_ms: int, concurrency: int, session: str) -> tuple[str, bool]:
+    """The reply, and whether any page failed, which stops no other. One younger than `ttl_ms` is not fetched again."""
     strict = store.settings.fetch_strict
     unique = list({request.key(strict): request for request in requests}.values())
     cached = {
@@ -49,7 +41,7 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
         if (entry := documents.find(store, request.key(strict))) and 0 <= (time.time() - entry.created) * 1000 < ttl_ms
     }
     out = []
-    failures = 0
+    failed = False
     with ThreadPoolExecutor(concurrency) as pool:
         downloads = {r: pool.submit(fetch, r.url, strict) for r in unique if r not in cached}
         for request in unique:
@@ -67,14 +59,14 @@ def fetch_all(store: Store, requests: Sequence[Request], ttl_ms: int, concurrenc
                 with documents.lock(store):
                     entry = documents.put(store, [data], request.label, request.key(strict))
             except CtxError as error:
-                failures += 1
+                failed = True
                 out.append(f"[ctx] Failed: {url}: {redact_text(str(error))}")
                 continue
             out.append(_heading(entry, f"{shorten(page.title, 100)} <{url}>".lstrip()))
             if len(unique) <= _MAX_PREVIEWS:
                 out.append(_preview(entry))
     documents.compact_index(store)
-    return Fetched("\n".join(out), failures)
+    return "\n".join(out), failed
 
 
 def _heading(entry: StoredText, name: str) -> str:

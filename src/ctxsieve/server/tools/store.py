@@ -157,10 +157,10 @@ def ctx_fetch_and_index(
     project = Project()
     with project.store() as store:
         session = project.session_of_call(store, meta_of(context))
-        fetched = fetch_all(store, wanted, 0 if force else ttl, concurrency, session)
-    if fetched.failures:
-        raise CtxError(fetched.text)
-    return fetched.text
+        text, failed = fetch_all(store, wanted, 0 if force else ttl, concurrency, session)
+    if failed:
+        raise CtxError(text)
+    return text
 
 
 def ctx_purge(confirm: bool, sessionId: Text = "", scope: Literal["session", "project"] | None = None) -> str:
