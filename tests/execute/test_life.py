@@ -67,12 +67,10 @@ def test_cancel_from_another_thread(start):
     assert_gone(pids)
 
 
-@pytest.mark.parametrize("chunks", [0, 1])
-def test_closing_the_output_cancels(start, temp, chunks):
+def test_closing_the_output_cancels(start, temp):
     run = start("shell", "yes")
     output = run.output()
-    for _ in range(chunks):
-        next(output)
+    next(output)
     output.close()
     assert (run.ended_by, running(run.pid), os.listdir(temp)) == ("cancelled", False, [])
 

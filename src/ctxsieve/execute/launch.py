@@ -87,7 +87,7 @@ def _choose_tool(name: str, project_bins: Sequence[str]) -> tuple[Tool, str]:
     for tool, program in found:
         # A probe runs outside the sandbox, so it never runs a program that the project supplies.
         may_probe = os.path.dirname(program) not in project_bins
-        if not tool.probe or (may_probe and programs.ask(program, *tool.probe.split())[0]):
+        if not tool.probe or (may_probe and programs.run(program, *tool.probe.split())[0]):
             return tool, program
     wanted = " or ".join(tool.program for tool in language.tools)
     raise CtxError(f"Cannot run {name}: found no suitable {wanted} on PATH. Install {language.install}.")

@@ -26,7 +26,7 @@ def holds_windows_stubs(folder: str) -> bool:
     return PureWindowsPath(folder).name.lower() in ("system32", "sysnative", "syswow64", "windowsapps")
 
 
-def ask(*argv: str) -> tuple[bool, str]:
+def run(*argv: str) -> tuple[bool, str]:
     """Whether the command succeeded, and what it printed."""
     try:
         done = subprocess.run(

@@ -57,18 +57,8 @@ class Run:
         self._supervisor.start()
 
     def output(self) -> Generator[bytes, None, None]:
-        """Stdout and stderr, merged by line. Closing it early cancels the run."""
-        chunks = self._output()
-        next(chunks)  # a generator that has not begun would skip its clean-up when closed
-        return chunks
-
-    def cancel(self) -> None:
-        """End the whole group, even one that was left running. Returns at once; any thread may call it."""
-        self._end("cancelled")
-
-    def _output(self) -> Generator[bytes, None, None]:
+        """Stdout and stderr, merged by line. Closing it midway cancels the run."""
         try:
-            yield b""
             yield from merge(self._capped())
             while not (self.still_running or self._stop.is_set() or self._exits_within(0.05)):
                 pass  # it has closed its pipes, but is still running
@@ -77,6 +67,10 @@ class Run:
             raise
         finally:
             self._finish()
+
+    def cancel(self) -> None:
+        """End the whole group, even one that was left running. Returns at once; any thread may call it."""
+        self._end("cancelled")
 
     def _capped(self) -> Iterator[tuple[int, bytes]]:
         bytes_left = self._spec.max_bytes

@@ -40,7 +40,7 @@ def prefix(root: str, folder: str, network: bool) -> list[str]:
     if not (program := programs.find(name)):
         raise CtxError(f"{_REFUSAL}: {name} is missing. {fix}, or switch the sandbox off.")
     argv = [program, *arguments(os.path.realpath(root), folder, network)]
-    works, error = programs.ask(*argv, "/bin/sh", "-c", ":")
+    works, error = programs.run(*argv, "/bin/sh", "-c", ":")
     if not works:
         raise CtxError(
             f"{_REFUSAL}: {name} does not work here ({error}). "

@@ -226,7 +226,7 @@ def csharp(code: str, has_file: bool) -> Files:
 
 def set_up_dotnet(dotnet: str, folder: str) -> dict[str, str]:
     """Write the compiler's references and the program's runtime settings to `folder`; say where the compiler is."""
-    listed = re.findall(r"^(\d+)(\S+) \[(.+)\]", programs.ask(dotnet, "--list-sdks")[1], re.MULTILINE)
+    listed = re.findall(r"^(\d+)(\S+) \[(.+)\]", programs.run(dotnet, "--list-sdks")[1], re.MULTILINE)
     for major, rest, sdks in reversed(listed):
         packs = sorted(Path(sdks).parent.glob(f"packs/Microsoft.NETCore.App.Ref/*/ref/net{major}.0"))
         if packs and int(major) >= 6:

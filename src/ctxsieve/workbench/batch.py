@@ -71,9 +71,8 @@ def report(labels: Sequence[str], outcomes: Sequence[Outcome]) -> str:
         if (outcome := outcomes[index]).handle:
             texts[index] = min(texts[index], _summary(outcome, MAX_REPLY_BYTES // 2 // len(texts)), key=len)
         elif len(texts) > 1:
-            texts[index] = runs.bounded([outcome.text.encode()], 2 * MAX_REPLY_BYTES // len(texts)).decode(
-                errors="ignore"
-            )
+            ends = runs.bounded([outcome.text.encode()], 2 * MAX_REPLY_BYTES // len(texts))
+            texts[index] = ends.decode(errors="ignore")
     return "\n".join(f"## {shorten(label, 100)}\n{text}" for label, text in zip(labels, texts, strict=True))
 
 
