@@ -65,20 +65,18 @@ class Project:
 
     def find(self, text: str, limit: int, session: str, always: bool, progress: Progress) -> FindResult:
         from ctxsieve.finder import on_demand
-        from ctxsieve.memory.log import changed_files
+        from ctxsieve.memory import log
 
         with self.store() as store:
-            own_files = changed_files(store, session)
-        return on_demand.find(self.index_location(), text, limit, own_files, always, progress)
+            changed_files = log.changed_files(store, session)
+        return on_demand.find(self.index_location(), text, limit, changed_files, always, progress)
 
     def read_rules(self, other: Project | None = None) -> ReadRules:
         """The rules here, and those of another project whose text is asked for."""
         from ctxsieve.permissions.read_rules import ReadRules
 
-        return ReadRules(
-            dict.fromkeys(permission_files(self.folder) + permission_files((other or self).folder)),
-            (other or self).root,
-        )
+        other = other or self
+        return ReadRules(dict.fromkeys(permission_files(self.folder) + permission_files(other.folder)), other.root)
 
     def command_rules(self) -> CommandRules:
         from ctxsieve.permissions.bash_rules import CommandRules

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import anyio
 from mcp.server.mcpserver import Context
@@ -10,12 +11,12 @@ from pydantic import BaseModel, BeforeValidator
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import shorten
+from ctxsieve.core.redaction import redact_text
 from ctxsieve.project import Project
 from ctxsieve.server.caller import Caller
 from ctxsieve.server.sdk import Concurrency, Text, Texts, as_objects
 
 # The modules that run code are imported at the first call, so that the server starts quickly.
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxsieve.execute.run import RunSpec
     from ctxsieve.store.project_store import Store
@@ -117,9 +118,6 @@ def _run_code(
     background: bool,
     path: str | None = None,
 ) -> str:
-    from dataclasses import replace
-
-    from ctxsieve.core.redaction import redact_text
     from ctxsieve.workbench import runs
 
     project = Project()
@@ -180,12 +178,20 @@ def _search_output(project: Project, store: "Store", queries: list[str], handles
 
 
 def _reply(caller: Caller, store: "Store", runs: list[tuple["RunSpec", "Outcome"]], text: str) -> str:
+    from ctxsieve.conversation.events import SHELL, ToolCall, ToolResult
+    from ctxsieve.hooks.dispatch import record_command
     from ctxsieve.stats.recording import record_savings
 
     results = [(outcome.size, outcome.failed, outcome.handle) for _, outcome in runs]
     record_savings(store, caller.session, results, text)
     for spec, outcome in runs:
-        caller.remember(spec, outcome)
+        if spec.language == "shell":  # it can open or close an error, as a command in the host's shell can
+            call = ToolCall(SHELL, command=spec.code)
+            call.in_background = spec.background
+            result = ToolResult(outcome.text)
+            result.failed = outcome.failed
+            result.handle = outcome.handle
+            record_command(store, caller.session, caller.agent, spec.cwd, caller.project.folder, call, result)
     if caller.has_moved:
         text += f"\n[ctx] Ran in {runs[0][0].cwd}."
     text = "\n".join([text, *store.notices])
