@@ -7,7 +7,7 @@ import anyio
 import click
 from support import ROOT
 
-from ctxsieve.cli.app import ctx
+from ctxsieve.cli.app import ctx, load_command
 from ctxsieve.core.settings import Settings, key_of
 from ctxsieve.server.app import build
 
@@ -26,7 +26,7 @@ def table(page, heading):
 
 def test_commands():
     context = click.Context(ctx)
-    commands = {name: ctx.get_command(context, name).params for name in ctx.list_commands(context)}
+    commands = {name: load_command(name).params for name in ctx.list_commands(context)}
     assert {
         usage.split()[1].strip("`"): {*re.findall(r"--[a-z-]+", options)}
         for usage, options in table("reference.md", "Commands")

@@ -24,7 +24,7 @@ def test_version_and_a_misspelt_command(ctx):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_command_and_option_is_explained(name):
-    command = app.ctx.get_command(click.Context(app.ctx), name)
+    command = app.load_command(name)
     assert [option.name for option in command.params if isinstance(option, click.Option) and not option.help] == []
     shown = CliRunner().invoke(app.ctx, [name, "-h"])
     assert (shown.exit_code, bool(command.help)) == (0, True)

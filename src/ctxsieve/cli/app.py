@@ -1,20 +1,14 @@
 """The command group, and the one place where a failure becomes a message and an exit status."""
 
-from __future__ import annotations
-
 import importlib
 import os
 import signal
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from ctxsieve import __version__
 from ctxsieve.core.errors import CtxError
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
 
 # Heading -> command -> its module and summary. A module is loaded only when its command is used.
 _SECTIONS = {
@@ -64,30 +58,29 @@ For completion, add one line to your shell's start-up file:
 """
 
 
+def load_command(name: str) -> click.Command:
+    module = importlib.import_module(f"ctxsieve.cli.{_COMMANDS[name][0]}")
+    command: click.Command = getattr(module, name.replace("-", "_"))
+    return command
+
+
 class _Commands(click.Group):
+    """Holds a placeholder for each command, which is enough to complete its name or suggest its spelling."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module = importlib.import_module(f"ctxsieve.cli.{_COMMANDS[cmd_name][0]}")
-        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
-        return command
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, load_command(name) if name else None, rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _COMMANDS))
         for heading, section in _SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in section.items()])
-
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        from click.shell_completion import CompletionItem
-
-        names = [
-            CompletionItem(name, help=text) for name, (_, text) in _COMMANDS.items() if name.startswith(incomplete)
-        ]
-        return names + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -110,7 +103,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[click.Command(name) for name in _COMMANDS],  # placeholders, so that click can suggest a spelling
+    commands=[click.Command(name, short_help=summary) for name, (_, summary) in _COMMANDS.items()],
     epilog=_EPILOG,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

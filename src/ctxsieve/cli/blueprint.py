@@ -4,12 +4,13 @@ import os
 
 import click
 
-from ctxsieve.blueprint import slices
+from ctxsieve.blueprint import scaffold, slices
 from ctxsieve.blueprint.document import MarkdownDocument, Section
-from ctxsieve.blueprint.ledger import entries, phases
+from ctxsieve.blueprint.ledger import entries, phases, verify
+from ctxsieve.blueprint.ledger.append import append
 from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.cli import output
-from ctxsieve.core import paths, settings
+from ctxsieve.core import marked_block, paths, settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import counted
 
@@ -56,11 +57,9 @@ def build(
         text = "\n\n".join(document.outline() for document in documents)
         data = [{"file": doc.name, "headings": [*map(_section_json, doc.sections)]} for doc in documents]
     if into:
-        from ctxsieve.core import marked_block
-
         changed = marked_block.put(into, "blueprint", text)
         text = f"Updated {into}" if changed else f"{into} is up to date"
-    output.say(output.to_json(data) if as_json else text)
+    output.say_text_or_json(text, data, as_json)
 
 
 @click.command("append-ledger")
@@ -75,11 +74,9 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
     Example:
       ctx append-ledger --category completed --summary "Phase 1: login works"
     """
-    from ctxsieve.blueprint.ledger.append import append
-
     receipt = append(_blueprint_paths(root), summary, category)
     output.warn(*receipt.notes)
-    output.say(output.to_json(vars(receipt)) if as_json else str(receipt))
+    output.say_text_or_json(str(receipt), vars(receipt), as_json)
 
 
 @click.command()
@@ -88,8 +85,6 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
 @output.json_option
 def ledger(last: int | None, root: str | None, as_json: bool) -> None:
     """List the ledger's entries, and fail if one that was ever committed has been changed or removed."""
-    from ctxsieve.blueprint.ledger import verify
-
     blueprint = _blueprint_paths(root)
     present = entries.read(blueprint.ledger)
     checked, lost, obstacle = verify.check(blueprint, present)
@@ -100,9 +95,8 @@ def ledger(last: int | None, root: str | None, as_json: bool) -> None:
         found = {"entries": [*map(vars, shown)], "completed_phase": phases.highest_completed(present)}
         output.say_json({"path": blueprint.ledger, **found, "checked": checked, "rewritten": rewritten})
     else:
-        output.say(
-            "\n".join([*(entry.text for entry in shown), f"{blueprint.ledger}: {len(present):,} in all, {status}"])
-        )
+        total = f"{blueprint.ledger}: {len(present):,} in all, {status}"
+        output.say("\n".join([*(entry.text for entry in shown), total]))
     if lost:
         rows = "".join(f"\n  {commit}: {text}" for text, commit in lost.items())
         raise CtxError(f"the ledger has lost {counted(len(lost), 'committed line')}; put back as written:{rows}")
@@ -113,17 +107,13 @@ def ledger(last: int | None, root: str | None, as_json: bool) -> None:
 @output.json_option
 def init(root: str | None, as_json: bool) -> None:
     """Create the settings file, the planning docs and the ledger. Files that exist are left alone."""
-    from ctxsieve.blueprint import scaffold
-
     blueprint = BlueprintPaths.at(root) if root else BlueprintPaths.around(os.getcwd())
     outer = paths.project_root(blueprint.root)
     made = scaffold.create(blueprint)
     if outer != blueprint.root:
         output.warn(f"this folder is now a project of its own, with a store and a memory apart from those of {outer}")
-    if as_json:
-        output.say_json([{"path": path, "created": is_new} for path, is_new in made.items()])
-    else:
-        output.say("\n".join(f"{'Created' if is_new else 'Kept'} {path}" for path, is_new in made.items()))
+    text = "\n".join(f"{'Created' if is_new else 'Kept'} {path}" for path, is_new in made.items())
+    output.say_text_or_json(text, [{"path": path, "created": is_new} for path, is_new in made.items()], as_json)
 
 
 def _blueprint_paths(root: str | None) -> BlueprintPaths:

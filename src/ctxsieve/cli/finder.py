@@ -17,7 +17,7 @@ _MIN_FILES_FOR_PROGRESS = 300
     "--limit", type=click.IntRange(1, on_demand.MAX_LIMIT), default=5, show_default=True, help="Files to show."
 )
 @click.option("--always", is_flag=True, help="Give the best matches even where the hook would stay silent.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@output.json_option
 def find(prompt: tuple[str, ...], limit: int, always: bool, as_json: bool) -> None:
     """Show the code that PROMPT is about. The index is built or brought up to date first.
 

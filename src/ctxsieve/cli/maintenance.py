@@ -11,23 +11,20 @@ import click
 from ctxsieve.cli import output
 from ctxsieve.core import launcher
 from ctxsieve.core.errors import CtxError
+from ctxsieve.doctor.finding import FAIL
+from ctxsieve.doctor.run import examine
 from ctxsieve.hosts import registry
 from ctxsieve.hosts.registry import HOSTS
+from ctxsieve.installer.upgrade import marketplace, update_commands, why_not_updatable
 from ctxsieve.project import Project
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@output.json_option
 def doctor(as_json: bool) -> None:
     """Check ctx, its store and each host, and give the fix for what is wrong. Exits 1 if a check fails."""
-    from ctxsieve.doctor.finding import FAIL
-    from ctxsieve.doctor.run import examine
-
     findings = examine(Project())
-    if as_json:
-        output.say_json([asdict(finding) for finding in findings])
-    else:
-        output.say("\n".join(map(str, findings)))
+    output.say_text_or_json("\n".join(map(str, findings)), [asdict(finding) for finding in findings], as_json)
     sys.exit(any(finding.level == FAIL for finding in findings))
 
 
@@ -41,8 +38,6 @@ def upgrade(host: str | None, dry_run: bool) -> None:
 
     A checkout or a wheel file is yours to replace; run this afterwards to update the hosts.
     """
-    from ctxsieve.installer.upgrade import update_commands, why_not_updatable
-
     _refuse_if_temporary()
     commands = update_commands()
     if not commands:
@@ -71,8 +66,6 @@ def plugin() -> None:
       claude plugin marketplace add "$(ctx plugin)"
       claude plugin install ctxsieve@ctxsieve
     """
-    from ctxsieve.installer.upgrade import marketplace
-
     _refuse_if_temporary()
     output.say(str(marketplace()))
 

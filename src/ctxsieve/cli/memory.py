@@ -26,7 +26,7 @@ def recall(query: tuple[str, ...], session: str, limit: int, as_json: bool) -> N
         if asked := " ".join(query).strip():
             hits = find(store, asked, limit, conversation.id if conversation else None)
             answer = engine.SearchResult(asked, sorted(hits, key=lambda hit: hit.created), {})
-            output.say(output.to_json(asdict(answer)) if as_json else engine.render([answer]))
+            output.say_text_or_json(engine.render([answer]), asdict(answer), as_json)
         else:
             conversation = conversation or recalling.latest(store, project.session)
             if as_json:

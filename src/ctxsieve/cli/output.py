@@ -29,11 +29,11 @@ def say(text: str) -> int:
 
 
 def say_json(value: object) -> int:
-    return say(to_json(value))
+    return say(json.dumps(value, ensure_ascii=False, indent=1))
 
 
-def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=1)
+def say_text_or_json(text: str, value: object, as_json: bool) -> int:
+    return say_json(value) if as_json else say(text)
 
 
 def warn(*texts: str) -> None:

@@ -25,10 +25,7 @@ def stats(session: str, as_json: bool) -> None:
     with project.store() as store:
         scopes = _scopes(project, store, session)
         output.warn(*store.notices)
-    if as_json:
-        output.say_json({name: scope.as_json() for name, scope in scopes.items()})
-    else:
-        output.say(totals.stats(scopes))
+    output.say_text_or_json(totals.stats(scopes), {name: scope.as_json() for name, scope in scopes.items()}, as_json)
 
 
 @click.command()
@@ -72,20 +69,20 @@ def audit(transcripts: tuple[Path, ...], last: int, as_json: bool) -> None:
     from ctxsieve.stats.audit import Audit
 
     files = [file for path in transcripts for file in (sorted(path.rglob("*.jsonl")) if path.is_dir() else [path])]
+    if not transcripts:
+        files = transcript.find()[:last]
     result = Audit()
     replay_settings = settings.load(None)
     # A replay must not touch the projects that it is about.
     replay_settings.blueprint_hooks = replay_settings.finder_enabled = False
     replay_settings.sieve_enabled = True
-    with click.progressbar(
-        files if transcripts else transcript.find()[:last], file=sys.stderr, hidden=not sys.stderr.isatty()
-    ) as bar:
+    with click.progressbar(files, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         for file in bar:
             if not result.replay(transcript.items(file), replay_settings) and transcripts:
                 output.warn(f"{file} holds no Claude Code conversation")
     if not result.conversations:
         raise CtxError("found no Claude Code conversation to replay; name a transcript (.jsonl) or a folder of them")
-    output.say(output.to_json(result.as_json()) if as_json else result.as_text())
+    output.say_text_or_json(result.as_text(), result.as_json(), as_json)
 
 
 def _scopes(project: Project, store: Store, session: str) -> dict[str, totals.Totals]:

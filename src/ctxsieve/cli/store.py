@@ -171,7 +171,7 @@ def search(
         options = (kind, sort == "timeline", where == GLOBAL, project.session)
         answers = look_up(store, project.root, rules, [" ".join(query)], source, limit, *options)
         output.warn(*store.notices)
-        size = output.say(output.to_json(asdict(answers[0])) if as_json else engine.render(answers))
+        size = output.say_text_or_json(engine.render(answers), asdict(answers[0]), as_json)
         _record_follow_up(store, engine.handles(answers, source), size)
 
 
