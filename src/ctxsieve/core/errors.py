@@ -11,11 +11,3 @@ class StoreError(CtxError):
 
 class NewerFormatError(StoreError):
     """A later release wrote this file, so this one leaves it alone."""
-
-
-class UnknownHandleError(CtxError):
-    """No store has ever issued this handle."""
-
-
-class ExpiredHandleError(CtxError):
-    """The handle was real, but its text has been cleaned up."""

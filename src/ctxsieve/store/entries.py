@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 
 from ctxsieve.core import database, files, paths
-from ctxsieve.core.errors import CtxError, ExpiredHandleError, StoreError, UnknownHandleError
+from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.formatting import shorten
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.store import retention
@@ -98,9 +98,9 @@ def get(store: Store, handle: str) -> StoredText:
                     if _row(other, name):
                         store.notices += other.notices
                         return get(other, name)
-        raise UnknownHandleError(f"unknown handle ctx:{name}: nothing was stored under it; check its spelling")
+        raise CtxError(f"unknown handle ctx:{name}: nothing was stored under it; check its spelling")
     if row["expired"] or row["created"] < retention.cutoff(settings):
-        raise ExpiredHandleError(
+        raise CtxError(
             f"ctx:{name} has expired, or was replaced or purged (outputs are kept for "
             f"{settings.store_keep_days} days, within {settings.store_quota_mb} MB); run the command again"
         )

@@ -6,7 +6,7 @@ import os
 import sqlite3
 
 from ctxsieve.core import database, files, hook_deadline, paths
-from ctxsieve.core.errors import ExpiredHandleError, StoreError
+from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.settings import Settings
 from ctxsieve.store.layout import Layout
 from ctxsieve.store.schema import MIGRATIONS
@@ -36,7 +36,7 @@ class Store:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.close()
         if isinstance(error, FileNotFoundError) and os.path.dirname(str(error.filename)) == self.layout.outputs:
-            raise ExpiredHandleError("that text has just expired or been purged; run the command again") from error
+            raise CtxError("that text has just expired or been purged; run the command again") from error
         if isinstance(error, sqlite3.Error):
             if database.is_damage(error):
                 self.set_aside_if_damaged()

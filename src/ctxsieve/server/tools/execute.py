@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import anyio
@@ -48,9 +49,7 @@ async def ctx_execute(
     """Run code in a fresh process, in the project, with the user's environment and logins. Print only the answer;
     big output becomes a digest. intent: also get the passages on this topic. timeout: ms.
     background: leave it running at the timeout."""
-    return await _cancellable(
-        lambda cancel: _run_code(context, cancel, intent, language, code, timeout, cwd, background)
-    )
+    return await _cancellable(partial(_run_code, context, intent, language, code, timeout, cwd, background, None))
 
 
 async def ctx_execute_file(
@@ -58,9 +57,7 @@ async def ctx_execute_file(
 ) -> str:
     """Like ctx_execute, to analyse a file without reading it into context. Its text is in FILE_CONTENT and its
     path in FILE_CONTENT_PATH ($ in front in PHP and Perl; lower case in Rust and Elixir)."""
-    return await _cancellable(
-        lambda cancel: _run_code(context, cancel, intent, language, code, timeout, "", False, path)
-    )
+    return await _cancellable(partial(_run_code, context, intent, language, code, timeout, "", False, path))
 
 
 async def ctx_batch_execute(
@@ -109,14 +106,14 @@ async def _cancellable(work: Callable[["Cancellation"], str]) -> str:
 
 def _run_code(
     context: Context,
-    cancellation: "Cancellation",
     intent: str,
     language: str,
     code: str,
     timeout: float,
     cwd: str,
     background: bool,
-    path: str | None = None,
+    path: str | None,
+    cancellation: "Cancellation",
 ) -> str:
     from ctxsieve.workbench import runs
 
