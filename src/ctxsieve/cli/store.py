@@ -84,9 +84,9 @@ def fetch(urls: tuple[str, ...], source: str, ttl: int, force: bool) -> None:
 
     project = Project()
     with project.store() as store:
-        fetched = fetch_all(store, [Request(url, source) for url in urls], 0 if force else ttl, 4, project.session)
-    output.say(fetched.text)
-    sys.exit(1 if fetched.failures else 0)
+        text, failed = fetch_all(store, [Request(url, source) for url in urls], 0 if force else ttl, 4, project.session)
+    output.say(text)
+    sys.exit(1 if failed else 0)
 
 
 @click.command()
@@ -171,7 +171,7 @@ def search(
         options = (kind, sort == "timeline", where == GLOBAL, project.session)
         answers = look_up(store, project.root, rules, [" ".join(query)], source, limit, *options)
         output.warn(*store.notices)
-        size = output.say(output.to_json(asdict(answers[0])) if as_json else engine.render(answers))
+        size = output.say_text_or_json(engine.render(answers), asdict(answers[0]), as_json)
         _record_follow_up(store, engine.handles(answers, source), size)
 
 

@@ -6,8 +6,7 @@ import os
 import sqlite3
 
 from ctxsieve.core import database, files, hook_deadline, paths
-from ctxsieve.core.errors import ExpiredHandleError, StoreError
-from ctxsieve.core.locks import SharedLock
+from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.settings import Settings
 from ctxsieve.store.layout import Layout
 from ctxsieve.store.schema import MIGRATIONS
@@ -37,7 +36,7 @@ class Store:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.close()
         if isinstance(error, FileNotFoundError) and os.path.dirname(str(error.filename)) == self.layout.outputs:
-            raise ExpiredHandleError("that text has just expired or been purged; run the command again") from error
+            raise CtxError("that text has just expired or been purged; run the command again") from error
         if isinstance(error, sqlite3.Error):
             if database.is_damage(error):
                 self.set_aside_if_damaged()
@@ -45,7 +44,7 @@ class Store:
 
     def close(self) -> None:
         if self._db:
-            with SharedLock(self.layout.folder):
+            with database.SharedLock(self.layout.folder):
                 self._db.close()
             self._db = None
 
@@ -133,7 +132,7 @@ class Store:
     def _connect(self) -> sqlite3.Connection:
         path = self.layout.database
         try:
-            with SharedLock(self.layout.folder):
+            with database.SharedLock(self.layout.folder):
                 return database.connect(path, MIGRATIONS, self.wait, self._fill)
         except OSError as error:
             raise StoreError(f"cannot write to {self.layout.folder}: {error.strerror}") from error
