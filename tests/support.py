@@ -12,7 +12,7 @@ import pytest
 
 from ctxsieve.core import launcher
 from ctxsieve.core.settings import Settings
-from ctxsieve.sieve.pipeline import DigestRequest
+from ctxsieve.sieve.request import DigestRequest
 from ctxsieve.sieve.stream import MAX_BYTES, digest_stream
 from ctxsieve.store.project_store import Store
 

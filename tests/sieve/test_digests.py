@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from support import GAP, assert_faithful, digest, handle_in, log, open_store, shortened
 
 from ctxsieve.sieve.digest import sampling
-from ctxsieve.sieve.pipeline import DigestRequest, store_and_digest
+from ctxsieve.sieve.pipeline import store_and_digest
+from ctxsieve.sieve.request import DigestRequest
 from ctxsieve.store import entries
 
 

@@ -12,7 +12,8 @@ import click
 from ctxsieve.cli import output
 from ctxsieve.execute.passthrough import Process, StartError
 from ctxsieve.project import Project
-from ctxsieve.sieve.pipeline import Digest, DigestRequest
+from ctxsieve.sieve.pipeline import Digest
+from ctxsieve.sieve.request import DigestRequest
 from ctxsieve.sieve.stream import MAX_BYTES, digest_stream
 from ctxsieve.store.blob import BLOCK_BYTES
 from ctxsieve.store.project_store import Store

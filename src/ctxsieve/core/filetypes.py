@@ -23,7 +23,7 @@ _INSTRUCTIONS = frozenset(
     ["claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "copilot-instructions.md", ".cursorrules"]
 )
 _LOGS = frozenset(["log", "jsonl", "ndjson", "csv", "tsv"])
-_DATA = frozenset(["json", "xml", "geojson", "har", "svg", "sarif"])
+_DATA = frozenset(["json", "xml", "geojson", "har", "svg", "sarif", "trx"])
 _PROJECT_FILES = frozenset(["package.json", "composer.json", "pom.xml", "build.xml", "androidmanifest.xml"])
 _GENERIC = frozenset(["", "txt", "out", "output", "err", "tmp", "dat"])
 

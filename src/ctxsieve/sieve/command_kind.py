@@ -1,16 +1,26 @@
 """What a command line asks for. Some output is the very text that was wanted, and must not be summarised."""
 
 from ctxsieve.core import filetypes
+from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.settings import Settings
 from ctxsieve.shell.scanner import SHELLS, Command, pipelines
 
 # In rising order of protection. A compound command gets the highest of its parts.
 OUTPUT, DATA_FILE, SOME_FILE, READ, UNTOUCHED = range(5)
+FAILED = "failed"
 
 _PRINTERS = frozenset(["cat", "bat", "batcat", "nl", "less", "more", "type", "get-content", "gc", "tac", "sed"])
 _SELECTORS = frozenset(["head", "tail"])
 _PASS_THROUGH = frozenset("cat nl cut tr tee sed less more expand column fold base64".split())
-_SEARCHERS = frozenset(["grep", "egrep", "rg", "ag", "ack"])
+_SEARCHERS = frozenset("grep egrep fgrep ggrep zgrep ugrep rg ag ack findstr select-string sls ast-grep".split())
+_FILTERS = _PASS_THROUGH | _SELECTORS | {"sort", "uniq"}  # after these, hits are still hits
+_COMPARERS = frozenset(["diff", "cmp", "colordiff", "sdiff", "zdiff"])
+_HARMLESS = frozenset(["", "cd", "pushd", "echo", "printf", "export"])  # these do not fail with much output
+_MANUALS = frozenset("man info help get-help pydoc pydoc3 perldoc ri tldr javap".split())
+_MANUAL_SUBCOMMANDS = (["go", "doc"], ["kubectl", "explain"], ["oc", "explain"], ["rustc", "--explain"])
+_DATABASE_CLIENTS = frozenset("psql mysql mariadb sqlite3 duckdb pg_dump mysqldump clickhouse-client".split())
+_SCHEMA_QUERY = lazy(r"(?i)(?:\.schema|\\d\w*\+?|describe|desc|show create|--schema-only|--no-data)(?:\s|$)")
+_REFERENCE_TOOL = lazy(r"(?i)(?<![a-z])(?:docs?|documentation|schemas?|manual|guide|runbook|howto|webfetch)(?![a-z])")
 _BY_CONTENT = {
     filetypes.LOG: OUTPUT,
     filetypes.DATA: DATA_FILE,
@@ -25,6 +35,8 @@ class CommandKind:
         self.kind = OUTPUT
         self.files: list[str] = []  # those whose text is printed
         self.commands: list[Command] = []
+        self.searches = False  # it prints the hits of a search
+        self.is_command = is_command
         self._scan(label if is_command else "", depth=0)
 
     def is_exempt(self, settings: Settings) -> bool:
@@ -37,10 +49,25 @@ class CommandKind:
         return settings.skips(*names) or any(map(_sets_ctx_off, self.commands))
 
     @property
-    def searches(self) -> bool:
-        return any(
-            command.program in _SEARCHERS or command.words[:2] == ["git", "grep"] for command in self.commands[:2]
-        )
+    def asks_for_reference(self) -> bool:
+        """Is it a call for help, a manual, documentation or a schema, and for nothing else?"""
+        if not self.is_command:
+            return bool(_REFERENCE_TOOL.search(self._label.partition(" ")[0]))
+        commands = [command for command in self.commands if command.program not in _HARMLESS | _FILTERS | {"col"}]
+        return bool(commands) and all(map(_prints_reference, commands))
+
+    def meaning_of(self, exit_code: int) -> str:
+        """What an exit code other than 0 says. A comparison or a search exits with 1 without having failed."""
+        if exit_code != 1 or not self.commands:
+            return FAILED
+        *earlier, last = self.commands
+        if not (_compares(last) or _is_searcher(last)):
+            return FAILED
+        meaning = "files differ" if _compares(last) else "no match"
+        stops_early = any(sign in self._label for sign in ("&&", "set -", "pipefail"))
+        if stops_early and any(command.program not in _HARMLESS for command in earlier):
+            return f"{FAILED}, or {meaning}"
+        return meaning
 
     def _scan(self, line: str, depth: int) -> None:
         for pipeline in pipelines(line):
@@ -52,6 +79,7 @@ class CommandKind:
                     self._scan(command.operands[0], depth + 1)
             if all(path == "/dev/stderr" for path in pipeline[-1].writes):
                 self.kind = max(self.kind, self._classify(pipeline))
+                self.searches |= _prints_hits(pipeline)
 
     def _classify(self, pipeline: list[Command]) -> int:
         for command in reversed(pipeline):
@@ -77,6 +105,39 @@ def _is_ctx(command: Command) -> bool:
 def _sets_ctx_off(command: Command) -> bool:
     words = command.assignments + command.words[1:2]  # as in `export CTX_OFF=1`
     return any(word.startswith("CTX_OFF=") and word[8:].lower() not in ("", "0", "false", "no") for word in words)
+
+
+def _is_searcher(command: Command) -> bool:
+    return command.program in _SEARCHERS or (command.program == "git" and "grep" in command.operands[:3])
+
+
+def _prints_hits(pipeline: list[Command]) -> bool:
+    for command in reversed(pipeline):
+        if command.program in ("xargs", "find"):
+            return not _SEARCHERS.isdisjoint(command.words)
+        if _is_searcher(command):
+            flags = "".join(word for word in command.words[1:] if word[:1] == "-" and word[1:].isalpha())
+            if "q" in flags or "--quiet" in command.words:
+                return False
+            if "v" not in flags:  # `grep -v` only takes some lines out of what it is given
+                return True
+        elif command.program not in _FILTERS:
+            break
+    return False
+
+
+def _compares(command: Command) -> bool:
+    if command.program == "git":
+        return "diff" in command.operands[:3] and not {"--exit-code", "--quiet", "--no-index"}.isdisjoint(command.words)
+    return command.program in _COMPARERS
+
+
+def _prints_reference(command: Command) -> bool:
+    words = [command.program, *command.words[1:]]
+    if command.program in _DATABASE_CLIENTS and any(map(_SCHEMA_QUERY.match, words)):
+        return True
+    asks_for_help = any(word.startswith("--help") or word in ("-help", "/?") for word in words) or "help" in words[:2]
+    return asks_for_help or command.program in _MANUALS or words[:2] in _MANUAL_SUBCOMMANDS or "pydoc" in words[:3]
 
 
 def _selects(command: Command) -> bool:

@@ -6,12 +6,13 @@ from itertools import chain
 
 from ctxsieve.core import error_log, text
 from ctxsieve.core.errors import StoreError
-from ctxsieve.sieve.pipeline import Digest, DigestRequest, finish
+from ctxsieve.sieve.pipeline import Digest, finish
+from ctxsieve.sieve.request import DigestRequest
 from ctxsieve.store import entries
 from ctxsieve.store.project_store import Store
 
-# With no host to cut it, text that was asked for whole is passed on up to this size.
-MAX_BYTES = 256_000
+# With no host to ask, this is taken as the most that one would pass on uncut.
+MAX_BYTES = 30_000
 
 
 def digest_stream(

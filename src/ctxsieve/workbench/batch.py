@@ -11,7 +11,7 @@ from ctxsieve.core.redaction import redact_text
 from ctxsieve.execute.run import RunSpec
 from ctxsieve.permissions.bash_rules import CommandRules
 from ctxsieve.sieve.digest.severity import severity
-from ctxsieve.sieve.pipeline import MARK
+from ctxsieve.sieve.request import MARK
 from ctxsieve.store import entries
 from ctxsieve.store.project_store import Store
 from ctxsieve.workbench import runs

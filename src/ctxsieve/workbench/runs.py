@@ -12,7 +12,8 @@ from ctxsieve.core.text import decode
 from ctxsieve.execute.run import Run, RunSpec
 from ctxsieve.permissions.bash_rules import CommandRules
 from ctxsieve.sieve.command_kind import READ
-from ctxsieve.sieve.pipeline import MARK, Digest, DigestRequest
+from ctxsieve.sieve.pipeline import Digest
+from ctxsieve.sieve.request import MARK, DigestRequest
 from ctxsieve.sieve.stream import digest_stream
 from ctxsieve.store.blob import cut_point
 from ctxsieve.store.project_store import Store

@@ -10,7 +10,7 @@ from ctxsieve.conversation import events, pending_calls
 from ctxsieve.conversation.events import Event, ToolCall
 from ctxsieve.core import paths
 from ctxsieve.core.settings import Settings
-from ctxsieve.sieve.pipeline import MARK
+from ctxsieve.sieve.request import MARK
 from ctxsieve.store.project_store import Store
 
 _SESSION = "self-test"

@@ -27,7 +27,7 @@ def line_keys(data: bytes) -> list[bytes]:
     examples = dict(zip(digitless, data.translate(_PUNCTUATION_TO_SPACES).split(b"\n"), strict=True))
     # Dropping the letters of hex ids would also make "failed" into "filed", so a key has the whole words too.
     keys = {
-        text: b"".join(list(filter(bytes.isalpha, example.split()))) + text.translate(None, b"abcdef")
+        text: b"".join(filter(bytes.isalpha, example.split())) + text.translate(None, b"abcdef")
         for text, example in examples.items()
     }
     return list(map(keys.__getitem__, digitless))
@@ -103,7 +103,7 @@ class LineSelection:
         self.budget = 0  # bytes, where a shape needs more than is usual
 
     def keep(
-        self, rank: float, *indexes: int, group: Sequence[int] = (), width: int = WIDTH, kind: str = "", count: int = 0
+        self, rank: float, *indexes: int, group: Sequence[int] = (), width: int = WIDTH, kind: str = ""
     ) -> None:
         """Propose lines. The last stands for the lines of `group`. `kind` names them in a note if they do not fit."""
         self.candidates.append(Candidate(rank, indexes, group, width, kind, ""))

@@ -15,7 +15,7 @@ from ctxsieve.store import savings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxsieve.sieve.pipeline import DigestRequest
+    from ctxsieve.sieve.request import DigestRequest
 
 SOURCES = {events.SHELL: savings.SHELL, events.SEARCH: savings.SEARCHES, events.EXTERNAL: savings.EXTERNAL}
 _SEARCHERS = ("grep ", "rg ")
@@ -94,14 +94,13 @@ def shorten(context: HookContext, shown: ShownResult, text: str) -> str | None:
 
 
 def _request(context: HookContext, wants_whole: bool) -> DigestRequest:
-    from ctxsieve.sieve.pipeline import DigestRequest
+    from ctxsieve.sieve.request import DigestRequest
 
     event = context.event
     if event.call.kind == events.SHELL:
         request = DigestRequest.of_command(event.call.label, event.cwd, event.limits.max_bytes, event.result.exit_code)
     else:
         request = DigestRequest(event.call.label, event.cwd, event.limits.max_bytes)
-    request.host_pages = not event.result.failed
     request.is_partial = event.result.is_partial
     request.wants_whole = wants_whole
     request.backoff_factor = context.window.backoff_factor(window.DIGESTED)

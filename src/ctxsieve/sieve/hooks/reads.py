@@ -170,7 +170,8 @@ def _mentions(context: HookContext, path: str) -> mentions.Mentions:
 def _stored_digest(context: HookContext, content: bytes, is_data: bool, is_partial: bool = False) -> Digest | None:
     """Unless `is_data`, there is a digest only if the content looks like a program's output."""
     from ctxsieve.sieve.command_kind import SOME_FILE
-    from ctxsieve.sieve.pipeline import DigestRequest, store_and_digest
+    from ctxsieve.sieve.pipeline import store_and_digest
+    from ctxsieve.sieve.request import DigestRequest
 
     event = context.event
     if not event.has_ctx_tools:
@@ -186,7 +187,7 @@ def _stored_digest(context: HookContext, content: bytes, is_data: bool, is_parti
 
 def _as_notes(digest: Digest, skip: int) -> list[str]:
     """The host puts its own numbers before a digest's lines, so each is marked as ours and gives its true one."""
-    from ctxsieve.sieve.pipeline import MARK
+    from ctxsieve.sieve.request import MARK
 
     return [MARK + row.removeprefix(MARK) for row in digest.numbered(skip=skip)]
 

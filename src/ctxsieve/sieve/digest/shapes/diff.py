@@ -10,6 +10,8 @@ _HUNK = lazy(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _REDUNDANT = ("index ", "--- ", "+++ ")
 _HEAD = (*_REDUNDANT, "new ", "old ", "deleted ", "similarity ", "rename ", "Binary ")
 _MAX_HEAD = 12
+_MAX_DELETED_LINES = 100  # a deleted file that is longer is only counted
+_PART_LINES = 100
 
 
 class _File:
@@ -18,9 +20,12 @@ class _File:
         self.head = [start]
         self.hunks: list[list[int]] = []
         self.added = self.removed = 0
+        self.is_gone = False
+        self.old_length = 0  # as the last hunk's header gives it
 
     def read_hunk(self, lines: list[str], start: int, old: int, new: int) -> int:
         """Add the hunk whose header at `start` announces `old` and `new` lines. Returns the index after it."""
+        self.old_length = old
         end = start + 1
         while end < len(lines) and (old > 0 or new > 0) and (sign := lines[end][:1]) in ("", " ", "+", "-", "\\"):
             if sign == "+":
@@ -52,7 +57,8 @@ def mark(selection: LineSelection, max_bytes: int) -> None:
     lines = selection.lines
     selection.keeps_indent = True
     selection.budget = max_bytes - 400
-    changes = sum(byte_size(lines[i]) + 1 for f in files if not is_generated(f.name) for h in f.hunks for i in h)
+    shown = [file for file in files if not _why_left_out(selection, file)]
+    changes = sum(byte_size(lines[index]) + 1 for file in shown for hunk in file.hunks for index in hunk)
     context = _CONTEXT_LINES if changes < selection.budget * 0.8 else 0
     if not context and selection.complete:
         tally = ", ".join(f"{file.name} +{file.added} -{file.removed} (line {file.head[0] + 1})" for file in files)
@@ -72,17 +78,30 @@ def _mark_file(selection: LineSelection, file: _File, context: int) -> None:
     lines = selection.lines
     titled = lines[file.head[0]].startswith("diff ")
     head = [index for index in file.head if not (titled and lines[index].startswith(_REDUNDANT))]
-    if is_generated(file.name) and (count := file.added + file.removed) > 12:
+    if reason := _why_left_out(selection, file):
         selection.keep(SUMMARY, *head)
-        selection.note(SUMMARY, f"{file.name} is generated; its {count:,} changed lines are left out")
+        selection.note(SUMMARY, f"{file.name} is {reason} are left out")
         return
+    kept = 0
     for hunk in file.hunks or [[]]:
         changed = [index for index in hunk if lines[index][:1] in ("+", "-", "@", "\\")]
         near = {index + step for index in changed[1:] for step in range(-context, context + 1)}
         wanted = sorted(near.intersection(hunk).union(changed))
-        for start in range(0, max(1, len(wanted)), 400):
-            part = wanted[start : start + 400]
-            selection.keep(FAILURE, *head, *part, width=LONG_LINE, kind="hunks, whole or in part")
+        for start in range(0, max(1, len(wanted)), _PART_LINES):
+            part = wanted[start : start + _PART_LINES]
+            kept += len(part)
+            # If the diff does not fit, small changes and the start of each file come before the rest of a huge one.
+            rank = FAILURE + min(0.9, kept / 10_000)
+            selection.keep(rank, *head, *part, width=LONG_LINE, kind="hunks, whole or in part")
+
+
+def _why_left_out(selection: LineSelection, file: _File) -> str:
+    """Why a file's changed lines are only counted, or '' if they are shown."""
+    if file.is_gone and file.old_length > _MAX_DELETED_LINES:
+        return f"deleted; its {file.old_length:,} lines"
+    if is_generated(file.name) and (count := file.added + file.removed) > 12:
+        return f"generated; its {count:,} changed lines" if selection.complete else "generated; its changed lines"
+    return ""
 
 
 def _files(lines: list[str]) -> list[_File]:
@@ -102,8 +121,10 @@ def _files(lines: list[str]) -> list[_File]:
             in_head = False
         elif in_head and line.startswith(_HEAD) and len(files[-1].head) < _MAX_HEAD:
             files[-1].head.append(index)
-            if line.startswith("+++ ") and "/dev/null" not in line:
-                files[-1].name = line[4:].partition("\t")[0].removeprefix("b/")
+            if line.startswith("+++ "):
+                files[-1].is_gone = line.startswith("+++ /dev/null") or "\t1970-01-01 " in line  # as `diff -N` puts it
+                named = lines[index - 1] if files[-1].is_gone else line
+                files[-1].name = named[4:].partition("\t")[0].removeprefix("a/" if files[-1].is_gone else "b/")
         else:
             in_head = False
     return files

@@ -10,11 +10,16 @@ from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, SUMMARY, L
 _COMMIT = lazy(r"commit ([0-9a-f]{7})[0-9a-f]*( \(.*\))?")
 _ONE_LINE = lazy(r"[*|/\\ ]*[0-9a-f]{7,40} (?!.*\d\d:\d\d:\d\d)\S")
 _CHANGED = lazy(r" (\S+) +\| +(?:\d|Bin)|[AMDR]\d*\t(\S+)")
-_NOTEWORTHY = lazy(r"(?i)\brevert|breaking|\bhotfix|security|\bCVE-|!:|\(tag: ")
+_NOTEWORTHY = lazy(
+    r"(?i:\brevert|breaking|\bhotfix|security|deprecat|incompatib|\bCVE-)|!:|tag: |^[A-Z][A-Z -]{3,}:|주의|호환|보안"
+)
 _SHORT_STATUS = lazy(r"([ MTADRCU?!]{2}) (\S.*)")
 _LONG_STATUS = lazy(r"\t(?:([^:/]+): +)?(\S.*)")
 _CONFLICTS = frozenset(["UU", "AA", "DD", "AU", "UA", "DU", "UD"])
 _FEW_FILES = 8
+_LATEST_COMMITS = 30  # these are named even if the digest grows for it
+_LATEST_BODIES = 3
+_FIELDS = ("Author", "Date:", "Merge:", "Commit", "Notes")
 
 
 def mark_log(selection: LineSelection) -> bool:
@@ -30,23 +35,37 @@ def _mark_one_line_log(selection: LineSelection) -> bool:
     commits = [index for index, line in enumerate(lines) if _ONE_LINE.match(line)]
     selection.claim(commits)
     for position, index in enumerate(commits):
-        if position >= 12 and _NOTEWORTHY.search(lines[index]):
-            selection.keep(DETAIL + 0.5, index)
-        elif position < 40:
-            selection.keep(DETAIL + position * 0.04, index)
+        if _NOTEWORTHY.search(lines[index]):
+            selection.keep(FAILURE + 0.7, index)
+        if position < 100:
+            selection.keep(FAILURE + 0.5 if position < _LATEST_COMMITS else DETAIL + position * 0.005, index)
     selection.keep(DETAIL, commits[-1])
     return True
 
 
 class _Commit:
     def __init__(self, lines: list[str], start: int, end: int) -> None:
-        fields = dict(line.partition(":")[::2] for line in lines[start + 1 : start + 6] if line[:1].isalpha())
+        fields = dict(line.partition(":")[::2] for line in lines[start + 1 : end][:6] if line.startswith(_FIELDS))
         self.start = start
         self.name = "".join(_COMMIT.findall(lines[start])[0])
         self.author = fields.get("Author", "").partition("<")[0].strip()
-        self.date = fields.get("Date", "").strip()
-        self.message = [line.strip() for line in lines[start:end] if line.startswith("    ")] or [""]
+        self.date = (fields.get("Date") or fields.get("AuthorDate", "")).strip()
+        message = [line.strip() for line in lines[start:end] if line.startswith("    ") and line.strip()]
+        self.subject = message[0] if message else ""
+        self.body = message[1:]
         self.files = [found[1] or found[2] for line in lines[start:end] if (found := _CHANGED.match(line))]
+
+    def describe(self, body: list[str], with_files: bool) -> str:
+        text = f"line {self.start + 1}: {self.name} {shorten(self.subject, 120)}"
+        if origin := ", ".join(filter(None, [self.author, self.date])):
+            text += f" ({origin})"
+        if with_files and self.files:
+            text += f" [{some(self.files, 120)}]"
+        return f"{text}: {shorten(' '.join(body), 400)}" if body else text
+
+    def noteworthy_lines(self) -> list[str]:
+        """The lines of the body from the first one that warns of something."""
+        return next((self.body[index:] for index, line in enumerate(self.body) if _NOTEWORTHY.search(line)), [])
 
 
 def _mark_full_log(selection: LineSelection) -> bool:
@@ -59,28 +78,42 @@ def _mark_full_log(selection: LineSelection) -> bool:
     commits = []
     for start, end in pairwise([*starts, len(lines)]):
         commits.append(_Commit(lines, start, end))
-        selection.claim(i for i in range(start, end) if i < start + 5 or lines[i][:1] in " AMDR")
+        selection.claim(i for i in range(start, end) if i == start or _is_of_commit(lines[i]))
     _note_commits(selection, commits)
     return True
 
 
+def _is_of_commit(line: str) -> bool:
+    return line.startswith((" ", *_FIELDS)) or bool(_CHANGED.match(line))
+
+
 def _note_commits(selection: LineSelection, commits: list[_Commit]) -> None:
     selection.note(SUMMARY, f"{len(commits):,} commits, from {commits[0].date} to {commits[-1].date}")
-    selection.note(DETAIL + 0.2, "authors: " + _tally(Counter(commit.author for commit in commits)))
+    selection.note(FAILURE, "authors: " + _tally(Counter(commit.author for commit in commits)))
     folders: Counter[str] = Counter()
     for commit in commits:
         folders.update({path.rpartition("/")[0] + "/" for path in commit.files if "/" in path})
     if folders:
-        selection.note(DETAIL + 0.2, "most often changed: " + _tally(folders))
+        selection.note(FAILURE, "most often changed: " + _tally(folders))
+    if any(commit.body for commit in commits[_LATEST_BODIES:]):
+        selection.note(FAILURE, "most message bodies are left out")
+    notable = 0
     for position, commit in enumerate(commits):
-        files = f" [{shorten(', '.join(commit.files), 90)}]" if commit.files and position < 3 else ""
-        text = f"line {commit.start + 1}: {commit.name} {shorten(commit.message[0], 100)}{files}"
-        is_noteworthy = position >= 8 and _NOTEWORTHY.search("\n".join(commit.message))
-        selection.note(DETAIL + (0.4 if is_noteworthy else position * 0.04), text, kind="commits")
+        warning = commit.noteworthy_lines()
+        if position < _LATEST_BODIES:
+            rank = FAILURE + 0.1
+        elif warning or _NOTEWORTHY.search(f"{commit.subject} {commit.name}"):
+            rank = FAILURE + (0.2 if notable < _LATEST_COMMITS // 2 else 0.7)
+            notable += 1
+        else:
+            rank = FAILURE + 0.5 if position < _LATEST_COMMITS else DETAIL + 0.5
+        body = warning or (commit.body if position < _LATEST_BODIES else [])
+        selection.note(rank, commit.describe(body, with_files=position < _LATEST_COMMITS), kind="commits")
 
 
 def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{name} {count}" for name, count in counts.most_common(5))
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))
+    return some([f"{name} {counts[name]}" for name in ranked], 200)
 
 
 def mark_status(selection: LineSelection) -> bool:

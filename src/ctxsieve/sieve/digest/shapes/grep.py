@@ -1,11 +1,13 @@
-"""Search hits, grouped by file: every file with its count, definitions first, then some hits of each."""
+"""Search hits, grouped by file. If they are too many: every file with its count, definitions, and hits of each."""
 
 from collections import Counter
 
-from ctxsieve.core.formatting import counted, some
+from ctxsieve.core.formatting import byte_size, counted, some
 from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.sieve.command_kind import CommandKind
+from ctxsieve.sieve.digest.render import LINE, NOTE, Row
 from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, SUMMARY, LineSelection
-from ctxsieve.sieve.grep_output import GrepLine, common_folder, parse_rows
+from ctxsieve.sieve.grep_output import GrepLine, common_folder, parse_rows, read_search, regrouped
 
 _LOCATED = lazy(r"[^\s:]+?[A-Za-z][:-]\d+[:-]|--$")
 _COUNT = lazy(r"((?:[A-Za-z]:)?[^:]++):([0-9]{1,9})")
@@ -14,13 +16,21 @@ _DEFINITION = lazy(
     r"[\d:]*+\s*+(?:(?:export|default|pub|public|private|protected|static|async|abstract|final)\S* )*"
     r"(?:def|class|func|fn|function|interface|struct|enum|trait|type|impl|module|#define) |[\d:]*+[\w.]++ = function"
 )
-_SEARCHERS = ("grep", "rg", "ag", "ack", "findstr", "Select-String", "Grep")
-_BUDGET = 1900
+_HITS_BYTES = 6000  # besides the names of the files
 _PARTIAL = " (of a part of the output)"
 
 
+def looks_like_hits(selection: LineSelection) -> bool:
+    return bool(_rows(selection, searched=False))
+
+
+def all_hits(selection: LineSelection) -> list[Row]:
+    note, lines = regrouped(read_search(selection.whole_lines), [])
+    return [Row(NOTE, note), *(Row(LINE, line) for line in lines)]
+
+
 def mark(selection: LineSelection) -> bool:
-    searched = any(word in _SEARCHERS for word in selection.command.split())
+    searched = selection.command.startswith("Grep ") or CommandKind(selection.command).searches
     if searched and _mark_counts(selection):
         return True
     rows = _rows(selection, searched)
@@ -36,14 +46,26 @@ def mark(selection: LineSelection) -> bool:
 
 
 def _note_files(selection: LineSelection, files: Counter[str], folder: str) -> None:
-    tally = some([f"{path} {count}" for path, count in files.most_common()], 500)
-    where = f" in {counted(len(files), 'file')}{f' under {folder}' if folder else ''}: {tally}" if any(files) else ""
+    """Name as many files as two thirds of what the host delivers have room for, each folder once."""
+    where = f" in {counted(len(files), 'file')}{f' under {folder}' if folder else ''}" if any(files) else ""
     selection.note(SUMMARY, f"{counted(files.total(), 'hit')}{'' if selection.complete else _PARTIAL}{where}")
+    by_folder: dict[str, list[str]] = {}
+    for path, count in files.most_common() if any(files) else ():
+        name = path.replace("\\", "/").rpartition("/")[2]
+        by_folder.setdefault(path.removesuffix(name), []).append(f"{name} {count}")
+    room = selection.max_bytes * 2 // 3
+    for subfolder, names in by_folder.items():
+        if room <= 0:
+            selection.unlisted["files"] = selection.unlisted.get("files", 0) + len(names)
+            continue
+        note = f"{subfolder or './'}: {some(names, room)}"
+        selection.note(SUMMARY, note, kind="folders")
+        room -= byte_size(note) + 4
+    selection.budget = min(selection.max_bytes * 2 // 3 - room + _HITS_BYTES, selection.max_bytes - 800)
 
 
 def _mark_hits(selection: LineSelection, rows: list[GrepLine], hits: list[int]) -> None:
     has_context = len(hits) * 2 < len(rows)
-    selection.budget = _BUDGET * 2 if has_context else _BUDGET
     seen: Counter[str] = Counter()
     definitions = 0
     for position, index in enumerate(hits[:5000]):
@@ -77,11 +99,11 @@ def _mark_counts(selection: LineSelection) -> bool:
         return False
     counts = Counter({index: int(count[2]) for index, count in found.items() if int(count[2])})
     selection.claim(found)
-    selection.budget = _BUDGET
+    selection.budget = selection.max_bytes * 2 // 3
     files = counted(len(found), "file") + ("" if selection.complete else _PARTIAL)
     selection.note(SUMMARY, f"{len(counts):,} of {files} count above 0; {counts.total():,} in all")
-    for position, (index, _) in enumerate(counts.most_common(200)):
-        selection.keep(DETAIL + position * 0.001, index)
+    for position, (index, _) in enumerate(counts.most_common(2000)):
+        selection.keep(DETAIL + position * 0.0001, index)
     return True
 
 

@@ -14,7 +14,9 @@ _LONG = lazy(
 )
 _SIZED = lazy(r"([\d.,]+)([KMGT]?)i?B?\t([^\t ]+(?: [^\t ]+)?|[./~][^\t]*)$")
 _BRANCH = lazy(r"([│| \xa0]*)[├└|`+\\][─-]{1,2}[─┬-]? (.+)")
+_FILE_NAME = lazy(r"[\w@+.-]*\.[A-Za-z]\w*")
 _BUDGET = 1800
+_ALL_NAMES_BYTES = 5000  # if all the names take no more than this, none is left out
 _MAX_PATH = 1100
 _MAX_DEPTH = 60
 _MAX_FOLDERS = 5000
@@ -55,17 +57,42 @@ def _has_short_paths(lines: list[str]) -> bool:
 
 
 def _mark_paths(selection: LineSelection) -> None:
-    paths = []
+    lines = [line.replace("\\", "/") for line in selection.lines]
+    if any(line.endswith(":") and " " not in line for line in lines):
+        paths = _paths_under_headings(lines)
+    else:
+        paths = _plain_paths(lines, is_compound=any(sign in selection.command for sign in (";", "&&", "\n")))
+    selection.claim(paths)
+    _describe(selection, list(paths.values()))
+
+
+def _paths_under_headings(lines: list[str]) -> dict[int, str]:
+    """The paths in the output of `ls -R`, by index."""
+    paths = {}
     folder = ""
-    for index, line in enumerate(selection.lines):
-        if line.endswith(":") and " " not in line:  # ls -R
-            folder = line[:-1] + "/"
+    for index, line in enumerate(lines):
+        if line.endswith(":") and ": " not in line:
+            folder = paths[index] = line[:-1] + "/"
         elif line and ": " not in line:
-            paths.append(folder + line.replace("\\", "/"))
-        else:
-            continue
-        selection.claim([index])
-    _describe(selection, paths)
+            paths[index] = folder + line
+    return paths
+
+
+def _plain_paths(lines: list[str], is_compound: bool) -> dict[int, str]:
+    """The lines that are paths, by index: they start as another path does, or they end in a file's name."""
+    roots = Counter(line.partition("/")[0] for line in lines)
+    parents = {line.partition("/")[0] for line in lines if "/" in line and " " not in line}
+    paths = {}
+    for index, line in enumerate(lines):
+        root = line.partition("/")[0]
+        is_beside_others = root in parents and roots[root] > 1
+        is_file = " " not in line and _FILE_NAME.fullmatch(line.rpartition("/")[2])
+        if line and ": " not in line and "://" not in line and (is_beside_others or is_file):
+            paths[index] = line
+    # A name such as Makefile is known only by its place among the paths, where no other command may have printed it.
+    between = range(min(paths), max(paths)) if paths and not is_compound else ()
+    paths |= {index: lines[index] for index in between if lines[index] and ": " not in lines[index]}
+    return dict(sorted(paths.items()))
 
 
 def _mark_long(selection: LineSelection) -> None:
@@ -130,8 +157,8 @@ def _describe(selection: LineSelection, paths: list[str]) -> None:
         parts = folder.split("/") if folder else []
         for depth in range(len(parts)):
             below["/".join(parts[: depth + 1])] += len(files)
-    kinds = Counter(os.path.splitext(name)[1] or "(none)" for files in names.values() for name in files)
-    tally = ", ".join(f"{kind} {count:,}" for kind, count in kinds.most_common(6))
+    kinds = Counter(os.path.splitext(name.strip('"'))[1] or "(none)" for files in names.values() for name in files)
+    tally = some([f"{kind} {kinds[kind]:,}" for kind in sorted(kinds, key=lambda kind: (-kinds[kind], kind))], 70)
     where = f" under {base}/" if base else ""
     selection.note(SUMMARY, f"{kinds.total():,} files in {len(below) + 1:,} folders{where}; {tally}")
     if empty := [path for path in paths if path.endswith("/") and path[:-1] not in below]:
@@ -140,25 +167,29 @@ def _describe(selection: LineSelection, paths: list[str]) -> None:
 
 
 def _files_by_folder(paths: list[str]) -> dict[str, list[str]]:
-    parents = {path.rpartition("/")[0] for path in paths}
+    parents = {path.rpartition("/")[0] for path in paths}  # which takes in the paths that end in a slash
     names: dict[str, list[str]] = {}
     for path in paths:
         if path and path != "." and not path.endswith("/") and path not in parents:
             folder, _, name = path.rpartition("/")
-            names.setdefault(folder, []).append(name)
+            names.setdefault(folder, []).append(f'"{name}"' if " " in name else name)
     return names
 
 
 def _note_folders(selection: LineSelection, names: dict[str, list[str]], below: Counter[str], total: int) -> None:
     """`names` has the files in each folder, and `below` counts those of its subfolders too."""
+    needed = sum(len(name) + 1 for files in names.values() for name in files) + sum(len(name) + 14 for name in below)
+    all_fit = needed <= _ALL_NAMES_BYTES
+    if all_fit:
+        selection.budget += needed
     if "" in names:
-        selection.note(FAILURE, "./: " + some(names[""], 450 if below else 1400, " "))
+        selection.note(FAILURE, "./: " + some(names[""], needed if all_fit else 450 if below else 1400, " "))
     shallow = sorted(below, key=lambda folder: folder.count("/"))[:_MAX_FOLDERS]
     selection.unlisted["folders"] = len(below) - len(shallow)
     for folder in sorted(shallow):
         files = names.get(folder, [])
         # Names get only the space that the folders themselves leave.
-        width = max(0, _BUDGET // len(below) - len(folder) - 12)
+        width = needed if all_fit else max(0, _BUDGET // len(below) - len(folder) - 12)
         listed = f": {some(files, width, ' ')}" if files and width >= len(files[0]) else ""
         rank = DETAIL + folder.count("/") * 0.3 - min(0.29, below[folder] / total)
         selection.note(min(rank, NOTABLE + 0.9), f"{folder}/ ({below[folder]:,}){listed}", kind="folders")

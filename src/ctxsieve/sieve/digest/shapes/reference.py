@@ -1,4 +1,4 @@
-"""Reference text that is too big to show whole."""
+"""Markdown that is summarised, as in the preview of a fetched page."""
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity
