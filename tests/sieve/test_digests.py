@@ -158,11 +158,10 @@ def test_source_code_and_prose_are_known_by_their_content():
     assert digest(prose, "cat NOTES") == prose
 
 
-def test_asked_for_text_that_is_huge_comes_in_pages():
-    original = log(9000)
-    shown = digest(original, "tail -n 9000 app.log")
-    assert "Start and end of 9,000 lines" in shown
-    assert len(GAP.findall(shown)) == 1
+def test_a_selection_that_a_host_would_cut_is_digested():
+    original = log(4000) + "2026-03-01 11:00:00 ERROR disk full\n" + log(5000)
+    shown = digest(original, "tail -n 9001 app.log")
+    assert "ERROR disk full" in shown
     assert_faithful(shown, original)
 
 

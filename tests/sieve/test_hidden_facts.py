@@ -100,10 +100,10 @@ def test_records_that_end_in_a_carriage_return_are_not_taken_for_progress():
 
 
 def test_a_count_for_each_file_is_not_a_hit_in_each():
-    output = "".join(f"./src/shop/part_{n}.py:{3 if n % 40 == 7 else 0}\n" for n in range(240))
+    output = "".join(f"./src/shop/part_{n}.py:{3 if n % 40 == 7 else 0}\n" for n in range(2400))
     shown = digest(output, "grep -rc refund .")
-    assert "6 of 240 files count above 0; 18 in all" in shown
-    assert all(f"part_{n}.py:3" in shown for n in range(7, 240, 40))
+    assert "60 of 2,400 files count above 0; 180 in all" in shown
+    assert all(f"part_{n}.py:3" in shown for n in range(7, 2400, 40))
 
 
 @pytest.mark.parametrize("separator", "|,\t;")

@@ -82,11 +82,18 @@ def test_hits_are_grouped_by_file_with_every_one_kept(ctx, tool):
     assert rebuilt == rows
 
 
-def test_many_hits_stay_reachable(ctx):
+def test_no_hit_is_dropped_while_the_host_would_deliver_it(ctx):
     text = "\n".join(f"src/part_{n // 50}.py:{n}:    total = charge({n})" for n in range(400))
     shown = ctx.replaced(grep(text))["content"]
-    assert "400 hits in 8 files" in shown
-    assert "src/part_6.py:333:" in ctx("show", handle_in(shown), "--grep", "333").text
+    assert all(f"\n{n}:    total = charge({n})" in shown for n in range(400))
+    assert shown.count("src/part_6.py") == 1
+
+
+def test_hits_that_the_host_would_cut_stay_reachable(ctx):
+    text = "\n".join(f"src/part_{n // 500}.py:{n}:    total = charge({n})" for n in range(4000))
+    shown = ctx.replaced(grep(text))["content"]
+    assert "4,000 hits in 8 files" in shown
+    assert "src/part_6.py:3333:" in ctx("show", handle_in(shown), "--grep", "3333").text
 
 
 def test_a_few_passages_of_context_are_a_read_and_count_as_seen(ctx, project):
@@ -107,7 +114,7 @@ def test_an_api_reply_loses_its_links_and_keeps_its_values(ctx):
     links = {f"{n}_url": f"https://api.example.com/repos/shop/things/{n}/{'x' * 30}" for n in range(25)}
     reply = {"id": 77, "body": "Fixed in the last commit.", "html_url": "https://example.com/77", **links}
     shown = ctx.replaced(bash("gh api x", json.dumps(reply)))["stdout"]
-    assert all(fact in shown for fact in (".id: 77", "Fixed in the last commit.", "example.com/77", "links (25)"))
+    assert all(fact in shown for fact in ('"id": 77', "Fixed in the last commit.", "example.com/77", "links (25)"))
     assert len(shown) < 700
 
 

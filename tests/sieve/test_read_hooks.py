@@ -210,8 +210,10 @@ def test_the_guard_holds_after_a_compaction_in_a_fork_through_a_link_and_with_th
 
 
 def test_a_file_seen_through_cat_may_be_written(ctx, see, big):
-    see()
-    assert ctx.replaced(bash("cat big.py", TEXT.rstrip("\n"))) is None
+    text = source(50)
+    big.write_text(text, encoding="utf-8")
+    assert "folded" in see(text=text)
+    assert ctx.replaced(bash("cat big.py", text.rstrip("\n"))) is None
     assert denial(ctx, "Write", file_path=str(big), content="x") is None
 
 

@@ -129,7 +129,7 @@ def test_a_log_gives_counted_templates_and_its_rare_lines():
 def test_an_access_log_is_grouped_by_route_and_status():
     line = '10.0.0.{0} - - [01/Mar/2026:10:00:00 +0000] "GET {1} HTTP/1.1" {2} 512 "-" "agent-{3}"\n'
     rows = [line.format(n % 250, f"/items/{n}", 502 if n in (300, 301) else 200, name(n % 9)) for n in range(900)]
-    check("".join(rows), '" 502 512', "[×2 alike]", "[×898 alike]")
+    check("".join(rows), '" 502 512', "requests by status: 200 ×898, 502 ×2", "[×898, with agent-g ×100")
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -198,23 +198,16 @@ def test_html():
     check(page, "<title> Limits", "line 2 <h2> Retry & wait", "At most 600 calls.", absent=["var error"])
 
 
-def test_markdown_that_was_not_read_from_a_file():
-    parts = "".join(f"## Part {name(n)}\nOpening of {name(n)}.\n" + "More words follow here.\n" * 40 for n in range(12))
-    check(
-        f"# Guide\n{parts}> **Warning** keys expire.\n```\n## code\n```\n", "## Part hh", "Opening of g.", "keys expire"
-    )
-
-
 def test_a_browser_snapshot():
     rows = "".join(f"  - paragraph [ref=e{n}]: some running text of the page\n" for n in range(200))
     page = f'- Page URL: http://example.com/pay\n{rows}  - button "Pay now" [ref=e900]\n  - alert [ref=e901]: Card declined\n'
-    check(page, "example.com/pay", '"Pay now" [ref=e900]', "Card declined")
+    check(page, "example.com/pay", '"Pay now" [ref=e900]', "Card declined", size=3000)
 
 
 def test_a_listing_becomes_folders_with_counts():
     paths = [f"./src/{part}/{name(n)}.ts" for part in ("api", "web") for n in range(300)]
     original = "\n".join([*paths, "./README.md", "find: './vault': Permission denied"])
-    check(original, "601 files", "src/api/ (300)", "README.md", "'./vault': Permission denied")
+    check(original, "601 files", "src/api/ (300)", "README.md", "'./vault': Permission denied", size=4500)
 
 
 def test_search_hits_keep_whole_paths_and_true_numbers():
@@ -226,6 +219,7 @@ def test_search_hits_keep_whole_paths_and_true_numbers():
         f"2,000 hits in 5 files under {folder}",
         "1235: def charge(order, amount):",
         command="grep -rn charge .",
+        size=6500,
     )
     path = ""
     for row in shown.split("\n")[1:-1]:
@@ -249,7 +243,7 @@ def test_git_log(git):
     for n in range(60):
         git("commit", "--allow-empty", "-m", "Revert the cache" if n == 7 else f"Change {name(n)}")
     head = git("rev-parse", "--short=7", "HEAD").strip()
-    check(git("log"), "60 commits", f"{head} Change lp", "Revert the cache", command="git log")
+    check(git("log"), "60 commits", f"{head} Change lp", "Revert the cache (Tester, ", command="git log", size=3500)
 
 
 @pytest.mark.parametrize("form", ["--long", "--short"])

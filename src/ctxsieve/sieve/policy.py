@@ -87,13 +87,21 @@ def _is_big(selection: LineSelection, size: int, request: DigestRequest, setting
     threshold = settings.sieve_fold_bytes if kind == DATA_FILE else settings.sieve_threshold_bytes
     if size > threshold * request.backoff_factor:
         return True
-    return kind == OUTPUT and size > settings.sieve_small_bytes * request.backoff_factor and classify.is_mostly_links(selection)
+    return (
+        kind == OUTPUT
+        and size > settings.sieve_small_bytes * request.backoff_factor
+        and classify.is_mostly_links(selection)
+    )
 
 
 def _was_asked_for(selection: LineSelection, request: DigestRequest) -> bool:
     """Did the call ask for these very lines, whatever they hold?"""
     command = request.command_kind
-    return command.kind == READ or command.searches or (command.kind == SOME_FILE and not classify.is_machine_made(selection))
+    return (
+        command.kind == READ
+        or command.searches
+        or (command.kind == SOME_FILE and not classify.is_machine_made(selection))
+    )
 
 
 def _printed_size(rows: list[Row]) -> int:

@@ -68,6 +68,7 @@ def _mark_shapes(selection: LineSelection, is_data: bool) -> bool:
     excerpt = "\n".join([*selection.lines[:40], *sample]).lstrip()
     if sample and not _mark(selection, _DATA_SHAPES, f"\n{excerpt}\n\n"):
         text = f"\n{selection.text}\n"
+        failure_points.claim_scripts(selection)
         selection.failure_points = failure_points.find(selection)
         if testrun.is_test_run(selection):
             testrun.mark(selection)

@@ -25,6 +25,7 @@ _DECLARATION = lazy(
 _COLUMNS = lazy(r"(?i)[ |│]*+(?:\w+ *[|│] *)*(?:column|field)(?:_name)? *[|│] *(?:data_|column_)?type\b")
 _SCHEMA_SIGNS = ('"openapi":', '"swagger":', "\nopenapi: ", "\nswagger: ", '"__schema"', "openAPIV3Schema")
 _SENTENCE_ENDS = tuple(".!?:。！？：।؟")
+_PARAGRAPH = 300  # characters
 _LIST_MARKS = ("- ", "* ", "> ", "| ", "#")
 
 
@@ -137,8 +138,14 @@ def _is_prose(selection: LineSelection, is_command: bool) -> bool:
     if has_headings:
         return written * 2 > total
     # A log may be all sentences too, but it starts them with the same few words.
-    openings = [" ".join(word for word in line.split(None, 3)[:3] if word.isalpha()) for line in lines if line.strip()]
+    openings = [_opening(line) for line in lines if line.strip()]
     return written > total * 0.6 and len(set(openings)) * 2 > len(openings)
+
+
+def _opening(line: str) -> str:
+    """The first words of a sentence, or all the words of a paragraph."""
+    words = line.split() if len(line) > _PARAGRAPH and ". " in line else line.split(None, 3)[:3]
+    return " ".join(filter(str.isalpha, words))
 
 
 def _is_sentence(line: str) -> bool:

@@ -20,10 +20,25 @@ def find(selection: LineSelection) -> list[int]:
     likely = sorted({index for sign in signs for index, line in enumerate(selection.lines) if sign in line})
     if len(likely) > 200:
         likely = likely[:50] + likely[-150:]
-    points = [
-        i for i in likely if _GAVE_UP.search(selection.lines[i][:300]) and not severity.passed(selection.lines[i])
-    ]
+    points = [i for i in likely if not selection.claimed[i] and _gave_up(selection.lines[i])]
     return sorted({*points[:1], *points[-_MAX_POINTS:]})
+
+
+def _gave_up(line: str) -> bool:
+    return bool(_GAVE_UP.search(line[:300])) and not severity.passed(line)
+
+
+def claim_scripts(selection: LineSelection) -> None:
+    """GitHub prints each step's script and settings before running it. An error message there has not happened."""
+    if "##[group]Run " not in selection.text:
+        return
+    start = None
+    for index, line in enumerate(selection.lines):
+        if line.startswith("##[group]Run "):
+            start = index
+        elif line.startswith("##[endgroup]") and start is not None:
+            selection.claim(range(start, index + 1))
+            start = None
 
 
 def demote_other_steps(selection: LineSelection) -> None:

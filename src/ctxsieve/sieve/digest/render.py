@@ -27,6 +27,7 @@ _SMALL_BYTES = 1300  # a digest is filled up with common lines only to this size
 _OWNER_WIDTH = 140
 _MAX_ALWAYS_KEPT_BYTES = 20_000
 _MAX_INDENT = 8
+_WORD = 25  # characters
 _RESERVE = 700  # what details still get after failures have used up the usual size
 _MAX_KINDS = 12
 _MAX_MISSES = 60  # once this many details did not fit, no more are tried
@@ -208,6 +209,8 @@ def _escape(line: str) -> str:
 
 def clip(line: str, width: int) -> str:
     """`line` cut to about `width` characters. Its start and end stay, and an error word between them."""
+    if len(line) > width + 20:  # a long path or class name at the start must not leave the message no room
+        width += min(width * 3 // 4, sum(len(word) - _WORD for word in line[:width].split() if len(word) > _WORD))
     if len(line) <= width + 20:
         return line
     head = width * 3 // 4

@@ -102,9 +102,7 @@ class LineSelection:
         self.explained = False  # a shape has found why the command failed, so ordinary lines matter little
         self.budget = 0  # bytes, where a shape needs more than is usual
 
-    def keep(
-        self, rank: float, *indexes: int, group: Sequence[int] = (), width: int = WIDTH, kind: str = ""
-    ) -> None:
+    def keep(self, rank: float, *indexes: int, group: Sequence[int] = (), width: int = WIDTH, kind: str = "") -> None:
         """Propose lines. The last stands for the lines of `group`. `kind` names them in a note if they do not fit."""
         self.candidates.append(Candidate(rank, indexes, group, width, kind, ""))
 

@@ -8,12 +8,13 @@ _ENGLISH = {
     FATAL: "fatal panic panicked emerg critical crit segfault sigsegv sigabrt oom oomkilled crashloopbackoff",
     ERROR: "error errors err fail fails failed failure failures failing exception traceback severe "
     "abort aborted aborting crash crashed errored",
-    PROBLEM: "denied refused cannot can't couldn't unable invalid missing timeout timedout mismatch mismatched "
-    "corrupt corrupted corruption violation violated violates unexpected undefined unresolved killed deadlock "
-    "overflow leak leaked lost rejected conflict conflicts unreachable unavailable unhealthy unauthorized "
-    "forbidden illegal broken exceeded exceeds exhausted evicted insufficient incompatible inconsistent "
-    "malformed unhandled uncaught vulnerability vulnerabilities nan rollback quarantined stalled stuck "
-    "diverged destroy destroyed degraded offline notready imagepullbackoff enoent eacces econnrefused",
+    PROBLEM: "denied refused cannot can't couldn't didn't doesn't unable invalid missing timeout timedout "
+    "mismatch mismatched corrupt corrupted corruption violation violated violates unexpected undefined unresolved "
+    "killed deadlock overflow leak leaked lost rejected conflict conflicts unreachable unavailable unhealthy "
+    "unauthorized forbidden illegal broken exceeded exceeds exhausted evicted insufficient incompatible "
+    "inconsistent malformed unhandled uncaught vulnerability vulnerabilities nan rollback quarantined "
+    "stalled stuck unschedulable diverged destroy destroyed degraded offline notready imagepullbackoff "
+    "enoent eacces econnrefused",
     WARNING: "warn warning warnings deprecated deprecation caution alert retry retrying dropped dropping "
     "expired stale flaky slow truncated fallback breaking insecure terminated sigterm sigkill restarting restarted "
     "cancelled canceled disconnected outdated",
@@ -60,6 +61,9 @@ _NONE_CJK = lazy(
     r"|(?<!\d)0 ?[个個件]? ?(?:エラー|警告|错误)"
 )
 _THROWN = lazy(r"[a-z](?:Error|Exception)(?::| \[|$)")
+_STATE_ENDS = (b"Exceeded", b"Failed", b"Denied", b"Refused", b"Unavailable", b"NotFound", b"BackOff", b"Error")
+_QUOTED = lazy(r"\"[^\"]*\"|(?<!\w)'[^']*'")
+_PROGRESS_WORDS = (" passed", " started", " skipped")
 _STATUS = lazy(r"(?:HTTP/[\d.]+\"? |(?i:status)(?:_?[cC]ode)?\"?[=: ] ?\"?)([45])\d\d\b")
 _EXIT = lazy(rb"\b(?:rc|returncode|exit(?:ed)?(?: with)?[ _]?(?:code|status)?) +-?[1-9]\d{0,2}\b")
 _ERROR_WORD = lazy(r"(?ai)error|fail|fatal|panic|exception|오류|실패|エラー|错误")
@@ -83,6 +87,9 @@ def severity(line: str) -> int:
     rest = line
     if any(hint in lower for hint in _NONE_HINTS):  # "0 errors" and "error: null" are not errors
         rest = _NONE.sub(" ", rest)
+    if any(word in lower for word in _PROGRESS_WORDS) and ('"' in line or "'" in line):
+        unquoted = _QUOTED.sub(" ", rest)  # of `Test "reports an error" passed`, the name says nothing
+        rest = unquoted if any(word in unquoted for word in _PROGRESS_WORDS) else rest
     if not line.isascii() and ("0" in line or "없" in line):
         rest = _NONE_CJK.sub(" ", rest)
     return level if rest == line else _level(rest)
@@ -108,6 +115,8 @@ def _level(line: str) -> int:
     words = lower.split()
     plain = line.lower()  # text is quicker to look through than bytes
     level = INFO if _WORDS.keys().isdisjoint(words) else _word_level(line, words, data.split())
+    if not level and _has_bad_state(data):
+        level = PROBLEM
     if not _PHRASE_WORDS.isdisjoint(words):
         level = max(level, _highest(_PHRASES, lower.decode()))
     if ("Error" in line or "Exception" in line) and _THROWN.search(line):
@@ -119,6 +128,14 @@ def _level(line: str) -> int:
     if not line.isascii():
         level = max(level, _highest(_MARKS, line))
     return _capped(level, data.split(None, 9)[:9]) if level > WARNING else level
+
+
+def _has_bad_state(data: bytes) -> bool:
+    """Is one of the words a state such as `DeadlineExceeded`? A test's name starts with "Test", or in lower case."""
+    if not any(map(data.__contains__, _STATE_ENDS)):
+        return False
+    states = (word for word in data.split() if word.endswith(_STATE_ENDS) and word.isalpha())
+    return any(word[:1].isupper() and not word.startswith(b"Test") for word in states)
 
 
 def _word_level(line: str, words: list[bytes], cased_words: list[bytes]) -> int:

@@ -1,7 +1,7 @@
 """What a digest says of a tree of records: its own values, what each set's fields hold, and the records to know."""
 
 from ctxsieve.core.formatting import byte_size, counted, shorten, some
-from ctxsieve.sieve.digest import severity
+from ctxsieve.sieve.digest import fields, severity
 from ctxsieve.sieve.digest.selection import COMMON, DETAIL, FAILURE, NOTABLE, SUMMARY, LineSelection
 from ctxsieve.sieve.digest.shapes import record_failures, roles
 from ctxsieve.sieve.digest.shapes.columns import Column, outliers
@@ -20,7 +20,7 @@ _DESCRIPTIVE = ("kind", "version", "line", "message", "description", "body")
 
 def describe(selection: LineSelection, document: RecordSet, syntax: Syntax) -> None:
     _note_values(selection, document, 0, syntax, 0)
-    sets = document.everything[1:]
+    sets = [records for records in document.everything[1:] if _has_values(records)]
     shown = record_failures.mark(selection, sets, syntax)
     selection.unlisted["fields, too deep or too many to read"] = sum(s.unread for s in document.everything)
     large = sorted((records for records in sets if len(records) >= 3), key=_importance)
@@ -34,6 +34,11 @@ def describe(selection: LineSelection, document: RecordSet, syntax: Syntax) -> N
         for row in range(len(records)) if len(records) < 3 else ():
             if (records, row) not in shown or records.below(row):
                 _note_values(selection, records, row, syntax, 1 if (records, row) in shown else 0.3)
+
+
+def _has_values(records: RecordSet) -> bool:
+    """Some documents hold whole trees of keys with nothing in them."""
+    return not records.values or any(not roles.EMPTY.issuperset(cells) for cells in records.cells.values())
 
 
 def _importance(records: RecordSet) -> tuple[int, int]:
@@ -111,7 +116,9 @@ def _note_set(selection: LineSelection, records: RecordSet, penalty: float, show
     selection.note(DETAIL + penalty if penalty else SUMMARY, f"{shorten(records.path, 160) or title}: {size}")
     has_failures = sum(owner is records for owner, _ in shown) > 20  # which would leave no room for the counts
     note_columns(selection, records.columns, f"{title}[]." if penalty else "", penalty, has_failures)
-    odd = [(row, found) for row, found in outliers(records.columns).items() if (records, row) not in shown]
+    prose = None if penalty else _prose_column(records.columns)  # which is listed in full
+    compared = [column for column in records.columns if column is not prose]
+    odd = [(row, found) for row, found in outliers(compared).items() if (records, row) not in shown]
     selection.unlisted["unusual records"] = selection.unlisted.get("unusual records", 0) + max(0, len(odd) - 40)
     for position, (row, reasons) in enumerate(odd[:40]):
         columns = [c for c in reasons if c.name not in records.name_keys]
@@ -161,11 +168,13 @@ def _note_rows(selection: LineSelection, records: RecordSet, penalty: float, is_
     telling = [c for c in varying if c.is_state and c.counts[""] * 2 < len(records)]
     telling += [c for c in varying if few and roles.plain(c.name) in _DESCRIPTIVE]
     filled = [c for c in varying if c.counts[""] * 2 < len(records) and c.cells[0] not in records.name(0)]
-    filled = [c for c in filled if c.is_category or not is_opaque(c.cells[0])]
+    filled = [c for c in filled if c.is_category or not (is_opaque(c.cells[0]) or _is_second_id(records, c))]
     columns = filled if len(filled) <= 5 else telling[: 3 if few else 1]
     if not records.name_keys and not records.is_map:
         columns = list(dict.fromkeys([*varying[:3], *columns]))
     widths = dict.fromkeys(columns, 70 if few or len(columns) <= 2 else 40)
+    dates = [c for c in varying if c not in widths and fields.is_time(c.cells[0][:30]) and len(c.cells[0]) < 40]
+    widths |= dict.fromkeys(dates[:1] if is_main else (), 40)
     room = max(1200, min(4000, len(selection.text) // 7)) if len(records) <= _MAX_LISTED else 600
     if not penalty and (prose := _prose_column(records.columns)):
         widths |= {c: 40 for c in records.columns if c.name in _AUTHORS}
@@ -185,6 +194,10 @@ def _note_rows(selection: LineSelection, records: RecordSet, penalty: float, is_
     which = "all" if len(listed) == len(records) else f"the first {len(listed):,}"
     rank = FAILURE + 0.95 if is_main else DETAIL + 0.3 + penalty
     selection.note(rank, f"{records.title}, {which} ({heading}): {'; '.join(listed)}")
+
+
+def _is_second_id(records: RecordSet, column: Column) -> bool:
+    return len(records.name_keys) == 2 and roles.words_of(column.name)[-1] in ("id", "uid", "uuid")
 
 
 def _prose_column(columns: list[Column]) -> Column | None:

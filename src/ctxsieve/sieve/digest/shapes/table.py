@@ -156,7 +156,9 @@ def _is_header(names: list[str], below: Iterator[Row], may_be_ragged: bool) -> b
 
 
 def _is_name(cell: str) -> bool:
-    return len(cell) < 60 and any(map(str.isalpha, cell)) and not cell[0].isdigit() and cell[0] not in "*="
+    return (
+        len(cell) < 60 and any(map(str.isalpha, cell)) and not cell[0].isdigit() and cell[0] != "*" and "=" not in cell
+    )
 
 
 def _is_all_names(cells: list[str]) -> bool:
