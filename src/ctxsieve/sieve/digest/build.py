@@ -39,7 +39,7 @@ _WHOLE_PART_BYTES = 1000  # a part of a compound command's output is shown whole
 def summarise(selection: LineSelection, size: int, scale: int, is_data: bool) -> list[render.Row] | None:
     """The rows of a digest of `size` bytes of output, at `scale` times the usual size. None if it is source code."""
     usual_bytes = min(_MAX_BYTES, max(_MIN_BYTES, size // _USUAL_SHARE - 200)) * min(scale, 4)
-    max_bytes = max(usual_bytes, min(_MAX_BYTES, size * 2 // 5))
+    max_bytes = max(usual_bytes, min(_MAX_BYTES, size * 3 // 5))
     ranges = None
     if any(separator in selection.command for separator in (";", "&&", "||", "\n")):
         from ctxsieve.sieve.digest import parts

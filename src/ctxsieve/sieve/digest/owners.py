@@ -22,6 +22,9 @@ class Owners:
         lines = selection.lines
         self._steps = [index for index, line in enumerate(lines) if line.startswith(STEP_TITLES)]
         self._sections = [index for index, line in enumerate(lines) if line.startswith(_SECTION_TITLES)]
+        if "\n-----" in selection.text:
+            underlined = [i for i in range(1, len(lines) - 1) if lines[i + 1][:5] == "-----" and not lines[i - 1]]
+            self._sections = sorted(self._sections + underlined)
         self._parents: list[int] = []
         self._records: list[tuple[int, int]] = []  # for each line, its parent and the first line of its list item
         self._names: dict[tuple[int, int], int] = {}

@@ -5,7 +5,8 @@ from ctxsieve.core.lazy_regex import lazy
 INFO, WARNING, PROBLEM, ERROR, FATAL = range(5)
 
 _ENGLISH = {
-    FATAL: "fatal panic panicked emerg critical crit segfault sigsegv sigabrt oom oomkilled crashloopbackoff",
+    FATAL: "fatal panic panicked emerg critical crit segfault sigsegv sigabrt oom oomkilled "
+    "crashloopbackoff lockup oops",
     ERROR: "error errors err fail fails failed failure failures failing exception traceback severe "
     "abort aborted aborting crash crashed errored",
     PROBLEM: "denied refused cannot can't couldn't didn't doesn't unable invalid missing timeout timedout "
@@ -13,7 +14,7 @@ _ENGLISH = {
     "killed deadlock overflow leak leaked lost rejected conflict conflicts unreachable unavailable unhealthy "
     "unauthorized forbidden illegal broken exceeded exceeds exhausted evicted insufficient incompatible "
     "inconsistent malformed unhandled uncaught vulnerability vulnerabilities nan rollback quarantined "
-    "stalled stuck unschedulable diverged destroy destroyed degraded offline notready imagepullbackoff "
+    "stalled stalls hung stuck unschedulable diverged destroy destroyed degraded offline notready imagepullbackoff "
     "enoent eacces econnrefused",
     WARNING: "warn warning warnings deprecated deprecation caution alert retry retrying dropped dropping "
     "expired stale flaky slow truncated fallback breaking insecure terminated sigterm sigkill restarting restarted "
@@ -46,6 +47,7 @@ _SEPARATORS_TO_SPACES = bytes.maketrans(b'=:"`[](){}<>,;|!?*#\t', b" " * 20)
 _NORMALIZE = bytes(range(256)).lower().translate(bytes.maketrans(b"123456789", b"0" * 9))
 _QUIET_LEVELS = frozenset([b"INFO", b"DEBUG", b"TRACE", b"NOTICE", "정보".encode(), "情報".encode()])
 _WARNING_LEVELS = frozenset([b"WARN", b"WARNING", "경고".encode(), "警告".encode()])
+_LETTERS = {b"W": WARNING, b"E": ERROR, b"F": ERROR}
 _PASS_STARTS = ("✓", "✔", "√", "✅", "ok ", "ok\t", "--- PASS", "--- SKIP", "# Subtest")
 _LIKELY_PASS_STARTS = ("PASS", "=== ", "[ ")  # if the pattern agrees
 _PASSED = lazy(r"PASS(?:ED)?\b|=== (?:RUN|PAUSE|CONT|NAME)|\[ +(?:OK|RUN) +\]")
@@ -115,8 +117,10 @@ def _level(line: str) -> int:
     words = lower.split()
     plain = line.lower()  # text is quicker to look through than bytes
     level = INFO if _WORDS.keys().isdisjoint(words) else _word_level(line, words, data.split())
-    if not level and _has_bad_state(data):
+    if not level and plain != line and _has_bad_state(data):
         level = PROBLEM
+    if "BUG: " in line and "DEBUG: " not in line:
+        level = FATAL
     if not _PHRASE_WORDS.isdisjoint(words):
         level = max(level, _highest(_PHRASES, lower.decode()))
     if ("Error" in line or "Exception" in line) and _THROWN.search(line):
@@ -127,7 +131,18 @@ def _level(line: str) -> int:
         level = max(level, ERROR)
     if not line.isascii():
         level = max(level, _highest(_MARKS, line))
-    return _capped(level, data.split(None, 9)[:9]) if level > WARNING else level
+    first_words = data.split(None, 9)[:9]
+    level = max(level, _letter_level(first_words))
+    return _capped(level, first_words) if level > WARNING else level
+
+
+def _letter_level(first_words: list[bytes]) -> int:
+    """A level given as one letter after the time and the process: `E: `, `E/Tag`, or `E0301` with the date."""
+    for word in first_words:
+        if not word[:1].isdigit():
+            is_level = len(word) == 1 or word[1:2] == b"/" or (len(word) == 5 and word[1:].isdigit())
+            return _LETTERS.get(word[:1], INFO) if is_level and len(first_words) > 2 else INFO
+    return INFO
 
 
 def _has_bad_state(data: bytes) -> bool:

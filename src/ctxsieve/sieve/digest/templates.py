@@ -22,7 +22,11 @@ _MAX_WORDS = 48
 _MIN_VARIANTS = 4
 _MIN_LINES_FOR_RARE_VALUES = 8
 _MIN_LINES_FOR_EXTREMES = 30
+_MIN_PLAIN_WORDS = 4
+_END_PUNCTUATION = ":,.;!"
+ROUTINE = 5  # a template with this many lines is routine
 
+Counts = dict[int, int]  # for each line that no shape has claimed, how many lines share its template
 Words = tuple[bytes, ...]
 Pairs = frozenset[tuple[bytes, bytes]]  # the words that stand side by side
 
@@ -41,6 +45,11 @@ class LineTemplate:
     @property
     def first(self) -> int:
         return self.variants[0]
+
+    def take_in(self, others: list["LineTemplate"]) -> None:
+        self.variants = sorted(chain(self.variants, *(other.variants for other in others)))
+        self.members = sorted(chain(self.members, *(other.members for other in others)))
+        self.count += sum(other.count for other in others)
 
 
 def masked(line: str) -> Words:
@@ -80,8 +89,26 @@ def find_templates(selection: LineSelection, indexes: Sequence[int]) -> list[Lin
             found.append(LineTemplate(selection, level, pairs, [members for _, members in variants]))
         else:
             found += [LineTemplate(selection, level, pairs, [members]) for _, members in variants]
+    found = _join_problems(selection, found)
     _rate_novelty(found)
     return sorted(found, key=lambda template: template.first)
+
+
+def _join_problems(selection: LineSelection, found: list[LineTemplate]) -> list[LineTemplate]:
+    """Errors or warnings in the same plain words are one kind, whatever paths and names stand among them."""
+    kinds: dict[object, list[LineTemplate]] = {}
+    for template in found:
+        words = _plain_words(selection.lines[template.first]) if template.severity else ()
+        kind = (template.severity, words) if len(words) >= _MIN_PLAIN_WORDS else template
+        kinds.setdefault(kind, []).append(template)
+    for first, *others in kinds.values():
+        if others:
+            first.take_in(others)
+    return [same[0] for same in kinds.values()]
+
+
+def _plain_words(line: str) -> tuple[str, ...]:
+    return tuple(filter(str.isalpha, [word.rstrip(_END_PUNCTUATION) for word in line[:400].split()]))
 
 
 def _rate_novelty(found: list[LineTemplate]) -> None:

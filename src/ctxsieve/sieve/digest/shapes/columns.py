@@ -88,7 +88,12 @@ class Column:
     def _describe_text(self) -> None:
         if all(cell[:4].isdigit() and cell[4:5] in ("-", "/") for cell in self.counts if cell not in roles.EMPTY):
             self.summary = _date_range([cell for cell in self.counts if cell not in roles.EMPTY])
-        elif " " in self.cells[0] or " " in self.cells[-1]:
+            return
+        if len(self.counts) * 2 <= len(self.cells) and len(max(self.counts, key=len)) <= 120:
+            common = self.counts.most_common(_MAX_CATEGORIES // 2)
+            self.summary = ", ".join(f"{shorten(value, 60) or '(empty)'} {count:,}" for value, count in common)
+            self.summary += f", {rest:,} more" if (rest := len(self.counts) - len(common)) else ""
+        if " " in self.cells[0] or " " in self.cells[-1]:
             text = "\n".join(self.counts).lower().encode(errors="replace")
             may_have_errors = len(self.counts) < 300 or any(stem in text for stem in severity.STEMS)
             levels = {value: severity.severity(value[:200]) for value in self.counts if may_have_errors}

@@ -2,7 +2,7 @@
 
 import json
 
-from ctxsieve.core.formatting import counted, some
+from ctxsieve.core.formatting import counted, shorten, some
 from ctxsieve.sieve.digest import severity
 from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, SUMMARY, LineSelection
 from ctxsieve.sieve.digest.shapes import record_failures, record_notes, records, roles
@@ -13,6 +13,7 @@ _LEVELS = ("level", "severity", "lvl", "levelname", "@level", "log.level")
 _MESSAGES = ("msg", "message", "@message", "event")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _WIDTH = 400
+_FEW_KINDS = 10
 # The keys by which an event says which test it is about, and which package that is in.
 _TEST_KEYS = ("test", "testid", "nodeid")
 _SCOPE_KEYS = ("package", "importpath")
@@ -113,6 +114,9 @@ def _mark_log(selection: LineSelection, lines: RecordSet, indexes: list[int]) ->
         (label, message): roles.trouble("level", label) if label else severity.severity(message)
         for label, message in events
     }
+    quiet = [same for event, same in events.items() if not levels[event]]
+    if selection.complete and len(quiet) > _FEW_KINDS:
+        _note_messages(selection, quiet, dict(zip(indexes, messages, strict=True)))
     for position, event in enumerate(sorted(events, key=lambda e: (-levels[e], len(events[e])))[:60]):
         same = events[event]
         if levels[event] >= severity.ERROR:
@@ -123,3 +127,13 @@ def _mark_log(selection: LineSelection, lines: RecordSet, indexes: list[int]) ->
             rank = (NOTABLE + 0.5 if len(same) > 5 else DETAIL + 0.6) + position * 0.02
         selection.keep(rank, same[0], group=same, width=_WIDTH)
     return True
+
+
+def _note_messages(selection: LineSelection, kinds: list[list[int]], messages: dict[int, str]) -> None:
+    """A record is many times as long as its message, so far more kinds fit as messages than as quoted lines."""
+    counts = [f" ×{len(same):,} of this kind" if len(same) > 1 else "" for same in kinds]
+    texts = [shorten(messages[same[0]], 90) + count for same, count in zip(kinds, counts, strict=True)]
+    for start in range(0, min(len(texts), 200), 10):
+        first = selection.numbers[kinds[start][0]]
+        note = f"messages, as they first appear from line {first}: {'; '.join(texts[start : start + 10])}"
+        selection.note(DETAIL - 0.04 if start < 40 else DETAIL + 0.55, note, kind="lists of messages")

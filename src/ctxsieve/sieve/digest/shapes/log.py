@@ -1,7 +1,6 @@
 """Logs, and any lines that no other shape claims: count what repeats, and keep the summary, errors and rare lines."""
 
 from bisect import bisect
-from collections import Counter
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import severity, templates
@@ -10,17 +9,22 @@ from ctxsieve.sieve.digest.selection import (
     DETAIL,
     FAILURE,
     FILL,
-    FULL_WIDTH,
     NOTABLE,
     SUMMARY,
     LineSelection,
     has_text,
-    indent_of,
 )
-from ctxsieve.sieve.digest.templates import LineTemplate
+from ctxsieve.sieve.digest.shapes import log_errors
+from ctxsieve.sieve.digest.templates import ROUTINE, Counts, LineTemplate
 
 _COUNT_PHRASES = (
     "0 passed|0 failed|0 error|0 warning|0 problem|0 test|0 file|0 package|0 upgraded|0 added|0 to add|0 vulnerab"
+    "|tests passed|tests: |tests run: "
+).split("|")
+# What a service says when its state changes.
+_MILESTONES = (
+    "ready to |ready for |listening on|started in |] started|server started|startup complete|became leader|elected "
+    "|status changed|transition to |shutting down|shutdown complete|terminated|exiting"
 ).split("|")
 _SUMMARY_PHRASES = _COUNT_PHRASES + (
     " total| summary| result| success| finished| complete| done| verdict| plan:| found 0| built in| exit| build fail"
@@ -31,13 +35,9 @@ _PUNCTUATION_TO_SPACES = str.maketrans(dict.fromkeys("\t\"'(*,-./=>[|", "  "))
 _CJK_SUMMARY_WORDS = ("완료", "종료", "결과", "합계", "完了", "終了", "合計", "完成", "总计")
 _LAST_LINES = 20
 _LINES_BEFORE_FAILURE = 25
-_ROUTINE = 5  # a template with this many lines is routine
-_FEW_LINES = 8  # so many lines of one kind of error are each shown
 _MAX_RARE = 60
 _NEAR = 10  # lines
-_BYTES_PER_RANK = 700  # each further example of one error ranks lower, by the space that the earlier ones took
-
-Counts = dict[int, int]  # for each line that no shape has claimed, how many lines share its template
+_MAX_TOTALS = _MAX_MILESTONES = 8
 
 
 def mark(selection: LineSelection) -> None:
@@ -51,16 +51,19 @@ def mark(selection: LineSelection) -> None:
         _mark_first_lines(selection, unclaimed, counts)
     for point in selection.failure_points or ([len(selection.lines) - 1] if selection.failed else []):
         _mark_lead_up(selection, point, counts)
-    _mark_errors(selection, [template for template in found if template.severity], counts)
+    log_errors.mark(selection, [template for template in found if template.severity], counts)
     _mark_outliers(selection, found)
     if totals := templates.totals_by_status(selection):
         selection.note(FAILURE, totals)
+    text = severity.normalized(selection.text)
+    _mark_totals(selection, _templates_with(text, _COUNT_PHRASES, found))
+    _mark_milestones(selection, _templates_with(text, _MILESTONES, found))
     ordinary = [template for template in found if not template.severity]
     problems = sorted(template.first for template in found if template.severity >= severity.PROBLEM)
-    _mark_rare(selection, [template for template in ordinary if template.count < _ROUTINE], problems)
+    _mark_rare(selection, [template for template in ordinary if template.count < ROUTINE], problems)
     _mark_slowest(selection)
     if not selection.explained:
-        _mark_routine(selection, [template for template in ordinary if template.count >= _ROUTINE])
+        _mark_routine(selection, [template for template in ordinary if template.count >= ROUTINE])
 
 
 def _has_phrase(line: str, phrases: list[str]) -> bool:
@@ -79,9 +82,9 @@ def _mark_last_lines(selection: LineSelection, unclaimed: list[int], counts: Cou
     for from_end, index in enumerate(i for i in ending if has_text(lines[i])):
         if from_end == 0:
             selection.keep(SUMMARY, index, width=1200 if len(lines) < 4 else 500)
-        elif _is_summary(lines[index]) and counts[index] < 2 * _ROUTINE:
+        elif _is_summary(lines[index]) and counts[index] < 2 * ROUTINE:
             selection.keep(FAILURE if from_end < 5 else DETAIL, index, width=240)
-        elif counts[index] < _ROUTINE:
+        elif counts[index] < ROUTINE:
             selection.keep(DETAIL + 0.4 + from_end * 0.035, index)
         elif counts[index] < 40:
             selection.keep(NOTABLE + 0.4 + from_end * 0.03, index)
@@ -89,84 +92,47 @@ def _mark_last_lines(selection: LineSelection, unclaimed: list[int], counts: Cou
 
 def _mark_first_lines(selection: LineSelection, unclaimed: list[int], counts: Counts) -> None:
     for from_start, index in enumerate(i for i in unclaimed[:3] if has_text(selection.lines[i])):
-        if from_start == 0 or counts[index] < _ROUTINE:
-            is_title = index == 0 and counts[index] < _ROUTINE
-            selection.keep(DETAIL if is_title else DETAIL + 0.7 + from_start * 0.3, index)
+        if from_start == 0 or counts[index] < ROUTINE:
+            is_title = index == 0 and counts[index] < ROUTINE
+            selection.keep(DETAIL if is_title else DETAIL + 0.5 + from_start * 0.1, index)
 
 
 def _mark_lead_up(selection: LineSelection, point: int, counts: Counts) -> None:
     """What was printed before a run gave up, whether or not it has an error word. Of routine lines, the last few."""
     selection.keep(FAILURE, point, width=300)
     before = [i for i in range(point - 1, max(-1, point - 200), -1) if i in counts and has_text(selection.lines[i])]
-    telling = [index for distance, index in enumerate(before) if counts[index] < 3 * _ROUTINE or distance < 3]
+    telling = [index for distance, index in enumerate(before) if counts[index] < 3 * ROUTINE or distance < 3]
     for distance, index in enumerate(telling[:_LINES_BEFORE_FAILURE]):
         rank = DETAIL + 0.3 if selection.explained else FAILURE + 0.7
         selection.keep(rank + distance * 0.04, index, width=260)
 
 
-def _mark_errors(selection: LineSelection, errors: list[LineTemplate], counts: Counts) -> None:
-    """Each kind of error or warning once, the worst and rarest first; then other wordings of the same kind."""
-    seen: Counter[int] = Counter()
-    spent: Counter[object] = Counter()  # the bytes proposed so far for errors of each form
-    for template in sorted(errors, key=lambda t: (-t.severity, min(t.count, 50) // 10, -round(t.novelty))):
-        level = template.severity
-        is_error = level >= severity.ERROR
-        seen[level] += 1
-        size = min(len(selection.lines[template.first]), 260)
-        rank = _error_rank(level, seen[level], selection.failed) + min(spent[template.pairs] / _BYTES_PER_RANK, 0.9)
-        spent[template.pairs] += size
-        group = template.members if template.count > 2 or not is_error else ()
-        selection.keep(rank, template.first, group=group, width=260, kind="kinds of error line" if is_error else "")
-        if level >= severity.PROBLEM:
-            selection.keep(rank + 0.7, template.first, width=FULL_WIDTH)
-        if seen[level] <= 12:
-            _mark_context(selection, template.first, rank + (0.55 if is_error else 1), counts)
-        for position, index in enumerate(_other_examples(selection, template) if seen[level] <= 20 else ()):
-            example_rank = rank + (0.5 if is_error else 0.9) + position * size / _BYTES_PER_RANK
-            selection.keep(example_rank, index, width=260)
-            if template.count <= _FEW_LINES and level >= severity.PROBLEM:
-                selection.keep(example_rank + 1, index, width=FULL_WIDTH)
-                _mark_context(selection, index, example_rank + 0.6, counts)
+def _templates_with(text: str, phrases: list[str], found: list[LineTemplate]) -> list[LineTemplate]:
+    """The templates whose first line has one of the phrases. `text` is the whole output, normalized."""
+    present = [phrase for phrase in phrases if phrase in text]
+    lines = text.split("\n") if present else []
+    return [template for template in found if present and any(map(lines[template.first][:300].__contains__, present))]
 
 
-def _error_rank(level: int, nth: int, failed: bool) -> float:
-    """Past the first few of a level, error lines compete with the rest, or a noisy output would fill its digest."""
-    if level >= severity.ERROR:
-        return FAILURE + 0.2 - level * 0.01 if nth <= 20 else DETAIL + 0.7
-    if level == severity.PROBLEM:
-        return FAILURE + 0.6 if nth <= (6 if failed else 4) else DETAIL + nth * 0.05
-    return DETAIL + 0.1 if nth <= 3 else DETAIL + 0.4 + nth * 0.06
+def _mark_totals(selection: LineSelection, likely: list[LineTemplate]) -> None:
+    """Counts of tests, warnings and the like, wherever they stand: each step or module may print its own."""
+    totals = [template for template in likely if _has_phrase(selection.lines[template.first], _COUNT_PHRASES)]
+    totals.sort(key=lambda template: (template.count >= 4 * ROUTINE, -template.members[-1]))
+    for position, template in enumerate(totals[:_MAX_TOTALS]):
+        is_essential = position < 4 and template.count < 4 * ROUTINE
+        rank = FAILURE + 0.75 if is_essential else DETAIL + 0.3
+        last = template.members[-1]
+        selection.keep(rank, last, group=template.members if template.count > 2 else (), width=240)
+        distinct = {selection.lines[index]: index for index in template.members}
+        for index in distinct.values() if len(distinct) <= _MAX_TOTALS else ():
+            selection.keep(DETAIL + 0.55 + position * 0.05, index)
 
 
-def _other_examples(selection: LineSelection, template: LineTemplate) -> list[int]:
-    """Lines that differ only in a name, a number or what they stand under are still different errors."""
-    members = template.members[:2000]
-    if template.severity < severity.PROBLEM:
-        return template.variants[1:6]
-    if len(members) <= _FEW_LINES:
-        return members[1:]
-    distinct = sorted({selection.lines[index]: index for index in reversed(members)}.values())
-    return list(dict.fromkeys([*template.variants[:40], *(distinct if len(distinct) <= 40 else distinct[-1:])]))[1:]
-
-
-def _mark_context(selection: LineSelection, index: int, rank: float, counts: Counts) -> None:
-    """The lines that go with an error line: those under it or in its indented block, and unusual ones beside it."""
-    lines = selection.lines
-    indent = indent_of(lines[index])
-    taken = 0
-    for after in range(index + 1, min(index + 12, len(lines))):
-        if selection.claimed[after] or selection.numbers[after] - selection.numbers[index] != after - index:
-            break
-        if has_text(lines[after]):
-            is_in_block = indent_of(lines[after]) > indent or (indent_of(lines[after]) == indent > 0 and taken < 3)
-            if counts[after] >= _ROUTINE and not is_in_block:
-                break
-            selection.keep(rank + taken * 0.2, after, width=300)
-            taken += 1
-    for distance, before in enumerate(i for i in range(index - 1, max(-1, index - 5), -1) if has_text(lines[i])):
-        if counts.get(before, _ROUTINE) >= _ROUTINE:
-            break
-        selection.keep(rank + 0.5 + distance * 0.5, before)
+def _mark_milestones(selection: LineSelection, milestones: list[LineTemplate]) -> None:
+    """The first few and the last few, since a log may tell of a start and of an end."""
+    rare = [template for template in milestones if template.count < 4 * ROUTINE]
+    for template in dict.fromkeys(rare[:_MAX_MILESTONES] + rare[-_MAX_MILESTONES // 2 :]):
+        selection.keep(DETAIL + 0.45, template.first, group=template.members if template.count > 1 else ())
 
 
 def _mark_outliers(selection: LineSelection, found: list[LineTemplate]) -> None:
@@ -189,7 +155,7 @@ def _mark_slowest(selection: LineSelection) -> None:
 
 
 def _mark_rare(selection: LineSelection, rare: list[LineTemplate], problems: list[int]) -> None:
-    """Lines unlike the others; above all totals, and what happened shortly before a problem."""
+    """Lines unlike the others, above all what happened shortly before a problem."""
     lines = selection.lines
 
     def novelty(template: LineTemplate) -> float:
@@ -197,9 +163,6 @@ def _mark_rare(selection: LineSelection, rare: list[LineTemplate], problems: lis
         return template.novelty + (1.5 if is_near else 0)
 
     best = sorted(rare, key=novelty, reverse=True)[: _MAX_RARE * 2]
-    totals = [template.members[-1] for template in best if _has_phrase(lines[template.first], _COUNT_PHRASES)]
-    for index in sorted(totals)[-4:]:
-        selection.keep(FAILURE + 0.75, index, width=240)
     covered: set[tuple[bytes, bytes]] = set()
     scored = []
     for template in best:

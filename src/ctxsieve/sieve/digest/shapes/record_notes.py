@@ -83,11 +83,18 @@ def _note_values(selection: LineSelection, records: RecordSet, row: int, syntax:
             has_verdict = any(level >= severity.PROBLEM or roles.role(key) == roles.ERROR for key, _, level in line)
             if penalty < 1 and (has_verdict or (not records.parent and nth < 3 and not part)):
                 rank = FAILURE + (0.1 if nth < 12 and part < 4 and not records.parent else 0.8)
+            elif any(_is_state(key) for key, _, _ in line) and len(records.lineage(row)) <= 1:
+                rank = DETAIL - 0.05
             text = syntax.separator.join(field for _, field, _ in line)
             selection.note(rank, f"{title}: {text}" if title else text, kind="lines of values")
     for kind, keys in named_only.items():
         if keys and not records.parent:
             selection.note(DETAIL + 0.3, f"{kind} ({len(keys):,}): {some(keys, 120)}")
+
+
+def _is_state(key: str) -> bool:
+    """Is this the very state of its record? `type` and `value` may hold one too, but seldom do."""
+    return roles.role(key) == roles.STATE and roles.words_of(key)[-1] not in ("type", "value")
 
 
 def _packed(members: list[tuple[str, str, int]]) -> list[list[tuple[str, str, int]]]:
@@ -165,7 +172,7 @@ def _note_rows(selection: LineSelection, records: RecordSet, penalty: float, is_
     varying = [c for c in records.columns if not c.is_constant and c.name not in records.name_keys]
     varying.sort(key=lambda column: column.name.count("."))
     few = len(records) <= 12
-    telling = [c for c in varying if c.is_state and c.counts[""] * 2 < len(records)]
+    telling = [c for c in varying if (c.is_state or _is_state(c.name)) and c.counts[""] * 2 < len(records)]
     telling += [c for c in varying if few and roles.plain(c.name) in _DESCRIPTIVE]
     filled = [c for c in varying if c.counts[""] * 2 < len(records) and c.cells[0] not in records.name(0)]
     filled = [c for c in filled if c.is_category or not (is_opaque(c.cells[0]) or _is_second_id(records, c))]
@@ -175,7 +182,7 @@ def _note_rows(selection: LineSelection, records: RecordSet, penalty: float, is_
     widths = dict.fromkeys(columns, 70 if few or len(columns) <= 2 else 40)
     dates = [c for c in varying if c not in widths and fields.is_time(c.cells[0][:30]) and len(c.cells[0]) < 40]
     widths |= dict.fromkeys(dates[:1] if is_main else (), 40)
-    room = max(1200, min(4000, len(selection.text) // 7)) if len(records) <= _MAX_LISTED else 600
+    room = max(1200, min(4000, len(selection.text) // 7)) if len(records) <= _MAX_LISTED else 1200
     if not penalty and (prose := _prose_column(records.columns)):
         widths |= {c: 40 for c in records.columns if c.name in _AUTHORS}
         widths.pop(prose, None)

@@ -7,15 +7,15 @@ from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import templates
 from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, FULL_WIDTH, NOTABLE, LineSelection, indent_of
 
-_LOCATION = lazy(r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line )(\d+)")
+_LOCATION = lazy(r"(?<![\w./\\@-])([\w./\\@-]++)(?::|\", line | line |\(|:line |\(line | (?=\d+:\d))(\d+)")
 _SOURCE_FILE = lazy(r"\.(?!(?:com|org|net|io|local|example|internal)$)[a-zA-Z]\w{0,6}$")
 _FRAME = lazy(
     r"(?:==\d+==)?\s*+(?:at \S|by 0x|File \"|from \S+:\d|#\d+ +\S|# \S+:\d|❯ |\.\.\. \d+ |\d+: \S+$|\S+:\d+:in "
-    r"|\S+\.go:\d+(?: \+0x\w+)?$|\S+:\d+$|created by )"
+    r"|\S+\.go:\d+(?: \+0x\w+)?$|\S+:\d+$|created by |(?:dart:\S+|\S+\.dart(?: \d+:\d+)?)  )"
 )
 _LIBRARY_SIGNS = (
     "-packages/|node_modules|node:|(internal/|/lib/python|/lib/ruby|<frozen|/gems/|/rustc/|.cargo/|/vendor/"
-    "| /usr/|(/usr/|/pkg/mod/|/src/runtime/|/src/testing/|vg_replace|libc-|libc_|libc."
+    "| /usr/|(/usr/|/pkg/mod/|/src/runtime/|/src/testing/|vg_replace|libc-|libc_|libc.|package:test|package:flutter"
 ).split("|")
 _SYSTEM_FOLDER = lazy(r"^\W*/usr/|/go[\d.-]*/src/")
 _SYSTEM_PACKAGES = tuple(
