@@ -1,11 +1,12 @@
 """Turning marked lines into a digest's rows: the best candidates that fit, in line order, with every gap marked."""
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Sequence
 
 from ctxsieve.core.formatting import byte_size, fit
 from ctxsieve.sieve.digest import fields, severity
+from ctxsieve.sieve.digest.overflow import Overflow
 from ctxsieve.sieve.digest.owners import Owners
 from ctxsieve.sieve.digest.selection import (
     COMMON,
@@ -29,7 +30,7 @@ _MAX_ALWAYS_KEPT_BYTES = 20_000
 _MAX_INDENT = 8
 _WORD = 25  # characters
 _RESERVE = 700  # what details still get after failures have used up the usual size
-_MAX_KINDS = 12
+_OVERFLOW_SHARE = 0.45  # the most that naming what did not fit may take
 _MAX_MISSES = 60  # once this many details did not fit, no more are tried
 _RULES = "-=_*#~⎯─━═"
 _END_LINES = 200
@@ -54,18 +55,28 @@ class Row:
 
 def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[Row]:
     """The rows of a digest: about `usual_bytes`, and up to `max_bytes` for summary lines and failures."""
+    limits = [max(size, selection.budget) for size in (min(_SMALL_BYTES, usual_bytes), usual_bytes, max_bytes)]
+    draft, overflow = _fill(selection, limits)
+    # Many things in a few words tell more than a few things in full. But only failures may take room from failures.
+    share = int(limits[-1] * (_OVERFLOW_SHARE / 2 if selection.explained else _OVERFLOW_SHARE))
+    room = min(overflow.size(), share)
+    if room and draft.size + room > limits[-1]:
+        most = limits[-1] - min(overflow.size(before_rank=DETAIL), share)
+        draft, overflow = _fill(selection, [*(min(size, limits[-1] - room) for size in limits[:-1]), most])
+    notes = [note for _, note in sorted(draft.notes.items())] + overflow.notes(limits[-1] - draft.size)
+    # A note may hold a key from the data, and a line break in that would pass for a quoted line.
+    return [Row(NOTE, " ".join(note.splitlines())) for note in notes] + draft.quoted_rows()
+
+
+def _fill(selection: LineSelection, limits: list[int]) -> tuple["_Draft", Overflow]:
     draft = _Draft(selection)
     always_kept = _add_always_kept(draft, selection)
-    limits = [max(size, selection.budget) for size in (min(_SMALL_BYTES, usual_bytes), usual_bytes, max_bytes)]
     # The lines that the user always wants take nothing away from the others, as long as the host delivers it all.
     limits = [max(size, min(size + draft.size, selection.max_bytes - _RESERVE)) for size in limits]
-    left_out = Counter(selection.unlisted) + _add_by_rank(draft, selection.candidates, *limits)
+    overflow = Overflow(selection, _add_by_rank(draft, selection.candidates, *limits), draft.lines)
     kind = "lines that match sieve.keep" if selection.complete else "lines that match sieve.keep, at least"
-    left_out[kind] = len(set(always_kept) - draft.lines.keys())
-    notes = [note for _, note in sorted(draft.notes.items())]
-    missing = [f"not shown: {count:,} more {kind[:200]}" for kind, count in left_out.items() if kind and count]
-    # A note may hold a key from the data, and a line break in that would pass for a quoted line.
-    return [Row(NOTE, " ".join(note.splitlines())) for note in notes + missing[:_MAX_KINDS]] + draft.quoted_rows()
+    overflow.counts[kind] = len(set(always_kept) - draft.lines.keys())
+    return draft, overflow
 
 
 def _add_always_kept(draft: "_Draft", selection: LineSelection) -> list[int]:
@@ -75,14 +86,14 @@ def _add_always_kept(draft: "_Draft", selection: LineSelection) -> list[int]:
     matching = [i for i in indexes if any(pattern.search(selection.unabridged(i)) for pattern in patterns)]
     limit = min(selection.max_bytes * 2 // 3, _MAX_ALWAYS_KEPT_BYTES)
     for index in matching:
-        if not draft.add(Candidate(FAILURE, [index], (), LONG_LINE, "", ""), 0, limit):
+        if not draft.add(Candidate(FAILURE, [index], (), LONG_LINE), 0, limit):
             break
     return matching
 
 
-def _add_by_rank(draft: "_Draft", candidates: list[Candidate], small: int, usual: int, most: int) -> Counter[str]:
-    """Add each candidate that fits within the size for its rank. Returns how many of each kind did not."""
-    left_out: Counter[str] = Counter()
+def _add_by_rank(draft: "_Draft", candidates: list[Candidate], small: int, usual: int, most: int) -> list[Candidate]:
+    """Add each candidate that fits within the size for its rank. Returns those that are not shown."""
+    left_out = []
     essential_bytes = misses = 0
     for order, candidate in sorted(enumerate(candidates), key=lambda pair: pair[1].rank):
         if candidate.rank < DETAIL:
@@ -94,11 +105,10 @@ def _add_by_rank(draft: "_Draft", candidates: list[Candidate], small: int, usual
         is_full = draft.size >= limit or misses > _MAX_MISSES * (10 if candidate.rank < DETAIL else 1)
         if is_full or not draft.add(candidate, order, limit):
             misses += 1 if candidate.width != FULL_WIDTH else 0
-            if candidate.note or not all(index in draft.lines for index in candidate.indexes):
-                left_out[candidate.kind] += 1
+            left_out += [candidate] if candidate.kind else []
         if candidate.rank < DETAIL:
             essential_bytes = draft.size
-    return left_out
+    return [missed for missed in left_out if missed.note or not all(index in draft.lines for index in missed.indexes)]
 
 
 class _Draft:

@@ -36,17 +36,16 @@ def line_keys(data: bytes) -> list[bytes]:
 class Candidate:
     """Lines, or a note of our own, to be shown together or not at all."""
 
-    __slots__ = ("group", "indexes", "kind", "note", "rank", "width")
+    __slots__ = ("brief", "group", "indexes", "kind", "note", "rank", "width")
 
-    def __init__(
-        self, rank: float, indexes: Sequence[int], group: Sequence[int], width: int, kind: str, note: str
-    ) -> None:
+    def __init__(self, rank: float, indexes: Sequence[int], group: Sequence[int] = (), width: int = 0) -> None:
         self.rank = rank
         self.indexes = indexes
         self.group = group  # all the lines that the last of `indexes` stands for
         self.width = width
-        self.kind = kind
-        self.note = note
+        self.note = ""
+        self.kind = ""  # what it is called where those that do not fit are counted
+        self.brief: str | None = None  # how it is named there; if empty, by the message of its last line
 
 
 class LineSelection:
@@ -88,7 +87,9 @@ class LineSelection:
             if all(index in indexes for index in old.indexes) and (start == 0 or not old.note):
                 moved = [index - start for index in old.indexes]
                 group = [index - start for index in old.group if index in indexes]
-                part.candidates.append(Candidate(old.rank, moved, group, old.width, old.kind, old.note))
+                new = Candidate(old.rank, moved, group, old.width)
+                new.note, new.kind, new.brief = old.note, old.kind, old.brief
+                part.candidates.append(new)
         return part
 
     def reset(self) -> None:
@@ -102,12 +103,24 @@ class LineSelection:
         self.explained = False  # a shape has found why the command failed, so ordinary lines matter little
         self.budget = 0  # bytes, where a shape needs more than is usual
 
-    def keep(self, rank: float, *indexes: int, group: Sequence[int] = (), width: int = WIDTH, kind: str = "") -> None:
-        """Propose lines. The last stands for the lines of `group`. `kind` names them in a note if they do not fit."""
-        self.candidates.append(Candidate(rank, indexes, group, width, kind, ""))
+    def keep(
+        self,
+        rank: float,
+        *indexes: int,
+        group: Sequence[int] = (),
+        width: int = WIDTH,
+        kind: str = "",
+        brief: str | None = None,
+    ) -> None:
+        """Propose lines. The last stands for the lines of `group`."""
+        candidate = Candidate(rank, indexes, group, width)
+        candidate.kind, candidate.brief = kind, brief
+        self.candidates.append(candidate)
 
-    def note(self, rank: float, text: str, kind: str = "") -> None:
-        self.candidates.append(Candidate(rank, (), (), 0, kind, text))
+    def note(self, rank: float, text: str, kind: str = "", brief: str | None = None) -> None:
+        candidate = Candidate(rank, ())
+        candidate.note, candidate.kind, candidate.brief = text, kind, brief
+        self.candidates.append(candidate)
 
     def claim(self, indexes: Iterable[int]) -> None:
         """Say that a shape has dealt with these lines, so that no later one looks at them."""

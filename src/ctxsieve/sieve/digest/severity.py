@@ -24,7 +24,7 @@ _WORDS = {word.encode(): level for level, words in _ENGLISH.items() for word in 
 _PHRASES = {
     **dict.fromkeys(["segmentation fault", "out of memory", "core dumped"], FATAL),
     **dict.fromkeys(["not ok", "went wrong", "no space", "severity  high", "severity high"], ERROR),
-    **dict.fromkeys(["could not", "did not", "does not", "not found", "not permitted", "no such"], PROBLEM),
+    **dict.fromkeys(["could not", "can not", "did not", "does not", "not found", "not permitted", "no such"], PROBLEM),
     **dict.fromkeys(["timed out", "giving up", "rolled back"], PROBLEM),
     "out of": WARNING,
 }
@@ -63,7 +63,9 @@ _NONE_CJK = lazy(
     r"|(?<!\d)0 ?[个個件]? ?(?:エラー|警告|错误)"
 )
 _THROWN = lazy(r"[a-z](?:Error|Exception)(?::| \[|$)")
-_STATE_ENDS = (b"Exceeded", b"Failed", b"Denied", b"Refused", b"Unavailable", b"NotFound", b"BackOff", b"Error")
+_STATE_ENDS = tuple(
+    b"Exceeded Failed Denied Refused Unavailable NotFound BackOff Error FAILED DOWN -UNEXPECTED-".split()
+)
 _QUOTED = lazy(r"\"[^\"]*\"|(?<!\w)'[^']*'")
 _PROGRESS_WORDS = (" passed", " started", " skipped")
 _STATUS = lazy(r"(?:HTTP/[\d.]+\"? |(?i:status)(?:_?[cC]ode)?\"?[=: ] ?\"?)([45])\d\d\b")
@@ -117,8 +119,6 @@ def _level(line: str) -> int:
     words = lower.split()
     plain = line.lower()  # text is quicker to look through than bytes
     level = INFO if _WORDS.keys().isdisjoint(words) else _word_level(line, words, data.split())
-    if not level and plain != line and _has_bad_state(data):
-        level = PROBLEM
     if "BUG: " in line and "DEBUG: " not in line:
         level = FATAL
     if not _PHRASE_WORDS.isdisjoint(words):
@@ -133,7 +133,8 @@ def _level(line: str) -> int:
         level = max(level, _highest(_MARKS, line))
     first_words = data.split(None, 9)[:9]
     level = max(level, _letter_level(first_words))
-    return _capped(level, first_words) if level > WARNING else level
+    level = _capped(level, first_words) if level > WARNING else level
+    return PROBLEM if level < PROBLEM and plain != line and _has_bad_state(data) else level
 
 
 def _letter_level(first_words: list[bytes]) -> int:
@@ -146,11 +147,12 @@ def _letter_level(first_words: list[bytes]) -> int:
 
 
 def _has_bad_state(data: bytes) -> bool:
-    """Is one of the words a state such as `DeadlineExceeded`? A test's name starts with "Test", or in lower case."""
+    """Is one of the words a state such as `DeadlineExceeded` or `CREATE_FAILED`, and not the name of a test?"""
     if not any(map(data.__contains__, _STATE_ENDS)):
         return False
-    states = (word for word in data.split() if word.endswith(_STATE_ENDS) and word.isalpha())
-    return any(word[:1].isupper() and not word.startswith(b"Test") for word in states)
+    states = [word for word in data.split() if word.endswith(_STATE_ENDS) or b"-UNEXPECTED-" in word]
+    states = [word for word in states if word == b"DOWN" or not word.endswith(b"DOWN")]
+    return any(word.isupper() or (word.isalpha() and word[:1].isupper() and word[:4] != b"Test") for word in states)
 
 
 def _word_level(line: str, words: list[bytes], cased_words: list[bytes]) -> int:

@@ -96,7 +96,8 @@ class Column:
         if " " in self.cells[0] or " " in self.cells[-1]:
             text = "\n".join(self.counts).lower().encode(errors="replace")
             may_have_errors = len(self.counts) < 300 or any(stem in text for stem in severity.STEMS)
-            levels = {value: severity.severity(value[:200]) for value in self.counts if may_have_errors}
+            kinds = {value[:200].translate(_ZEROS): value for value in reversed(self.counts) if may_have_errors}
+            levels = {value: severity.severity(value[:200]) for value in reversed(kinds.values())}
             for value in sorted(filter(levels.get, levels), key=lambda value: -levels[value])[:8]:
                 self._flag(value, levels[value] - 1, 1)
 

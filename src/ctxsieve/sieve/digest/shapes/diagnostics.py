@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import Counter
 from functools import lru_cache
 from itertools import takewhile
+from re import Match
 
 from ctxsieve.core.formatting import counted
 from ctxsieve.core.lazy_regex import lazy
@@ -14,7 +15,8 @@ from ctxsieve.sieve.digest.shapes import traces
 _NOTE, _STYLE, _WARNING, _ERROR = range(4)
 _INLINE = lazy(  # a.c:1:2: error: ...    a.ts(1,2): error ...    [ERROR] A.java:[1,2] ...
     r"\s*+(?:\[?(?P<lead>ERROR|WARNING|WARN|e|w)\]?:? )?(?P<path>(?:[A-Za-z]:|file://)?[^\s:(\[]++)"
-    r"(?P<at>:\d+(?::\d+)?|\(\d+(?:,\d+)*\)|:\[\d+,\d+\])(?: ?:| -)? +(?P<text>\S.*)"
+    r"(?P<at>:\d+(?::\d+)?|\(\d+(?:,\d+)*\)|:\[\d+,\d+\])"
+    r"(?:(?: ?:| -)? +|(?P<tight>:)(?!in )(?=[A-Za-z]))(?P<text>\S.*)"
 )
 _FILE = lazy(r"[./][A-Za-z]")
 _UNDER_FILE = lazy(r" +\d+:\d+ +(?P<text>(?:error|warning|info|[✖⚠×‼]) .*)")  # the file's name is a heading
@@ -88,9 +90,7 @@ def _find(selection: LineSelection) -> list[_Diagnostic]:
     for index in selection.unclaimed():
         line = lines[index]
         if ("." in line or "/" in line) and (match := _INLINE.match(line)) and _FILE.search(match["path"]):
-            diagnostic = _Diagnostic(index, (index,), match["path"], match["text"], match["lead"] or "")
-            if diagnostic.is_labelled or match["at"].count(":") == 2:
-                found.append(diagnostic)
+            found += _inline_diagnostic(selection, index, match)
         elif line[0] not in " \t":
             heading = index
         elif heading >= 0 and line.lstrip()[0].isdigit() and (match := _UNDER_FILE.match(line)):
@@ -101,6 +101,15 @@ def _find(selection: LineSelection) -> list[_Diagnostic]:
         elif heading > 0 and "^" in line and (match := _CARET.match(line)):
             found.append(_caret_diagnostic(lines, index, heading, match["text"]))
     return found
+
+
+def _inline_diagnostic(selection: LineSelection, index: int, match: Match[str]) -> list[_Diagnostic]:
+    """A line with a place and a text, unless the place is a time, or the line may be the hit of a search."""
+    diagnostic = _Diagnostic(index, (index,), match["path"], match["text"], match["lead"] or "")
+    if match["tight"]:
+        return [diagnostic] if selection.failed and match["path"][-1].isalpha() else []
+    has_column = match["at"].count(":") == 2 and match["path"][-1].isalpha()
+    return [diagnostic] if diagnostic.is_labelled or has_column else []
 
 
 def _caret_diagnostic(lines: list[str], index: int, heading: int, text: str) -> _Diagnostic:
@@ -117,7 +126,8 @@ def _take_body(selection: LineSelection, diagnostic: _Diagnostic, following: int
         excerpt = end + 1 < following and lines[end + 1].strip()[:1] == "^"
         if not (excerpt or _BODY.match(lines[end])) or (not lines[end - 1] and lines[end].strip()):
             break
-        if lines[end].lstrip()[:6].lower() in ("error:", "fatal:"):
+        text = severity.normalized(lines[end][:40]).lstrip()
+        if text.startswith(("error:", "fatal:")) or text.lstrip("0").startswith((" warning", " error")):
             break
         end += 1
     diagnostic.end = end
@@ -153,6 +163,7 @@ def _mark_kinds(selection: LineSelection, kinds: list[list[_Diagnostic]], has_er
             group=() if few else [other.shown[-1] for other in same],
             width=240,
             kind="kinds of diagnostic",
+            brief=first.text,
         )
         for other in same[1:] if len(same) <= 5 else ():
             selection.keep(FAILURE + 0.4 if few else rank + 1, *other.shown, width=240)

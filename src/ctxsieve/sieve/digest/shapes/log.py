@@ -19,7 +19,7 @@ from ctxsieve.sieve.digest.templates import ROUTINE, Counts, LineTemplate
 
 _COUNT_PHRASES = (
     "0 passed|0 failed|0 error|0 warning|0 problem|0 test|0 file|0 package|0 upgraded|0 added|0 to add|0 vulnerab"
-    "|tests passed|tests: |tests run: "
+    "|tests passed|tests: |tests run: |passed: 0"
 ).split("|")
 # What a service says when its state changes.
 _MILESTONES = (
@@ -28,6 +28,7 @@ _MILESTONES = (
 ).split("|")
 _SUMMARY_PHRASES = _COUNT_PHRASES + (
     " total| summary| result| success| finished| complete| done| verdict| plan:| found 0| built in| exit| build fail"
+    "| pass"
 ).split("|")
 _SLOW = lazy(r"(?<![\d.])(\d{4,12})(?:\.\d+)? ?ms\b")
 # Punctuation becomes two spaces, so that `[done` matches " done" but `v10.passed` does not match "0 passed".

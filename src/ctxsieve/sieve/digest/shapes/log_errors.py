@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ctxsieve.sieve.digest import severity
+from ctxsieve.sieve.digest.overflow import message_of
 from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, FULL_WIDTH, LineSelection, has_text, indent_of
 from ctxsieve.sieve.digest.templates import ROUTINE, Counts, LineTemplate
 
@@ -14,6 +15,7 @@ _BYTES_PER_RANK = 700  # each further example of one error ranks lower, by the s
 
 
 def mark(selection: LineSelection, errors: list[LineTemplate], counts: Counts) -> None:
+    errors = [template for template in errors if not _continues(selection, template.first)]
     is_crowded = sum(template.severity >= severity.PROBLEM for template in errors) > _MANY_KINDS
     seen: Counter[int] = Counter()
     spent: Counter[object] = Counter()  # the bytes proposed so far for errors of each form
@@ -25,7 +27,8 @@ def mark(selection: LineSelection, errors: list[LineTemplate], counts: Counts) -
         spent[template.pairs] += min(len(selection.lines[template.first]), 260)
         group = template.members if template.count > 2 or not is_error else ()
         width = 170 if is_crowded and seen[level] > 4 else 260
-        selection.keep(rank, template.first, group=group, width=width, kind="kinds of error line" if is_error else "")
+        kind = "kinds of error line" if is_error else "kinds of warning"
+        selection.keep(rank, template.first, group=group, width=width, kind=kind, brief="")
         if level >= severity.PROBLEM:
             selection.keep(rank + (1.2 if is_crowded else 0.7), template.first, width=FULL_WIDTH)
         if seen[level] <= 12:
@@ -34,14 +37,26 @@ def mark(selection: LineSelection, errors: list[LineTemplate], counts: Counts) -
             _mark_examples(selection, template, rank + (0.5 if is_error else 0.9) + (1 if is_crowded else 0), counts)
 
 
+def _continues(selection: LineSelection, index: int) -> bool:
+    """A logger may put its ERROR before every line of a traceback. Is this one of the indented lines?"""
+    line = selection.lines[index]
+    if "ERROR" not in line or not ("   " in line or " \t" in line):
+        return False
+    message = message_of(line)
+    header = line.removesuffix(message)
+    has_same_header = any(above.startswith(header) for above in selection.lines[max(0, index - 2) : index])
+    return "ERROR" in header and message.startswith(("   ", " \t")) and has_same_header
+
+
 def _in_order(selection: LineSelection, errors: list[LineTemplate]) -> list[LineTemplate]:
-    """The worst first. Of one level: the few commonest, then the recent ones, then the rarest."""
+    """The worst first. Of one level: those that their logger marks, the few commonest, the recent, the rarest."""
     commonest = [template for template in sorted(errors, key=lambda t: -t.count)[:_COMMONEST] if template.count >= 20]
     late = len(selection.lines) * _LATE
 
     def order(template: LineTemplate) -> tuple[int, ...]:
         rarity = (min(template.count, 50) // 10, -round(template.novelty))
-        return -template.severity, template not in commonest, template.first < late, *rarity
+        is_unlabelled = template.severity < severity.ERROR and "WARN" not in selection.lines[template.first]
+        return -template.severity, is_unlabelled, template not in commonest, template.first < late, *rarity
 
     return sorted(errors, key=order)
 

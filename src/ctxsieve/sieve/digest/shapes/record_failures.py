@@ -44,7 +44,7 @@ def mark(
         if others:
             names = some([other.brief(first) for other in others], room * 2, "; ")
             text += f"; the same state and message in {at_least}{len(others):,} more: {names}"
-        selection.note(rank, text, kind="kinds of problem")
+        selection.note(rank, text, kind="kinds of problem", brief=first.title())
     left_out = {failure for group in groups[_MAX_NOTES:] for failure in group}
     dealt_with = {part for failure in failures[:_MAX_READ] if failure not in left_out for part in failure.parts}
     return dealt_with | {owner for records, row in dealt_with for owner in records.lineage(row) if owner in levels}
@@ -114,7 +114,8 @@ def _grouped(failures: list["_Failure"]) -> list[list["_Failure"]]:
     for key, (first, *_) in groups.items():
         name = first.record[0].name(first.record[1])
         seen[name] += 1
-        order[key] = (first.level < severity.PROBLEM, seen[name], -first.level)
+        has_failed = any(roles.plain(field) in ("state", "status") for field, _ in first.states)
+        order[key] = (first.level < severity.PROBLEM, seen[name], not has_failed, -first.level)
     return [groups[key] for key in sorted(groups, key=order.__getitem__)]
 
 
@@ -157,6 +158,12 @@ class _Failure:
                 self.states.append((name, value))
             elif is_own and key not in records.constants and len(cell) <= 80 and not is_opaque(cell):
                 self.others.append((name, value))
+
+    def title(self) -> str:
+        """The record in a few words: its name, or else its message."""
+        records, row = self.record
+        names = [records.cells[key][row] for key in records.name_keys if not is_opaque(records.cells[key][row])]
+        return next(filter(None, [*names[::-1], *(text for _, text in self.messages)]), records.label(row))
 
     def brief(self, first: "_Failure") -> str:
         """The name and place, and what else tells this from `first`, which says the same."""

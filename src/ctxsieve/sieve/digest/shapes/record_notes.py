@@ -130,9 +130,10 @@ def _note_set(selection: LineSelection, records: RecordSet, penalty: float, show
     for position, (row, reasons) in enumerate(odd[:40]):
         columns = [c for c in reasons if c.name not in records.name_keys]
         if columns:
-            values = ", ".join(f"{c.name}={shorten(c.cells[row], 160) or '(empty)'}" for c in columns[:4])
+            values = ", ".join(f"{c.name}={shorten(c.cells[row], 220) or '(empty)'}" for c in columns[:4])
             is_rare_state = any(c.is_category and len(c.outliers) <= 6 for c in columns) and len(records) >= 20
-            rank = FAILURE + 0.85 + penalty * 0.01 if is_rare_state and position < 8 else DETAIL + 0.2 + penalty
+            is_urgent = is_rare_state or any((row, severity.PROBLEM) in column.outliers for column in columns)
+            rank = FAILURE + 0.85 + penalty * 0.01 if is_urgent and position < 8 else DETAIL + 0.2 + penalty
             name = records.label(row) if records.name_keys or records.is_map else _nameless(records, row)
             selection.note(rank + position * 0.01, f"{title} {name}: {values}", kind="unusual records")
 
@@ -209,7 +210,7 @@ def _is_second_id(records: RecordSet, column: Column) -> bool:
 
 def _prose_column(columns: list[Column]) -> Column | None:
     """Comments and messages have no title to know them by: their text is what was asked for."""
-    return None if any(c.name in _TITLES for c in columns) else next(filter(_is_prose, columns), None)
+    return None if any(c.name.lower() in _TITLES for c in columns) else next(filter(_is_prose, columns), None)
 
 
 def _is_prose(column: Column) -> bool:

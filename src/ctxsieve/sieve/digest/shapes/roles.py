@@ -30,7 +30,7 @@ _NAMES = (
 _IDS = "number key id sha".split()
 # States that are bad, though the word would not be in a line of a log.
 _BAD_STATES = {
-    **dict.fromkeys("regression down dead high crashloop backoff".split(), severity.ERROR),
+    **dict.fromkeys("regression down dead firing high crashloop backoff".split(), severity.ERROR),
     **dict.fromkeys("not cancelled canceled medium moderate unknown terminating unstable".split(), severity.WARNING),
 }
 _NUMBERED_LEVELS = {"1": severity.WARNING, "2": severity.ERROR, "40": severity.WARNING}  # linters, then loggers

@@ -87,7 +87,7 @@ def mark_failures(selection: LineSelection, stops: set[int]) -> None:
     _mark_causes(selection, failures)
     for order, failure in enumerate(_unexplained(failures)):
         rank = FAILURE + 0.6 if order < 15 or not selection.explained else DETAIL + 0.5
-        selection.keep(rank, failure.title, kind="failing tests")
+        selection.keep(rank, failure.title, kind="failing tests", brief=failure.name)
 
 
 def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
@@ -108,7 +108,8 @@ def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
             continue
         rank = FAILURE + min(repeats, 4) * 0.24
         core = (first.title, *first.locations, first.message[0])
-        selection.keep(rank, *core, group=[failure.message[0] for failure in same], width=240, kind="distinct failures")
+        messages = [failure.message[0] for failure in same]
+        selection.keep(rank, *core, group=messages, width=240, kind="distinct failures", brief="")
         for depth, index in enumerate(first.message[1:]):
             selection.keep(rank + (0.3 + depth * 0.05 if repeats < 2 and order < _MANY else 1.2), index)
         for index in first.details:

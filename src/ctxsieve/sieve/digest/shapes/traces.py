@@ -1,7 +1,7 @@
 """Stack frames, and stack traces: each distinct trace as its message and its locations in the user's own code."""
 
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest import templates
@@ -90,9 +90,10 @@ class _Trace:
 
 def mark(selection: LineSelection) -> None:
     kinds: dict[object, list[_Trace]] = {}
-    for run in _runs(selection):
-        trace = _Trace(selection, run)
-        kinds.setdefault(trace.key, []).append(trace)
+    found = [_Trace(selection, run) for run in _runs(selection)]
+    for trace, following in zip_longest(found, found[1:]):
+        if not (following and _only_wraps(selection.lines[trace.message], selection.lines[following.message])):
+            kinds.setdefault(trace.key, []).append(trace)
         selection.claim([*range(trace.start, trace.end), trace.message, *trace.above])
     ordered = sorted(kinds.values(), key=lambda same: (-selection.severity(same[0].message), len(same) > 3))
     for position, same in enumerate(ordered):
@@ -106,6 +107,7 @@ def mark(selection: LineSelection) -> None:
             group=[other.message for other in same],
             width=300,
             kind="distinct stack traces",
+            brief="",
         )
         selection.keep(rank + 0.8, trace.message, width=FULL_WIDTH)
         before = min(trace.start, trace.message) - 1  # what the program was doing
@@ -119,6 +121,12 @@ def mark(selection: LineSelection) -> None:
             selection.keep(rank + 0.75, index - 1, index)  # Go names the function on the line above
         for depth, index in enumerate(trace.locations[1:] + trace.above):
             selection.keep(max(rank + 0.7, DETAIL) + depth * 0.5, index)
+
+
+def _only_wraps(message: str, cause: str) -> bool:
+    """Is this a link in a chain of exceptions that says nothing but what the next one says?"""
+    is_chain = message.startswith("Caused by: ") and cause.startswith("Caused by: ")
+    return is_chain and message.endswith(cause.removeprefix("Caused by:"))
 
 
 def _runs(selection: LineSelection) -> list[list[int]]:
