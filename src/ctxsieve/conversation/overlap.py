@@ -15,7 +15,7 @@ Text = tuple[int, Sequence[int]]  # the number of its first line, and its lines'
 
 
 def line_hashes(lines: Iterable[str]) -> list[int]:
-    return [crc32(line.removesuffix("\r").encode(errors="replace"), 1) for line in lines]
+    return [crc32(line.removesuffix("\r").encode("utf-8", "replace"), 1) for line in lines]
 
 
 BLANK = line_hashes([""])[0]

@@ -124,7 +124,7 @@ def _is_prose(selection: LineSelection, is_command: bool) -> bool:
     text = selection.text
     if selection.failed or "[ref=" in text or "uid=" in text[:2000] or text.startswith("commit "):
         return False
-    lines = selection.lines[:400]
+    lines = selection.lines[:200]
     if text[:1] in "{[" and not is_command:  # a tool may wrap a page in JSON
         lines = text[:40_000].replace("\\n", "\n").split("\n")
     has_headings = sum(line.startswith(("# ", "## ", "### ", "#### ", "```")) for line in lines) >= 3

@@ -7,8 +7,9 @@ from ctxsieve.sieve.digest.selection import DETAIL, NOTABLE, LineSelection
 
 _SIGNS = ("xit", "##[error]", "failed", "FAIL", "*** ", "non-zero")
 _GAVE_UP = lazy(
-    r"(?i)\bexit(?:ed)?(?: with)?(?: exit)?[ _]?(?:code|status)?:? *\(?-?[1-9]\d*\b|##\[error\]|non-zero (?:exit|code)"
-    r"|\b(?:build|job|step|stage|pipeline) fail(?:ed|ure)\b|\*\*\* .*Error \d|^Finished: FAILURE"
+    r"(?i)(?<!  )\bexit(?:ed)?(?: with)?(?: exit)?[ _]?(?:code|status)?:? *\(?-?[1-9]\d*\b"  # indented, it is a script
+    r"|##\[error\]|non-zero (?:exit|code)|\b(?:build|job|step|stage|pipeline) fail(?:ed|ure)\b"
+    r"|\*\*\* .*Error \d|^Finished: FAILURE"
 )
 _MAX_POINTS = 3
 

@@ -10,7 +10,7 @@ from ctxsieve.sieve.digest.selection import FILL, Candidate, LineSelection
 # What a logger puts before its message: times, ids, the level, the thread, the logger's own name.
 _HEADER = lazy(
     r"(?:\s*+(?:\[[^\]]*+\]:?|\([^)]*+\)|[^\s\d]*+\d\S*+|[-|:]++|[A-Z][a-z]{2}(?= +\d)|[a-z]\w*+(?:\.[a-z]\w*+){2,}:?"
-    r"|INFO|WARN(?:ING)?|ERROR|DEBUG|SEVERE)(?=\s))*+"
+    r"|INFO|WARN(?:ING)?|ERROR|DEBUG|SEVERE)(?=\s))*+(?: ?(?:Caused by: )?(?:[a-z]\w*+\.)++(?=[A-Z]))?"
 )
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _WIDTH = 100

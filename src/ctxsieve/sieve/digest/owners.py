@@ -11,6 +11,7 @@ _SECTION_TITLES = (
     *("TASK [", "RUNNING HANDLER", "> Task ", "[INFO] --- ", "::group::", "-[ RECORD", "Name: ", "$ ", "+ ", "## "),
     *("==", "--- ", "---- ", "~~~ ", "+++ ", "*** ", "### ", "──", "━━"),
 )
+_TITLE_STARTS = frozenset(title[:2] for title in STEP_TITLES + _SECTION_TITLES)
 _NAME_KEYS = ("name:", "Name:", "title:", "id:", '"name":', '"Name":')
 _INDENTATION = " \t-+~│|"  # a list's dash and a plan's signs are part of it
 _MAX_ANCESTORS = 3
@@ -20,8 +21,9 @@ class Owners:
     def __init__(self, selection: LineSelection) -> None:
         self._selection = selection
         lines = selection.lines
-        self._steps = [index for index, line in enumerate(lines) if line.startswith(STEP_TITLES)]
-        self._sections = [index for index, line in enumerate(lines) if line.startswith(_SECTION_TITLES)]
+        titles = [index for index, line in enumerate(lines) if line[:2] in _TITLE_STARTS]
+        self._steps = [index for index in titles if lines[index].startswith(STEP_TITLES)]
+        self._sections = [index for index in titles if lines[index].startswith(_SECTION_TITLES)]
         if "\n-----" in selection.text:
             underlined = [i for i in range(1, len(lines) - 1) if lines[i + 1][:5] == "-----" and not lines[i - 1]]
             self._sections = sorted(self._sections + underlined)

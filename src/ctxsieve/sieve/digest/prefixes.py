@@ -5,7 +5,7 @@ from re import Pattern
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.digest.selection import SUMMARY, LineSelection
 
-_TIME = r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?:?(?: |$)"
+_TIME = r"(?:\[(?:[a-z]+ )?)?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?:?(?: |$)"
 # Each kind of prefix, after strings of which every line with that prefix holds one near its start.
 _PREFIXES = (
     (":", lazy(rf"(?:[^\t]*\t[^\t]*\t)?\ufeff?{_TIME}(?:\d\d[OE][ +])?")),  # with `gh run view`'s job and step

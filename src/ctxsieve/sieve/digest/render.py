@@ -56,20 +56,21 @@ class Row:
 def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[Row]:
     """The rows of a digest: about `usual_bytes`, and up to `max_bytes` for summary lines and failures."""
     limits = [max(size, selection.budget) for size in (min(_SMALL_BYTES, usual_bytes), usual_bytes, max_bytes)]
-    draft, overflow = _fill(selection, limits)
+    owners = Owners(selection)
+    draft, overflow = _fill(selection, owners, limits)
     # Many things in a few words tell more than a few things in full. But only failures may take room from failures.
     share = int(limits[-1] * (_OVERFLOW_SHARE / 2 if selection.explained else _OVERFLOW_SHARE))
     room = min(overflow.size(), share)
     if room and draft.size + room > limits[-1]:
         most = limits[-1] - min(overflow.size(before_rank=DETAIL), share)
-        draft, overflow = _fill(selection, [*(min(size, limits[-1] - room) for size in limits[:-1]), most])
+        draft, overflow = _fill(selection, owners, [*(min(size, limits[-1] - room) for size in limits[:-1]), most])
     notes = [note for _, note in sorted(draft.notes.items())] + overflow.notes(limits[-1] - draft.size)
     # A note may hold a key from the data, and a line break in that would pass for a quoted line.
     return [Row(NOTE, " ".join(note.splitlines())) for note in notes] + draft.quoted_rows()
 
 
-def _fill(selection: LineSelection, limits: list[int]) -> tuple["_Draft", Overflow]:
-    draft = _Draft(selection)
+def _fill(selection: LineSelection, owners: Owners, limits: list[int]) -> tuple["_Draft", Overflow]:
+    draft = _Draft(selection, owners)
     always_kept = _add_always_kept(draft, selection)
     # The lines that the user always wants take nothing away from the others, as long as the host delivers it all.
     limits = [max(size, min(size + draft.size, selection.max_bytes - _RESERVE)) for size in limits]
@@ -114,13 +115,13 @@ def _add_by_rank(draft: "_Draft", candidates: list[Candidate], small: int, usual
 class _Draft:
     """The candidates that have been accepted so far, and an estimate of their size."""
 
-    def __init__(self, selection: LineSelection) -> None:
+    def __init__(self, selection: LineSelection, owners: Owners) -> None:
         self._selection = selection
         self.size = 0
         self.lines: dict[int, str] = {}
         self.notes: dict[int, str] = {}
         self._counts: dict[int, str] = {}
-        self._owners = Owners(selection)
+        self._owners = owners
         self._headings: set[tuple[int, str]] = set()
         # For each grouped line, its heading and the index at which the run of lines under that heading starts.
         self._heading_of: dict[int, tuple[int, str]] = {}
@@ -166,8 +167,7 @@ class _Draft:
             return f" [×{total:,} of this form; not all were compared]"
         if total == 1:
             return ""
-        columns = self._selection.columns(group)
-        return " " + fields.describe(total, None if columns is None else fields.few_valued_columns(columns))
+        return " " + fields.describe(total, self._selection.few_valued(group))
 
     def _gap_cost(self, new: set[int]) -> int:
         opened = sum(index - 1 not in self.lines and index - 1 not in new for index in new)

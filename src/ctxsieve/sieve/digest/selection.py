@@ -72,8 +72,9 @@ class LineSelection:
             self.is_exact = False
             self.lines = [abridge(line) for line in self.lines]
         self._keys: list[bytes] = []
-        self._severities: dict[bytes, int] = {}
+        self._severities: dict[bytes | int, int] = {}
         self._columns: dict[tuple[int, ...], list[list[str]] | None] = {}
+        self._fields: dict[tuple[int, ...], list[fields.Field]] = {}
 
     def part(self, indexes: range) -> "LineSelection":
         """A copy of these lines, with the candidates that lie in them. The notes go to the first part."""
@@ -151,6 +152,14 @@ class LineSelection:
             self._columns[key] = fields.split_columns(list(map(line_at, group)))
         return self._columns[key]
 
+    def few_valued(self, group: Sequence[int]) -> list[fields.Field] | None:
+        """The fields in which these lines differ and that take few values. None if the lines have different forms."""
+        if (columns := self.columns(group)) is None:
+            return None
+        if (key := tuple(group)) not in self._fields:
+            self._fields[key] = fields.few_valued_columns(columns)
+        return self._fields[key]
+
     def count(self, group: Sequence[int]) -> int:
         """How many lines of the output these stand for, with those that were not loaded."""
         return len(group) + (sum(self.repeats.get(index, 0) for index in group) if self.repeats else 0)
@@ -162,7 +171,7 @@ class LineSelection:
         return self._keys
 
     def severity(self, index: int) -> int:
-        key = self.keys[index]
+        key = self._keys[index] if self._keys else index
         if (level := self._severities.get(key)) is None:
             level = self._severities[key] = severity.severity(self.lines[index])
         return level

@@ -131,10 +131,15 @@ def _level(line: str) -> int:
         level = max(level, ERROR)
     if not line.isascii():
         level = max(level, _highest(_MARKS, line))
+    return level if plain == line and line.isascii() else _with_capitals(level, data)
+
+
+def _with_capitals(level: int, data: bytes) -> int:
+    """The level of a line, once its logger's own level and the states that it names are taken into account."""
     first_words = data.split(None, 9)[:9]
     level = max(level, _letter_level(first_words))
     level = _capped(level, first_words) if level > WARNING else level
-    return PROBLEM if level < PROBLEM and plain != line and _has_bad_state(data) else level
+    return PROBLEM if level < PROBLEM and _has_bad_state(data) else level
 
 
 def _letter_level(first_words: list[bytes]) -> int:

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from itertools import chain
 
 from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.sieve.digest import fields
 from ctxsieve.sieve.digest.selection import LineSelection
 
 _MASK_AND_SPLIT = bytes.maketrans(b"123456789=:\"'[](){},;/|\t", b"0" * 9 + b" " * 15)
@@ -150,7 +149,7 @@ def outliers(selection: LineSelection, members: list[int]) -> list[int]:
             by_key.setdefault(selection.keys[index], []).append(index)
         aligned = [same for same in by_key.values() if len(same) < len(members)]
         return [index for same in aligned for index in outliers(selection, same)]
-    few_valued = sorted(fields.few_valued_columns(columns), key=lambda field: len(field.counts))
+    few_valued = sorted(selection.few_valued(members) or (), key=lambda field: len(field.counts))
     rows = [row for field in few_valued for row in field.rare_rows()]
     if len(members) >= _MIN_LINES_FOR_EXTREMES:
         rows += [row for column in columns for row in _extreme_rows(column)]

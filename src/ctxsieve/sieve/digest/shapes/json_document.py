@@ -4,7 +4,6 @@ import json
 
 from ctxsieve.core.formatting import counted
 from ctxsieve.sieve.digest.selection import SUMMARY, LineSelection
-from ctxsieve.sieve.digest.shapes import record_notes, records
 
 _WRAPPER_DEPTH = 6
 _WRAPPER_ITEMS = 12
@@ -69,6 +68,8 @@ def _opens(line: str) -> bool:
 
 
 def _describe(selection: LineSelection, root: object) -> None:
+    from ctxsieve.sieve.digest.shapes import record_notes, records
+
     if isinstance(root, dict):
         selection.note(SUMMARY, f"JSON object with {counted(len(root), 'key')}")
     texts: dict[str, str] = {}

@@ -62,7 +62,8 @@ def mark(selection: LineSelection) -> None:
     ordinary = [template for template in found if not template.severity]
     problems = sorted(template.first for template in found if template.severity >= severity.PROBLEM)
     _mark_rare(selection, [template for template in ordinary if template.count < ROUTINE], problems)
-    _mark_slowest(selection)
+    if any(sign in text for sign in ("0000ms", "0000 ms", "0000.0")):
+        _mark_slowest(selection)
     if not selection.explained:
         _mark_routine(selection, [template for template in ordinary if template.count >= ROUTINE])
 

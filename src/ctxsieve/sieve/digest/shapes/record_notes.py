@@ -38,7 +38,9 @@ def describe(selection: LineSelection, document: RecordSet, syntax: Syntax) -> N
 
 def _has_values(records: RecordSet) -> bool:
     """Some documents hold whole trees of keys with nothing in them."""
-    return not records.values or any(not roles.EMPTY.issuperset(cells) for cells in records.cells.values())
+    return not records.values or any(
+        value not in (None, "", [], {}) for values in records.values.values() for value in values
+    )
 
 
 def _importance(records: RecordSet) -> tuple[int, int]:

@@ -71,7 +71,8 @@ class Failure:
         self._find_crash(lines)
 
     def _find_crash(self, lines: list[str]) -> None:
-        for index in self.message:
+        root_cause = [index for index in self.body if lines[index].startswith("Caused by: ")][-1:]
+        for index in root_cause + self.message:
             crash = _CRASH.search(lines[index][:500])
             if crash and "ssert" not in crash[1] and "xpect" not in crash[1]:
                 # One crash is one cause, wherever the tests ran into it and however they noticed.

@@ -85,6 +85,8 @@ class _Trace:
             self.above = [i for i in before if i > self.message][-2:]
         own = [i for i in run if not is_library(lines[i]) and location(lines[i])] or run
         self.locations = own[::-1][:3] if self.innermost_last else own[:3]
+        self.is_cause = lines[self.message].lstrip().startswith("Caused by: ")
+        self.is_link = False  # it is in the middle of a chain of causes, whose ends say more
         self.key = (templates.masked(lines[self.message]), location(lines[self.locations[0]]))
 
 
@@ -92,14 +94,17 @@ def mark(selection: LineSelection) -> None:
     kinds: dict[object, list[_Trace]] = {}
     found = [_Trace(selection, run) for run in _runs(selection)]
     for trace, following in zip_longest(found, found[1:]):
-        if not (following and _only_wraps(selection.lines[trace.message], selection.lines[following.message])):
-            kinds.setdefault(trace.key, []).append(trace)
+        trace.is_link = trace.is_cause and bool(following and following.is_cause)
+        kinds.setdefault(trace.key, []).append(trace)
         selection.claim([*range(trace.start, trace.end), trace.message, *trace.above])
-    ordered = sorted(kinds.values(), key=lambda same: (-selection.severity(same[0].message), len(same) > 3))
+    ordered = sorted(
+        kinds.values(), key=lambda same: (same[0].is_link, -selection.severity(same[0].message), len(same) > 3)
+    )
     for position, same in enumerate(ordered):
         trace = same[0]
         is_important = selection.severity(trace.message) or position < 3
         rank = FAILURE + 0.1 if is_important and position < _MAX_SHOWN else NOTABLE + position * 0.05
+        rank += 1 if trace.is_link else 0
         selection.keep(
             rank,
             trace.locations[0],
@@ -121,12 +126,6 @@ def mark(selection: LineSelection) -> None:
             selection.keep(rank + 0.75, index - 1, index)  # Go names the function on the line above
         for depth, index in enumerate(trace.locations[1:] + trace.above):
             selection.keep(max(rank + 0.7, DETAIL) + depth * 0.5, index)
-
-
-def _only_wraps(message: str, cause: str) -> bool:
-    """Is this a link in a chain of exceptions that says nothing but what the next one says?"""
-    is_chain = message.startswith("Caused by: ") and cause.startswith("Caused by: ")
-    return is_chain and message.endswith(cause.removeprefix("Caused by:"))
 
 
 def _runs(selection: LineSelection) -> list[list[int]]:

@@ -14,7 +14,8 @@ def mark(selection: LineSelection) -> bool:
     lines = selection.lines
     sample = selection.sample()
     nested = sum(line[0] == " " for line in sample)
-    if sum(bool(_YAML_LINE.match(line)) for line in sample) < len(sample) * 0.9 or nested * 3 < len(sample):
+    share = 0.7 if "\napiVersion: " in selection.text else 0.9  # manifests hold scripts and other blocks of text
+    if sum(bool(_YAML_LINE.match(line)) for line in sample) < len(sample) * share or nested * 3 < len(sample):
         return False
     if not any(line.endswith(":") for line in lines[:50]):
         return False
