@@ -137,17 +137,19 @@ def _level(line: str) -> int:
 def _with_capitals(level: int, data: bytes) -> int:
     """The level of a line, once its logger's own level and the states that it names are taken into account."""
     first_words = data.split(None, 9)[:9]
-    level = max(level, _letter_level(first_words))
+    level = max(level, _letter_level(first_words, data))
     level = _capped(level, first_words) if level > WARNING else level
     return PROBLEM if level < PROBLEM and _has_bad_state(data) else level
 
 
-def _letter_level(first_words: list[bytes]) -> int:
-    """A level given as one letter after the time and the process: `E: `, `E/Tag`, or `E0301` with the date."""
-    for word in first_words:
-        if not word[:1].isdigit():
-            is_level = len(word) == 1 or word[1:2] == b"/" or (len(word) == 5 and word[1:].isdigit())
-            return _LETTERS.get(word[:1], INFO) if is_level and len(first_words) > 2 else INFO
+def _letter_level(first_words: list[bytes], data: bytes) -> int:
+    """A level given as one letter: `E: ` at the start, `E` after a time, `E/Tag`, or `E0301` with the date."""
+    for position, word in enumerate(first_words[:-2]):
+        if word[:1].isdigit():
+            continue
+        is_alone = len(word) == 1 and (position >= 4 or data.startswith(word + b"  "))
+        is_joined = word[1:2] == b"/" or (len(word) in (5, 7) and word[1:].isdigit())
+        return _LETTERS.get(word[:1], INFO) if is_alone or is_joined else INFO
     return INFO
 
 

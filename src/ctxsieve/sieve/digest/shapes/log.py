@@ -24,7 +24,7 @@ _COUNT_PHRASES = (
 # What a service says when its state changes.
 _MILESTONES = (
     "ready to |ready for |listening on|started in |] started|server started|startup complete|became leader|elected "
-    "|status changed|transition to |shutting down|shutdown complete|terminated|exiting"
+    "|status changed|transition to |shutting down|shutdown complete|terminated|exiting|compiled successfully"
 ).split("|")
 _SUMMARY_PHRASES = _COUNT_PHRASES + (
     " total| summary| result| success| finished| complete| done| verdict| plan:| found 0| built in| exit| build fail"
@@ -38,7 +38,8 @@ _LAST_LINES = 20
 _LINES_BEFORE_FAILURE = 25
 _MAX_RARE = 60
 _NEAR = 10  # lines
-_MAX_TOTALS = _MAX_MILESTONES = 8
+_MAX_TOTALS = 8
+_MAX_MILESTONES = 10
 
 
 def mark(selection: LineSelection) -> None:
@@ -131,9 +132,12 @@ def _mark_totals(selection: LineSelection, likely: list[LineTemplate]) -> None:
 
 
 def _mark_milestones(selection: LineSelection, milestones: list[LineTemplate]) -> None:
-    """The first few and the last few, since a log may tell of a start and of an end."""
+    """Of each phrase, the first line and the last, since a log may tell of a start and of an end."""
     rare = [template for template in milestones if template.count < 4 * ROUTINE]
-    for template in dict.fromkeys(rare[:_MAX_MILESTONES] + rare[-_MAX_MILESTONES // 2 :]):
+    texts = [severity.normalized(selection.lines[template.first][:300]) for template in rare]
+    by_phrase = [[t for t, text in zip(rare, texts, strict=True) if phrase in text] for phrase in _MILESTONES]
+    ends = [same[end] for end in (-1, 0) for same in by_phrase if same]
+    for template in list(dict.fromkeys(ends))[:_MAX_MILESTONES]:
         selection.keep(DETAIL + 0.45, template.first, group=template.members if template.count > 1 else ())
 
 
@@ -187,7 +191,8 @@ def _mark_routine(selection: LineSelection, routine: list[LineTemplate]) -> None
     by_size = sorted(routine, key=lambda template: -template.count)
     for position, template in enumerate(by_size[:20]):
         is_bulk = template.count * 4 > len(selection.lines)  # what most of the output says is always said
-        rank = DETAIL - 0.1 if is_bulk else NOTABLE + position * 0.06
+        is_common = template.count * 20 > len(selection.lines) and position < 4
+        rank = DETAIL - 0.1 if is_bulk else DETAIL + 0.6 if is_common else NOTABLE + position * 0.06
         selection.keep(rank, template.first, group=template.members, width=140)
         if position < 6:
             # Where a series ends, such as the last epoch, says more than where it began.

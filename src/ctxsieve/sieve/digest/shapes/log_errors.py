@@ -49,14 +49,14 @@ def _continues(selection: LineSelection, index: int) -> bool:
 
 
 def _in_order(selection: LineSelection, errors: list[LineTemplate]) -> list[LineTemplate]:
-    """The worst first. Of one level: those that their logger marks, the few commonest, the recent, the rarest."""
+    """The worst first. Of one level: the few commonest, those that their logger marks, the recent, the rarest."""
     commonest = [template for template in sorted(errors, key=lambda t: -t.count)[:_COMMONEST] if template.count >= 20]
     late = len(selection.lines) * _LATE
 
     def order(template: LineTemplate) -> tuple[int, ...]:
         rarity = (min(template.count, 50) // 10, -round(template.novelty))
         is_unlabelled = template.severity < severity.ERROR and "WARN" not in selection.lines[template.first]
-        return -template.severity, is_unlabelled, template not in commonest, template.first < late, *rarity
+        return -template.severity, template not in commonest, is_unlabelled, template.first < late, *rarity
 
     return sorted(errors, key=order)
 
@@ -96,6 +96,8 @@ def _mark_context(selection: LineSelection, index: int, rank: float, counts: Cou
     lines = selection.lines
     indent = indent_of(lines[index])
     taken = 0
+    if lines[index].rstrip().endswith((":", " '", ' "')) and index + 1 < len(lines):  # the message is on the next line
+        selection.keep(min(rank, DETAIL + 0.15), index + 1, width=300)
     for after in range(index + 1, min(index + 12, len(lines))):
         if selection.claimed[after] or selection.numbers[after] - selection.numbers[index] != after - index:
             break

@@ -13,6 +13,7 @@ from ctxsieve.sieve.digest.shapes.records import NESTED, Record, RecordSet, Synt
 _FINDINGS = frozenset("warnings vulnerabilities violations findings diagnostics problems offenses advisories".split())
 _MAX_READ = 200  # failures whose messages are compared
 _MAX_NOTES = 60
+_FEW = 8
 _MAX_PARTS = 6  # a record with more failures under it than this is a suite, not a test
 _ROOM = 4200  # characters, shared by the failures
 _COLOUR = lazy(r"\x1b\[[\d;]*m")
@@ -40,10 +41,11 @@ def mark(
     for position, (first, *others) in enumerate(groups[:_MAX_NOTES]):
         is_urgent = first.level >= severity.PROBLEM or position < 20
         rank = (FAILURE + 0.2 if is_urgent else DETAIL) + position * 0.008
-        text = first.describe(syntax, max(room, 450) if position < 3 else room)
+        text = first.describe(syntax, max(room, 450) if position < 3 else room, is_crowded=len(groups) > _FEW)
         if others:
             names = some([other.brief(first) for other in others], room * 2, "; ")
-            text += f"; the same state and message in {at_least}{len(others):,} more: {names}"
+            same = "state and message" if first.messages else "state"
+            text += f"; the same {same} in {at_least}{len(others):,} more: {names}"
         selection.note(rank, text, kind="kinds of problem", brief=first.title())
     left_out = {failure for group in groups[_MAX_NOTES:] for failure in group}
     dealt_with = {part for failure in failures[:_MAX_READ] if failure not in left_out for part in failure.parts}
@@ -98,7 +100,7 @@ def _failures(levels: dict[Record, int], wanted: Callable[[Record], bool] | None
 
 
 def _grouped(failures: list["_Failure"]) -> list[list["_Failure"]]:
-    """Failures with the same state and message, the worst first, and one of each name before a second of any."""
+    """Failures with the same state and message, the worst first, and one of each name and wording before a second."""
     groups: dict[object, list[_Failure]] = {}
     listed: dict[object, RecordSet] = {}
     for failure in failures:
@@ -113,9 +115,15 @@ def _grouped(failures: list["_Failure"]) -> list[list["_Failure"]]:
     order = {}
     for key, (first, *_) in groups.items():
         name = first.record[0].name(first.record[1])
-        seen[name] += 1
+        wording = "".join(filter(str.isalpha, first.messages[0][1][:40])) if first.messages else name
+        seen.update({name, wording})
         has_failed = any(roles.plain(field) in ("state", "status") for field, _ in first.states)
-        order[key] = (first.level < severity.PROBLEM, seen[name], not has_failed, -first.level)
+        order[key] = (
+            first.level < severity.PROBLEM,
+            max(seen[name], min(seen[wording], 2)),
+            not has_failed,
+            -first.level,
+        )
     return [groups[key] for key in sorted(groups, key=order.__getitem__)]
 
 
@@ -139,6 +147,7 @@ class _Failure:
         for part in self.parts:
             self._read_fields(*part)
         self.messages.sort(key=lambda pair: not (roles.is_error_key(pair[0]) or "message" in pair[0].lower()))
+        self.others.sort(key=lambda pair: (pair[0].count("."), not roles.naming_rank(pair[0], as_id=False)))
 
     def _read_fields(self, records: RecordSet, row: int) -> None:
         is_own = (records, row) == self.record
@@ -150,6 +159,7 @@ class _Failure:
             value = records.values[key][row]
             name = key if is_own else f"{records.step[1:]}.{key}"
             is_text = " " in cell and (role in (roles.ERROR, roles.STATE) or roles.is_error_key(records.step))
+            is_text = is_text or (cell.count(" ") >= 4 and key not in records.constants)  # whatever its key
             if role == roles.PLACE:
                 self.places.append((name, value))
             elif role == roles.MESSAGE or (is_text and len(cell) > 25):
@@ -160,23 +170,24 @@ class _Failure:
                 self.others.append((name, value))
 
     def title(self) -> str:
-        """The record in a few words: its name, or else its message."""
+        """The record in a few words: its name, or its message if the name is made up by a program."""
         records, row = self.record
-        names = [records.cells[key][row] for key in records.name_keys if not is_opaque(records.cells[key][row])]
-        return next(filter(None, [*names[::-1], *(text for _, text in self.messages)]), records.label(row))
+        names = [records.cells[key][row] for key in reversed(records.name_keys)]
+        readable = [name for name in names if sum(map(str.isdigit, name)) < 8 and not is_opaque(name)]
+        return next(filter(None, [*readable, *(text for _, text in self.messages)]), records.label(row))
 
     def brief(self, first: "_Failure") -> str:
         """The name and place, and what else tells this from `first`, which says the same."""
         records, row = self.record
         label = records.label(row)
         differences = [pair for pair in self.others if pair not in first.others and not _is_measure(pair[1])]
-        values = [str(value) for _, value in self.places[:2] + differences[:1]]
+        values = [str(value) for _, value in self.places[:2] + differences[:2]]
         return " ".join([label, *(shorten(value, 100) for value in values if value not in label)])
 
-    def describe(self, syntax: Syntax, room: int) -> str:
+    def describe(self, syntax: Syntax, room: int, is_crowded: bool) -> str:
         """One line, in which the messages take about `room` characters."""
         records, row = self.record
-        shown = [syntax.field(key, value, 80) for key, value in self.states[:4]]
+        shown = list(dict.fromkeys(syntax.field(key, value, 80) for key, value in self.states))[:4]
         said = ""
         for key, text in self.messages:
             share = min(room, 200) if roles.plain(key) == "description" else room  # it is seldom about this case
@@ -185,7 +196,7 @@ class _Failure:
                 said += excerpt
         places = {str(value): key for key, value in reversed(self.places[:4])}
         shown += [syntax.field(key, value, 160) for key, value in self.places[:4] if places[str(value)] == key]
-        left = min(240, max(room // 4, room - len(said)))
+        left = min(60 if is_crowded else 240, max(room // 4, room - len(said)))
         for key, value in sorted(self.others, key=lambda pair: _is_measure(pair[1])):
             if (left := left - len(field := syntax.field(key, value, 80))) < 0:
                 break

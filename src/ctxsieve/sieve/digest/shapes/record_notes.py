@@ -30,6 +30,8 @@ def describe(selection: LineSelection, document: RecordSet, syntax: Syntax) -> N
         is_listed = all((records, row) in shown for row in range(len(records)))
         if position < _MAX_SETS and not is_listed and not _importance(records)[0]:
             _note_rows(selection, records, penalty, is_main=not penalty and not shown)
+        elif position < _MAX_SETS and not is_listed and records.name_keys:
+            _note_names(selection, records, penalty)
     for records in sets:
         for row in range(len(records)) if len(records) < 3 else ():
             if (records, row) not in shown or records.below(row):
@@ -156,9 +158,11 @@ def note_columns(
         rank = DETAIL if roles.can_report_trouble(constant[0].name) else DETAIL + 0.9
         selection.note(rank + penalty, f"same in all{' of ' + prefix[:-3] if prefix else ''}: {some(pairs, 200)}")
     columns = [c for c in columns if roles.role(c.name) != roles.MESSAGE or c.counts[""] * 2 < len(c.cells)]
-    summarised = sorted((c for c in columns if c.summary), key=lambda c: (not c.is_state, not c.is_category))
+    columns = [c for c in columns if c.summary and not roles.EMPTY.issuperset(c.counts)]
+    summarised = sorted(columns, key=lambda c: (not c.is_state, not c.is_category, c.counts[""]))
     for position, column in enumerate(summarised):
-        if (column.is_state or (is_urgent and column.is_category)) and position < 6:
+        is_sparse = column.counts[""] * 2 > len(column.cells) and not any(level for _, level in column.outliers)
+        if (column.is_state or (is_urgent and column.is_category)) and position < 6 and not is_sparse:
             rank = FAILURE + 0.15 + min(penalty, 3) * 0.2
         elif column.counts[""] * 2 > len(column.cells) or len(column.cells) < 8:
             rank = COMMON + penalty
@@ -204,6 +208,13 @@ def _note_rows(selection: LineSelection, records: RecordSet, penalty: float, is_
     which = "all" if len(listed) == len(records) else f"the first {len(listed):,}"
     rank = FAILURE + 0.95 if is_main else DETAIL + 0.3 + penalty
     selection.note(rank, f"{records.title}, {which} ({heading}): {'; '.join(listed)}")
+
+
+def _note_names(selection: LineSelection, records: RecordSet, penalty: float) -> None:
+    """Of records that stand under others, only the names, each once."""
+    key = records.name_keys[-1]
+    if names := [name for name in dict.fromkeys(records.cells[key]) if name and not is_opaque(name)]:
+        selection.note(DETAIL + 0.1 + penalty / 2, f"{records.title}[].{key}: {some(names, 400)}")
 
 
 def _is_second_id(records: RecordSet, column: Column) -> bool:

@@ -239,7 +239,12 @@ def _as_tags(values: list[object]) -> list[object]:
         if value and not isinstance(value, list):
             return []
         pairs = value if isinstance(value, list) else []
-        tags = {str(p["Key"]): p["Value"] for p in pairs if isinstance(p, dict) and p.keys() == {"Key", "Value"}}
+        tags = {
+            str(pair[key]): pair[member]
+            for key, member in (("Key", "Value"), ("key", "value"))
+            for pair in pairs
+            if isinstance(pair, dict) and pair.keys() == {key, member}
+        }
         if len(tags) < len(pairs):
             return []
         objects.append(tags or value)

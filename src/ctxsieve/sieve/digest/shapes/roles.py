@@ -27,7 +27,7 @@ _NAMES = (
     "fullname fulltitle fulldescription testname name displayname title test login subject summary 이름 "
     "filepath target package"
 ).split()
-_IDS = "number key id sha".split()
+_IDS = "identifier number key id sha".split()
 # States that are bad, though the word would not be in a line of a log.
 _BAD_STATES = {
     **dict.fromkeys("regression down dead firing high crashloop backoff".split(), severity.ERROR),
@@ -91,7 +91,7 @@ def state_level(value: str) -> int:
         return severity.INFO
     if value.isdigit():
         return {"5": severity.ERROR, "4": severity.PROBLEM}.get(value[0], 0) if len(value) == 3 else severity.INFO
-    words = [word.lower() for word in _WORD.findall(value)]
+    words = [word.lower() for word in _WORD.findall(value) if len(word) > 1]
     if words[:1] in (["no"], ["on"]):  # "NoError", and a policy such as "OnFailure"
         return severity.INFO
     known = (_BAD_STATES.get(word, 0) for word in (*words, "".join(words[-2:])))

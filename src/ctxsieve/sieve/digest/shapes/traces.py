@@ -42,7 +42,7 @@ def is_library(line: str) -> bool:
     if any(map(line.replace("\\", "/").__contains__, _LIBRARY_SIGNS)):
         return True
     if line.partition("at ")[2].startswith(_SYSTEM_PACKAGES):
-        return True
+        return "at org.apache." not in line or "Test" not in line.rpartition("(")[2]  # Apache's projects have tests too
     return ("/usr/" in line or "/go" in line) and bool(_SYSTEM_FOLDER.search(line))
 
 
@@ -121,7 +121,7 @@ def mark(selection: LineSelection) -> None:
         elif before >= 0 and not selection.claimed[before] and selection.lines[before].strip():
             selection.keep(rank + 0.85, before)
         if trace.innermost_last and trace.locations[0] + 1 < trace.message:
-            selection.keep(rank + 1.1, trace.locations[0] + 1)
+            selection.keep(rank + 0.6, trace.locations[0] + 1)
         for index in trace.locations if ".go:" in selection.lines[trace.locations[0]] else ():
             selection.keep(rank + 0.75, index - 1, index)  # Go names the function on the line above
         for depth, index in enumerate(trace.locations[1:] + trace.above):
