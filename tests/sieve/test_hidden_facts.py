@@ -113,3 +113,49 @@ def test_rows_with_no_header_are_not_all_alike(separator):
     shown = shortened(rows.replace("|", separator))
     assert "refunded" in shown
     assert "pending" in shown
+
+
+def letters(number):
+    return "".join("ghijklmnop"[int(digit)] for digit in str(number))
+
+
+def test_errors_that_do_not_fit_are_named_in_a_few_words():
+    header = (
+        "2026-03-01 10:00:00,123 ERROR [pool-2-thread-17] [req-0123456789abcdef0123456789abcdef] shop.billing.worker "
+    )
+    errors = [f"{header * 2}the {letters(n)} queue {letters(n * 3)} is {letters(n * 7)} now" for n in range(10, 42)]
+    shown = shortened(lines("INFO served {n}", "\n".join(errors), count=2000), "cat app.log")
+    assert [error for error in errors if error.removeprefix(header * 2) not in shown] == []
+    assert len(shown.encode()) < 6200
+
+
+def test_consequences_do_not_crowd_out_their_cause():
+    skipped = [f"Error: /site/{letters(n)}/file[{letters(n * 3)}]: a dependency has failures" for n in range(200)]
+    skipped.insert(150, "E: Package 'fastcgi' has no installation candidate")
+    assert "no installation candidate" in shortened("\n".join(skipped) + "\n" + "done\n" * 50, "./apply", 1)
+
+
+def test_the_root_of_a_chain_of_exceptions_is_kept():
+    frames = "".join(f"\tat com.shop.Step{n}.run(Step{n}.java:{n})\n" for n in range(30))
+    links = "".join(f"Caused by: com.shop.{letters(n)}Exception: {letters(n) * 90}\n{frames}" for n in range(10, 40))
+    root = f"Caused by: java.net.BindException: port 8080 is in use\n{frames}"
+    assert "port 8080 is in use" in shortened(
+        f"java.lang.IllegalStateException: no context\n{frames}{links}{root}", "./run", 1
+    )
+
+
+def test_a_time_after_a_file_name_is_no_diagnostic():
+    shown = shortened(
+        lines("api.log.1_13:53:08 INFO served {n}", "api.log.1_13:53:08 WARNING unknown base file"), "cat all.log"
+    )
+    assert "diagnostics" not in shown
+    assert "unknown base file" in shown
+
+
+def test_records_with_different_text_are_not_said_to_have_the_same_message():
+    records = [{"id": n, "severity": "INFO", "payload": f"request {n} was served in good time"} for n in range(200)]
+    records[50] |= {"severity": "ERROR", "payload": "the entry point script is not there"}
+    records[90] |= {"severity": "ERROR", "payload": "the start-up probe got no answer"}
+    shown = shortened(json.dumps(records, indent=1), "gcloud logging read")
+    assert "the entry point script is not there" in shown
+    assert "the start-up probe got no answer" in shown

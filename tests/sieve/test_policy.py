@@ -182,3 +182,9 @@ def test_keys_with_nothing_in_them_do_not_crowd_out_a_message():
     shown = shortened(json.dumps({"items": [pod]}, indent=1), "kubectl get pods -o json")
     assert "didn't match the selector" in shown
     assert "f:value" not in shown
+
+
+def test_a_build_that_prints_a_licence_is_not_prose():
+    terms = "".join(f"Clause {name(n)} applies, and you {name(n * 7)} agree to it in full.\n" for n in range(900))
+    ending = "Billing.java:604: error: tabs are required\nThe command exited with 1.\n"
+    assert "tabs are required" in shortened(terms + ending + "\n" * 3, "./fetch-build-log")

@@ -33,12 +33,14 @@ _PARTS = (("diagnostics.mark", (":", "\nIn ")), ("traces.mark", ("\n ", "\n\t", 
 
 _USUAL_SHARE = 6  # a digest usually takes a sixth of its output, within these bounds
 _MIN_BYTES, _MAX_BYTES = 1400, 5700
+_MIN_FAILED_BYTES = 2400
 _WHOLE_PART_BYTES = 1000  # a part of a compound command's output is shown whole up to this size
 
 
 def summarise(selection: LineSelection, size: int, scale: int, is_data: bool) -> list[render.Row] | None:
     """The rows of a digest of `size` bytes of output, at `scale` times the usual size. None if it is source code."""
-    usual_bytes = min(_MAX_BYTES, max(_MIN_BYTES, size // _USUAL_SHARE - 200)) * min(scale, 4)
+    least = _MIN_FAILED_BYTES if selection.failed else _MIN_BYTES
+    usual_bytes = min(_MAX_BYTES, max(least, size // _USUAL_SHARE - 200)) * min(scale, 4)
     max_bytes = max(usual_bytes, min(_MAX_BYTES, size * 3 // 5))
     ranges = None
     if any(separator in selection.command for separator in (";", "&&", "||", "\n")):

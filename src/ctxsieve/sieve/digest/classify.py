@@ -3,6 +3,7 @@
 from ctxsieve.core import filetypes
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.sieve.command_kind import CommandKind
+from ctxsieve.sieve.digest import failure_points
 from ctxsieve.sieve.digest.selection import LineSelection
 from ctxsieve.sieve.digest.shapes import testrun
 
@@ -25,6 +26,7 @@ _DECLARATION = lazy(
 _COLUMNS = lazy(r"(?i)[ |│]*+(?:\w+ *[|│] *)*(?:column|field)(?:_name)? *[|│] *(?:data_|column_)?type\b")
 _SCHEMA_SIGNS = ('"openapi":', '"swagger":', "\nopenapi: ", "\nswagger: ", '"__schema"', "openAPIV3Schema")
 _SENTENCE_ENDS = tuple(".!?:。！？：।؟")
+_LAST_LINES = 10
 _PARAGRAPH = 300  # characters
 _LIST_MARKS = ("- ", "* ", "> ", "| ", "#")
 
@@ -83,7 +85,9 @@ def is_for_reading(selection: LineSelection, command: CommandKind) -> bool:
     is_text_file = filetypes.UNKNOWN in contents and not is_machine_made(selection)
     is_reference = _is_help(selection) or _is_schema(selection)
     is_text = is_written or is_text_file or is_reference or _is_prose(selection, command.is_command)
-    return is_text and not testrun.is_test_run(selection)
+    if not is_text or testrun.is_test_run(selection):
+        return False
+    return is_written or is_reference or not any(map(failure_points.gave_up, selection.lines[-_LAST_LINES:]))
 
 
 def _is_help(selection: LineSelection) -> bool:
@@ -124,10 +128,12 @@ def _is_prose(selection: LineSelection, is_command: bool) -> bool:
     text = selection.text
     if selection.failed or "[ref=" in text or "uid=" in text[:2000] or text.startswith("commit "):
         return False
-    lines = selection.lines[:200]
+    # A build may print a whole licence, so lines from all over are judged. Blocks of code need theirs in order.
+    lines = selection.lines[:400] if "\n```" in text else selection.sample(150)
     if text[:1] in "{[" and not is_command:  # a tool may wrap a page in JSON
         lines = text[:40_000].replace("\\n", "\n").split("\n")
     has_headings = sum(line.startswith(("# ", "## ", "### ", "#### ", "```")) for line in lines) >= 3
+    has_headings = has_headings or text.count("\n## ") >= 3
     total = written = 0
     in_code = False
     for line in filter(None, map(str.strip, lines)):

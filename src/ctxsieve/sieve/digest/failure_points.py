@@ -21,11 +21,11 @@ def find(selection: LineSelection) -> list[int]:
     likely = sorted({index for sign in signs for index, line in enumerate(selection.lines) if sign in line})
     if len(likely) > 200:
         likely = likely[:50] + likely[-150:]
-    points = [i for i in likely if not selection.claimed[i] and _gave_up(selection.lines[i])]
+    points = [i for i in likely if not selection.claimed[i] and gave_up(selection.lines[i])]
     return sorted({*points[:1], *points[-_MAX_POINTS:]})
 
 
-def _gave_up(line: str) -> bool:
+def gave_up(line: str) -> bool:
     return bool(_GAVE_UP.search(line[:300])) and not severity.passed(line)
 
 

@@ -182,6 +182,7 @@ def _capped(level: int, first_words: list[bytes]) -> int:
     """A log line's own level outranks the words in its message."""
     if not _WARNING_LEVELS.isdisjoint(first_words):
         return PROBLEM
-    if not _QUIET_LEVELS.isdisjoint(first_words):
+    is_quiet_glog = first_words and first_words[0][:1] == b"I" and first_words[0][1:].isdigit()
+    if is_quiet_glog or not _QUIET_LEVELS.isdisjoint(first_words):
         return PROBLEM if level >= ERROR else WARNING
     return level

@@ -38,14 +38,16 @@ def mark(selection: LineSelection, errors: list[LineTemplate], counts: Counts) -
 
 
 def _continues(selection: LineSelection, index: int) -> bool:
-    """A logger may put its ERROR before every line of a traceback. Is this one of the indented lines?"""
+    """A logger may put its level before every line of a traceback. Is this an indented one that says no more?"""
     line = selection.lines[index]
-    if "ERROR" not in line or not ("   " in line or " \t" in line):
+    if not ("   " in line or " \t" in line):
         return False
     message = message_of(line)
     header = line.removesuffix(message)
+    if not (severity.severity(header) and message.startswith(("   ", " \t"))):
+        return False
     has_same_header = any(above.startswith(header) for above in selection.lines[max(0, index - 2) : index])
-    return "ERROR" in header and message.startswith(("   ", " \t")) and has_same_header
+    return has_same_header and severity.severity(message) < severity.ERROR
 
 
 def _in_order(selection: LineSelection, errors: list[LineTemplate]) -> list[LineTemplate]:

@@ -240,7 +240,7 @@ def _as_tags(values: list[object]) -> list[object]:
             return []
         pairs = value if isinstance(value, list) else []
         tags = {
-            str(pair[key]): pair[member]
+            str(pair[key]): _sole_value(pair[member])
             for key, member in (("Key", "Value"), ("key", "value"))
             for pair in pairs
             if isinstance(pair, dict) and pair.keys() == {key, member}
@@ -249,6 +249,11 @@ def _as_tags(values: list[object]) -> list[object]:
             return []
         objects.append(tags or value)
     return objects
+
+
+def _sole_value(value: object) -> object:
+    """A value without the object that only names its type, as in `{"stringValue": "a"}`."""
+    return next(iter(value.values())) if isinstance(value, dict) and len(value) == 1 else value
 
 
 def _as_row(value: object) -> object:
