@@ -37,7 +37,7 @@ def measure(options):
                 own = {"session_id": f"{turn} {name}", "tool_use_id": f"{turn} {name}"}
                 floors[name].append(home.run(FLOOR)[0])
                 seconds, reply = home.run(HOOK, payload | own | {"cwd": str(home.project)})
-                if (b"[ctx]" in reply) != name.startswith("100 KB"):
+                if (b"[ctx]" in reply) != (name.startswith("100 KB") and "source" not in name):
                     sys.exit(f"{name}: the hook did not do what is being measured")
                 ours[name].append(seconds)
                 if options.context_mode:

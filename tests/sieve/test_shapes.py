@@ -101,7 +101,8 @@ def test_a_compilers_error_stands_out_from_its_warnings():
     warnings.insert(120, "src/pay.c:74:9: error: 'struct card' has no member named 'cvv'\n   74 | c->cvv = 0;\n")
     original = "".join(warnings)
     assert_faithful(
-        check(original, "src/pay.c:74:9: error", "c->cvv", "[-Wunused-variable] [×200 alike]", code=1), original
+        check(original, "src/pay.c:74:9: error", "c->cvv", "[-Wunused-variable] [×200 alike but for names]", code=1),
+        original,
     )
 
 

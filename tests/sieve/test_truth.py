@@ -85,7 +85,7 @@ def test_every_count_is_true_and_only_lines_that_agree_are_alike(seed):
     totals = {usual: 600 - odd_count, odd: odd_count}
     assert odd in shown and usual in shown
     for index, row in numbered_quotes(shown):
-        if alike := re.search(r"\[×(\d+) alike\]$", row):
+        if alike := re.search(r"\[×(\d+) alike", row):
             assert int(alike[1]) <= totals[odd if index in planted else usual]
         elif counted := re.search(r"\[×(\d+), with (.*)\]$", row):
             for field in counted[2].split("; "):
@@ -108,13 +108,13 @@ def test_an_odd_value_is_shown_in_an_output_that_is_too_big_to_load(seed, monkey
     lines, [planted] = generated(seed, 3000, 1)
     shown = digest("\n".join(lines) + "\n", "./run.sh")
     assert unprefixed(lines[planted]) in shown
-    assert not re.search(r"\d{3} alike]", shown)
+    assert not re.search(r"\d{3} alike", shown)
 
 
 def test_rows_that_count_no_failures_are_not_called_failing():
     output = "".join(f"{a}_{b} : ok=9 changed=0 unreachable=0 failed=0 skipped=1\n" for a in NAMES for b in NAMES)
     shown = digest(output, "./summary.sh")
-    assert "[×225 alike]" in shown and "failing" not in shown
+    assert "[×225 alike but for names]" in shown and "failing" not in shown
 
 
 def test_an_access_log_has_totals_by_status():

@@ -18,7 +18,7 @@ class Settings:
     """An attribute `a_b` is the key `b` of the TOML table `[a]`. Its default gives its type."""
 
     sieve_enabled: bool = True
-    sieve_threshold_bytes: int = 4096
+    sieve_threshold_bytes: int = 6000
     sieve_small_bytes: int = 2000
     sieve_fold: bool = False
     sieve_fold_bytes: int = 16_000

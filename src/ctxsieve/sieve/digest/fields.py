@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 _SEPARATORS_TO_SPACES = bytes.maketrans(b",;|()[]{}<>\0", b" " * 12)
 _DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
+_NO_HEX = str.maketrans("", "", "0123456789abcdef.")
 _LINE_END = "\0"
 _FEW_VALUES = 8
 MAX_VALUES = 16  # a field with more is an id or a measurement, unless most lines agree on one value
@@ -69,17 +70,26 @@ def few_valued_columns(columns: list[list[str]]) -> list[Field]:
     return found
 
 
-def describe(count: int, fields: list[Field] | None) -> str:
+def describe(count: int, fields: list[Field] | None, names_differ: bool) -> str:
     """What to print after a line that stands for `count` lines, which differ in `fields`."""
     if fields is None:
         return f"[×{count:,} of this kind]"
     if not fields:
-        return f"[×{count:,} alike]"
+        return f"[×{count:,} alike but for names]" if names_differ else f"[×{count:,} alike]"
     # A field in which one line stands out comes before one in which every line is different.
     ordered = sorted(fields, key=lambda field: min(field.counts.values()) / max(field.counts.values()))
     listed = sorted(ordered[:_MAX_LISTED_FIELDS], key=lambda field: field.position)
     more = f"; {len(fields) - len(listed)} more fields differ" if len(listed) < len(fields) else ""
     return f"[×{count:,}, with {'; '.join(map(str, listed))}{more}]"
+
+
+def differ_in_names(columns: list[list[str]]) -> bool:
+    """Do these lines differ in more than numbers and hex ids?"""
+    for column in columns:
+        other = next((word for word in column if word != column[0]), None)
+        if other is not None and column[0].translate(_NO_HEX) != other.translate(_NO_HEX):
+            return True
+    return False
 
 
 def is_time(word: str) -> bool:

@@ -60,9 +60,9 @@ def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[R
     draft, overflow = _fill(selection, owners, limits)
     # Many things in a few words tell more than a few things in full. But only failures may take room from failures.
     share = int(limits[-1] * (_OVERFLOW_SHARE / 2 if selection.explained else _OVERFLOW_SHARE))
-    room = min(overflow.size(), share)
+    room = min(overflow.size() * 3 // 2, share)  # making room for names leaves more to be named
     if room and draft.size + room > limits[-1]:
-        most = limits[-1] - min(overflow.size(before_rank=DETAIL), share)
+        most = limits[-1] - min(overflow.size(before_rank=DETAIL) * 3 // 2, share)
         draft, overflow = _fill(selection, owners, [*(min(size, limits[-1] - room) for size in limits[:-1]), most])
     notes = [note for _, note in sorted(draft.notes.items())] + overflow.notes(limits[-1] - draft.size)
     # A note may hold a key from the data, and a line break in that would pass for a quoted line.
@@ -167,7 +167,8 @@ class _Draft:
             return f" [×{total:,} of this form; not all were compared]"
         if total == 1:
             return ""
-        return " " + fields.describe(total, self._selection.few_valued(group))
+        names_differ = fields.differ_in_names(self._selection.columns(group) or [])
+        return " " + fields.describe(total, self._selection.few_valued(group), names_differ)
 
     def _gap_cost(self, new: set[int]) -> int:
         opened = sum(index - 1 not in self.lines and index - 1 not in new for index in new)

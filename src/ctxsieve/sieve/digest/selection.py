@@ -27,7 +27,7 @@ def line_keys(data: bytes) -> list[bytes]:
     examples = dict(zip(digitless, data.translate(_PUNCTUATION_TO_SPACES).split(b"\n"), strict=True))
     # Dropping the letters of hex ids would also make "failed" into "filed", so a key has the whole words too.
     keys = {
-        text: b"".join(filter(bytes.isalpha, example.split())) + text.translate(None, b"abcdef")
+        text: b"".join([word for word in example.split() if word.isalpha()]) + text.translate(None, b"abcdef")
         for text, example in examples.items()
     }
     return list(map(keys.__getitem__, digitless))

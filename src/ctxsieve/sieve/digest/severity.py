@@ -168,7 +168,8 @@ def _word_level(line: str, words: list[bytes], cased_words: list[bytes]) -> int:
         if found := _WORDS.get(word, INFO):
             # "error" in the middle of a sentence is weaker than ERROR, or than "error:".
             text = cased_words[position].decode()
-            stressed = position == 0 or text.isupper() or f"{text}:" in line or f"{text}[" in line
+            is_first = position == 0 or (position == 1 and text == "error" and cased_words[0].islower())  # `npm error`
+            stressed = is_first or text.isupper() or f"{text}:" in line or f"{text}[" in line
             labelled = words[position - 1] in (b"level", b"severity", b"status", b"state")
             level = max(level, found if stressed or labelled or found < ERROR else PROBLEM)
     return level

@@ -14,9 +14,9 @@ from ctxsieve.sieve.digest.shapes import traces
 
 _NOTE, _STYLE, _WARNING, _ERROR = range(4)
 _INLINE = lazy(  # a.c:1:2: error: ...    a.ts(1,2): error ...    [ERROR] A.java:[1,2] ...
-    r"\s*+(?:\[?(?P<lead>ERROR|WARNING|WARN|e|w)\]?:? )?(?P<path>(?:[A-Za-z]:|file://)?[^\s:(\[]++)"
+    r"\s*+(?:\[?(?P<lead>ERROR|WARNING|WARN|e|w)\]?:? |\[)?(?P<path>(?:[A-Za-z]:|file://)?[^\s:(\[]++)"
     r"(?P<at>:\d+(?::\d+)?|\(\d+(?:,\d+)*\)|:\[\d+,\d+\])"
-    r"(?:(?: ?:| -)? +|(?P<tight>:)(?!in )(?=[A-Za-z]))(?P<text>\S.*)"
+    r"(?:(?: ?:| -|\])? +|(?P<tight>:)(?!in )(?=[A-Za-z]))(?P<text>\S.*)"
 )
 _FILE = lazy(r"[./][A-Za-z]")
 _UNDER_FILE = lazy(r" +\d+:\d+ +(?P<text>(?:error|warning|info|[✖⚠×‼]) .*)")  # the file's name is a heading

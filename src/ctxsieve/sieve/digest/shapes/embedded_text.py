@@ -1,7 +1,7 @@
-"""Lines of text inside a JSON string, as in the reply of an MCP server."""
+"""Lines of text inside JSON: one long string, as in the reply of an MCP server, or the messages of a log."""
 
 from ctxsieve.core.formatting import byte_size, counted
-from ctxsieve.sieve.digest import render
+from ctxsieve.sieve.digest import failure_points, render
 from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, LONG_LINE, SUMMARY, LineSelection
 from ctxsieve.sieve.digest.shapes import diagnostics, log, table, testrun, traces
 
@@ -9,6 +9,7 @@ _GAP = "[…]"  # the text's lines have no numbers in the output
 _SMALL_BYTES = 4000
 _READING_BYTES = 12_000
 _USUAL_BYTES, _MAX_BYTES = 2500, 5000
+_MESSAGES_BYTES = 3000
 
 
 def note(selection: LineSelection, path: str, text: str) -> None:
@@ -22,6 +23,22 @@ def note(selection: LineSelection, path: str, text: str) -> None:
     selection.note(SUMMARY, f"{path} is a text of {counted(len(inner.lines), 'line')}:")
     for line in lines:
         selection.note(FAILURE, f"| {line}", kind=f"lines of {path}")
+
+
+def note_messages(selection: LineSelection, messages: dict[int, str]) -> None:
+    """A record is many times as long as its message, and the messages are a log of their own."""
+    inner = LineSelection("".join(" ".join(message.splitlines()) + "\n" for message in messages.values()))
+    inner.failed = selection.failed
+    inner.failure_points = failure_points.find(inner)
+    log.mark(inner)
+    numbers = [selection.numbers[index] for index in messages]
+    size = min(_MESSAGES_BYTES, len(selection.text) // 4)
+    selection.note(SUMMARY, "of the messages alone:")
+    for row in render.render(inner, size, size):
+        if row.kind == render.NOTE:  # its line numbers are not the output's
+            selection.note(FAILURE + 0.8, row.text.partition(", such as")[0] + " among the messages")
+        elif row.text:
+            selection.note(FAILURE + 0.8, f"line {numbers[row.number - 1]}: {row.text}", kind="messages")
 
 
 def _mark(inner: LineSelection) -> None:

@@ -108,6 +108,8 @@ def _mark_counts(selection: LineSelection) -> bool:
 
 
 def _rows(selection: LineSelection, searched: bool) -> list[GrepLine]:
+    if selection.failed and not searched:
+        return []
     sample = selection.sample()
     if not searched and sum(bool(_LOCATED.match(line)) for line in sample) < len(sample) * 0.85:
         return []

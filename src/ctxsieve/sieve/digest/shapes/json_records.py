@@ -2,7 +2,7 @@
 
 import json
 
-from ctxsieve.core.formatting import counted, shorten, some
+from ctxsieve.core.formatting import counted, some
 from ctxsieve.sieve.digest import severity
 from ctxsieve.sieve.digest.selection import DETAIL, FAILURE, NOTABLE, SUMMARY, LineSelection
 from ctxsieve.sieve.digest.shapes import record_failures, record_notes, records, roles
@@ -114,9 +114,10 @@ def _mark_log(selection: LineSelection, lines: RecordSet, indexes: list[int]) ->
         (label, message): roles.trouble("level", label) if label else severity.severity(message)
         for label, message in events
     }
-    quiet = [same for event, same in events.items() if not levels[event]]
-    if selection.complete and len(quiet) > _FEW_KINDS:
-        _note_messages(selection, quiet, dict(zip(indexes, messages, strict=True)))
+    if selection.complete and len(events) > _FEW_KINDS:
+        from ctxsieve.sieve.digest.shapes import embedded_text
+
+        embedded_text.note_messages(selection, dict(zip(indexes, messages, strict=True)))
     for position, event in enumerate(sorted(events, key=lambda e: (-levels[e], len(events[e])))[:60]):
         same = events[event]
         if levels[event] >= severity.ERROR:
@@ -127,13 +128,3 @@ def _mark_log(selection: LineSelection, lines: RecordSet, indexes: list[int]) ->
             rank = (NOTABLE + 0.5 if len(same) > 5 else DETAIL + 0.6) + position * 0.02
         selection.keep(rank, same[0], group=same, width=_WIDTH)
     return True
-
-
-def _note_messages(selection: LineSelection, kinds: list[list[int]], messages: dict[int, str]) -> None:
-    """A record is many times as long as its message, so far more kinds fit as messages than as quoted lines."""
-    counts = [f" ×{len(same):,} of this kind" if len(same) > 1 else "" for same in kinds]
-    texts = [shorten(messages[same[0]], 90) + count for same, count in zip(kinds, counts, strict=True)]
-    for start in range(0, min(len(texts), 200), 10):
-        first = selection.numbers[kinds[start][0]]
-        note = f"messages, as they first appear from line {first}: {'; '.join(texts[start : start + 10])}"
-        selection.note(DETAIL - 0.04 if start < 40 else DETAIL + 0.55, note, kind="lists of messages")

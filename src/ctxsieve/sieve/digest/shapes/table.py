@@ -172,7 +172,7 @@ def _readers(header: str, below: str) -> Iterator[_Reader]:
         yield _boxed(separator) if is_boxed else _delimited(separator)
     titles = header.split()
     titled = len(titles) > 2 and sum(word[0].isupper() for word in titles) >= len(titles) - 1
-    is_spaced = "  " in header.strip() and ":" not in header
+    is_spaced = "  " in header.strip() and ":" not in header and ("  " in below or _is_rule(below))
     if ((header.isupper() or titled) and is_spaced) or (_is_rule(below) and " " in below.strip()):
         yield _aligned(header)
         yield _by_line(lambda line: line.split(None, len(titles) - 1))

@@ -106,6 +106,7 @@ def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
         seen.update([first.location, first.wording])
         if repeats >= 2 and len(causes) > _MANY:
             unshown += same
+            selection.keep(DETAIL + 0.3, first.title, first.message[0], kind="distinct failures", brief="")
             continue
         rank = FAILURE + min(repeats, 4) * 0.24
         core = (first.title, *first.locations, first.message[0])
