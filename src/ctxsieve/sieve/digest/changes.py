@@ -21,6 +21,7 @@ _CHANGE = FAILURE + 0.9  # the rank of a change that must be shown
 _MAX_NAMED = 5
 _MAX_QUOTED = 20
 _MAX_FIELDS = 4
+_MAX_STATES = 6
 _MAX_JSON_BYTES = 1_000_000
 _WIDTH = 140
 
@@ -112,7 +113,8 @@ def _field_changes(old: list[str], new: list[str], gone: list[int]) -> list[str]
         for field in fields.few_valued(old_lines + new_lines) or ():
             then = fields.Field(field.position, "", field.values[: len(old_lines)])
             now = fields.Field(field.position, "", field.values[len(old_lines) :])
-            if then.counts != now.counts and not _VOLATILE.fullmatch(field.values[0]):
+            is_one_field = len(field.counts) <= _MAX_STATES  # lines of one length need not have one form
+            if is_one_field and then.counts != now.counts and not _VOLATILE.fullmatch(field.values[0]):
                 changes.append(f"changed: {field.label} {then} in the last run; now {now}".replace("  ", " "))
     return changes
 
