@@ -188,3 +188,14 @@ def test_a_build_that_prints_a_licence_is_not_prose():
     terms = "".join(f"Clause {name(n)} applies, and you {name(n * 7)} agree to it in full.\n" for n in range(900))
     ending = "Billing.java:604: error: tabs are required\nThe command exited with 1.\n"
     assert "tabs are required" in shortened(terms + ending + "\n" * 3, "./fetch-build-log")
+
+
+def test_a_diff_and_a_test_run_in_one_call_are_read_apart():
+    change = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-limit = 1\n+limit = 2\n"
+    tests = "".join(f"tests/test_{name(n // 9)}.py::test_{name(n)}_error PASSED [ 50%]\n" for n in range(2000))
+    output = f"{change}{tests}==== 2000 passed in 9.1s ====\n"
+    shown = shortened(output, "git diff; pytest -v")
+    assert "+limit = 2" in shown
+    assert "2000 passed" in shown
+    assert len(shown) < 1500
+    assert_faithful(shown, output)

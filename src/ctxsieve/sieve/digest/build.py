@@ -95,6 +95,8 @@ def for_reading(selection: LineSelection, max_bytes: int, as_diff: bool, repeats
     if as_diff:
         from ctxsieve.sieve.digest.shapes import diff
 
+        if rows := _diff_beside_output(selection, diff.extent(selection), max_bytes):
+            return rows
         diff.mark(selection, max_bytes)
         log.mark(selection)
     else:
@@ -106,6 +108,19 @@ def for_reading(selection: LineSelection, max_bytes: int, as_diff: bool, repeats
 
         reruns.leave_out(selection, repeats, name_them=as_diff)
     return render.render(selection, 0, 0)
+
+
+def _diff_beside_output(selection: LineSelection, extent: range, max_bytes: int) -> list[render.Row] | None:
+    """For a command such as `git diff; make test`: the diff, and a digest of what stands before and after it."""
+    beside = [range(extent.start), range(extent.stop, len(selection.lines))]
+    before, after = (selection.part(indexes) if indexes else None for indexes in beside)
+    if not extent or sum(len(piece.text) for piece in (before, after) if piece) < max_bytes // 3:
+        return None
+    digests = [summarise(piece, len(piece.text), 1, False) if piece else [] for piece in (before, after)]
+    if digests[0] is None or digests[1] is None:
+        return None
+    room = max_bytes - sum(len(str(row)) + 1 for row in digests[0] + digests[1])
+    return digests[0] + for_reading(selection.part(extent), max(room, max_bytes // 3), True, None) + digests[1]
 
 
 def _mark(selection: LineSelection, shapes: tuple[tuple[str, tuple[str, ...]], ...], text: str) -> bool:

@@ -52,6 +52,12 @@ def is_diff(selection: LineSelection) -> bool:
     return opens and diff_lines >= len(sample) * 0.8
 
 
+def extent(selection: LineSelection) -> range:
+    """The lines from the first file's heading to the end of the last hunk."""
+    indexes = [index for file in _files(selection.lines) for part in (file.head, *file.hunks) for index in part]
+    return range(min(indexes), max(indexes) + 1) if indexes else range(0)
+
+
 def mark(selection: LineSelection, max_bytes: int) -> None:
     files = _files(selection.lines)
     lines = selection.lines
