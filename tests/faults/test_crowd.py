@@ -64,12 +64,12 @@ def test_a_locked_database_passes_results_gives_text_back_and_keeps_what_was_sai
 def test_nothing_counts_as_seen_across_a_compaction_that_could_not_be_recorded(ctx):
     text = "".join(f"The {word} is described in paragraph {n}.\n" for n in range(30) for word in ("cart", "till"))
     ctx.hook(event("SessionStart", source="startup"))
-    assert ctx.replaced(bash("cat a.txt", text)) is None
-    assert ctx.replaced(bash("cat b.txt", text))
+    assert ctx.replaced(bash("./describe a", text)) is None
+    assert ctx.replaced(bash("./describe b", text))
     with open_store() as holder:
         holder.db.execute("BEGIN EXCLUSIVE")
         ctx.hook(event("SessionStart", source="compact"))
-    assert ctx.replaced(bash("cat c.txt", text)) is None
+    assert ctx.replaced(bash("./describe c", text)) is None
 
 
 def test_a_live_server_carries_on_through_evictions_and_purges(ctx, project, data):

@@ -79,16 +79,16 @@ def test_a_web_fetch_is_digested(claude, home):
     making = [need("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "-", *subject]
     certificate.write_bytes(subprocess.run(making, capture_output=True, check=True).stdout)
     change_json(home / ".claude/settings.json", lambda document: document.update(skipWebFetchPreflight=True))
-    page = "# Guide\n" + "".join(f"## Part {n}\n" + "A sentence about this part of the guide.\n" * 40 for n in range(9))
+    page = log(300) + "ERROR: the ledger is out of balance\n" + log(300)
     seen = claude.play(
-        call("page", "WebFetch", url="@PAGE@/guide", prompt="everything"),
+        call("page", "WebFetch", url="@PAGE@/server.log", prompt="everything"),
         allowed=["WebFetch"],
         env={"NODE_EXTRA_CA_CERTS": str(certificate)},
         certificate=str(certificate),
         aside=page,
     )
     assert seen["page"].startswith("[ctx] Digest of")
-    assert "## Part 8" in seen["page"]
+    assert "the ledger is out of balance" in seen["page"]
 
 
 def test_the_trap_touches_nothing_but_the_hosts_capture_of_a_foreground_command(claude, project):

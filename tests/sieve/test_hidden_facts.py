@@ -8,7 +8,7 @@ from support import digest, shortened
 from ctxsieve.core.ansi import clean
 
 
-def lines(usual, odd, odd_index=150, count=400):
+def lines(usual, odd, odd_index=150, count=600):
     return "".join((odd if n == odd_index else usual).format(n=n, m=n % 40) + "\n" for n in range(count))
 
 

@@ -59,7 +59,9 @@ FORMS = {
     "wrapped": lambda rows: json.dumps({"content": [{"type": "text", "text": as_list(rows)}]}),
     "lines": lambda rows: json_lines({"name": name, "mode": mode, "size": size} for name, mode, size in rows),
     "xml": as_xml,
-    "csv": lambda rows: "name,mode,size\n" + "".join(f"{name},{mode},{size}\n" for name, mode, size in rows),
+    "csv": lambda rows: (
+        "name,mode,size,site\n" + "".join(f"{name},{mode},{size},eu-central\n" for name, mode, size in rows)
+    ),
     "no header": lambda rows: "".join(f"{name} (a, b)\t{mode}\t{size}\t1m\n" for name, mode, size in rows),
     "ragged": lambda rows: (
         "name,mode,client\n" + "".join(f"{name},{mode},Shell{' (a, b)' * (size % 2)}\n" for name, mode, size in rows)

@@ -76,7 +76,8 @@ def test_no_query_is_a_syntax_error(haystack, find):
 
 def test_a_heading_outweighs_the_body(find):
     filler = "".join(f"## Part {n}\n" + "Words about other things entirely.\n" * 20 for n in range(9))
-    digest(f"## Other\nSee backups, since backups matter.\n{filler}## Backups\nCopy the folder each night.\n{filler}")
+    text = f"## Other\nSee backups, since backups matter.\n{filler}## Backups\nCopy the folder each night.\n{filler}"
+    digest(text, exit_code=1)  # prose from a command that succeeds is not stored
     assert find("backups").hits[0].lines[0][1] == "## Backups"
 
 
