@@ -86,7 +86,7 @@ def test_the_fact_is_in_the_digest(case):
     "diff",
     [
         lines("{n}c{n}\n< old {n}\n---\n> new {n}", "1a2\n> x"),
-        "*** a\n--- b\n" + lines("***************\n*** {n} ****\n! old {n}\n--- {n} ----\n! new {n}", "! x"),
+        "*** a\n--- b\n" + lines("***************\n*** {n} ****\n! old {n}\n--- {n} ----\n! new {n}", "! x", count=400),
         "diff --git a/x b/x\n--- a/x\n+++ b/x\n" + lines("@@ -{n} +{n} @@\nsome [-old-]{{+new+}} words", "x"),
     ],
     ids=["normal", "context", "by word"],

@@ -76,11 +76,11 @@ def is_for_reading(selection: LineSelection, command: CommandKind) -> bool:
     """Was it written for people to read, so that no summary can stand for it?"""
     if command.searches:
         return False
-    if command.asks_for_reference and not selection.failed:
-        return True
     contents = {filetypes.content_of(file) for file in command.files}
     if filetypes.LOG in contents or _is_timestamped(selection):
         return False
+    if command.asks_for_reference and not selection.failed:
+        return True
     is_written = contents == {filetypes.WRITTEN} and not selection.text.startswith("<?xml")
     is_text_file = filetypes.UNKNOWN in contents and not is_machine_made(selection)
     is_reference = _is_help(selection) or _is_schema(selection)
