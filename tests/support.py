@@ -155,7 +155,7 @@ def assert_faithful(shown, original):
             assert int(gap[1]) == number
             number = int(gap[2] or gap[1]) + 1
         elif not row.startswith("» "):
-            for part in re.sub(r" \[×[\d,]+(?: alike.*| of this .*|, with .*)\]$", "", row).split(" […] "):
+            for part in re.sub(r" \[×[\d,]+(?: alike| similar| of this .*|, with .*)\]$", "", row).split(" […] "):
                 assert part in lines[number - 1], (number, row)
             number += 1
     assert number == len(lines) + 1

@@ -166,7 +166,7 @@ def test_an_error_word_in_the_name_of_a_passing_test_is_no_error():
     rows[200] = '* Test "rounds prices" failed after 0.1 seconds.\n'
     shown = shortened("".join(rows), "./run-checks", 1)
     assert '"rounds prices" failed' in shown
-    assert "kinds of error" not in shown
+    assert "error word" not in shown
 
 
 def test_a_long_path_leaves_room_for_its_message():

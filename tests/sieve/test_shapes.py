@@ -90,7 +90,7 @@ def test_more_failures_get_more_bytes_and_the_rest_are_counted():
 
     assert len(run(2)) < len(run(20)) < 6000
     assert all(f"test_{name(n)}\n" in run(20) for n in range(20))
-    assert "more distinct failures" in run(300)
+    assert "more failure reports" in run(300)
 
 
 def test_a_compilers_error_stands_out_from_its_warnings():
@@ -101,7 +101,7 @@ def test_a_compilers_error_stands_out_from_its_warnings():
     warnings.insert(120, "src/pay.c:74:9: error: 'struct card' has no member named 'cvv'\n   74 | c->cvv = 0;\n")
     original = "".join(warnings)
     assert_faithful(
-        check(original, "src/pay.c:74:9: error", "c->cvv", "[-Wunused-variable] [×200 alike but for names]", code=1),
+        check(original, "src/pay.c:74:9: error", "c->cvv", "[-Wunused-variable] [×200 similar]", code=1),
         original,
     )
 

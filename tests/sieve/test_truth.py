@@ -1,5 +1,6 @@
 """What holds for every digest of text: odd values are shown, counts are true, and lines come with their owners."""
 
+import json
 import random
 import re
 
@@ -9,6 +10,7 @@ from support import assert_faithful, configure, digest
 from ctxsieve.sieve.digest import sampling
 
 NAMES = "amber birch cedar delta ember fjord grove heron inlet juniper kelp larch maple nectar onyx".split()
+PAIRS = [(a, b) for a in NAMES for b in NAMES]
 # A line with a field that takes few values, its usual value, and an odd one.
 FORMS = [
     ("GET /api/orders {} in {ms}ms", "200", "500"),
@@ -85,14 +87,15 @@ def test_every_count_is_true_and_only_lines_that_agree_are_alike(seed):
     totals = {usual: 600 - odd_count, odd: odd_count}
     assert odd in shown and usual in shown
     for index, row in numbered_quotes(shown):
-        if alike := re.search(r"\[×(\d+) alike", row):
+        if alike := re.search(r"\[×(\d+) (?:alike|similar)", row):
             assert int(alike[1]) <= totals[odd if index in planted else usual]
         elif counted := re.search(r"\[×(\d+), with (.*)\]$", row):
             for field in counted[2].split("; "):
                 counts = dict(re.findall(r"(\S+) ×(\d+)", field))
                 assert not counts or "other values" in field or sum(map(int, counts.values())) == int(counted[1])
                 for value, count in counts.items():
-                    assert int(count) <= sum(value in line for line in lines)
+                    pattern = re.escape(value).replace(r"\#", r"\d+")
+                    assert int(count) <= sum(bool(re.search(pattern, line)) for line in lines)
 
 
 def test_each_status_is_shown_with_its_count():
@@ -114,7 +117,7 @@ def test_an_odd_value_is_shown_in_an_output_that_is_too_big_to_load(seed, monkey
 def test_rows_that_count_no_failures_are_not_called_failing():
     output = "".join(f"{a}_{b} : ok=9 changed=0 unreachable=0 failed=0 skipped=1\n" for a in NAMES for b in NAMES)
     shown = digest(output, "./summary.sh")
-    assert "[×225 alike but for names]" in shown and "failing" not in shown
+    assert "[×225 similar]" in shown and "failing" not in shown
 
 
 def test_an_access_log_has_totals_by_status():
@@ -175,7 +178,7 @@ def test_a_ci_log_is_read_as_it_would_be_without_its_timestamps():
     findings = [f"shop/cart.py:{n}:1: W293 blank line contains whitespace" for n in range(90)]
     findings[40] = "shop/cart.py:40:12: F821 undefined name 'subtotal'"
     shown = digest(ci_log("##[group]Run flake8", *findings), "gh run view 1 --log")
-    assert findings[40] in shown and "90 diagnostics" in shown and "[×89 alike]" in shown
+    assert findings[40] in shown and "90 different diagnostics" in shown and "[×89 alike]" in shown
 
 
 def test_a_failed_step_keeps_its_name_and_a_cause_that_has_no_error_word():
@@ -222,3 +225,21 @@ def test_a_digest_says_how_many_lines_of_sieve_keep_did_not_fit(ctx, project):
     shown = ctx("digest", stdin="".join(f"synced tenant {n}\n" for n in range(30_000))).text
     left_out = re.search(r"not shown: ([\d,]+) more lines that match sieve.keep", shown)[1]
     assert int(left_out.replace(",", "")) == 30_000 - shown.count("synced tenant")
+
+
+def test_different_messages_under_one_logger_header_are_not_counted_as_one():
+    header = "2031-04-02 09:00:00 INFO [main] org.shop.Boot -"
+    lines = [f"{header} {a}{b}" for a, b in PAIRS]
+    assert not re.search(r"\[×\d\d+ ", digest("\n".join(lines), "./start.sh"))
+
+
+def test_a_diagnostic_that_a_build_prints_twice_is_counted_once():
+    errors = "".join(f"src/{a}/{b}.c:{n}:1: error: '{b}' undeclared\n" for n, (a, b) in enumerate(PAIRS[:100]))
+    assert "100 different diagnostics" in digest(errors + "The build failed:\n" + errors, "make", 1)
+
+
+def test_a_finding_that_is_resolved_is_not_reported_as_a_problem():
+    alerts = [{"name": f"{a}-{b}", "severity": "critical", "state": "fixed"} for a, b in PAIRS]
+    alerts[100]["state"] = "open"
+    shown = digest(json.dumps(alerts, indent=1), "./alerts.sh")
+    assert alerts[100]["name"] in shown and "the same state in" not in shown

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 _SEPARATORS_TO_SPACES = bytes.maketrans(b",;|()[]{}<>\0", b" " * 12)
 _DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
-_NO_HEX = str.maketrans("", "", "0123456789abcdef.")
+_DIGITS_TO_HASH = bytes.maketrans(b"0123456789", b"#" * 10)
 _LINE_END = "\0"
 _FEW_VALUES = 8
 MAX_VALUES = 16  # a field with more is an id or a measurement, unless most lines agree on one value
@@ -65,17 +65,17 @@ def few_valued_columns(columns: list[list[str]]) -> list[Field]:
         # `users_7` and `orders_9` are two kinds of name, and `25ms` and `3s` two kinds of number.
         values = column if _takes_few_values(column) else _without_numbers(column)
         if values is column or (values.count(values[0]) < len(values) and _takes_few_values(values)):
-            before = columns[position - 1][0] if position else ""
+            before = columns[position - 1][0] if position and len(set(columns[position - 1])) == 1 else ""
             found.append(Field(position, before if before.endswith(":") and before[:1].isalpha() else "", values))
     return found
 
 
-def describe(count: int, fields: list[Field] | None, names_differ: bool) -> str:
+def describe(count: int, fields: list[Field] | None, words_differ: bool) -> str:
     """What to print after a line that stands for `count` lines, which differ in `fields`."""
     if fields is None:
         return f"[×{count:,} of this kind]"
     if not fields:
-        return f"[×{count:,} alike but for names]" if names_differ else f"[×{count:,} alike]"
+        return f"[×{count:,} similar]" if words_differ else f"[×{count:,} alike]"
     # A field in which one line stands out comes before one in which every line is different.
     ordered = sorted(fields, key=lambda field: min(field.counts.values()) / max(field.counts.values()))
     listed = sorted(ordered[:_MAX_LISTED_FIELDS], key=lambda field: field.position)
@@ -83,13 +83,9 @@ def describe(count: int, fields: list[Field] | None, names_differ: bool) -> str:
     return f"[×{count:,}, with {'; '.join(map(str, listed))}{more}]"
 
 
-def differ_in_names(columns: list[list[str]]) -> bool:
-    """Do these lines differ in more than numbers and hex ids?"""
-    for column in columns:
-        other = next((word for word in column if word != column[0]), None)
-        if other is not None and column[0].translate(_NO_HEX) != other.translate(_NO_HEX):
-            return True
-    return False
+def differ_in_words(lines: Sequence[str]) -> bool:
+    """Do these lines differ in more than numbers, hex ids and spacing?"""
+    return len(set("\n".join(lines).encode(errors="replace").translate(None, b"0123456789abcdef., -").split(b"\n"))) > 1
 
 
 def is_time(word: str) -> bool:
@@ -98,7 +94,11 @@ def is_time(word: str) -> bool:
 
 
 def _without_numbers(column: list[str]) -> list[str]:
-    return "\n".join(column).encode().translate(None, b"0123456789.:+-").decode().split("\n")
+    """The words with a # for each number."""
+    text = "\n".join(column).encode().translate(_DIGITS_TO_HASH)
+    while b"##" in text or b"#.#" in text:
+        text = text.replace(b"##", b"#").replace(b"#.#", b"#")
+    return text.decode().split("\n")
 
 
 def _takes_few_values(column: list[str]) -> bool:
@@ -109,6 +109,4 @@ def _takes_few_values(column: list[str]) -> bool:
 
 
 def _shortened(value: str) -> str:
-    if not value:
-        return "a plain number"
     return value if len(value) <= _VALUE_WIDTH else f"{value[:12]}…{value[13 - _VALUE_WIDTH :]}"

@@ -6,7 +6,7 @@ from ctxsieve.sieve.digest import severity
 from ctxsieve.sieve.digest.selection import LineSelection, has_text
 
 # How the titles of a CI job's steps begin, and those of the sections within a step or within any other output.
-STEP_TITLES = ("##[group]Run ", "##[section]Starting", "[Pipeline] { (", "PLAY [", "Step ", "STEP ", "Executing ")
+STEP_TITLES = ("##[group]Run ", "##[section]Starting", "[Pipeline] { (", "PLAY [", "Step ", "STEP ", 'Executing "')
 _SECTION_TITLES = (
     *("TASK [", "RUNNING HANDLER", "> Task ", "[INFO] --- ", "::group::", "-[ RECORD", "Name: ", "$ ", "+ ", "## "),
     *("==", "--- ", "---- ", "~~~ ", "+++ ", "*** ", "### ", "──", "━━"),
@@ -15,6 +15,25 @@ _TITLE_STARTS = frozenset(title[:2] for title in STEP_TITLES + _SECTION_TITLES)
 _NAME_KEYS = ("name:", "Name:", "title:", "id:", '"name":', '"Name":')
 _INDENTATION = " \t-+~│|"  # a list's dash and a plan's signs are part of it
 _MAX_ANCESTORS = 3
+_MAX_SECTION_LINES = 300  # nothing says where a section ends, so a title further up may not be this line's
+
+
+def _is_section_title(line: str) -> bool:
+    if line.startswith("=="):  # source code may start a line so too
+        return line.startswith(("==>", "===>", "=== RUN", "== [")) or line.rstrip().endswith("==")
+    return line.startswith(_SECTION_TITLES)
+
+
+def _other_titles(selection: LineSelection) -> list[int]:
+    """After a blank line, an underlined title or the path of a file; and a command that has redrawn its line."""
+    lines = selection.lines
+    found = [index for index, line in enumerate(lines) if "⏎ $ " in line] if "⏎ $ " in selection.text else []
+    for index in [index for index in range(1, len(lines) - 1) if not lines[index - 1].strip()]:
+        text = lines[index].strip()
+        is_path = "/" in text and " " not in text and text.rpartition(".")[2].isalpha() and "://" not in text
+        if text and (is_path or lines[index + 1].startswith("-----")):
+            found.append(index)
+    return found
 
 
 class Owners:
@@ -22,11 +41,9 @@ class Owners:
         self._selection = selection
         lines = selection.lines
         titles = [index for index, line in enumerate(lines) if line[:2] in _TITLE_STARTS]
+        others = _other_titles(selection)
         self._steps = [index for index in titles if lines[index].startswith(STEP_TITLES)]
-        self._sections = [index for index in titles if lines[index].startswith(_SECTION_TITLES)]
-        if "\n-----" in selection.text:
-            underlined = [i for i in range(1, len(lines) - 1) if lines[i + 1][:5] == "-----" and not lines[i - 1]]
-            self._sections = sorted(self._sections + underlined)
+        self._sections = sorted([index for index in titles if _is_section_title(lines[index])] + others)
         self._parents: list[int] = []
         self._records: list[tuple[int, int]] = []  # for each line, its parent and the first line of its list item
         self._names: dict[tuple[int, int], int] = {}
@@ -37,6 +54,7 @@ class Owners:
         if self._selection.claimed[index]:
             return step
         section = [title for title in self._last_before(self._sections, index) if title > max(step, default=-1)]
+        section = [title for title in section if index - title <= _MAX_SECTION_LINES]
         if self._selection.lines[index].startswith(_SECTION_TITLES):
             section = []
         return step + [title for title in section if self._is_open(title)] + self._enclosing(index)
@@ -74,7 +92,8 @@ class Owners:
         ancestors = [line for line in chain[1:] if has_text(self._selection.lines[line])]
         if len(ancestors) > _MAX_ANCESTORS:
             ancestors = ancestors[:1] + ancestors[1 - _MAX_ANCESTORS :]
-        return [line for line in ancestors + names[:1] + names[-1:] if self._is_adjoined(line, index)]
+        items = [self._records[line][1] for line in chain if self._records[line][1] >= 0][:1]  # its list item's start
+        return [line for line in ancestors + items + names[:1] + names[-1:] if self._is_adjoined(line, index)]
 
     def _read_nesting(self) -> None:
         lines = self._selection.lines

@@ -162,13 +162,14 @@ class _Draft:
         return sum(byte_size(self.lines[index]) + 1 for index in quotes if index in self.lines)
 
     def _count(self, group: Sequence[int]) -> str:
+        group = self._selection.with_lookalikes(group)
         total = self._selection.count(group)
         if total > len(group) and any(map(str.isdigit, self._selection.lines[group[0]])):
             return f" [×{total:,} of this form; not all were compared]"
         if total == 1:
             return ""
-        names_differ = fields.differ_in_names(self._selection.columns(group) or [])
-        return " " + fields.describe(total, self._selection.few_valued(group), names_differ)
+        words_differ = fields.differ_in_words([self._selection.lines[index] for index in group])
+        return " " + fields.describe(total, self._selection.few_valued(group), words_differ)
 
     def _gap_cost(self, new: set[int]) -> int:
         opened = sum(index - 1 not in self.lines and index - 1 not in new for index in new)

@@ -72,6 +72,7 @@ class LineSelection:
             self.is_exact = False
             self.lines = [abridge(line) for line in self.lines]
         self._keys: list[bytes] = []
+        self._by_key: dict[bytes, list[int]] = {}
         self._severities: dict[bytes | int, int] = {}
         self._columns: dict[tuple[int, ...], list[list[str]] | None] = {}
         self._fields: dict[tuple[int, ...], list[fields.Field]] = {}
@@ -159,6 +160,13 @@ class LineSelection:
         if (key := tuple(group)) not in self._fields:
             self._fields[key] = fields.few_valued_columns(columns)
         return self._fields[key]
+
+    def with_lookalikes(self, group: Sequence[int]) -> list[int]:
+        """These lines, and all that differ from one of them only in numbers, whichever shape has claimed them."""
+        if not self._by_key:
+            for index, key in enumerate(self.keys):
+                self._by_key.setdefault(key, []).append(index)
+        return sorted(index for key in {self._keys[index] for index in group} for index in self._by_key[key])
 
     def count(self, group: Sequence[int]) -> int:
         """How many lines of the output these stand for, with those that were not loaded."""

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.sieve.digest.overflow import message_of
 from ctxsieve.sieve.digest.selection import LineSelection
 
 _MASK_AND_SPLIT = bytes.maketrans(b"123456789=:\"'[](){},;/|\t", b"0" * 9 + b" " * 15)
@@ -82,9 +83,8 @@ def find_templates(selection: LineSelection, indexes: Sequence[int]) -> list[Lin
         forms.setdefault((level, form), []).append((words, members))
     found: list[LineTemplate] = []
     for (level, form), variants in forms.items():
-        named = len(form) - form.count(_NUMBER)
         pairs = frozenset(zip((b"^", *form), (*form, b"$"), strict=True))
-        if len(variants) >= _MIN_VARIANTS and form.count(_WILDCARD) <= max(1, named * 0.5):
+        if len(variants) >= _MIN_VARIANTS and _is_one_message(form, selection.lines[variants[0][1][0]]):
             found.append(LineTemplate(selection, level, pairs, [members for _, members in variants]))
         else:
             found += [LineTemplate(selection, level, pairs, [members]) for _, members in variants]
@@ -93,11 +93,21 @@ def find_templates(selection: LineSelection, indexes: Sequence[int]) -> list[Lin
     return sorted(found, key=lambda template: template.first)
 
 
+def _is_one_message(form: Words, example: str) -> bool:
+    """Do lines of this form agree in most of their words? Those of a logger's header do not count, since all do."""
+    if form.count(_WILDCARD) > max(1, (len(form) - form.count(_NUMBER)) // 2):
+        return False
+    message = form[len(masked(example.removesuffix(message_of(example)))) :]
+    words = [word for word in message if word == _WILDCARD or word.lower() != word.upper() or not word.isascii()]
+    names = words.count(_WILDCARD)
+    return not names or len(words) - names >= max(names, 2 if words[0] == _WILDCARD else 1)
+
+
 def _join_problems(selection: LineSelection, found: list[LineTemplate]) -> list[LineTemplate]:
     """Errors or warnings in the same plain words are one kind, whatever paths and names stand among them."""
     kinds: dict[object, list[LineTemplate]] = {}
     for template in found:
-        words = _plain_words(selection.lines[template.first]) if template.severity else ()
+        words = _plain_words(message_of(selection.lines[template.first])) if template.severity else ()
         kind = (template.severity, words) if len(words) >= _MIN_PLAIN_WORDS else template
         kinds.setdefault(kind, []).append(template)
     for first, *others in kinds.values():

@@ -77,7 +77,7 @@ def mark(selection: LineSelection) -> None:
     for diagnostic in main:
         kinds.setdefault(diagnostic.kind, []).append(diagnostic)
     errors = [diagnostic for diagnostic in main if diagnostic.level == _ERROR]
-    _note_totals(selection, main, len(errors), len(kinds))
+    _note_totals(selection, main, len(kinds))
     _mark_kinds(selection, list(kinds.values()), bool(errors))
     _mark_errors(selection, errors, found)
     selection.explained |= bool(errors)
@@ -97,7 +97,8 @@ def _find(selection: LineSelection) -> list[_Diagnostic]:
             found.append(_Diagnostic(index, (heading, index), lines[heading], match["text"]))
             selection.claim([heading])
         elif index and line.lstrip().startswith(("-->", "┌", "╭", ",-")) and (match := _ARROW.match(line)):
-            found.append(_Diagnostic(index - 1, (index - 1, index), match["path"], lines[index - 1].strip()))
+            start = next((i for i in range(index - 1, max(-1, index - 4), -1) if _LEVEL.match(lines[i])), index - 1)
+            found.append(_Diagnostic(start, tuple(range(start, index + 1)), match["path"], lines[start].strip()))
         elif heading > 0 and "^" in line and (match := _CARET.match(line)):
             found.append(_caret_diagnostic(lines, index, heading, match["text"]))
     return found
@@ -134,11 +135,15 @@ def _take_body(selection: LineSelection, diagnostic: _Diagnostic, following: int
     selection.claim(range(diagnostic.start, end))
 
 
-def _note_totals(selection: LineSelection, main: list[_Diagnostic], errors: int, kinds: int) -> None:
+def _note_totals(selection: LineSelection, found: list[_Diagnostic], kinds: int) -> None:
+    # A build may print each diagnostic again at its end.
+    main = {tuple(selection.lines[index].strip() for index in one.shown): one for one in found}.values()
     if len(main) > _FEW_ERRORS and selection.complete:
+        errors = sum(diagnostic.level == _ERROR for diagnostic in main)
         files = Counter(diagnostic.path.strip() for diagnostic in main)
         most = ", ".join(f"{path.rpartition('/')[2]} {count}" for path, count in files.most_common(3))
-        totals = f"{len(main):,} diagnostics, {errors:,} at error level, of {counted(kinds, 'kind')}"
+        marked = f", {errors:,} marked as errors" if errors else ""
+        totals = f"{len(main):,} different diagnostics{marked}, of {counted(kinds, 'kind')}"
         selection.note(DETAIL + 0.2, f"{totals}, in {counted(len(files), 'file')} (most: {most})")
 
 

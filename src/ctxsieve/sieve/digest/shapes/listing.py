@@ -85,14 +85,18 @@ def _plain_paths(lines: list[str], is_compound: bool) -> dict[int, str]:
     paths = {}
     for index, line in enumerate(lines):
         root = line.partition("/")[0]
-        is_beside_others = root in parents and roots[root] > 1
+        is_beside_others = root in parents and roots[root] > 1 and '"' not in line
         is_file = " " not in line and _FILE_NAME.fullmatch(line.rpartition("/")[2])
         if line and ": " not in line and "://" not in line and (is_beside_others or is_file):
             paths[index] = line
     # A name such as Makefile is known only by its place among the paths, where no other command may have printed it.
     between = range(min(paths), max(paths)) if paths and not is_compound else ()
-    paths |= {index: lines[index] for index in between if lines[index] and ": " not in lines[index]}
+    paths |= {index: lines[index] for index in between if lines[index] and _may_be_name(lines[index])}
     return dict(sorted(paths.items()))
+
+
+def _may_be_name(line: str) -> bool:
+    return line.count(" ") < 3 and not any(map(line.__contains__, (": ", '"', "<", "=")))
 
 
 def _mark_long(selection: LineSelection) -> None:

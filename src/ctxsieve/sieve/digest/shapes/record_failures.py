@@ -11,6 +11,7 @@ from ctxsieve.sieve.digest.shapes import roles
 from ctxsieve.sieve.digest.shapes.records import NESTED, Record, RecordSet, Syntax, is_opaque
 
 _FINDINGS = frozenset("warnings vulnerabilities violations findings diagnostics problems offenses advisories".split())
+_FINE_STATES = frozenset("passed pass success ok inactive resolved fixed dismissed suppressed closed".split())
 _MAX_READ = 200  # failures whose messages are compared
 _MAX_NOTES = 60
 _FEW = 8
@@ -36,7 +37,6 @@ def mark(
     selection.unlisted["records that report a problem"] = max(0, len(failures) - _MAX_READ)
     groups = _grouped(failures[:_MAX_READ])
     selection.unlisted["records that report a problem"] += sum(map(len, groups[_MAX_NOTES:]))
-    at_least = "at least " if len(failures) > _MAX_READ else ""
     room = max(170, min(900, _ROOM // max(1, len(groups))))
     for position, (first, *others) in enumerate(groups[:_MAX_NOTES]):
         is_urgent = first.level >= severity.PROBLEM or position < 20
@@ -45,7 +45,7 @@ def mark(
         if others:
             names = some([other.brief(first) for other in others], room * 2, "; ")
             same = "state and message" if first.messages else "state"
-            text += f"; the same {same} in {at_least}{len(others):,} more: {names}"
+            text += f"; the same {same} in at least {len(others):,} more: {names}"
         selection.note(rank, text, kind="kinds of problem", brief=first.title())
     left_out = {failure for group in groups[_MAX_NOTES:] for failure in group}
     dealt_with = {part for failure in failures[:_MAX_READ] if failure not in left_out for part in failure.parts}
@@ -60,6 +60,7 @@ def _levels(records: RecordSet) -> dict[int, int]:
     elif not _FINDINGS.isdisjoint(records.step.lower().split(".")) or _are_findings(records):
         floor = severity.WARNING
     levels = dict.fromkeys(range(len(records)), floor) if floor else {}
+    failing: set[int] = set()  # by more than a severity, which only says how bad it would be
     for key in filter(roles.can_report_trouble, records.values):
         cells = records.cells[key]
         distinct = set(cells)
@@ -70,7 +71,10 @@ def _levels(records: RecordSet) -> dict[int, int]:
             for row, cell in enumerate(cells):
                 if cell in bad:
                     levels[row] = max(levels.get(row, 0), bad[cell])
-    return levels
+                    failing.update([] if "severity" in key.lower() else [row])
+    states = [records.cells[key] for key in records.values if roles.plain(key) in ("state", "status")]
+    fine = {row for cells in states for row, cell in enumerate(cells) if cell.lower() in _FINE_STATES}
+    return {row: level for row, level in levels.items() if row in failing or row not in fine}
 
 
 def _are_findings(records: RecordSet) -> bool:
@@ -151,13 +155,14 @@ class _Failure:
 
     def _read_fields(self, records: RecordSet, row: int) -> None:
         is_own = (records, row) == self.record
+        position = f"[{records.positions[row]}]" if sum(part[0] is records for part in self.parts) > 1 else ""
         for key, cells in records.cells.items():
             cell = cells[row]
             if cell in roles.EMPTY or cell == NESTED or (is_own and key in records.name_keys):
                 continue
             role = roles.role(key)
             value = records.values[key][row]
-            name = key if is_own else f"{records.step[1:]}.{key}"
+            name = key if is_own else f"{records.step[1:]}{position}.{key}"
             is_text = " " in cell and (role in (roles.ERROR, roles.STATE) or roles.is_error_key(records.step))
             is_text = is_text or (cell.count(" ") >= 4 and key not in records.constants)  # whatever its key
             if role == roles.PLACE:

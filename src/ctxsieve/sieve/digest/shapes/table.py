@@ -157,7 +157,11 @@ def _is_header(names: list[str], below: Iterator[Row], may_be_ragged: bool) -> b
 
 def _is_name(cell: str) -> bool:
     return (
-        len(cell) < 60 and any(map(str.isalpha, cell)) and not cell[0].isdigit() and cell[0] != "*" and "=" not in cell
+        len(cell) < 60
+        and any(map(str.isalpha, cell))
+        and not cell[0].isdigit()
+        and cell[0] != "*"
+        and not any(map(cell.__contains__, ("=", ": ")))
     )
 
 

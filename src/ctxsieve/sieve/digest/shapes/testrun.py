@@ -45,7 +45,7 @@ def is_test_run(selection: LineSelection) -> bool:
 
 
 def _is_count(line: str) -> bool:
-    if len(line) >= 250 or (line.startswith("ok ") and line[3:4].isdigit()):
+    if len(line) >= 250 or "Error: " in line or (line.startswith("ok ") and line[3:4].isdigit()):
         return False
     normalized = severity.normalized(line)
     label = normalized.lstrip(" \t!#*+-=>[|")
@@ -69,6 +69,6 @@ def _mark_counts(selection: LineSelection, counts: list[int]) -> None:
         if from_end < 5 and counts[-1] - index < 8 and not is_repeat:
             selection.keep(SUMMARY, index)
         elif has_failed:
-            selection.keep(FAILURE + 0.7 if seen[True] <= 12 else DETAIL, index, kind="failing suites")
+            selection.keep(FAILURE + 0.7 if seen[True] <= 12 else DETAIL, index, kind="lines that count failures")
         elif seen[False] <= 8:
             selection.keep(NOTABLE + from_end * 0.1, index)

@@ -13,7 +13,8 @@ _TITLES = (
     r"_+ (\S.*[^_ ]) _+$",  # pytest
     r"--- FAIL: (\S+)",  # go
     r"---- (\S+) stdout ----",  # cargo
-    r"(?:FAIL|FAILED|ERROR|FAILURE):? +(\S.*)",  # unittest, vitest, jest, pytest's summary
+    # unittest, vitest, jest and pytest's summary. A logger says ERROR too, so there a test's name must follow.
+    r"(?:FAIL|FAILED|FAILURE|ERROR(?=:? +(?:\S*(?i:test|spec)|\w+ \(\w+\.))):? +(\S.*)",
     r"[●✖✕✗×✘] (?!failing tests|Console)(\S.*)",  # jest, node, ava, bun
     r"not ok\b[ \d-]*(?!.*# TODO)(.*)",  # TAP
     r"\d+\) (\S.*)",  # mocha, rspec, phpunit, junit, exunit, playwright
@@ -88,7 +89,7 @@ def mark_failures(selection: LineSelection, stops: set[int]) -> None:
     _mark_causes(selection, failures)
     for order, failure in enumerate(_unexplained(failures)):
         rank = FAILURE + 0.6 if order < 15 or not selection.explained else DETAIL + 0.5
-        selection.keep(rank, failure.title, kind="failing tests", brief=failure.name)
+        selection.keep(rank, failure.title, kind="lines that may name a failed test", brief=failure.name)
 
 
 def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
@@ -106,12 +107,12 @@ def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
         seen.update([first.location, first.wording])
         if repeats >= 2 and len(causes) > _MANY:
             unshown += same
-            selection.keep(DETAIL + 0.3, first.title, first.message[0], kind="distinct failures", brief="")
+            selection.keep(DETAIL + 0.3, first.title, first.message[0], kind="failure reports", brief="")
             continue
         rank = FAILURE + min(repeats, 4) * 0.24
         core = (first.title, *first.locations, first.message[0])
         messages = [failure.message[0] for failure in same]
-        selection.keep(rank, *core, group=messages, width=240, kind="distinct failures", brief="")
+        selection.keep(rank, *core, group=messages, width=240, kind="failure reports", brief="")
         for depth, index in enumerate(first.message[1:]):
             selection.keep(rank + (0.3 + depth * 0.05 if repeats < 2 and order < _MANY else 1.2), index)
         for index in first.details:
@@ -121,7 +122,7 @@ def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
         if others := [failure for failure in same if _stem(failure) != _stem(first)]:
             selection.note(FAILURE + 0.8, f"same cause as {shorten(first.name, 50)}: {_names(others, 300)}")
     if unshown:
-        selection.note(FAILURE + 0.2, f"{len(unshown):,} more fail in words like those below: {_names(unshown, 700)}")
+        selection.note(FAILURE + 0.2, f"these fail in words like those below: {_names(unshown, 700)}")
     selection.explained = bool(causes)
 
 

@@ -111,7 +111,7 @@ def mark(selection: LineSelection) -> None:
             trace.message,
             group=[other.message for other in same],
             width=300,
-            kind="distinct stack traces",
+            kind="stack traces or parts of them",
             brief="",
         )
         selection.keep(rank + 0.8, trace.message, width=FULL_WIDTH)
