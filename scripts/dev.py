@@ -5,6 +5,7 @@ demo            digest a real, failing test run
 test [ARG...]   run the tests; arguments go to pytest
 lint            ruff, mypy for each system, and the import rules
 package         build ctxsieve, then install, use and upgrade it with pip, pipx and uv, all in scratch folders
+plugin          write the plugin's hooks module anew from the package's sources
 hosts [NAME...] install the real agents that the host tests drive: five, those named, or "all" (needs npm)
 
 CTX_VENV names another folder than .venv, for use with another Python.
@@ -107,6 +108,12 @@ def package(arguments: tuple[str, ...]) -> None:
         run("pytest", *checks, *arguments, env=env | {"CTX_PACKAGE_FOLDER": scratch})
 
 
+def write_plugin_module() -> None:
+    code = "import sys; from ctxsieve.hosts.claude_code import module; sys.stdout.write(module.plugin_text())"
+    with open(ROOT / "plugin/hooks/register.js", "wb") as file:
+        subprocess.run([BIN / "python", "-X", "utf8", "-c", code], stdout=file, check=True)
+
+
 def install_hosts(names: list[str]) -> None:
     if not shutil.which("npm"):
         sys.exit("The hosts are npm packages; install Node.js first.")
@@ -120,7 +127,7 @@ def install_hosts(names: list[str]) -> None:
 def main(task: str = "", *arguments: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("ctxsieve needs Python 3.11 or later.")
-    if task not in ("demo", "test", "lint", "package", "hosts"):
+    if task not in ("demo", "test", "lint", "package", "plugin", "hosts"):
         sys.exit(__doc__)
     if task == "hosts":
         install_hosts(list(HOST_PACKAGES) if arguments == ("all",) else list(arguments) or USUAL_HOSTS)
@@ -132,6 +139,8 @@ def main(task: str = "", *arguments: str) -> None:
         run("pytest", "-n", "auto", *arguments)
     elif task == "package":
         package(arguments)
+    elif task == "plugin":
+        write_plugin_module()
     else:
         lint()
 

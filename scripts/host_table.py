@@ -11,7 +11,8 @@ PAGE = Path(__file__).resolve().parent.parent / "docs/hosts.md"
 
 
 def table() -> str:
-    rows = [("Host", "Name", "Evidence", "Scopes", "Sieve", "Folding", "Capture", "Restore", "Pointers"), ("---",) * 9]
+    heading = ("Host", "Name", "Evidence", "Scopes", "Sieve", "Folding", "Capture", "Restore", "Pointers", "History")
+    rows = [heading, ("---",) * len(heading)]
     for host in sorted(HOSTS.values(), key=lambda host: not host.tested_version):
         scopes = [
             scope for scope, project in (("user", None), ("project", str(PAGE.parent))) if host.edits_for(project)

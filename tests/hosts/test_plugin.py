@@ -9,7 +9,7 @@ from support import ROOT, event, posix_only
 
 from ctxsieve import __version__
 from ctxsieve.core import hook_deadline
-from ctxsieve.hosts.claude_code import install
+from ctxsieve.hosts.claude_code import install, module
 from ctxsieve.hosts.codex import install as codex_install
 from ctxsieve.hosts.codex import protocol
 from ctxsieve.hosts.copilot_cli.install import SERVER_KEYS
@@ -33,7 +33,7 @@ def test_it_is_in_step_with_the_package_and_the_records():
     manifest = read("plugin/.claude-plugin/plugin.json")
     (listed,) = read(".claude-plugin/marketplace.json")["plugins"]
     assert (manifest["name"], manifest["version"], listed["source"]) == (listed["name"], __version__, "./plugin")
-    server = {"command": "ctx", "args": ["mcp"], "alwaysLoad": True}
+    server = {"command": "ctx", "args": ["mcp"]}
     assert read("plugin/.mcp.json")["mcpServers"] == {SERVER_NAME: server | codex_install.SERVER_KEYS | SERVER_KEYS}
     hooks = read("plugin/hooks/hooks.json")["hooks"]
     copilots = {name[0].upper() + name[1:].replace("Submitted", "Submit") for name in EVENTS}
@@ -45,6 +45,11 @@ def test_it_is_in_step_with_the_package_and_the_records():
             assert {*group["matcher"].split("|")} >= {*install.HOOKS[name].split("|")}
     commands = {path.stem for path in (ROOT / "plugin/commands").iterdir()}
     assert commands == {"stats", "doctor", "search", "recall", "purge", "upgrade"}
+
+
+def test_its_hooks_module_is_the_packages():
+    written = (ROOT / "plugin/hooks/register.js").read_text(encoding="utf-8")
+    assert written == module.plugin_text(), "run `python3 scripts/dev.py plugin`"
 
 
 @posix_only

@@ -42,29 +42,31 @@ def _unnamed(chunks, end=""):
     return "text/event-stream", "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + end
 
 
+def _blocks(turn, call_id):
+    """Each block of a reply, with the deltas that fill it. A turn may have "thinking", and more calls in "also"."""
+    if "thinking" in turn:
+        deltas = [
+            {"type": "thinking_delta", "thinking": turn["thinking"]},
+            {"type": "signature_delta", "signature": "c2ln"},
+        ]
+        yield {"type": "thinking", "thinking": ""}, deltas
+    if "text" in turn:
+        yield {"type": "text", "text": ""}, [{"type": "text_delta", "text": turn["text"]}]
+    for call in [{**turn, "id": call_id}, *turn.get("also", [])] if "tool" in turn else []:
+        block = {"type": "tool_use", "id": call["id"], "name": call["tool"], "input": {}}
+        yield block, [{"type": "input_json_delta", "partial_json": json.dumps(call["input"])}]
+
+
 def _messages(turn, call_id, _):
     usage = {"input_tokens": turn.get("tokens", 100), "output_tokens": 10}
-    if "tool" in turn:
-        block = {"type": "tool_use", "id": call_id, "name": turn["tool"], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
-    else:
-        block = {"type": "text", "text": ""}
-        delta = {"type": "text_delta", "text": turn["text"]}
     message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "mock", "content": []}
-    return _named(
-        [
-            {"type": "message_start", "message": {**message, "stop_reason": None, "usage": usage}},
-            {"type": "content_block_start", "index": 0, "content_block": block},
-            {"type": "content_block_delta", "index": 0, "delta": delta},
-            {"type": "content_block_stop", "index": 0},
-            {
-                "type": "message_delta",
-                "delta": {"stop_reason": "tool_use" if "tool" in turn else "end_turn"},
-                "usage": usage,
-            },
-            {"type": "message_stop"},
-        ]
-    )
+    events = [{"type": "message_start", "message": {**message, "stop_reason": None, "usage": usage}}]
+    for index, (block, deltas) in enumerate(_blocks(turn, call_id)):
+        events.append({"type": "content_block_start", "index": index, "content_block": block})
+        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
+        events.append({"type": "content_block_stop", "index": index})
+    end = {"type": "message_delta", "delta": {"stop_reason": "tool_use" if "tool" in turn else "end_turn"}}
+    return _named([*events, {**end, "usage": usage}, {"type": "message_stop"}])
 
 
 def _responses(turn, call_id, _):

@@ -6,10 +6,10 @@ While COMMAND runs it serves the APIs of `apis.py`, at the address that COMMAND 
 place of "@URL@" in its arguments, its environment and the script's "files". Each request is kept as OUT_DIR/NNN.json.
 
 The script has "turns", played in order: {"id", "tool", "input"} or {"text"}, with an optional "tokens" to report.
-"@HANDLE@" in a turn stands for the last handle that the model was shown, and "@PAGE@" for the address of a page
-served over TLS with the script's "certificate". A request that offers no tools, or whose last user message matches the
-script's "asks_for_summary", takes no turn and is answered with the script's "aside". Until a request offers
-all the script's "awaited_tools", it gets the turn "meanwhile".
+"@HANDLE@" in a turn stands for the last handle that the model was shown, "@HANDLE:ID@" for the last in that call's
+result, and "@PAGE@" for the address of a page served over TLS with the script's "certificate". A request that offers
+no tools, or whose last user message matches the script's "asks_for_summary", takes no turn and is answered with the
+script's "aside". Until a request offers all the script's "awaited_tools", it gets the turn "meanwhile".
 """
 
 import json
@@ -67,8 +67,16 @@ class Handler(BaseHTTPRequestHandler):
                 turn = self.script["turns"].pop(0) if self.script["turns"] else {"text": "done"}
         handle = ["", *re.findall(r"ctx:[0-9a-z]{7}", json.dumps(history))][-1]
         turn = json.loads(json.dumps(turn).replace("@HANDLE@", handle).replace("@PAGE@", self.page))
+        turn = with_handles_of_calls(turn, dict(apis.results(body)))
         is_streamed = bool(body.get("stream")) or "streamGenerateContent" in self.path
         self.send(*answer(turn, turn.get("id", f"call_{number}"), is_streamed))
+
+
+def with_handles_of_calls(turn, results):
+    def handle(found):
+        return ["", *re.findall(r"ctx:[0-9a-z]{7}", results.get(found[1], ""))][-1]
+
+    return json.loads(re.sub(r"@HANDLE:(\w+)@", handle, json.dumps(turn)))
 
 
 def serve(certificate=None):

@@ -52,7 +52,7 @@ def test_lines_read_after_a_fold_and_a_repeated_call_are_follow_ups(ctx, project
 
 def test_the_fixed_text_is_charged_once_and_nothing_is_injected_at_the_start(ctx):
     assert [ctx.hook(event("SessionStart", source=cause)) for cause in ("startup", "compact", "resume")] == [{}] * 3
-    assert stats(ctx)["sources"]["injected text"]["net_bytes"] == -savings.FIXED_BYTES
+    assert stats(ctx)["sources"]["injected text"]["net_bytes"] == -savings.FIXED_BYTES_IF_DEFERRED
 
 
 def test_conversation_project_and_all_time(ctx, home, project):

@@ -11,6 +11,9 @@ PROMPT = "prompt"
 BEFORE_TOOL = "before tool"
 AFTER_TOOL = "after tool"
 SUBAGENT = "subagent start"
+HISTORY = "history"  # a host's adapter asks for history's settings, and for what earlier sweeps have replaced
+SWEEP = "sweep"
+DELETED = "deleted"  # the conversation can no longer be resumed
 
 # Kinds of tool. WRITE replaces a whole file. EXTERNAL is another MCP server's tool, or a web fetch.
 SHELL, READ, SEARCH, WRITE, EDIT, EXTERNAL, OTHER = "shell", "read", "search", "write", "edit", "external", "other"
@@ -109,6 +112,9 @@ class Event:
         self.can_fold = False  # a hook can stop a write, and a shortened read keeps its true line numbers
         self.reports_compactions = False
         self.restores_at_start = False  # if not, the working state is injected at the first event that can
+        self.defers_tools = False  # of ctx's tools, only ctx_show goes with every request
+        self.can_sweep = False  # an adapter in the host may retire old history
+        self.keeps_sweeps = False  # the host saves the swept history as a compaction, and not the original
         self.needs_hint = False  # tell the model how to avoid big results that cannot be replaced
         # Given the times of the oldest result of interest and of the last prompt, since when there has been no rewind.
         self.unbroken_since: Callable[[float, float], float] | None = None
@@ -116,6 +122,8 @@ class Event:
         self.is_new = False  # a START with nothing before it
         self.inherits = False  # a START that continues an earlier conversation
         self.restores = False  # a START after a compaction or a resume
+        self.transcript = ""  # the host's file, which exists for as long as the conversation can be resumed
+        self.sweep: dict[str, object] = {}  # for a SWEEP, as `history/request.py` reads it
         self.prompt = ""
         self.user_text = ""  # the prompt without what the host put in it
         self.rule_files: list[tuple[str, str]] = []  # for a PROMPT, the files with the user's permission rules
@@ -137,6 +145,7 @@ class Reply:
         self.may_ask = False  # the denial holds only unless the user agrees to the call
         self.context = ""  # for the model; never text from a file, a page or a command
         self.notice = ""  # for the user
+        self.history: dict[str, object] = {}  # for the host's history adapter
 
     def add_context(self, text: str, first: bool = False) -> None:
         parts = [text, self.context] if first else [self.context, text]

@@ -26,7 +26,8 @@ def _track_start(context: HookContext) -> None:
     if event.inherits:
         context.window.save(ShownResult(window.INHERITED))
     if event.is_new:
-        savings.record(context.store, event.session, savings.INJECTED, 0, savings.FIXED_BYTES, event.time)
+        size = savings.fixed_bytes(event.defers_tools)
+        savings.record(context.store, event.session, savings.INJECTED, 0, size, event.time)
 
 
 def _track_prompt(context: HookContext, prompt: str) -> None:

@@ -91,6 +91,15 @@ def size_of(path: str) -> int:
         return 0
 
 
+def stamp(path: str) -> str:
+    """A text that changes whenever the file does; '' if there is no such file."""
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{found.st_mtime_ns} {found.st_size} {found.st_ino}"
+
+
 def modified(path: str) -> float:
     """When `path` was last modified, or 0 if it is not there."""
     try:

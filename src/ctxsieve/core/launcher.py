@@ -19,6 +19,17 @@ def shell_line(*arguments: str) -> str:
     return _posix_line(argv(*arguments))
 
 
+def for_agent() -> str:
+    """How an agent runs ctx in its shell: by name if that finds this very installation, or else by its full path."""
+    name = "ctx.exe" if os.name == "nt" else "ctx"
+    script = os.path.join(os.path.dirname(sys.executable), name)
+    on_path = (os.path.join(folder, name) for folder in os.get_exec_path())
+    if not os.path.isfile(script):
+        return _posix_line([*PYTHON, "-m", "ctxsieve"])
+    is_found = os.path.realpath(next(filter(os.path.isfile, on_path), "")) == os.path.realpath(script)
+    return "ctx" if is_found else _posix_line([script])
+
+
 def hook_line(host: str, event: str = "", on_windows: str = POSIX) -> str:
     """A hook's command, for the shell that the host uses here. It succeeds in silence even if ctx has been deleted."""
     words = argv("hook", host, event) if event else argv("hook", host)

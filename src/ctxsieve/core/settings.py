@@ -26,6 +26,8 @@ class Settings:
     sieve_keep: tuple[str, ...] = ()
     sieve_skip: tuple[str, ...] = ()
     sieve_exit_trap: bool = True
+    history_enabled: bool = True
+    history_keep_turns: int = 5
     execute_timeout_seconds: int = 300
     execute_max_output_mb: int = 256
     execute_sandbox: bool = False
@@ -62,6 +64,7 @@ class Settings:
 
     def switch_off(self) -> None:
         self.sieve_enabled = self.memory_enabled = self.finder_enabled = self.blueprint_hooks = False
+        self.history_enabled = False
 
     def skips(self, *names: str) -> bool:
         """Does `sieve.skip` cover a call, by one of these names or by the first word of one?"""

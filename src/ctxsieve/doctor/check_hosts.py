@@ -8,7 +8,7 @@ from ctxsieve.core import settings
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import age, shorten
 from ctxsieve.core.text import decode
-from ctxsieve.doctor import check_conflicts, probe
+from ctxsieve.doctor import check_conflicts, check_history, probe
 from ctxsieve.doctor.finding import FAIL, OK, WARN, Finding
 from ctxsieve.doctor.probe import Command
 from ctxsieve.hooks import heartbeat
@@ -34,6 +34,7 @@ def _host(host: Host, root: str, failure_of: Callable[[Command], str]) -> Iterat
     if fired := heartbeat.last_fired(host.name):
         times = ", ".join(f"{kind} {age(when)}" for kind, when in fired.items())
         yield Finding(OK, f"{host.title} last fired: {times}")
+        yield from check_history.check(host, root, fired)
     elif not all(map(probe.is_server, user_commands + project_commands)):
         steps = " ".join(host.steps(None)) or "restart it and send a prompt"
         yield Finding(WARN, f"{host.title}: no hook has fired yet", steps)

@@ -33,8 +33,20 @@ def _is_output(event: Event) -> bool:
     return event.kind == events.AFTER_TOOL and event.result.text is not None and event.call.kind != events.READ
 
 
-def _is_history(event: Event) -> bool:
-    return bool(event.session) and event.kind not in (events.BEFORE_TOOL, events.SUBAGENT)
+def _concerns_history(event: Event) -> bool:
+    if not (event.can_sweep and event.session):
+        return False
+    if event.kind == events.AFTER_TOOL:
+        call = event.call
+        return (
+            call.kind == events.READ or call.writes_file or call.command.startswith(("cat ", "head ", "tail ", "sed "))
+        )
+    return event.kind in (events.START, events.COMPACTION, events.HISTORY, events.SWEEP, events.DELETED)
+
+
+def _concerns_memory(event: Event) -> bool:
+    logged = (events.START, events.END, events.COMPACTION, events.PROMPT, events.AFTER_TOOL)
+    return bool(event.session) and event.kind in logged
 
 
 def _concerns_finder(event: Event) -> bool:
@@ -56,7 +68,8 @@ _JOBS: tuple[tuple[str, str | None, Callable[[Event], bool]], ...] = (
     ("sieve.hooks.hints", "sieve_enabled", lambda event: event.kind == events.SUBAGENT),
     ("sieve.hooks.reads", "sieve_enabled", _is_read),
     ("sieve.hooks.output", "sieve_enabled", _is_output),
-    ("memory.hooks", "memory_enabled", _is_history),
+    ("history.hooks", None, _concerns_history),  # before memory, which restores nothing after a sweep
+    ("memory.hooks", "memory_enabled", _concerns_memory),
     ("finder.hooks", "finder_enabled", _concerns_finder),
 )
 

@@ -44,7 +44,7 @@ def _respond(decoded: list[Event], around: Callable[[HookContext, Reply, Handler
                 around(HookContext(event, store), reply, _handle)
             else:
                 _handle(HookContext(event, store), reply)
-            if store.exists:
+            if store.exists or event.kind == events.HISTORY:  # which may come before a project's first start
                 heartbeat.record(event.host, event.kind)
             if reply.denial:
                 break

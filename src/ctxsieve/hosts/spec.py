@@ -32,6 +32,7 @@ class Capabilities:
     capture: str = ""
     restore: str = ""
     pointers: str = ""
+    history: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +51,7 @@ class Host:
     # The rest is for `ctx doctor`. A setting is named by its dotted path.
     hooks_off_when: Mapping[str, bool] = field(default_factory=dict)
     sandbox_setting: str = ""
+    sweeps_by_module: bool = False  # history has a module of its own, which the host may decline to load
     other_project_files: tuple[str, ...] = ()  # settings files that ctx does not edit
     history_pattern: str = ""  # matches the parts of its files that are not settings
 

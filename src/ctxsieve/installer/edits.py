@@ -68,19 +68,21 @@ def server_entry(**extra: object) -> Json:
 
 
 def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> ConfigEdit:
-    """The MCP server, at `path`. Keys that the user has added to it stay."""
+    """The MCP server, at `path`. Keys that the user has added to it stay, but for those that are None in `entry`."""
 
     def add(document: JsonText) -> None:
         present = document.get(path, dict)
         if not present:
-            document.put(path, entry)
+            document.put(path, {key: value for key, value in entry.items() if value is not None})
             return
         if not launcher.server_words(present):
             raise CtxError(f'another MCP server in {file} is already named "{path[-1]}"; rename or remove it first')
         for key, value in entry.items():
             old = present.get(key)
             new = old | value if isinstance(old, dict) and isinstance(value, dict) else value
-            if new != old:
+            if new is None and key in present:
+                document.remove([*path, key])
+            elif new != old:
                 document.put([*path, key], new)
 
     def remove(document: JsonText) -> None:

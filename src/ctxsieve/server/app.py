@@ -13,10 +13,10 @@ from ctxsieve.server.tools import blueprint, execute, finder, maintenance, store
 
 INSTRUCTIONS = (
     "To count, compare or filter many files or a big one, do not read them: write a script with ctx_execute and "
-    "print only the answer. Big tool results reach you as digests that start with [ctx]. Quoted lines are verbatim, "
-    "[…a-b] marks lines left out, and » starts a note by ctx. The whole result is stored under the digest's handle: "
-    "get any part with ctx_show or ctx_search, rather than running the call again. "
-    "In a file read, a [ctx] line marks lines that are left blank: read that range to see them."
+    "print only the answer. Big tool results reach you as digests that start with [ctx], and old ones become "
+    "[ctx] Retired stubs. Quoted lines are verbatim, and [a-b] with an ellipsis marks lines left out. "
+    "The whole text is stored under the handle: get any part with ctx_show rather than guessing or running the "
+    "call again. In a file read, a [ctx] line marks lines that are left blank: read that range to see them."
 )
 _READ_ONLY_TOOLS = (
     store.ctx_show,
@@ -54,7 +54,8 @@ def run() -> None:
 
 def build() -> Server:
     tools = [
-        as_tool(function, read_only=function in _READ_ONLY_TOOLS) for function in (*_READ_ONLY_TOOLS, *_OTHER_TOOLS)
+        as_tool(function, read_only=function in _READ_ONLY_TOOLS, always_loaded=function is store.ctx_show)
+        for function in (*_READ_ONLY_TOOLS, *_OTHER_TOOLS)
     ]
     return Server(
         "ctx", instructions=INSTRUCTIONS, version=__version__, tools=tools, lifespan=lifespan, log_level="WARNING"

@@ -91,7 +91,7 @@ def _failure(cause: str) -> CallToolResult:
     return CallToolResult(content=[TextContent(type="text", text=cause)], is_error=True)
 
 
-def as_tool(function: Callable[..., Any], read_only: bool) -> Tool:
+def as_tool(function: Callable[..., Any], read_only: bool, always_loaded: bool) -> Tool:
     @functools.wraps(function)
     async def guarded(**arguments: Any) -> str | CallToolResult:
         try:
@@ -107,7 +107,10 @@ def as_tool(function: Callable[..., Any], read_only: bool) -> Tool:
 
     description = " ".join((inspect.getdoc(function) or "").split())
     annotations = ToolAnnotations(read_only_hint=True) if read_only else None
-    tool = Tool.from_function(guarded, description=description, annotations=annotations, structured_output=False)
+    meta = {"anthropic/alwaysLoad": True} if always_loaded else None  # Claude Code defers every other tool
+    tool = Tool.from_function(
+        guarded, description=description, annotations=annotations, meta=meta, structured_output=False
+    )
     tool.parameters = _simplified(tool.parameters, tool.parameters.get("$defs", {}))
     return tool
 

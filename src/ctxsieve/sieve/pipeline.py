@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ctxsieve.core import launcher
 from ctxsieve.core.formatting import counted, human_size
 from ctxsieve.core.settings import Settings
 from ctxsieve.sieve.request import MARK, DigestRequest
@@ -54,7 +55,7 @@ class Digest:
         masked = ", secrets masked," if self.is_masked else ""
         return (
             f"{self.prefix}{self.title} of {size}{read_as}{legend}{stored}{masked} in {self.handle}: "
-            "use ctx_show (lines, grep), ctx_search or `ctx show`."
+            f"use ctx_show (lines, grep), ctx_search or `{launcher.for_agent()} show`."
         )
 
 

@@ -68,7 +68,7 @@ class Audit:
         event = entry.event
         if event and event.kind == events.START:
             hidden.clear()
-            self._charge(savings.INJECTED, savings.FIXED_BYTES if event.is_new else 0)
+            self._charge(savings.INJECTED, savings.fixed_bytes(event.defers_tools) if event.is_new else 0)
         if entry.speaker == "model":
             self._charge(savings.FOLLOW_UPS, hidden.fetch(entry.text, entry.edited))
         reply = Reply()

@@ -12,7 +12,7 @@ from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
 BYTES_PER_TOKEN = 4
-COSTS = (savings.FOLLOW_UPS, savings.INJECTED)
+COSTS = (savings.FOLLOW_UPS, savings.INJECTED, savings.LOST_CACHE)
 TITLES = {"conversation": "This conversation", "project": "This project", "all_time": "All time"}
 METHOD = (
     "The baseline is what the host would have delivered without ctx, after its own cuts. "
@@ -64,9 +64,10 @@ class Totals:
         return self
 
     def ordered(self) -> list[tuple[str, Counters]]:
-        """The sources, biggest first, then ctx's own costs, which are listed even when they are zero."""
+        """The sources, biggest first, then ctx's own costs. Those that always apply are listed even if zero."""
         names = sorted((name for name in self.sources if name not in COSTS), key=lambda n: -self.sources[n].baseline)
-        return [(name, self.sources.get(name, Counters())) for name in (*names, *COSTS)]
+        costs = [name for name in COSTS if name != savings.LOST_CACHE or savings.HISTORY in self.sources]
+        return [(name, self.sources.get(name, Counters())) for name in (*names, *costs)]
 
     def as_json(self) -> dict[str, object]:
         def figures(line: Counters) -> dict[str, int]:

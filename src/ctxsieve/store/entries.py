@@ -38,9 +38,11 @@ class StoredText(Blob):
         return files.size_of(self.file) == self.size
 
 
-def new_spool(store: Store) -> Spool:
+def new_spool(store: Store, name_start: str = "") -> Spool:
     """Start a new output. Finish with `commit`, or with the spool's `discard`."""
-    name = "".join(_ALPHABET[byte % 32] for byte in os.urandom(_NAME_LENGTH))
+    name = ""
+    while not name or os.path.exists(store.layout.output(name)):
+        name = name_start + "".join(_ALPHABET[byte % 32] for byte in os.urandom(_NAME_LENGTH - len(name_start)))
     return Spool(os.path.join(store.layout.incoming, name), retention.output_quota(store.settings))
 
 
@@ -99,7 +101,7 @@ def get(store: Store, handle: str) -> StoredText:
                         store.notices += other.notices
                         return get(other, name)
         raise CtxError(f"unknown handle ctx:{name}: nothing was stored under it; check its spelling")
-    if row["expired"] or row["created"] < retention.cutoff(settings):
+    if row["expired"] or (row["created"] < retention.cutoff(settings) and not row["pinned"]):
         raise CtxError(
             f"ctx:{name} has expired, or was replaced or purged (outputs are kept for "
             f"{settings.store_keep_days} days, within {settings.store_quota_mb} MB); run the command again"

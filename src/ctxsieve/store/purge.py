@@ -2,7 +2,7 @@
 
 from ctxsieve.core import database, error_log, files
 from ctxsieve.core.errors import CtxError, StoreError
-from ctxsieve.store import retention
+from ctxsieve.store import pins, retention
 from ctxsieve.store.blob import UTF8_COPY_SUFFIX
 from ctxsieve.store.layout import list_folder
 from ctxsieve.store.project_store import Store
@@ -10,8 +10,9 @@ from ctxsieve.store.spool import remove_abandoned
 
 _NAMES_OF_SESSION = (
     "SELECT substr(handle, 5) FROM results WHERE session = ?1 "
-    "UNION SELECT substr(handle, 5) FROM events WHERE session = ?1"
+    "UNION SELECT substr(handle, 5) FROM events WHERE session = ?1 UNION SELECT name FROM pins WHERE session = ?1"
 )
+_TABLES_BY_SESSION = ("accounts", "running_commands", "events", "replacements", "unreported_sweeps", "file_calls")
 
 
 def purge(store: Store, session: str | None, kept_marks: int) -> int:
@@ -38,7 +39,8 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
             "DELETE FROM results WHERE (?1 IS NULL OR session = ?1) AND id NOT IN (SELECT result FROM marks)",
             (session,),
         )
-        for table in ("accounts", "running_commands", "events"):
+        pins.release(db, session)
+        for table in _TABLES_BY_SESSION:
             db.execute(f"DELETE FROM {table} WHERE ?1 IS NULL OR session = ?1", (session,))
         db.execute("DELETE FROM folders WHERE ?1 IS NULL", (session,))
     _scrub(store)

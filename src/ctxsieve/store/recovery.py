@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 from ctxsieve.core import database, error_log, files, locks, text
 from ctxsieve.core.errors import StoreError
-from ctxsieve.store import retention
+from ctxsieve.store import pins, retention
 from ctxsieve.store.blob import UTF8_COPY_SUFFIX, Blob, block_encoding
 from ctxsieve.store.layout import Layout, list_folder
 from ctxsieve.store.schema import INSERT_ENTRY
@@ -72,6 +72,8 @@ def adopt(db: sqlite3.Connection, path: str) -> None:
     stat = os.stat(path)
     sizes = (stat.st_size, stat.st_size + files.size_of(path + UTF8_COPY_SUFFIX), lines)
     db.execute(INSERT_ENTRY, (os.path.basename(path), "recovered output", None, stat.st_mtime, *sizes, encoding, None))
+    if os.path.basename(path).startswith(pins.NAME_START):
+        pins.add(db, [os.path.basename(path)])
 
 
 def _salvage(source: sqlite3.Connection, db: sqlite3.Connection) -> None:

@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from ctxsieve.core import database, files
 from ctxsieve.core.formatting import DAY
 from ctxsieve.core.settings import Settings
+from ctxsieve.store import pins
 from ctxsieve.store.blob import UTF8_COPY_SUFFIX
 from ctxsieve.store.layout import Layout, list_folder
 from ctxsieve.store.spool import remove_abandoned
 
 # An expired handle is remembered this long, so that it is not reported as unknown.
 TOMBSTONE_DAYS = 90
-_DATED_TABLES = ("results", "running_commands", "folders")
+_DATED_TABLES = ("results", "running_commands", "folders", "file_calls")
 # Whole conversations, the longest idle first, and never the latest. A row takes about 150 bytes beside its text.
 _DELETE_EVENTS_OVER_QUOTA = """
     DELETE FROM events WHERE session IN (
@@ -31,6 +32,11 @@ def output_quota(settings: Settings) -> int:
     return int(settings.store_quota_mb * 1e6 * 0.65)
 
 
+def pinned_quota(settings: Settings) -> int:
+    """The most that pinned entries may take of the outputs' share. Nothing evicts them, so no more are added then."""
+    return output_quota(settings) * 2 // 3
+
+
 def index_quota(settings: Settings) -> int:
     return int(settings.store_quota_mb * 1e6 * 0.15)
 
@@ -43,8 +49,9 @@ def cutoff(settings: Settings) -> float:
 def tidy(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     """Sweep, if the store is over its quota or a day behind with expiry. Cheap when it is neither."""
     remove_abandoned(layout.incoming)
-    used, oldest = db.execute("SELECT total(disk), min(created) FROM entries WHERE NOT expired").fetchone()
-    if oldest < cutoff(settings) - DAY or used > output_quota(settings):
+    query = "SELECT total(disk), min(CASE pinned WHEN 0 THEN created END) FROM entries WHERE NOT expired"
+    used, oldest = db.execute(query).fetchone()
+    if (oldest or time.time()) < cutoff(settings) - DAY or used > output_quota(settings):
         sweep(db, layout, settings)
 
 
@@ -52,17 +59,9 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     """Delete expired outputs, the oldest ones beyond the quota, and what killed writers left behind."""
     now = time.time()
     oldest = cutoff(settings)
-    rows = db.execute("SELECT name, created, disk FROM entries WHERE NOT expired ORDER BY id DESC").fetchall()
-    max_bytes = output_quota(settings)
-    if sum(disk for _, _, disk in rows) > max_bytes:
-        max_bytes = max_bytes * 4 // 5  # so that the next output does not start another sweep
-    kept: set[str] = set()
-    used = 0
-    for name, created, disk in rows:
-        used += disk
-        if created >= oldest and (used <= max_bytes or not kept):
-            kept.add(name)
-    expired = {name for name, _, _ in rows} - kept
+    for session in pins.release_ended(db, oldest):
+        db.execute("DELETE FROM replacements WHERE session = ?", (session,))
+    kept, expired = _kept_and_expired(db, settings)
     expire(db, expired)
     db.execute("DELETE FROM entries WHERE expired AND created < ?", (oldest - TOMBSTONE_DAYS * DAY,))
     for table in _DATED_TABLES:
@@ -87,6 +86,23 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
             files.try_remove(path)
     if expired:
         drop_index(layout)
+
+
+def _kept_and_expired(db: sqlite3.Connection, settings: Settings) -> tuple[set[str], set[str]]:
+    """Pinned entries stay, and so does the newest of the others. The rest share what is left of the quota."""
+    rows = db.execute("SELECT name, created, disk, pinned FROM entries WHERE NOT expired ORDER BY id DESC").fetchall()
+    max_bytes = output_quota(settings)
+    if sum(disk for _, _, disk, _ in rows) > max_bytes:
+        max_bytes = max_bytes * 4 // 5  # so that the next output does not start another sweep
+    oldest = cutoff(settings)
+    kept: set[str] = set()
+    expired: set[str] = set()
+    used = pins.disk_used(db)
+    for name, created, disk, is_pinned in rows:
+        if not is_pinned:
+            used += disk
+            (kept if created >= oldest and (used <= max_bytes or not kept) else expired).add(name)
+    return kept | {name for name, _, _, is_pinned in rows if is_pinned}, expired
 
 
 def expire(db: sqlite3.Connection, names: Iterable[str]) -> None:

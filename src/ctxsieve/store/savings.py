@@ -10,19 +10,26 @@ READS = "file reads"
 SHELL = "shell"
 SEARCHES = "searches"
 EXTERNAL = "MCP and web"
+HISTORY = "history"  # a call is a sweep, and its baseline is what it freed
 # What ctx itself adds. Their baseline is 0, so they count against it.
 FOLLOW_UPS = "follow-ups"
 INJECTED = "injected text"
+LOST_CACHE = "lost cache"  # the history that a sweep made the host write to the prompt cache again
 # A page that came from the fetch cache saves a download but no context, so both of its sizes are 0.
 CACHE_HITS = "fetch-cache hits"
-# The MCP server's instructions and tool list, which are in every request. A test keeps this true.
+# The MCP server's instructions and tool list, which are in every request. Tests keep these true.
 FIXED_BYTES = 7100
+FIXED_BYTES_IF_DEFERRED = 1300  # the instructions, ctx_show, and the names of the other tools
 CALL_BYTES = 200  # what the model writes to ask for a follow-up
 
 _ADD_CALL = (
     "INSERT INTO accounts VALUES (?1, ?2, ?3, 1, ?4, ?5, ?6, ?7) ON CONFLICT (session, day, source) DO UPDATE SET "
     "calls = calls + 1, shortened = shortened + ?4, baseline = baseline + ?5, shown = shown + ?6, updated = ?7"
 )
+
+
+def fixed_bytes(defers_tools: bool) -> int:
+    return FIXED_BYTES_IF_DEFERRED if defers_tools else FIXED_BYTES
 
 
 def record(store: Store, session: str, source: str, baseline: int, shown: int, now: float | None = None) -> None:
@@ -39,6 +46,15 @@ def record_follow_up(store: Store, handles: list[str], size: int) -> None:
             note_fetched(store, result)
             record(store, session, FOLLOW_UPS, 0, size + CALL_BYTES)
             return
+        if session := _session_that_retired(store, handle):
+            record(store, session, FOLLOW_UPS, 0, size + CALL_BYTES)
+            return
+
+
+def _session_that_retired(store: Store, handle: str) -> str:
+    from ctxsieve.store import pins
+
+    return pins.session_of(store.db, handle.partition(":")[2]) if store.exists else ""
 
 
 def note_fetched(store: Store, result: int) -> None:

@@ -91,6 +91,37 @@ MIGRATIONS = (
     CREATE INDEX session_events ON events (session, created);
     ALTER TABLE running_commands ADD COLUMN cwd TEXT
     """,
+    """
+    ALTER TABLE entries ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+    DROP INDEX live_entries;
+    CREATE INDEX live_entries ON entries (pinned, created, disk) WHERE NOT expired;
+    CREATE TABLE pins (
+        session TEXT NOT NULL,
+        name TEXT NOT NULL,
+        PRIMARY KEY (name, session)
+    ) WITHOUT ROWID;
+    CREATE TABLE pinning_conversations (
+        session TEXT PRIMARY KEY,
+        transcript TEXT NOT NULL,       -- the host's file, if it keeps one
+        updated REAL NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE replacements (         -- for hosts that keep the originals of what a sweep has retired
+        session TEXT NOT NULL,
+        agent TEXT NOT NULL,
+        id TEXT NOT NULL,               -- of a call, or of a block of thinking
+        replacement TEXT NOT NULL,      -- JSON
+        PRIMARY KEY (session, agent, id)
+    ) WITHOUT ROWID;
+    CREATE TABLE unreported_sweeps (session TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE file_calls (           -- how a file was when a call read or wrote it
+        session TEXT NOT NULL,
+        call_id TEXT NOT NULL,
+        created REAL NOT NULL,
+        path TEXT NOT NULL,
+        stamp TEXT NOT NULL,
+        PRIMARY KEY (session, call_id)
+    ) WITHOUT ROWID
+    """,
 )
 
 INSERT_ENTRY = (

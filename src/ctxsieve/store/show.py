@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ctxsieve.core import files
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import byte_size, counted, fit, shorten
 from ctxsieve.core.text import composed
@@ -61,6 +62,8 @@ def page(entry: StoredText, lines: str = "", grep: str = "") -> str:
     spans = parse_lines(lines, entry)
     rows = _matching(entry, spans, grep) if grep else _selected(entry, spans)
     heading = f"[ctx] {entry.handle} ({shorten(entry.label, 60)}), {counted(entry.lines, 'line')}"
+    if entry.origin and entry.stamp and not entry.is_document and entry.stamp != files.stamp(entry.origin):
+        heading += "; the file has changed since"
     out = [heading + (f"; those matching {shorten(grep, 60)!r}:" if grep else ":")]
     bytes_left = PAGE_BYTES
     for index, number, column, text, whole in rows:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 
+from ctxsieve.core import files
 from ctxsieve.core.errors import CtxError, StoreError
 from ctxsieve.core.formatting import counted, human_size, some
 from ctxsieve.core.redaction import redact_text
@@ -137,7 +138,7 @@ class FileIndexer:
         return may_read
 
     def _put(self, path: str, label: str, folder: int) -> StoredText:
-        stamp = _stamp(path)  # before reading, so that an edit meanwhile is noticed next time
+        stamp = files.stamp(path)  # before reading, so that an edit meanwhile is noticed next time
         _check_name(path)
         if not _is_text(path):
             raise CtxError(f"{path} {_NOT_INDEXABLE}")
@@ -152,7 +153,7 @@ class FileIndexer:
 
 
 def is_fresh(entry: StoredText) -> bool:
-    return entry.stamp is None or entry.stamp == _stamp(entry.origin or "")
+    return entry.stamp is None or entry.stamp == files.stamp(entry.origin or "")
 
 
 def _check_label(label: str) -> None:
@@ -181,11 +182,3 @@ def _is_text(path: str) -> bool:
         return os.path.getsize(path) <= MAX_FILE_BYTES and not is_binary(head)
     except OSError:
         return False
-
-
-def _stamp(path: str) -> str:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return ""
-    return f"{found.st_mtime_ns} {found.st_size} {found.st_ino}"

@@ -2,7 +2,7 @@
 
 from ctxsieve.core import hook_deadline, launcher, settings
 from ctxsieve.hosts import spec
-from ctxsieve.hosts.claude_code import config, exit_trap, planning_tools
+from ctxsieve.hosts.claude_code import config, exit_trap, module, planning_tools
 from ctxsieve.hosts.claude_code.protocol import NAME
 from ctxsieve.installer import edits
 from ctxsieve.installer.json_edit import JsonText
@@ -32,8 +32,9 @@ def _edits(project: str | None) -> list[edits.ConfigEdit]:
 
     # The server comes first, so that an install cut short never gives digests without ctx_show.
     return [
-        spec.server(config.servers_file(project), alwaysLoad=True),
+        spec.server(config.servers_file(project), alwaysLoad=None),  # 0.1.0 set it; now ctx_show asks for that itself
         edits.ConfigEdit(file, lambda text: rules.add(hooks.add(text)), remove),
+        *module.files(project),
     ]
 
 
@@ -67,10 +68,13 @@ HOST = spec.Host(
     programs=("claude",),
     folder=config.config_folder,
     edits_for=_edits,
-    capabilities=spec.Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
+    capabilities=spec.Capabilities(
+        sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes", history="yes"
+    ),
     steps=_steps,
     status_line_file=config.settings_file,
     hooks_off_when={"disableAllHooks": True},
+    sweeps_by_module=True,
     sandbox_setting="sandbox.enabled",
     other_project_files=(".claude/settings.local.json",),
     # In .claude.json these hold the paths of past projects, and a folder may have any name.

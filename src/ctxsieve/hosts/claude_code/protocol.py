@@ -19,7 +19,13 @@ if TYPE_CHECKING:
     from ctxsieve.hosts.protocols import Json
 
 NAME = "claude-code"
-_EVENTS = {**payloads.EVENTS_WITH_FAILURE, "SubagentStart": events.SUBAGENT}
+_EVENTS = {
+    **payloads.EVENTS_WITH_FAILURE,
+    "SubagentStart": events.SUBAGENT,
+    "CtxHistory": events.HISTORY,  # these two come from ctx's own hooks module
+    "CtxSweep": events.SWEEP,
+}
+
 
 shell_baseline = tools.shell_baseline
 
@@ -29,6 +35,7 @@ def new_event(kind: str, session: str, cwd: str, project: str) -> Event:
     event = Event(NAME, kind, session, cwd, project)
     event.has_ctx_tools = event.can_inject = event.can_fold = True
     event.reports_compactions = event.restores_at_start = event.limits.is_replaceable = True
+    event.can_sweep = event.keeps_sweeps = event.defers_tools = True
     return event
 
 
@@ -39,13 +46,15 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     cwd = str(payload.get("cwd") or os.getcwd())
     event = new_event(kind, str(payload.get("session_id") or ""), cwd, environment.project_folder(cwd))
     event.agent = str(payload.get("agent_id") or "")
+    event.transcript = str(payload.get("transcript_path") or "")
+    event.sweep = payloads.as_object(payload.get("sweep"))
     if kind == events.START:
         payloads.set_start(event, payload.get("source"))
     elif kind == events.PROMPT:
         event.prompt = str(payload.get("prompt") or "")
         event.user_text = planning_tools.user_text(event.prompt)
-    elif kind in (events.COMPACTION, events.END) and files.size_of(transcript := str(payload.get("transcript_path"))):
-        for time, failure in planning_tools.rejected_calls(transcript):
+    elif kind in (events.COMPACTION, events.END) and files.size_of(event.transcript):
+        for time, failure in planning_tools.rejected_calls(event.transcript):
             rejected = new_event(events.AFTER_TOOL, event.session, event.cwd, event.project)
             rejected.time = time
             tools.read(rejected, failure)
@@ -54,9 +63,9 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
         tools.read(event, payload)
     if event.call.kind == events.EDIT:  # the hunks of its patch have spaces in place of tabs
         event.call.text_before = payloads.first(payloads.as_object(payload.get("tool_response")), "originalFile")
-    if path := payload.get("transcript_path"):
-        event.unbroken_since = lambda oldest, last_prompt: _unbroken_since(str(path), oldest, last_prompt)
-    if payload.get("agent_type") and (event.call.kind != events.OTHER or kind == events.SUBAGENT):
+    if event.transcript:
+        event.unbroken_since = lambda oldest, last_prompt: _unbroken_since(event.transcript, oldest, last_prompt)
+    if payload.get("agent_type") and (event.call.kind != events.OTHER or kind in (events.SUBAGENT, events.SWEEP)):
         from ctxsieve.hosts.claude_code.config import has_ctx_tools
 
         event.has_ctx_tools = has_ctx_tools(str(payload["agent_type"]), event.project)
@@ -77,6 +86,8 @@ def _is_another_hosts(payload: Json) -> bool:
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:
+    if event.kind in (events.HISTORY, events.SWEEP):
+        return {"history": reply.history, "systemMessage": reply.notice}
     fields = payloads.decision_fields(reply, can_ask=True)
     if reply.result is not None:
         fields["updatedToolOutput"] = tools.replacement(payload, reply.result)

@@ -3,12 +3,15 @@
 A message has `event`, `session` and `cwd`; for a subagent `agent`; and `fetches: false` where a handle is of no use.
 
     start          `source`: "new", "resume" or "compact"; absent where the host does not tell new from resumed
+    history        a subagent's start; it asks only for what `history` has in the reply to a start
+    sweep          `sweep`, as `history/request.py` reads it; `transcript`, if the host keeps the conversation in a file
+    deleted        the conversation can no longer be resumed
     prompt         `prompt`
     before, after  `id`, `tool`, `input`, and `mcp` for another server's tool
     after          `text` as the host has it, if there is any; `exit` and `failed`;
                    `cut` if that is not all, and then the rest as `whole` or in the file `spill`
 
-A reply has any of `result`, `denial`, `context` and `notice`.
+A reply has any of `result`, `denial`, `context`, `notice` and `history`.
 """
 
 from __future__ import annotations
@@ -34,6 +37,9 @@ _EVENTS = {
     "after": events.AFTER_TOOL,
     "compaction": events.COMPACTION,
     "end": events.END,
+    "history": events.HISTORY,
+    "sweep": events.SWEEP,
+    "deleted": events.DELETED,
 }
 _KINDS = {
     **dict.fromkeys(["bash", "shell", "exec"], events.SHELL),
@@ -61,6 +67,7 @@ class _Traits:
         restores_at_start: bool = True,
         reports_compactions: bool = False,
         saves_late: bool = False,
+        can_sweep: bool = True,
     ) -> None:
         self.cap = cap  # the most bytes of a result that reach the model
         self.can_fold = can_fold
@@ -68,13 +75,14 @@ class _Traits:
         self.restores_at_start = restores_at_start
         self.reports_compactions = reports_compactions  # the others also drop old results, without a word
         self.saves_late = saves_late  # it may still be writing the overflow file when the hook runs
+        self.can_sweep = can_sweep
 
 
 _TRAITS = {
     **dict.fromkeys(["opencode", "kilo"], _Traits(can_fold=True, separator=": ", saves_late=True)),
     "pi": _Traits(can_fold=True, reports_compactions=True),
     "omp": _Traits(restores_at_start=False),
-    "openclaw": _Traits(cap=16_000),  # the cap grows with the model's window, and this is the least
+    "openclaw": _Traits(cap=16_000, can_sweep=False),  # the least cap; it grows with the model's window
 }
 
 
@@ -124,6 +132,9 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     event.can_fold = _TRAITS[host].can_fold
     event.restores_at_start = _TRAITS[host].restores_at_start
     event.reports_compactions = _TRAITS[host].reports_compactions
+    event.can_sweep = _TRAITS[host].can_sweep
+    event.transcript = payloads.first(payload, "transcript")
+    event.sweep = payloads.as_object(payload.get("sweep"))
     if kind == events.START:
         source = payload.get("source")
         event.is_new = source in ("new", None)
@@ -205,4 +216,4 @@ def encode(payload: Json, event: Event, reply: Reply) -> Json:
     if result is not None and event.call.kind == events.READ:
         result = _FileListing(payload["text"], _TRAITS[event.host].separator).with_lines(result.split("\n"))
     document = {"result": result, "denial": reply.denial, "context": reply.context, "notice": reply.notice}
-    return {key: value for key, value in document.items() if value}
+    return {key: value for key, value in {**document, "history": reply.history}.items() if value}

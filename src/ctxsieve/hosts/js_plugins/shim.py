@@ -1,4 +1,4 @@
-"""The JavaScript that plugin hosts load. An installed file is the command, then `forward.js`, then the host's part."""
+"""The JavaScript that plugin hosts load. An installed file is the command, the shared scripts and the host's."""
 
 import json
 import re
@@ -6,6 +6,8 @@ from importlib import resources
 
 from ctxsieve.core import launcher
 from ctxsieve.installer import edits
+
+_SHARED_SCRIPTS = ("hosts/js_plugins/forward.js", "history/policy.js", "hosts/js_plugins/sweeper.js")
 
 
 def shim(file: str, part: str, host: str, project: str | None, env: dict[str, str] | None = None) -> edits.ConfigEdit:
@@ -16,10 +18,13 @@ def shim(file: str, part: str, host: str, project: str | None, env: dict[str, st
         f"const ENV = {json.dumps(env or {})};",
         f'const COPY = "{host}, {"project" if project else "user"} scope";',
     ]
-    hosts = resources.files("ctxsieve.hosts")
-    scripts = (hosts / "js_plugins" / "forward.js", hosts / part / f"{part}.js")
-    parts = [script.read_text(encoding="utf-8") for script in scripts]
+    parts = map(script, [*_SHARED_SCRIPTS, f"hosts/{part}/{part}.js"])
     return edits.whole_file(file, "\n".join([*head, "", *parts]))
+
+
+def script(path: str) -> str:
+    """The text of one of the package's JavaScript files."""
+    return resources.files("ctxsieve").joinpath(path).read_text(encoding="utf-8")
 
 
 def command_in(text: str) -> tuple[str, ...]:

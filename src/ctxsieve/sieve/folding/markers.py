@@ -10,6 +10,7 @@ FOLDED = "folded"
 SEEN = "unchanged since you saw them"
 LEFT_OUT = "left out"
 MARKER = lazy(rf"(?m)(?<![\"'`])\[ctx\] lines (\d+-\d+) (?:{FOLDED}|{SEEN}|{LEFT_OUT})|^\[…(\d+-\d+)\]$")
+STUB = lazy(r"\[ctx\] Retired(?::| calls,).*")  # as history writes it
 _EXPLANATION = "; such lines are blank here, not in the file. To see them, read their range or repeat this call."
 
 

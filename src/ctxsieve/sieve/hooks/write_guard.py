@@ -55,13 +55,18 @@ def _reason_to_stop(context: HookContext, path: str, text: str, is_replaced: boo
 
 def _check_for_markers(text: str, present: str) -> str:
     from ctxsieve.core.redaction import MASK
-    from ctxsieve.sieve.folding.markers import MARKER
+    from ctxsieve.sieve.folding.markers import MARKER, STUB
 
     if markers := [found for found in MARKER.finditer(text) if found[0].strip() not in present]:
         spans = ", ".join(marker[1] or marker[2] for marker in markers[:_MAX_SPANS])
         return (
             f"the text holds ctx's marker for lines {spans}, which is not the file's own. Read those lines first. "
             "To quote a marker on purpose, put it in quotes."
+        )
+    if any(stub.strip() not in present for stub in STUB.findall(text)):
+        return (
+            "the text holds a stub, which ctx put in place of text that it retired from this conversation. "
+            "Send the real text: get it from the stub's handle, or from the file."
         )
     if MASK in text and MASK not in present:
         return f"the text holds {MASK}, which ctx shows in place of a secret. Read the line from its own file instead."

@@ -1,0 +1,198 @@
+// Claude Code's hooks module. Its interface is early access, so on any fault the host does what it would have done.
+
+// What the module's own /compact is given, to tell it from one that the user types.
+const OWN_REQUEST = "ctx-sweep";
+
+// The kinds of reminder that the host repeats for as long as they hold. An old one may go with the result before it.
+const REPEATED_REMINDERS = [
+  ...["silent_turn_reminder", "todo_reminder", "task_reminder", "total_tokens_reminder", "token_usage"],
+  ...["critical_system_reminder", "output_style", "plan_mode"],
+];
+
+const repeatedReminders = new Set(); // their texts
+let keepTurns = null; // as ctx last gave it; null while history is switched off
+let timer;
+
+/** Give ctx one event of this conversation, and return its part of the reply. */
+async function ask($, event, agentId, fields) {
+  const agent = agentId && (await $.agent.list()).find(({ id }) => id === agentId);
+  if (agentId && !agent) return {}; // which tools it has is not known
+  const payload = {
+    hook_event_name: event,
+    session_id: await $.session.id(),
+    cwd: await $.session.cwd(),
+    transcript_path: (await $.session.info()).transcriptPath,
+    agent_id: agentId,
+    agent_type: agent?.type,
+    ...fields,
+  };
+  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const { stdout } = await $.process.run(CTX, { stdin: JSON.stringify(payload), env });
+  const reply = JSON.parse(stdout || "{}");
+  if (reply.systemMessage) $.ui.log(reply.systemMessage);
+  return reply.history ?? {};
+}
+
+const withoutReminders = (text) =>
+  text.replace(/<system-reminder>([^]*?)<\/system-reminder>/g, (all, inner) => (repeatedReminders.has(inner.trim()) ? "" : all));
+
+/** The text of a block of the request, with a NUL for whatever is not text. */
+const textIn = ({ type, text, content = [] }) => {
+  if (type === "text") return withoutReminders(text).trim();
+  if (type !== "tool_result") return "\0";
+  return typeof content === "string" ? withoutReminders(content).trim() : content.map(textIn).join("\n").trim();
+};
+
+/**
+ * The calls whose result comes with more than its text: an image, an instruction file, or words that the user typed
+ * meanwhile. The host does not show those in its rows, and drops them when a row is rebuilt.
+ */
+const callsWithMore = (rows, apiMessages) => {
+  const texts = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result.text]));
+  const isPlain = (block) => textIn(block) === (block.type === "text" ? "" : texts.get(block.tool_use_id)?.trim());
+  const found = new Set(texts.keys());
+  for (const { role, content } of apiMessages) {
+    if (role === "user" && Array.isArray(content) && content.every(isPlain)) {
+      for (const block of content) found.delete(block.tool_use_id);
+    }
+  }
+  return found;
+};
+
+const exitCodeOf = ({ tool, text, isError, result }) => {
+  if (tool !== "Bash") return undefined;
+  if (isError) return Number(/^Exit code (\d+)/.exec(text)?.[1]) || undefined;
+  const hasEnded = result && !result.interrupted && !result.backgroundTaskId && !result.returnCodeInterpretation;
+  return hasEnded ? 0 : undefined;
+};
+
+/** The host has a row for each block of a reply, and one for each result. */
+async function neutralMessages($, rows, agentId) {
+  const staying = callsWithMore(rows, await $.session.messages(agentId ? { as: "api", agentId } : { as: "api" }));
+  const messages = [];
+  let previousRole;
+  for (const row of rows) {
+    const calls = row.toolUses.map((use) => ({
+      id: use.tool_use_id,
+      tool: use.tool,
+      input: use.input,
+      result: use.text,
+      isError: use.isError,
+      exitCode: exitCodeOf(use),
+      mustStay: staying.has(use.tool_use_id),
+    }));
+    if (row.role === "assistant" && previousRole === "assistant") {
+      messages.at(-1).text += row.text;
+      messages.at(-1).calls.push(...calls);
+    } else if (!row.toolResults?.length) {
+      messages.push({ role: row.role, text: row.text, thinking: [], calls });
+    }
+    previousRole = row.role;
+  }
+  return messages;
+}
+
+/** A row that is handed back with its `handle` stays as it was, so a changed one is built anew. */
+const sweptRow = (row, replacements) => {
+  const results = row.toolResults ?? [];
+  const changesUse = ({ isRemoved, bodies = {} } = {}) => isRemoved || Object.keys(bodies).length > 0;
+  const changesResult = ({ isRemoved, result } = {}) => isRemoved || result !== undefined;
+  const isChanged =
+    row.toolUses.some((use) => changesUse(replacements[use.tool_use_id])) ||
+    results.some((result) => changesResult(replacements[result.tool_use_id]));
+  if (!isChanged) return [row];
+  const stays = ({ tool_use_id }) => !replacements[tool_use_id]?.isRemoved;
+  const toolUses = row.toolUses.filter(stays).map(({ tool_use_id, tool, input }) => {
+    return { tool_use_id, tool, input: withStrings(input, replacements[tool_use_id]?.bodies ?? {}) };
+  });
+  const toolResults = results.filter(stays).map(({ tool_use_id, text, isError }) => {
+    return { tool_use_id, isError, text: replacements[tool_use_id]?.result ?? text };
+  });
+  if (!row.text && !toolUses.length && !toolResults.length) return [];
+  return [{ role: row.role, text: row.text, toolUses, ...(toolResults.length ? { toolResults } : {}) }];
+};
+
+const isThinking = (row) => row.role === "assistant" && !row.text && !row.toolUses.length;
+
+async function momentBetweenPrompts($) {
+  const { promptCache } = await $.session.usage();
+  return { moment: promptCache?.isWarm === false ? "cold" : "warm", hasHourlyCache: promptCache?.ttl === "1h" };
+}
+
+async function wayBack($) {
+  const names = (await $.tool.list()).map(({ name }) => name);
+  if (names.some((name) => name.endsWith("__ctx_show"))) return "tool";
+  return names.includes("Bash") ? "shell" : undefined;
+}
+
+async function readSettings($) {
+  keepTurns = (await ask($, "CtxHistory")).keepTurns ?? null;
+}
+
+/** The plan, if a sweep is due under the user's settings. */
+async function duePlan($, rows, agentId, { moment, hasHourlyCache }) {
+  await readSettings($);
+  if (keepTurns === null || !(await wayBack($))) return undefined;
+  const plan = planSweep(await neutralMessages($, rows, agentId), keepTurns);
+  return isSweepDue(plan, moment, hasHourlyCache) ? plan : undefined;
+}
+
+/** The rows after a sweep, or undefined if there is none. */
+async function sweep($, { messages: rows, agentId }, when) {
+  const plan = await duePlan($, rows, agentId, when);
+  if (!plan) return undefined;
+  const request = sweepRequest(plan, when.moment, await wayBack($));
+  const { replacements } = await ask($, "CtxSweep", agentId, { sweep: request });
+  return replacements && rows.filter((row) => !isThinking(row)).flatMap((row) => sweptRow(row, replacements));
+}
+
+async function compact($, event, next) {
+  const nothing = () => undefined;
+  if (event.instructions?.trim() === OWN_REQUEST) {
+    const messages = await sweep($, event, await momentBetweenPrompts($)).catch(nothing);
+    return messages ? { messages } : { skip: "ctx found nothing to retire" };
+  }
+  if (event.trigger === "precompute") {
+    const plan = await duePlan($, event.messages, event.agentId, { moment: "full" }).catch(nothing);
+    return plan ? { skip: "ctx will retire old results instead" } : next(event);
+  }
+  const messages = event.trigger === "auto" && (await sweep($, event, { moment: "full" }).catch(nothing));
+  return messages ? { messages } : next(event);
+}
+
+/** Between prompts, the only way to rewrite history is to run /compact. Look again when the cache has expired. */
+async function sweepIfDue($) {
+  if (keepTurns === null || (await $.session.info()).state?.status !== "idle") return;
+  const when = await momentBetweenPrompts($);
+  const rows = await $.session.messages();
+  const seemsDue = isSweepDue(planSweep(await neutralMessages($, rows), keepTurns), when.moment, when.hasHourlyCache);
+  if (seemsDue && (await duePlan($, rows, undefined, when))) {
+    await $.command.run({ command: "compact", args: OWN_REQUEST });
+    return;
+  }
+  const left = (await $.session.usage()).promptCache?.expiresAt - (await $.clock.now());
+  if (left > 0) checkAfter($, left + 1000);
+}
+
+function checkAfter($, milliseconds) {
+  timer?.cancel();
+  timer = $.clock.after(milliseconds, () => sweepIfDue($).catch(() => undefined));
+}
+
+export function register(on) {
+  on("session.compact", ($, event, next) => compact($, event, next));
+  on("prompt.attachment", { type: REPEATED_REMINDERS }, ($, event, next) => {
+    repeatedReminders.add(event.text.trim());
+    return next(event);
+  });
+  on("session.start", async ($, event, next) => {
+    await readSettings($).catch(() => undefined); // which also tells `ctx doctor` that this module is loaded
+    checkAfter($, 1000);
+    return next(event);
+  });
+  on("session.state", ($, event, next) => {
+    if (event.status === "idle") checkAfter($, 200);
+    else timer?.cancel();
+    return next(event);
+  });
+}
