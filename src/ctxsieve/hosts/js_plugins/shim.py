@@ -1,4 +1,4 @@
-"""The JavaScript that plugin hosts load. An installed file is the command, the shared scripts and the host's."""
+"""The JavaScript that plugin hosts load. An installed file is the command, the shared scripts and the host's own."""
 
 import json
 import re
@@ -11,15 +11,23 @@ _SHARED_SCRIPTS = ("hosts/js_plugins/forward.js", "history/policy.js", "hosts/js
 
 
 def shim(file: str, part: str, host: str, project: str | None, env: dict[str, str] | None = None) -> edits.ConfigEdit:
-    """`part` names the host's script, which is `hosts/PART/PART.js`. A fork uses its original's."""
+    """`part` names the folder in `hosts/` that has the host's scripts. A fork uses its original's."""
     head = [
         "// Written by `ctx install`, which overwrites any change. `ctx uninstall` removes it.",
         f"const CTX = {json.dumps(launcher.argv('hook', host))};",
         f"const ENV = {json.dumps(env or {})};",
         f'const COPY = "{host}, {"project" if project else "user"} scope";',
     ]
-    parts = map(script, [*_SHARED_SCRIPTS, f"hosts/{part}/{part}.js"])
+    parts = map(script, [*_SHARED_SCRIPTS, *_scripts_of(part)])
     return edits.whole_file(file, "\n".join([*head, "", *parts]))
+
+
+def _scripts_of(part: str) -> list[str]:
+    """Every script in `hosts/PART/`. `PART.js` comes last, since it may use the others as it loads."""
+    main = f"{part}.js"
+    names = [file.name for file in resources.files("ctxsieve").joinpath(f"hosts/{part}").iterdir()]
+    others = sorted(name for name in names if name.endswith(".js") and name != main)
+    return [f"hosts/{part}/{name}" for name in [*others, main]]
 
 
 def script(path: str) -> str:
