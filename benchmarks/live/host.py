@@ -1,8 +1,9 @@
 """Run one user turn of Claude Code against a model API whose answers are files in the seat.
 
-    host.py SEAT PROMPT
+    host.py SEAT TURN
 
-`puppet.py say` starts this inside the seat's namespaces.
+`puppet.py say` starts this inside the seat's namespaces. TURN is JSON with a "prompt". If it has "fills_window", the
+turn's last reply reports a full window, so that the host compacts at the next prompt.
 """
 
 import json
@@ -20,10 +21,12 @@ from seat import Json, Seat, read_json, write_atomically, write_json
 ALLOWED_TOOLS = ["Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "mcp__ctx"]
 TURN_SECONDS = 3600
 BYTES_PER_TOKEN = 4
+FULL_WINDOW_TOKENS = 990_000
 
 
 class ModelApi(BaseHTTPRequestHandler):
     seat: Seat
+    fills_window: bool
 
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers["Content-Length"]))
@@ -34,6 +37,8 @@ class ModelApi(BaseHTTPRequestHandler):
         body = json.loads(raw)
         # A request without tools is an aside, such as asking for a title.
         steps = wait_for_answer(self.seat, body) if body.get("tools") else [{"text": "ok"}]
+        if self.fills_window and not any("tool" in step for step in steps):
+            tokens = FULL_WINDOW_TOKENS
         events = stream_events(steps, body["model"], tokens)
         self.reply("text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events))
 
@@ -79,8 +84,9 @@ def stream_events(steps: list[Json], model: str, tokens: int) -> Iterator[Json]:
     yield {"type": "message_stop"}
 
 
-def run_turn(seat: Seat, prompt: str) -> None:
+def run_turn(seat: Seat, prompt: str, fills_window: bool = False) -> None:
     ModelApi.seat = seat
+    ModelApi.fills_window = fills_window
     server = ThreadingHTTPServer(("127.0.0.1", 0), ModelApi)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     environment = {
@@ -102,4 +108,4 @@ def run_turn(seat: Seat, prompt: str) -> None:
 
 
 if __name__ == "__main__":
-    run_turn(Seat(sys.argv[1]), sys.argv[2])
+    run_turn(Seat(sys.argv[1]), **json.loads(sys.argv[2]))

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Answer the requests of the real Claude Code in the model's place.
 
-    puppet.py say SEAT [PROMPT]   type as the user: the task's prompt, or PROMPT ("/compact" works)
+    puppet.py say SEAT [PROMPT]   type as the user: the task's next prompt, or PROMPT ("/compact" works)
     puppet.py act SEAT            answer as the model, with JSON on stdin:
         [{"tool": "Read", "input": {"file_path": "..."}}, ...]    the tool calls of one turn
         {"text": "final answer"}                                  the end of the turn
@@ -29,9 +29,10 @@ def say(seat: Seat, prompt: str = "") -> None:
     seen = seat.request_count()
     if seen and not seat.ended.exists():
         sys.exit("The host is waiting for an answer: use `act`.")
+    turn = {"prompt": prompt} if prompt else take_prompt(seat)
     seat.ended.unlink(missing_ok=True)
-    prompt = prompt or (seat.folder / "prompt.txt").read_text(encoding="utf-8")
-    command = seat.isolated(sys.executable, Path(__file__).resolve().with_name("host.py"), seat.folder, prompt)
+    script = Path(__file__).resolve().with_name("host.py")
+    command = seat.isolated(sys.executable, script, seat.seen_from_inside.folder, json.dumps(turn))
     log_file = seat.wire / "host.log"
     with log_file.open("ab") as log:
         host = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
@@ -40,6 +41,14 @@ def say(seat: Seat, prompt: str = "") -> None:
     if host.returncode:
         sys.exit(f"The host could not be started: see {log_file}")
     print_next(seat, seen)
+
+
+def take_prompt(seat: Seat) -> Json:
+    turns = read_json(seat.prompts)
+    if not turns:
+        sys.exit("The user has nothing more to say.")
+    write_json(seat.prompts, turns[1:])
+    return turns[0]
 
 
 def act(seat: Seat) -> None:

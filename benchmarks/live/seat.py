@@ -1,11 +1,12 @@
 """A seat is the folder of one run of one task.
 
 seat.json    the task, the arm and the host's program
-prompt.txt   what the user types
+prompts.json what the user has yet to type
 project/     the working copy
 home/ tmp/   the host's HOME and /tmp
 bin/         first on PATH: python, pytest and perhaps ctx
 wire/        each request of the host, and its answer
+origin.txt   in a fork, the seat that it was copied from
 verdict.json what `trial.py judge` found
 """
 
@@ -17,7 +18,10 @@ from typing import Any
 Json = dict[str, Any]
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
-ENTER_NAMESPACES = 'ip link set lo up && mount --bind "$1" /tmp && shift && exec "$@"'
+ENTER_NAMESPACES = (
+    'ip link set lo up && mount --bind "$1/tmp" /tmp && mount --bind "$1" "$2" '
+    '&& cd "$2/project" && shift 2 && exec "$@"'
+)
 
 
 class Seat:
@@ -30,7 +34,14 @@ class Seat:
         self.wire = self.folder / "wire"
         self.settings = self.folder / "seat.json"
         self.verdict = self.folder / "verdict.json"
+        self.prompts = self.folder / "prompts.json"
         self.ended = self.wire / "ended.txt"  # exists once the host has exited
+
+    @property
+    def seen_from_inside(self) -> "Seat":
+        """A fork is mounted over its origin, because the host and ctx know a project by its path."""
+        origin = self.folder / "origin.txt"
+        return Seat(origin.read_text(encoding="utf-8")) if origin.exists() else self
 
     def request(self, number: int) -> Path:
         return self.wire / f"request-{number:03}.json"
@@ -46,16 +57,27 @@ class Seat:
         return len(list(self.wire.glob("request-*.json")))
 
     def isolated(self, *command: str | Path) -> list[str | Path]:
-        """A command line that runs `command` with the seat's HOME and /tmp, a clean environment and only loopback."""
+        """A command line for the seat's project, with its HOME and /tmp, a clean environment and only loopback."""
+        inside = self.seen_from_inside
         environment = [
-            f"HOME={self.home}",
-            f"PATH={self.bin}:{SYSTEM_PATH}",
+            f"HOME={inside.home}",
+            f"PATH={inside.bin}:{SYSTEM_PATH}",
             "SHELL=/bin/bash",
             "LANG=C.UTF-8",
             "TERM=dumb",
             "PYTHONDONTWRITEBYTECODE=1",
         ]
-        namespaces = ["unshare", "--net", "--mount", "sh", "-c", ENTER_NAMESPACES, "isolated", self.tmp]
+        namespaces = [
+            "unshare",
+            "--net",
+            "--mount",
+            "sh",
+            "-c",
+            ENTER_NAMESPACES,
+            "isolated",
+            self.folder,
+            inside.folder,
+        ]
         return [*namespaces, "env", "-i", *environment, *command]
 
 

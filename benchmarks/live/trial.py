@@ -15,7 +15,8 @@ from counts import count
 from seat import Json, Seat, read_json, write_json
 
 TASKS = read_json(Path(__file__).with_name("tasks.json"))
-COLUMNS = ("seats", "solved", "requests", "results", "bill", "shortened", "fetched_back", "regrouped")
+JOBS = read_json(Path(__file__).with_name("jobs.json"))
+COLUMNS = ("seats", "solved", "kept", "broken", "requests", "results", "bill", "shortened", "fetched_back", "regrouped")
 CHECK_SECONDS = 300
 
 
@@ -23,6 +24,18 @@ def folder_from(variable: str) -> Path:
     if not os.environ.get(variable):
         sys.exit(f"Set {variable}: see README.md.")
     return Path(os.environ[variable]).resolve()
+
+
+def task_of(name: str) -> Json:
+    return TASKS[JOBS[name]["task"] if name in JOBS else name]
+
+
+def turns_of(name: str) -> list[Json]:
+    if name not in JOBS:
+        return [{"prompt": TASKS[name]["prompt"]}]
+    early, late = ([{"prompt": prompt} for prompt in JOBS[name][part]] for part in ("early", "late"))
+    early[-1]["fills_window"] = True
+    return early + late
 
 
 def extract(seat: Seat, task: Json, revision: str, *paths: str) -> None:
@@ -58,13 +71,32 @@ def create_project(seat: Seat, task: Json) -> None:
 
 def setup(name: str, seat: Seat, ctx: Path | None, arm: str | None) -> None:
     claude = next(folder_from("CLAUDE_CODE").glob("node_modules/@anthropic-ai/claude-code-*/claude"))
-    create_project(seat, TASKS[name])
-    (seat.folder / "prompt.txt").write_text(TASKS[name]["prompt"], encoding="utf-8")
+    create_project(seat, task_of(name))
+    write_json(seat.prompts, turns_of(name))
     if ctx:
         (seat.bin / "ctx").symlink_to(ctx.absolute())
         install = seat.isolated(ctx.absolute(), "install", "claude-code", "--yes")
         subprocess.run(install, cwd=seat.project, stdout=subprocess.DEVNULL, check=True)
     write_json(seat.settings, {"task": name, "arm": arm or ("ctx" if ctx else "plain"), "claude": str(claude)})
+
+
+def fork(seat: Seat, copy: Seat) -> None:
+    """Split a job after its early prompts. `seat` will get a sweep, and `copy` the host's summary."""
+    subprocess.run(["cp", "-a", "-T", seat.folder, copy.folder], check=True)
+    (copy.folder / "origin.txt").write_text(str(seat.folder), encoding="utf-8")
+    config = copy.home / ".config/ctxsieve/config.toml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text("[history]\nenabled = false\n", encoding="utf-8")
+    for each, arm in ((seat, "sweep"), (copy, "summary")):
+        write_json(each.settings, {**read_json(each.settings), "arm": arm})
+
+
+def check_instructions(seat: Seat, name: str) -> Json:
+    """Each of a job's instructions has a command that succeeds if it was kept."""
+    commands = JOBS[name]["instructions"] if name in JOBS else []
+    runs = [subprocess.run(seat.isolated("bash", "-c", line), capture_output=True, check=False) for line in commands]
+    broken = [line for line, done in zip(commands, runs, strict=True) if done.returncode]
+    return {"kept": len(commands) - len(broken), "broken": len(broken), "broken_instructions": broken}
 
 
 def check(seat: Seat, task: Json) -> Json:
@@ -79,7 +111,8 @@ def check(seat: Seat, task: Json) -> Json:
 
 def judge(seat: Seat) -> None:
     settings = read_json(seat.settings)
-    verdict = check(seat, TASKS[settings["task"]])
+    verdict = check_instructions(seat, settings["task"])  # first, since the check overwrites the tests
+    verdict |= check(seat, task_of(settings["task"]))
     write_json(seat.verdict, verdict)
     print(json.dumps({"task": settings["task"], "arm": settings["arm"], **verdict, **count(seat)}))
 
@@ -115,11 +148,16 @@ def main() -> None:
     verbs = parser.add_subparsers(required=True)
 
     verb = verbs.add_parser("setup", help="make a seat with the repository as it was just before the task's fix")
-    verb.add_argument("name", choices=TASKS)
+    verb.add_argument("name", choices=[*TASKS, *JOBS])
     verb.add_argument("seat", type=Seat)
     verb.add_argument("--ctx", type=Path, help="the path of a ctx command to install in the seat")
     verb.add_argument("--arm", help="the seat's column in the report (default: ctx or plain)")
     verb.set_defaults(run=setup)
+
+    verb = verbs.add_parser("fork", help="split a job after its early prompts into a sweep and a summary arm")
+    verb.add_argument("seat", type=Seat)
+    verb.add_argument("copy", type=Seat)
+    verb.set_defaults(run=fork)
 
     verb = verbs.add_parser("judge", help="run the real fix's tests in a seat, and print its counts")
     verb.add_argument("seat", type=Seat)
