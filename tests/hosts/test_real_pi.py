@@ -1,11 +1,14 @@
 """The real Pi and OMP, from `ctx install` to what the model is sent."""
 
 import json
+import re
 
 import pytest
 from rig import apis, plugins
 from rig.host import RealHost, call, installed, recent_node
 from support import need
+
+from ctxsieve.installer import edits
 
 OTHER = {"command": plugins.OTHER[0], "args": plugins.OTHER[1:]}
 MODELS = json.dumps({"providers": {"mock": plugins.PROVIDER}})  # which is also YAML
@@ -19,14 +22,24 @@ COMPACTING = [
 ]
 
 
+def assert_small_prefix(request):
+    """What ctx adds to every request: ctx_show, Pi's tool for loading the others, and the lines that tell of them."""
+    tools = [tool for tool in request["tools"] if re.search("ctx|tool_search", tool["function"]["name"])]
+    lines = [line for line in request["messages"][0]["content"].split("\n") if "tool_search" in line]
+    assert apis.tools({"tools": tools}) == ["tool_search", "mcp__ctx__ctx_show"]
+    assert len(json.dumps([tools, lines])) < 2500
+
+
 def test_pi(home, project, data, ctx):
     program = installed("pi", ".bin/pi").resolve()
     command = [recent_node(), program, "--approve", "--model", "mock/mock", "-p"]
     folder = home / ".pi/agent"
-    plugins.write_json(folder / "mcp.json", {"mcpServers": {"other": {**OTHER, "exposure": "direct"}}})
+    servers = {"other": {**OTHER, "exposure": "direct"}, "ctx": edits.server_entry(exposure="direct")}  # as in 0.1.0
+    plugins.write_json(folder / "mcp.json", {"mcpServers": servers})
     plugins.write_json(folder / "settings.json", {"compaction": {"keepRecentTokens": 500}})
     plugins.prepare(project, ctx)
     ctx("install", "pi")
+    assert json.loads((folder / "mcp.json").read_bytes())["mcpServers"]["ctx"]["exposure"] == "deferred"
     ctx("install", "pi", "--scope", "project")
     host = RealHost(home)
     files = {str(folder / "models.json"): MODELS, str(folder / "extensions/rule.js"): RULE}
@@ -35,7 +48,7 @@ def test_pi(home, project, data, ctx):
     turns.append(plugins.cut_read(project, "read", "path"))
     seen = host.run([*command, plugins.PROMPT], [*turns, *COMPACTING], {"PI_OFFLINE": "1"}, files=files)
 
-    assert "mcp__ctx__ctx_execute" in apis.tools(host.main_requests()[0])
+    assert_small_prefix(host.main_requests()[0])
     plugins.assert_pointed(host)
     plugins.assert_sieved(seen)
     plugins.assert_folded(seen, project)

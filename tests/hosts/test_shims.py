@@ -1,10 +1,13 @@
 """The plugin hosts' message format, and their shims under a stand-in for the host."""
 
+import itertools
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 from rig.host import recent_node
@@ -90,7 +93,8 @@ _LOADERS = {
     "pi": """
         const on = {};
         shim({ on: (name, handler) => (on[name] = handler), getActiveTools: () => [] });
-        const args = [{ toolName: "bash", content: [] }, { sessionManager: { getSessionId: () => "s" } }];
+        const sessionManager = { getSessionId: () => "s", getSessionFile: () => undefined };
+        const args = [{ toolName: "bash", content: [] }, { sessionManager }];
         const calls = { tool_call: args, tool_result: args };""",
     "openclaw": """
         const on = {};
@@ -140,3 +144,97 @@ def test_a_saved_output_that_lacks_its_end_is_not_digested(send, project):
     for count, is_digested in ((3900, False), (4000, True)):
         (saved := project / "saved").write_text("".join(lines[:count]), encoding="utf-8")
         assert ("result" in send("opencode", "after", spill=str(saved), **call)) is is_digested
+
+
+# Plays the messages on stdin to Pi's shim as its requests. It prints what each would send, and what the user is told.
+_PI_REQUESTS = """
+    import { readFileSync } from "node:fs";
+    import shim from "./shim.mjs";
+    const on = {}, entries = [], notices = [], sent = [], all = () => entries;
+    shim({
+      on: (name, handler) => (on[name] = handler),
+      getActiveTools: () => ["bash"],
+      appendEntry: (customType, data) => entries.push({ type: "custom", customType, data }),
+    });
+    const host = {
+      cwd: process.cwd(),
+      hasUI: true,
+      ui: { notify: (text, level) => notices.push(level) },
+      getContextUsage: () => ({ tokens: 1000, contextWindow: 200000 }),
+      sessionManager: { getSessionId: () => "s", getSessionFile() {}, getBranch: all, getEntries: all },
+    };
+    for (const added of JSON.parse(readFileSync(0, "utf8"))) {
+      entries.push(...added.map((message) => (message.role ? { message } : message)));
+      const messages = structuredClone(entries.flatMap((entry) => entry.message ?? []));
+      sent.push((await on.context_with_system({ messages }, host)).messages);
+    }
+    console.log(JSON.stringify({ sent, notices }));"""
+_PROMPT = {"role": "user", "content": "Go on."}
+
+
+class _PiConversation:
+    """Its replies are from long ago, so the cache is cold at each prompt."""
+
+    def __init__(self, home):
+        self._home = home
+        self._times = itertools.count(1)
+
+    def turn(self, *blocks, api="anthropic-messages", result=None):
+        content = [result or {"type": "text", "text": "fine"}]
+        ids = [block["id"] for block in blocks if block["type"] == "toolCall"]
+        reply = {"role": "assistant", "api": api, "content": blocks, "timestamp": next(self._times)}
+        return [reply, *({"role": "toolResult", "toolCallId": call_id, "content": content} for call_id in ids)]
+
+    def small_turns(self, count):
+        return [message for _ in range(count) for message in self.turn(_pi_call(f"small{next(self._times)}"))]
+
+    def large_write(self, call_id):
+        return self.turn(_pi_call(call_id, "write", path="a.py", content=source()))
+
+    def play(self, *requests):
+        """Each request is given as what it adds to the conversation."""
+        (self._home / "host.mjs").write_text(_PI_REQUESTS, encoding="utf-8")
+        command = [recent_node(), self._home / "host.mjs"]
+        done = subprocess.run(command, input=json.dumps(requests).encode(), capture_output=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+
+def _pi_call(call_id, name="bash", **arguments):
+    return {"type": "toolCall", "id": call_id, "name": name, "arguments": arguments}
+
+
+@pytest.fixture
+def pi(home, project, ctx):
+    ctx("install", "pi")
+    shutil.copy(home / ".pi/agent/extensions/ctxsieve-pi.js", home / "shim.mjs")
+    return _PiConversation(home)
+
+
+def test_a_sweep_in_pi_keeps_images_and_what_each_api_asks_of_a_reply(pi):
+    gemini = pi.turn(_pi_call("first") | {"thoughtSignature": "c2ln"}, _pi_call("second"), api="google-generative-ai")
+    image = pi.turn(_pi_call("image", "read"), result={"type": "image", "data": "AAAA" * 999})
+    reasoning = {"type": "thinking", "thinking": "", "thinkingSignature": '{"id": "rs_1"}'}
+    prose = {"type": "text", "text": "Next.", "textSignature": '{"v": 1, "id": "msg_1", "phase": "commentary"}'}
+    openai = pi.turn(reasoning, prose, _pi_call("call_1|fc_1"), api="openai-responses")
+    played = pi.play([_PROMPT, *gemini, *image, *pi.large_write("w"), *pi.small_turns(27), *openai, _PROMPT])
+    (sent,) = played["sent"]
+    assert sent[1]["content"] == [_pi_call("second") | {"thoughtSignature": "c2ln"}]
+    assert sent[4] == image[1]
+    text, call = sent[-3]["content"]
+    assert json.loads(text["textSignature"]) == {"v": 1, "id": "", "phase": "commentary"}
+    assert call["id"] == sent[-2]["toolCallId"] == "call_1"
+    assert played["notices"] == ["info"]
+
+
+def test_a_retired_body_stays_retired_when_its_call_comes_to_hold_a_list(pi):
+    first = [_PROMPT, *pi.small_turns(1), *pi.large_write("old"), _PROMPT, *pi.small_turns(5), _PROMPT]
+    played = pi.play(first, [*pi.large_write("new"), *pi.small_turns(25), _PROMPT])
+    _, call, result, *_ = played["sent"][1]
+    assert result["content"][0]["text"].startswith("[ctx] Retired calls")
+    assert call["content"][0]["arguments"]["content"].startswith("[ctx] Retired:")
+
+
+def test_no_sweep_is_free_while_pi_keeps_the_cache_warm(pi):
+    warming = {"type": "usage", "kind": "cache_warm", "timestamp": datetime.now(UTC).isoformat()}
+    assert not pi.play([_PROMPT, *pi.large_write("w"), *pi.small_turns(5), warming, _PROMPT])["notices"]

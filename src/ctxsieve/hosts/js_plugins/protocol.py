@@ -3,7 +3,7 @@
 A message has `event`, `session` and `cwd`; for a subagent `agent`; and `fetches: false` where a handle is of no use.
 
     start          `source`: "new", "resume" or "compact"; absent where the host does not tell new from resumed
-    history        a subagent's start; it asks only for what `history` has in the reply to a start
+    history        asks only for what `history` has in the reply to a start, as a subagent must
     sweep          `sweep`, as `history/request.py` reads it; `transcript`, if the host keeps the conversation in a file
     deleted        the conversation can no longer be resumed
     prompt         `prompt`
@@ -68,6 +68,7 @@ class _Traits:
         reports_compactions: bool = False,
         saves_late: bool = False,
         can_sweep: bool = True,
+        defers_tools: bool = False,
     ) -> None:
         self.cap = cap  # the most bytes of a result that reach the model
         self.can_fold = can_fold
@@ -76,12 +77,14 @@ class _Traits:
         self.reports_compactions = reports_compactions  # the others also drop old results, without a word
         self.saves_late = saves_late  # it may still be writing the overflow file when the hook runs
         self.can_sweep = can_sweep
+        self.defers_tools = defers_tools
 
 
 _TRAITS = {
     **dict.fromkeys(["opencode", "kilo"], _Traits(can_fold=True, separator=": ", saves_late=True)),
-    "pi": _Traits(can_fold=True, reports_compactions=True),
-    "omp": _Traits(restores_at_start=False),
+    "pi": _Traits(can_fold=True, reports_compactions=True, defers_tools=True),
+    # OMP caches nothing after a message that an extension has changed, and summarises by the size of the originals.
+    "omp": _Traits(restores_at_start=False, can_sweep=False),
     "openclaw": _Traits(cap=16_000, can_sweep=False),  # the least cap; it grows with the model's window
 }
 
@@ -133,6 +136,7 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     event.restores_at_start = _TRAITS[host].restores_at_start
     event.reports_compactions = _TRAITS[host].reports_compactions
     event.can_sweep = _TRAITS[host].can_sweep
+    event.defers_tools = _TRAITS[host].defers_tools
     event.transcript = payloads.first(payload, "transcript")
     event.sweep = payloads.as_object(payload.get("sweep"))
     if kind == events.START:

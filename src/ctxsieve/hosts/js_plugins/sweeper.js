@@ -28,6 +28,14 @@ const afterSweeps = (messages, replacements) =>
 /** A reply that has lost all its calls is no longer sent, so it no longer counts as a turn. */
 const isSent = ({ role, text, calls }) => role === "user" || text || calls.length > 0;
 
+/** A later sweep sees the stubs in a call's input, so it does not name them again. They must stay all the same. */
+const addReplacements = (replacements, added) => {
+  for (const [id, replacement] of Object.entries(added)) {
+    const earlier = replacements[id];
+    replacements[id] = earlier ? { ...earlier, ...replacement, bodies: { ...earlier.bodies, ...replacement.bodies } } : replacement;
+  }
+};
+
 /** One agent's sweeps. `history` is that part of ctx's reply to a start, and `send` gives ctx an event of this agent's. */
 const sweeperFor = ({ keepTurns = null, replacements = {} } = {}, send) => {
   let refusedAt; // how many prompts there had been when ctx last refused; it is not asked again before the next
@@ -41,7 +49,7 @@ const sweeperFor = ({ keepTurns = null, replacements = {} } = {}, send) => {
       const plan = planSweep(afterSweeps(originals, replacements).filter(isSent), keepTurns);
       if (!isSweepDue(plan, moment, request.hasHourlyCache)) return;
       const { history } = await send({ event: "sweep", sweep: sweepRequest(plan, moment, request.wayBack) });
-      if (history?.replacements) Object.assign(replacements, history.replacements);
+      if (history?.replacements) addReplacements(replacements, history.replacements);
       else refusedAt = prompts;
     },
   };

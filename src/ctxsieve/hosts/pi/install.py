@@ -8,6 +8,8 @@ from ctxsieve.hosts.js_plugins.shim import shim
 from ctxsieve.installer.edits import ConfigEdit
 
 _FOLDER_VARIABLE = "PI_CODING_AGENT_DIR"  # both read it
+# Only ctx_show goes with every request. The model loads the other tools with Pi's tool_search.
+_PI_SERVER_KEYS = {"exposure": "deferred", "toolExposure": {"ctx_show": "direct"}}
 
 
 def _pi_folder() -> str:
@@ -32,8 +34,10 @@ PI = spec.Host(
     tested_version="1.10.0",
     programs=("pi",),
     folder=_pi_folder,
-    edits_for=lambda project: _edits("pi", _pi_folder(), project, exposure="direct"),
-    capabilities=spec.Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
+    edits_for=lambda project: _edits("pi", _pi_folder(), project, **_PI_SERVER_KEYS),
+    capabilities=spec.Capabilities(
+        sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes", history="yes"
+    ),
     steps=spec.steps("Restart Pi to begin.", in_project="Trust the project when Pi asks."),
 )
 OMP = spec.Host(

@@ -30,8 +30,10 @@ export default (pi) => {
   const on = (name, handler) => pi.on(name, guard(handler));
   const note = (content) => ({ customType: "ctx", content, display: false });
   const send = async (host, message) => {
-    const reply = await forward({ cwd: host.cwd, session: host.sessionManager.getSessionId(), ...message });
-    if (reply.notice && host.hasUI) host.ui.notify(reply.notice, "warning");
+    const { cwd, sessionManager: manager } = host;
+    const reply = await forward({ cwd, session: manager.getSessionId(), transcript: manager.getSessionFile(), ...message });
+    const hasSwept = message.event === "sweep" && reply.history;
+    if (reply.notice && host.hasUI) host.ui.notify(reply.notice, hasSwept ? "info" : "warning");
     return reply;
   };
   const callOf = ({ toolCallId: id, toolName: tool, input }) => {
@@ -39,6 +41,7 @@ export default (pi) => {
     return { id, tool, input, mcp: tool.startsWith("mcp__"), fetches };
   };
   let started;
+  let sweeps;
   let isRevealed = !IS_OMP;
 
   on("before_agent_start", async ({ prompt }, host) => {
@@ -47,6 +50,7 @@ export default (pi) => {
       started = host.sessionManager.getSessionId();
       const isOld = host.sessionManager.getEntries().some((entry) => entry.message?.role === "assistant");
       replies.push(await send(host, { event: "start", source: isOld ? "resume" : "new" }));
+      sweeps = sweepsOf(pi, replies[0].history, send);
     }
     replies.push(await send(host, { event: "prompt", prompt }));
     isRevealed ||= await guard(reveal)(pi);
@@ -70,4 +74,13 @@ export default (pi) => {
   on("session_shutdown", async (_, host) => {
     if (started) await send(host, { event: "end" });
   });
+
+  if (IS_OMP) return;
+  /** A summary, or a turn that an extension starts, may come before the first prompt. */
+  const sweepsIn = async (host) => (sweeps ??= sweepsOf(pi, (await send(host, { event: "history" })).history, send));
+  // Not "context": a change there makes Pi move every tool that is loaded later to the front, which loses the cache.
+  on("context_with_system", async (event, host) => (await sweepsIn(host)).beforeRequest(event, host));
+  on("session_before_compact", async (event, host) => (await sweepsIn(host)).beforeSummary(event, host));
+  on("session_tree", () => sweeps?.changeBranch());
+  on("session_shutdown", (event, host) => sweeps?.end(event, host));
 };
