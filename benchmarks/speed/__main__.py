@@ -13,10 +13,18 @@ from pathlib import Path
 import blueprint
 import finder
 import growth
+import history
 import hooks
 import workbench
 
-PARTS = {"hooks": hooks, "finder": finder, "workbench": workbench, "blueprint": blueprint, "growth": growth}
+PARTS = {
+    "hooks": hooks,
+    "history": history,
+    "finder": finder,
+    "workbench": workbench,
+    "blueprint": blueprint,
+    "growth": growth,
+}
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default")

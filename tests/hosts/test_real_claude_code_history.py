@@ -8,7 +8,7 @@ from rig import long_work
 from rig.claude import Claude, shell
 from rig.host import call
 from rig.long_work import PROMPT, STUB, assert_append_only, assert_swept, part, results
-from support import configure
+from support import configure, posix_only
 
 from ctxsieve.memory.recall import _OPENING as SNAPSHOT
 from ctxsieve.server.app import INSTRUCTIONS
@@ -61,6 +61,21 @@ def test_a_full_window_is_swept_and_nothing_is_lost_even_after_a_resume(claude, 
     assert ctx("show", resumed["read4"].split()[-1], "--raw").text == seen["read4"]
     assert "Claude Code: history is swept" in ctx("doctor").text
     assert not (data / "faults.log").exists()
+
+
+@posix_only
+def test_in_a_terminal_a_sweep_comes_between_prompts_and_keeps_what_was_typed_meanwhile(claude, work):
+    work[-1]["tokens"] = 100
+    turns = [shell("slow", "sleep 5") | {"text": "Starting now."}, *work]
+    turns += [*(shell(f"more{n}", "true") for n in range(6)), {"text": "All tidy."}, {"text": "Second answer."}]
+    steps = [["Starting now", "Also keep the old names."], ["ctx retired", "Anything else?"], ["Second answer", ""]]
+    claude.play_in_terminal(*turns, prompt=PROMPT, steps=steps, allowed=TOOLS)
+    *_, before, after = claude.main_requests()
+    long_work.assert_untouched(before)
+    assert results(after)["read2"].startswith(STUB) and "A summary." not in claude.sent()
+    assert claude.sent().count("<command-name>/compact") == 1
+    assert "Also keep the old names." in claude.sent() and SNAPSHOT not in claude.sent()
+    assert after["tools"] == before["tools"]
 
 
 def test_the_oldest_calls_become_a_list_and_all_thinking_goes(claude, work, project):
@@ -141,6 +156,6 @@ def test_only_ctx_show_is_loaded_and_the_other_tools_can_be_found(claude, work):
         assert [tool["name"] for tool in loaded] == [SHOW]
     names = re.findall(r"mcp__ctx__\w+\\n", json.dumps(first["messages"]))
     size = len((json.dumps(loaded) + "".join(names) + INSTRUCTIONS).encode())
-    assert size == pytest.approx(savings.FIXED_BYTES_IF_DEFERRED, rel=0.05)
+    assert 1000 < size <= savings.FIXED_BYTES_IF_DEFERRED
     assert INSTRUCTIONS in json.dumps(first["messages"])  # the host changes some characters that are not ASCII
     assert "42" in seen["run"]

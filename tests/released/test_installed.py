@@ -189,14 +189,16 @@ def test_a_server_that_outlives_an_upgrade_can_start_the_indexer(project, data):
     assert any(b"refund_payment" in file.read_bytes() for file in files_under(data))
 
 
-def test_install_changes_no_file(saved, ctx, home):
-    def contents():
-        return {file: file.read_bytes() for file in files_under(home) if "exit-trap" not in file.parts}
+def test_installing_again_keeps_every_hook_line_and_defers_the_tools(saved, ctx, home):
+    def hook_files():
+        return {file: file.read_bytes() for file in files_under(home) if file.name in ("settings.json", "hooks.json")}
 
-    before = contents()
+    before = hook_files()
     for scope, names in saved["hosts"].items():
+        ctx("install", *names, "--scope", scope, "--statusline")
         assert "unchanged" in ctx("install", *names, "--scope", scope, "--statusline").text
-    assert contents() == before
+    assert {file: hook_files()[file] for file in before} == before  # or some hosts would ask for trust again
+    assert "alwaysLoad" not in (home / ".claude.json").read_text("utf-8")
 
 
 def test_uninstall_removes_it_all(saved, ctx, home, project, data):

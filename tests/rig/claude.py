@@ -1,6 +1,12 @@
 """The real Claude Code."""
 
-from rig.host import KEY, RealHost, call, installed
+import json
+import os
+import sys
+
+from rig.host import KEY, RIG, RealHost, call, installed
+
+_ENV = {"ANTHROPIC_API_KEY": KEY, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
 
 
 class Claude(RealHost):
@@ -9,8 +15,20 @@ class Claude(RealHost):
         self.program = installed("claude-code", "@anthropic-ai/claude-code-*/claude")
 
     def play(self, *turns, prompt="go", allowed=("Bash",), flags=(), env=None, **script):
-        environment = {"ANTHROPIC_API_KEY": KEY, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", **(env or {})}
-        return self.run([self.program, "-p", prompt, *flags, "--allowedTools", *allowed], turns, environment, **script)
+        command = [self.program, "-p", prompt, *flags, "--allowedTools", *allowed]
+        return self.run(command, turns, _ENV | (env or {}), **script)
+
+    def play_in_terminal(self, *turns, prompt, steps, allowed):
+        """`steps` are those of `terminal.py`."""
+        file = self.home / ".claude.json"
+        answered = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY[-20:]]},
+            "projects": {os.getcwd(): {"hasTrustDialogAccepted": True}},
+        }
+        file.write_text(json.dumps(json.loads(file.read_bytes()) | answered), encoding="utf-8")
+        program = [self.program, prompt, "--permission-mode", "default", "--allowedTools", *allowed]
+        return self.run([sys.executable, RIG / "terminal.py", json.dumps(steps), *program], turns, _ENV)
 
 
 def shell(call_id, command, **more):

@@ -54,7 +54,8 @@ def assert_append_only(earlier, later):
 
     def plain(value):
         if isinstance(value, list):
-            return value[0]["text"] if [item.get("type") for item in value] == ["text"] else [*map(plain, value)]
+            is_one_text = len(value) == 1 and isinstance(value[0], dict) and value[0].get("type") == "text"
+            return value[0]["text"] if is_one_text else [*map(plain, value)]
         if isinstance(value, dict) and "input" not in value:
             return {key: plain(inner) for key, inner in value.items() if key != "cache_control"}
         return value

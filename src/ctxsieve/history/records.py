@@ -21,7 +21,9 @@ def files_of_calls(store: Store, session: str) -> dict[str, tuple[str, str]]:
 
 def save_replacements(db: sqlite3.Connection, event: Event, replacements: dict[str, dict[str, object]]) -> None:
     rows = [(event.session, event.agent, key, json.dumps(value)) for key, value in replacements.items()]
-    db.executemany("INSERT OR REPLACE INTO replacements VALUES (?, ?, ?, ?)", rows)
+    # A later sweep does not name the stubs that a call already has, so the two are merged.
+    merge = "ON CONFLICT (session, agent, id) DO UPDATE SET replacement = json_patch(replacement, ?4)"
+    db.executemany(f"INSERT INTO replacements VALUES (?1, ?2, ?3, ?4) {merge}", rows)
 
 
 def replacements(store: Store, event: Event) -> dict[str, object]:

@@ -71,8 +71,8 @@ def _handle(context: HookContext, reply: Reply) -> None:
         from ctxsieve.hosts.claude_code.config import permission_files
 
         event.rule_files = permission_files(event.project)
-    if event.kind in (events.START, events.END):
-        hook_deadline.extend(10)  # for git, and for self-tests
+    if event.kind in (events.START, events.END, events.SWEEP):
+        hook_deadline.extend(10)  # for git, for self-tests, and for a sweep of many small texts
     if event.result.overflow_file:
         hook_deadline.allow_for(os.path.getsize(event.result.overflow_file))
     dispatch.handle(context, reply)

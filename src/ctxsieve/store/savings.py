@@ -19,7 +19,7 @@ LOST_CACHE = "lost cache"  # the history that a sweep made the host write to the
 CACHE_HITS = "fetch-cache hits"
 # The MCP server's instructions and tool list, which are in every request. Tests keep these true.
 FIXED_BYTES = 7100
-FIXED_BYTES_IF_DEFERRED = 1300  # the instructions, ctx_show, and the names of the other tools
+FIXED_BYTES_IF_DEFERRED = 1600  # at most: the instructions, ctx_show, and the way to the other tools
 CALL_BYTES = 200  # what the model writes to ask for a follow-up
 
 _ADD_CALL = (

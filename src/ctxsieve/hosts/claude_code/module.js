@@ -12,6 +12,7 @@ const REPEATED_REMINDERS = [
 const repeatedReminders = new Set(); // their texts
 let keepTurns = null; // as ctx last gave it; null while history is switched off
 let timer;
+let hasSweepFailed = false; // then the user is spared a /compact after every prompt
 
 /** Give ctx one event of this conversation, and return its part of the reply. */
 async function ask($, event, agentId, fields) {
@@ -44,19 +45,13 @@ const textIn = ({ type, text, content = [] }) => {
 };
 
 /**
- * The calls whose result comes with more than its text: an image, an instruction file, or words that the user typed
- * meanwhile. The host does not show those in its rows, and drops them when a row is rebuilt.
+ * The ids of the results that are nothing but their text. Another comes with an image, an instruction file, or words
+ * that the user typed meanwhile. The host does not show those in its rows, and drops them when a row is rebuilt.
  */
-const callsWithMore = (rows, apiMessages) => {
-  const texts = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result.text]));
-  const isPlain = (block) => textIn(block) === (block.type === "text" ? "" : texts.get(block.tool_use_id)?.trim());
-  const found = new Set(texts.keys());
-  for (const { role, content } of apiMessages) {
-    if (role === "user" && Array.isArray(content) && content.every(isPlain)) {
-      for (const block of content) found.delete(block.tool_use_id);
-    }
-  }
-  return found;
+const plainResults = (sent, uses) => {
+  const isPlain = (block) => textIn(block) === (block.type === "text" ? "" : uses.get(block.tool_use_id)?.text?.trim());
+  const plainMessages = sent.filter(({ content }) => content.every(isPlain));
+  return new Set(plainMessages.flatMap(({ content }) => content.map((block) => block.tool_use_id)));
 };
 
 const exitCodeOf = ({ tool, text, isError, result }) => {
@@ -66,30 +61,24 @@ const exitCodeOf = ({ tool, text, isError, result }) => {
   return hasEnded ? 0 : undefined;
 };
 
-/** The host has a row for each block of a reply, and one for each result. */
+/** The messages are those that the model is sent. The host's `rows` may reach further back, but know more of a call. */
 async function neutralMessages($, rows, agentId) {
-  const staying = callsWithMore(rows, await $.session.messages(agentId ? { as: "api", agentId } : { as: "api" }));
-  const messages = [];
-  let previousRole;
-  for (const row of rows) {
-    const calls = row.toolUses.map((use) => ({
-      id: use.tool_use_id,
-      tool: use.tool,
-      input: use.input,
-      result: use.text,
-      isError: use.isError,
-      exitCode: exitCodeOf(use),
-      mustStay: staying.has(use.tool_use_id),
+  const sent = await $.session.messages(agentId ? { as: "api", agentId } : { as: "api" });
+  const uses = new Map(rows.flatMap((row) => row.toolUses).map((use) => [use.tool_use_id, use]));
+  const plain = plainResults(sent, uses);
+  const callOf = ({ id, name, input }) => {
+    const use = uses.get(id) ?? {};
+    return { id, tool: name, input, result: use.text, isError: use.isError, exitCode: exitCodeOf(use), mustStay: !plain.has(id) };
+  };
+  const blocksOf = (content, wanted) => content.filter(({ type }) => type === wanted);
+  return sent
+    .filter(({ content }) => blocksOf(content, "tool_result").length === 0)
+    .map(({ role, content }) => ({
+      role,
+      text: blocksOf(content, "text").map(textIn).join("\n"),
+      thinking: blocksOf(content, "thinking").map(({ thinking }) => ({ id: "thinking", text: thinking })),
+      calls: blocksOf(content, "tool_use").map(callOf),
     }));
-    if (row.role === "assistant" && previousRole === "assistant") {
-      messages.at(-1).text += row.text;
-      messages.at(-1).calls.push(...calls);
-    } else if (!row.toolResults?.length) {
-      messages.push({ role: row.role, text: row.text, thinking: [], calls });
-    }
-    previousRole = row.role;
-  }
-  return messages;
 }
 
 /** A row that is handed back with its `handle` stays as it was, so a changed one is built anew. */
@@ -150,7 +139,7 @@ async function compact($, event, next) {
   const nothing = () => undefined;
   if (event.instructions?.trim() === OWN_REQUEST) {
     const messages = await sweep($, event, await momentBetweenPrompts($)).catch(nothing);
-    return messages ? { messages } : { skip: "ctx found nothing to retire" };
+    return messages ? { messages } : { skip: "ctx left the history as it is" };
   }
   if (event.trigger === "precompute") {
     const plan = await duePlan($, event.messages, event.agentId, { moment: "full" }).catch(nothing);
@@ -160,14 +149,20 @@ async function compact($, event, next) {
   return messages ? { messages } : next(event);
 }
 
-/** Between prompts, the only way to rewrite history is to run /compact. Look again when the cache has expired. */
-async function sweepIfDue($) {
-  if (keepTurns === null || (await $.session.info()).state?.status !== "idle") return;
+async function isDueBetweenPrompts($) {
   const when = await momentBetweenPrompts($);
   const rows = await $.session.messages();
   const seemsDue = isSweepDue(planSweep(await neutralMessages($, rows), keepTurns), when.moment, when.hasHourlyCache);
-  if (seemsDue && (await duePlan($, rows, undefined, when))) {
+  return seemsDue && Boolean(await duePlan($, rows, undefined, when)); // only this starts a process
+}
+
+/** Between prompts, the only way to rewrite history is to run /compact. Look again when the cache has expired. */
+async function sweepIfDue($) {
+  if (keepTurns === null || hasSweepFailed || (await $.session.info()).state?.status !== "idle") return;
+  if (await isDueBetweenPrompts($)) {
+    hasSweepFailed = true;
     await $.command.run({ command: "compact", args: OWN_REQUEST });
+    hasSweepFailed = await isDueBetweenPrompts($);
     return;
   }
   const left = (await $.session.usage()).promptCache?.expiresAt - (await $.clock.now());
