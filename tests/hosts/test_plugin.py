@@ -33,6 +33,8 @@ def test_it_is_in_step_with_the_package_and_the_records():
     manifest = read("plugin/.claude-plugin/plugin.json")
     (listed,) = read(".claude-plugin/marketplace.json")["plugins"]
     assert (manifest["name"], manifest["version"], listed["source"]) == (listed["name"], __version__, "./plugin")
+    assert read(f"plugin/{manifest.pop('hooks')}") == {"modules": ["./register.js"]}
+    assert read("plugin/.codex-plugin/plugin.json") == read("plugin/.plugin/plugin.json") == manifest
     server = {"command": "ctx", "args": ["mcp"]}
     assert read("plugin/.mcp.json")["mcpServers"] == {SERVER_NAME: server | codex_install.SERVER_KEYS | SERVER_KEYS}
     hooks = read("plugin/hooks/hooks.json")["hooks"]

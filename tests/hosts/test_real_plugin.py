@@ -1,12 +1,13 @@
 """The repository as a marketplace, in the three real hosts."""
 
+import json
 import os
 import shutil
 import subprocess
 import sysconfig
 
 import pytest
-from rig import apis, claude, codex, copilot
+from rig import apis, claude, codex, copilot, long_work
 from rig.host import _offline, call
 from rig.pointed import POINTER, PROMPT, prepare
 from support import ROOT
@@ -53,6 +54,18 @@ def test_claude_code(add_plugin, home, data, ctx, monkeypatch):
     assert "show the best passages" in host.sent()
     assert "ARGUMENTS: red herring" in host.sent()
     assert "step 450 went well" in seen["plain"]
+
+
+@pytest.mark.parametrize("is_also_installed", [False, True])
+def test_claude_codes_history_is_swept_once(add_plugin, home, project, ctx, is_also_installed):
+    host = claude.Claude(home)
+    add_plugin(host.program, "install")
+    if is_also_installed:
+        ctx("install", "claude-code")
+    work = long_work.work(project, "Read", "Write", "Bash", "file_path", full=990_000)
+    host.play(*work, prompt=long_work.PROMPT, allowed=["Bash", "Read", "Write"])
+    long_work.assert_swept(host.requests()[-1])
+    assert json.loads(ctx("stats", "--json").text)["conversation"]["sources"]["history"]["calls"] == 1
 
 
 def test_codex(add_plugin, home, data):

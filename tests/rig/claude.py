@@ -6,7 +6,11 @@ import sys
 
 from rig.host import KEY, RIG, RealHost, call, installed
 
-_ENV = {"ANTHROPIC_API_KEY": KEY, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+_ENV = {
+    "ANTHROPIC_API_KEY": KEY,
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",  # or on a busy machine the first request goes out without ctx's tools
+}
 
 
 class Claude(RealHost):
