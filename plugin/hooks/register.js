@@ -7,12 +7,15 @@ const CTX = ["ctx", "hook", "plugin"];
 //   call      { id, tool, input, result, isError, exitCode, mustStay }; `result` is text, or undefined while it runs
 //
 // They run inside the host, so that a request with no sweep due starts no process.
+// benchmarks/history shows what a change to a constant or a rule does to the bill and to the extra turns.
 
 const DEFAULT_KEEP_TURNS = 5;
-const LIST_AFTER_TURNS = 30; // an older call, however small, becomes one line of a list
+const LIST_AFTER_TURNS = 15; // an older call, however small, becomes one line of a list
 const LARGE_TOKENS = 200; // a smaller text is not worth a stub
-const STUB_TOKENS = 35;
-const LINE_TOKENS = 16;
+// The mean sizes of what stubs.py writes.
+const STUB_TOKENS = 40;
+const LINE_TOKENS = 21;
+const LIST_HEADING_TOKENS = 28;
 const FRAMING_TOKENS = 42; // of a call, and again of its result
 
 // Prices, relative to plain input.
@@ -20,13 +23,13 @@ const CACHE_READ = 0.1;
 const CACHE_WRITE = 1.25;
 const HOURLY_CACHE_WRITE = 2;
 const REWRITTEN_PREFIX_TOKENS = 15_000; // the host's own opening messages, which a sweep also takes out of the cache
-const REPAID_SHARE = 0.6; // a conversation that has come this far is likely to go on
 
 const MIN_FREED_IF_COLD = 5_000;
 const MIN_FREED = 10_000;
-const MIN_FREED_SHARE_OF_FULL_WINDOW = 0.4; // if less can go, the window is soon full again and a summary is cheaper
+const MIN_FREED_SHARE_OF_FULL_WINDOW = 0.3; // if less can go, the window is soon full again and a summary is cheaper
 
 const LIST_MARK = "[ctx] Retired calls";
+const SUBJECT_KEYS = ["file_path", "filePath", "path", "command"];
 const WRITING_TOOL = /^(write|edit|multiedit|notebookedit|patch|apply_patch)$/i;
 const TODO_TOOL = /^todo_?write$/i;
 // Their results are instructions, plans, the user's answers, reports that cannot be made again, or tools' schemas.
@@ -38,17 +41,22 @@ const HOST_NOTE = /<system-reminder>|^(Error: )?The user /;
 const tokensOf = (text) => (text.length + 2 * (text.length - text.replace(/[^\0-\x7f]+/g, "").length)) / 3;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-/** Each string in a call's input, as [path, text]. A path is the keys that lead to it, joined by slashes. */
-const stringsOf = (value, path = "") => {
-  if (typeof value === "string") return [[path, value]];
-  return Object.entries(value ?? {}).flatMap(([key, inner]) => stringsOf(inner, path ? `${path}/${key}` : key));
+const isObject = (value) => typeof value === "object" && value !== null;
+
+/** The keys that lead to a value, joined by slashes. They are escaped as in a JSON Pointer, so no two paths are alike. */
+const pathOf = (keys) => keys.map((key) => key.replaceAll("~", "~0").replaceAll("/", "~1")).join("/");
+
+/** Each string in a call's input, as [path, text]. */
+const stringsOf = (value, keys = []) => {
+  if (typeof value === "string") return [[pathOf(keys), value]];
+  return Object.entries(value ?? {}).flatMap(([key, inner]) => stringsOf(inner, [...keys, key]));
 };
 
 /** A copy of a call's input, with `texts[path]` in place of the string at each such path. */
-const withStrings = (value, texts, path = "") => {
-  if (typeof value === "string") return texts[path] ?? value;
-  if (typeof value !== "object" || value === null) return value;
-  const entries = Object.entries(value).map(([key, inner]) => [key, withStrings(inner, texts, path ? `${path}/${key}` : key)]);
+const withStrings = (value, texts, keys = []) => {
+  if (typeof value === "string" && Object.hasOwn(texts, pathOf(keys))) return texts[pathOf(keys)];
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).map(([key, inner]) => [key, withStrings(inner, texts, [...keys, key])]);
   return Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries);
 };
 
@@ -57,11 +65,13 @@ const callTokens = (call) => inputTokens(call) + tokensOf(call.result ?? "") + 2
 const messageTokens = ({ text, thinking, calls }) =>
   tokensOf(text) + sum(thinking.map((block) => tokensOf(block.text))) + sum(calls.map(callTokens));
 
+/** The file or the command that a call is about. */
+const subjectOf = ({ input }) => SUBJECT_KEYS.map((key) => input?.[key]).find((value) => typeof value === "string") ?? "";
+
 const isProtected = (call) => {
-  if (call.mustStay || call.result === undefined || call.result.startsWith(LIST_MARK)) return true;
-  const { file_path, filePath, path, command } = call.input ?? {};
-  const isAboutInstructions = PROTECTED_FILE.test(`${file_path ?? filePath ?? path ?? command}`);
-  return isAboutInstructions || PROTECTED_TOOL.test(call.tool) || HOST_NOTE.test(call.result);
+  if (call.mustStay || typeof call.result !== "string" || call.result.startsWith(LIST_MARK)) return true;
+  if (!isObject(call.input) || Array.isArray(call.input)) return true; // ctx would refuse the whole sweep
+  return PROTECTED_FILE.test(subjectOf(call)) || PROTECTED_TOOL.test(call.tool) || HOST_NOTE.test(call.result);
 };
 
 /** The calls that may be retired. `age` counts the replies after a call, and `prompts` the user's messages before. */
@@ -72,7 +82,7 @@ const oldCalls = (messages, keepTurns) => {
   for (const message of messages) {
     if (message.role === "assistant") age -= 1;
     else prompts += 1;
-    found.push(...message.calls.map((call) => ({ call, age, prompts })));
+    for (const call of message.calls) found.push({ call, age, prompts });
   }
   const todoList = found.findLast(({ call }) => TODO_TOOL.test(call.tool));
   return found.filter((old) => old.age >= keepTurns && old !== todoList && !isProtected(old.call));
@@ -93,7 +103,8 @@ const stubStep = (call) => {
 const listStep = (call, listedIn) => {
   if (call.id !== listedIn) return { call, listedIn, bodies: {}, freed: callTokens(call) - LINE_TOKENS };
   const bodies = largeStrings(call);
-  const freed = freedByStubs([...bodies.map(([, text]) => text), call.result]);
+  const freedOfResult = tokensOf(call.result) - LIST_HEADING_TOKENS - LINE_TOKENS;
+  const freed = freedByStubs(bodies.map(([, text]) => text)) + freedOfResult;
   return { call, listedIn, bodies: Object.fromEntries(bodies), freed };
 };
 
@@ -134,7 +145,7 @@ const isSweepDue = ({ freed, carried, total }, moment, hasHourlyCache = false) =
   if (freed < MIN_FREED) return false;
   if (moment === "full") return freed >= MIN_FREED_SHARE_OF_FULL_WINDOW * total;
   const price = (hasHourlyCache ? HOURLY_CACHE_WRITE : CACHE_WRITE) - CACHE_READ;
-  return carried * CACHE_READ >= REPAID_SHARE * (total - freed + REWRITTEN_PREFIX_TOKENS) * price;
+  return carried * CACHE_READ >= (total - freed + REWRITTEN_PREFIX_TOKENS) * price;
 };
 
 /** What ctx needs to carry a plan out. `wayBack` is "tool" if the agent has ctx_show, or else "shell". */
@@ -168,6 +179,7 @@ const REPEATED_REMINDERS = [
 const repeatedReminders = new Set(); // their texts
 let keepTurns = null; // as ctx last gave it; null while history is switched off
 let timer;
+let hasSweepFailed = false; // then the user is spared a /compact after every prompt
 
 /** Give ctx one event of this conversation, and return its part of the reply. */
 async function ask($, event, agentId, fields) {
@@ -200,19 +212,13 @@ const textIn = ({ type, text, content = [] }) => {
 };
 
 /**
- * The calls whose result comes with more than its text: an image, an instruction file, or words that the user typed
- * meanwhile. The host does not show those in its rows, and drops them when a row is rebuilt.
+ * The ids of the results that are nothing but their text. Another comes with an image, an instruction file, or words
+ * that the user typed meanwhile. The host does not show those in its rows, and drops them when a row is rebuilt.
  */
-const callsWithMore = (rows, apiMessages) => {
-  const texts = new Map(rows.flatMap((row) => row.toolResults ?? []).map((result) => [result.tool_use_id, result.text]));
-  const isPlain = (block) => textIn(block) === (block.type === "text" ? "" : texts.get(block.tool_use_id)?.trim());
-  const found = new Set(texts.keys());
-  for (const { role, content } of apiMessages) {
-    if (role === "user" && Array.isArray(content) && content.every(isPlain)) {
-      for (const block of content) found.delete(block.tool_use_id);
-    }
-  }
-  return found;
+const plainResults = (sent, uses) => {
+  const isPlain = (block) => textIn(block) === (block.type === "text" ? "" : uses.get(block.tool_use_id)?.text?.trim());
+  const plainMessages = sent.filter(({ content }) => content.every(isPlain));
+  return new Set(plainMessages.flatMap(({ content }) => content.map((block) => block.tool_use_id)));
 };
 
 const exitCodeOf = ({ tool, text, isError, result }) => {
@@ -222,30 +228,24 @@ const exitCodeOf = ({ tool, text, isError, result }) => {
   return hasEnded ? 0 : undefined;
 };
 
-/** The host has a row for each block of a reply, and one for each result. */
+/** The messages are those that the model is sent. The host's `rows` may reach further back, but know more of a call. */
 async function neutralMessages($, rows, agentId) {
-  const staying = callsWithMore(rows, await $.session.messages(agentId ? { as: "api", agentId } : { as: "api" }));
-  const messages = [];
-  let previousRole;
-  for (const row of rows) {
-    const calls = row.toolUses.map((use) => ({
-      id: use.tool_use_id,
-      tool: use.tool,
-      input: use.input,
-      result: use.text,
-      isError: use.isError,
-      exitCode: exitCodeOf(use),
-      mustStay: staying.has(use.tool_use_id),
+  const sent = await $.session.messages(agentId ? { as: "api", agentId } : { as: "api" });
+  const uses = new Map(rows.flatMap((row) => row.toolUses).map((use) => [use.tool_use_id, use]));
+  const plain = plainResults(sent, uses);
+  const callOf = ({ id, name, input }) => {
+    const use = uses.get(id) ?? {};
+    return { id, tool: name, input, result: use.text, isError: use.isError, exitCode: exitCodeOf(use), mustStay: !plain.has(id) };
+  };
+  const blocksOf = (content, wanted) => content.filter(({ type }) => type === wanted);
+  return sent
+    .filter(({ content }) => blocksOf(content, "tool_result").length === 0)
+    .map(({ role, content }) => ({
+      role,
+      text: blocksOf(content, "text").map(textIn).join("\n"),
+      thinking: blocksOf(content, "thinking").map(({ thinking }) => ({ id: "thinking", text: thinking })),
+      calls: blocksOf(content, "tool_use").map(callOf),
     }));
-    if (row.role === "assistant" && previousRole === "assistant") {
-      messages.at(-1).text += row.text;
-      messages.at(-1).calls.push(...calls);
-    } else if (!row.toolResults?.length) {
-      messages.push({ role: row.role, text: row.text, thinking: [], calls });
-    }
-    previousRole = row.role;
-  }
-  return messages;
 }
 
 /** A row that is handed back with its `handle` stays as it was, so a changed one is built anew. */
@@ -306,7 +306,7 @@ async function compact($, event, next) {
   const nothing = () => undefined;
   if (event.instructions?.trim() === OWN_REQUEST) {
     const messages = await sweep($, event, await momentBetweenPrompts($)).catch(nothing);
-    return messages ? { messages } : { skip: "ctx found nothing to retire" };
+    return messages ? { messages } : { skip: "ctx left the history as it is" };
   }
   if (event.trigger === "precompute") {
     const plan = await duePlan($, event.messages, event.agentId, { moment: "full" }).catch(nothing);
@@ -316,14 +316,20 @@ async function compact($, event, next) {
   return messages ? { messages } : next(event);
 }
 
-/** Between prompts, the only way to rewrite history is to run /compact. Look again when the cache has expired. */
-async function sweepIfDue($) {
-  if (keepTurns === null || (await $.session.info()).state?.status !== "idle") return;
+async function isDueBetweenPrompts($) {
   const when = await momentBetweenPrompts($);
   const rows = await $.session.messages();
   const seemsDue = isSweepDue(planSweep(await neutralMessages($, rows), keepTurns), when.moment, when.hasHourlyCache);
-  if (seemsDue && (await duePlan($, rows, undefined, when))) {
+  return seemsDue && Boolean(await duePlan($, rows, undefined, when)); // only this starts a process
+}
+
+/** Between prompts, the only way to rewrite history is to run /compact. Look again when the cache has expired. */
+async function sweepIfDue($) {
+  if (keepTurns === null || hasSweepFailed || (await $.session.info()).state?.status !== "idle") return;
+  if (await isDueBetweenPrompts($)) {
+    hasSweepFailed = true;
     await $.command.run({ command: "compact", args: OWN_REQUEST });
+    hasSweepFailed = await isDueBetweenPrompts($);
     return;
   }
   const left = (await $.session.usage()).promptCache?.expiresAt - (await $.clock.now());
