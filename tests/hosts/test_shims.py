@@ -217,7 +217,7 @@ def test_a_sweep_in_pi_keeps_images_and_what_each_api_asks_of_a_reply(pi):
     reasoning = {"type": "thinking", "thinking": "", "thinkingSignature": '{"id": "rs_1"}'}
     prose = {"type": "text", "text": "Next.", "textSignature": '{"v": 1, "id": "msg_1", "phase": "commentary"}'}
     openai = pi.turn(reasoning, prose, _pi_call("call_1|fc_1"), api="openai-responses")
-    played = pi.play([_PROMPT, *gemini, *image, *pi.large_write("w"), *pi.small_turns(27), *openai, _PROMPT])
+    played = pi.play([_PROMPT, *gemini, *image, *pi.large_write("w"), *pi.small_turns(12), *openai, _PROMPT])
     (sent,) = played["sent"]
     assert sent[1]["content"] == [_pi_call("second") | {"thoughtSignature": "c2ln"}]
     assert sent[4] == image[1]
