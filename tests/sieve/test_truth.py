@@ -223,7 +223,7 @@ def test_lines_that_match_sieve_keep_are_always_shown(ctx, project, count):
 def test_a_digest_says_how_many_lines_of_sieve_keep_did_not_fit(ctx, project):
     configure(project, "[sieve]\nkeep = ['tenant']\n")
     shown = ctx("digest", stdin="".join(f"synced tenant {n}\n" for n in range(30_000))).text
-    left_out = re.search(r"not shown: ([\d,]+) more lines that match sieve.keep", shown)[1]
+    left_out = re.search(r"not shown: at least ([\d,]+) more lines that match sieve.keep", shown)[1]
     assert int(left_out.replace(",", "")) == 30_000 - shown.count("synced tenant")
 
 

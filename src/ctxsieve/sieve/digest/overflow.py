@@ -28,11 +28,14 @@ class Overflow:
     """The candidates that did not fit, the most important first. `shown` has the lines that did."""
 
     def __init__(self, selection: LineSelection, missed: list[Candidate], shown: Container[int]) -> None:
-        self.counts = Counter(selection.unlisted) + Counter(candidate.kind for candidate in missed if candidate.kind)
+        self.counts = Counter(selection.unlisted)
+        for candidate in missed:
+            self.counts[candidate.kind] += max(1, sum(index not in shown for index in candidate.group))
         self._briefs: dict[str, tuple[Candidate, str]] = {}  # by their words without the numbers
         for candidate in [candidate for candidate in missed if candidate.brief is not None][:_MAX_NAMED]:
             if candidate.note:
-                self._briefs.setdefault(candidate.note, (candidate, shorten(candidate.brief or "", _WIDTH)))
+                text = shorten(candidate.brief or "", _WIDTH)
+                self._briefs.setdefault(text, (candidate, text))
             elif (index := candidate.indexes[-1]) not in shown:
                 text = shorten(candidate.brief or message_of(selection.lines[index]), _WIDTH)
                 brief = f"line {selection.numbers[index]}: {text}"
@@ -43,7 +46,10 @@ class Overflow:
         return sum(byte_size(brief) + 2 for candidate, brief in self._briefs.values() if candidate.rank < before_rank)
 
     def notes(self, room: int) -> list[str]:
-        """A note for each kind, with names that take at most `room` bytes in all."""
+        """A note for each kind, with names that take at most `room` bytes in all.
+
+        Each count is a lower bound, since what is shown may also stand for things that are not.
+        """
         named: dict[str, list[str]] = {}
         for candidate, brief in self._briefs.values():
             if (room := room - byte_size(brief) - 2) >= 0:
@@ -51,5 +57,5 @@ class Overflow:
         notes = []
         for kind, count in self.counts.items():
             examples = f", such as {'; '.join(named[kind])}" if kind in named else ""
-            notes += [f"not shown: {count:,} more {kind[:200]}{examples}"] if count else []
+            notes += [f"not shown: at least {count:,} more {kind[:200]}{examples}"] if count else []
         return notes[:_MAX_KINDS]

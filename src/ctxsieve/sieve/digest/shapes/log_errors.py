@@ -27,7 +27,7 @@ def mark(selection: LineSelection, errors: list[LineTemplate], counts: Counts) -
         spent[template.pairs] += min(len(selection.lines[template.first]), 260)
         group = template.members if template.count > 2 or not is_error else ()
         width = 170 if is_crowded and seen[level] > 4 else 260
-        kind = "kinds of line with an error word" if is_error else "kinds of line that may warn of something"
+        kind = "lines with an error word" if is_error else "lines that may warn of something"
         selection.keep(rank, template.first, group=group, width=width, kind=kind, brief="")
         if level >= severity.PROBLEM:
             selection.keep(rank + (1.2 if is_crowded else 0.7), template.first, width=FULL_WIDTH)

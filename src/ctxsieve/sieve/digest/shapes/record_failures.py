@@ -12,6 +12,7 @@ from ctxsieve.sieve.digest.shapes.records import NESTED, Record, RecordSet, Synt
 
 _FINDINGS = frozenset("warnings vulnerabilities violations findings diagnostics problems offenses advisories".split())
 _FINE_STATES = frozenset("passed pass success ok inactive resolved fixed dismissed suppressed closed".split())
+_KIND = "records that report a problem"
 _MAX_READ = 200  # failures whose messages are compared
 _MAX_NOTES = 60
 _FEW = 8
@@ -34,9 +35,9 @@ def mark(
     """Note the failures, the worst first and those that say the same together. Returns the records dealt with."""
     levels = {(records, row): level for records in sets for row, level in _levels(records).items()}
     failures = _failures(levels, wanted)
-    selection.unlisted["records that report a problem"] = max(0, len(failures) - _MAX_READ)
+    selection.unlisted[_KIND] = max(0, len(failures) - _MAX_READ)
     groups = _grouped(failures[:_MAX_READ])
-    selection.unlisted["records that report a problem"] += sum(map(len, groups[_MAX_NOTES:]))
+    selection.unlisted[_KIND] += sum(map(len, groups[_MAX_NOTES:]))
     room = max(170, min(900, _ROOM // max(1, len(groups))))
     for position, (first, *others) in enumerate(groups[:_MAX_NOTES]):
         is_urgent = first.level >= severity.PROBLEM or position < 20
@@ -46,7 +47,7 @@ def mark(
             names = some([other.brief(first) for other in others], room * 2, "; ")
             same = "state and message" if first.messages else "state"
             text += f"; the same {same} in at least {len(others):,} more: {names}"
-        selection.note(rank, text, kind="kinds of problem", brief=first.title())
+        selection.note(rank, text, kind=_KIND, brief=first.title())
     left_out = {failure for group in groups[_MAX_NOTES:] for failure in group}
     dealt_with = {part for failure in failures[:_MAX_READ] if failure not in left_out for part in failure.parts}
     return dealt_with | {owner for records, row in dealt_with for owner in records.lineage(row) if owner in levels}

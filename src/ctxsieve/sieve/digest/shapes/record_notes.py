@@ -213,8 +213,10 @@ def _note_rows(selection: LineSelection, records: RecordSet, penalty: float, is_
 def _note_names(selection: LineSelection, records: RecordSet, penalty: float) -> None:
     """Of records that stand under others, only the names, each once."""
     key = records.name_keys[-1]
-    if names := [name for name in dict.fromkeys(records.cells[key]) if name and not is_opaque(name)]:
-        selection.note(DETAIL + 0.1 + penalty / 2, f"{records.title}[].{key}: {some(names, 400)}")
+    values = [value for value in dict.fromkeys(records.cells[key]) if value]
+    if names := [value for value in values if not is_opaque(value)]:
+        ids = f", and {len(values) - len(names):,} more that look like ids" if len(names) < len(values) else ""
+        selection.note(DETAIL + 0.1 + penalty / 2, f"{records.title}[].{key}: {some(names, 400)}{ids}")
 
 
 def _is_second_id(records: RecordSet, column: Column) -> bool:

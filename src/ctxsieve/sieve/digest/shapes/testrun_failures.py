@@ -105,13 +105,15 @@ def _mark_causes(selection: LineSelection, failures: list[Failure]) -> None:
         # The cases of a table-driven test fail at the same line, and very many failures tend to share a few wordings.
         repeats = max(seen[first.location] if first.location else 0, seen[first.wording] if len(causes) > _MANY else 0)
         seen.update([first.location, first.wording])
+        messages = [failure.message[0] for failure in same]
         if repeats >= 2 and len(causes) > _MANY:
             unshown += same
-            selection.keep(DETAIL + 0.3, first.title, first.message[0], kind="failure reports", brief="")
+            selection.keep(
+                DETAIL + 0.3, first.title, first.message[0], group=messages, kind="failure reports", brief=""
+            )
             continue
         rank = FAILURE + min(repeats, 4) * 0.24
         core = (first.title, *first.locations, first.message[0])
-        messages = [failure.message[0] for failure in same]
         selection.keep(rank, *core, group=messages, width=240, kind="failure reports", brief="")
         for depth, index in enumerate(first.message[1:]):
             selection.keep(rank + (0.3 + depth * 0.05 if repeats < 2 and order < _MANY else 1.2), index)
@@ -142,11 +144,11 @@ def _mark_rest_of_report(selection: LineSelection, failure: Failure, rank: float
 
 def _stem(failure: Failure) -> str:
     """A test's name without its parameters."""
-    return shorten(failure.name.partition("[")[0] or failure.name, 70)
+    return failure.name.partition("[")[0] or failure.name
 
 
 def _names(failures: list[Failure], size: int) -> str:
-    return some(list(dict.fromkeys(map(_stem, failures))), size, "; ")
+    return some([shorten(stem, 70) for stem in dict.fromkeys(map(_stem, failures))], size, "; ")
 
 
 def _unexplained(failures: list[Failure]) -> list[Failure]:
