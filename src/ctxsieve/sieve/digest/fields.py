@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ctxsieve.core.lazy_regex import lazy
+
+_COMMA_IN_TIME = lazy(r",(?<=\d:\d\d,)(?=\d{3}[^\d,\n])")  # as in `10:25:17,446 INFO`, but not in a row of CSV
 _SEPARATORS_TO_SPACES = bytes.maketrans(b",;|()[]{}<>\0", b" " * 12)
 _DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 _DIGITS_TO_HASH = bytes.maketrans(b"0123456789", b"#" * 10)
@@ -43,7 +46,10 @@ class Field:
 
 def split_columns(lines: Sequence[str]) -> list[list[str]] | None:
     """The first word of every line, then the second, and so on. None unless all have the same number of words."""
-    data = "\n".join(lines).encode(errors="replace").translate(_SEPARATORS_TO_SPACES, b"\"'")
+    text = "\n".join(lines)
+    if "," in text[:100] and _COMMA_IN_TIME.search(text, 0, 104):
+        text = _COMMA_IN_TIME.sub(".", text)
+    data = text.encode(errors="replace").translate(_SEPARATORS_TO_SPACES, b"\"'")
     words = (data + b"\n").replace(b"\n", b" \0 ").decode().split()
     width = words.index(_LINE_END) + 1
     if len(words) != width * len(lines) or words[width - 1 :: width].count(_LINE_END) != len(lines):

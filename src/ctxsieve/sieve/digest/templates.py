@@ -15,6 +15,8 @@ from ctxsieve.sieve.digest.selection import LineSelection
 
 _MASK_AND_SPLIT = bytes.maketrans(b"123456789=:\"'[](){},;/|\t", b"0" * 9 + b" " * 15)
 _REQUEST = lazy(r'"([A-Z]+ [^\s?]++)\S*+ HTTP/[\d.]+" (\d{3}) ')
+_PLACE = lazy(r"[^\s/\\]*+[/\\][^:]*+(?::\d+)+: ")  # its path may have spaces, and so seem to have words
+_CODE = lazy(r"\b[A-Z]{2,}+-?\d{3,}+:")
 _NUMBER = b"0"
 _WILDCARD = b"*"
 _ZERO = ord("0")
@@ -104,11 +106,12 @@ def _is_one_message(form: Words, example: str) -> bool:
 
 
 def _join_problems(selection: LineSelection, found: list[LineTemplate]) -> list[LineTemplate]:
-    """Errors or warnings in the same plain words are one kind, whatever paths and names stand among them."""
+    """Errors or warnings with the same plain words and code are one kind, whatever paths and names they hold."""
     kinds: dict[object, list[LineTemplate]] = {}
     for template in found:
-        words = _plain_words(message_of(selection.lines[template.first])) if template.severity else ()
-        kind = (template.severity, words) if len(words) >= _MIN_PLAIN_WORDS else template
+        line = selection.lines[template.first][:600]
+        words = _plain_words(line) if template.severity else ()
+        kind = (template.severity, words, *_CODE.findall(line)) if len(words) >= _MIN_PLAIN_WORDS else template
         kinds.setdefault(kind, []).append(template)
     for first, *others in kinds.values():
         if others:
@@ -117,7 +120,9 @@ def _join_problems(selection: LineSelection, found: list[LineTemplate]) -> list[
 
 
 def _plain_words(line: str) -> tuple[str, ...]:
-    return tuple(filter(str.isalpha, [word.rstrip(_END_PUNCTUATION) for word in line[:400].split()]))
+    place = _PLACE.match(line)
+    message = line[place.end() :] if place else message_of(line)
+    return tuple(filter(str.isalpha, [word.rstrip(_END_PUNCTUATION) for word in message[:400].split()]))
 
 
 def _rate_novelty(found: list[LineTemplate]) -> None:

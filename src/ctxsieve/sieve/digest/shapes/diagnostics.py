@@ -43,7 +43,7 @@ _FEW_ERRORS = 10
 class _Diagnostic:
     def __init__(self, start: int, shown: tuple[int, ...], path: str, text: str, lead: str = "") -> None:
         self.start = start
-        self.shown = shown
+        self.shown = shown  # the line with the message is last, since a count is put on that
         self.path = path
         self.text = text
         self.end = max(shown) + 1
@@ -98,7 +98,7 @@ def _find(selection: LineSelection) -> list[_Diagnostic]:
             selection.claim([heading])
         elif index and line.lstrip().startswith(("-->", "┌", "╭", ",-")) and (match := _ARROW.match(line)):
             start = next((i for i in range(index - 1, max(-1, index - 4), -1) if _LEVEL.match(lines[i])), index - 1)
-            found.append(_Diagnostic(start, tuple(range(start, index + 1)), match["path"], lines[start].strip()))
+            found.append(_Diagnostic(start, (*range(start + 1, index + 1), start), match["path"], lines[start].strip()))
         elif heading > 0 and "^" in line and (match := _CARET.match(line)):
             found.append(_caret_diagnostic(lines, index, heading, match["text"]))
     return found
@@ -167,7 +167,7 @@ def _mark_kinds(selection: LineSelection, kinds: list[list[_Diagnostic]], has_er
             *first.shown,
             group=() if few else [other.shown[-1] for other in same],
             width=240,
-            kind="kinds of diagnostic",
+            kind="diagnostic messages",
             brief=first.text,
         )
         for other in same[1:] if len(same) <= 5 else ():

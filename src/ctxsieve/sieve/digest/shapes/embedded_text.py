@@ -33,7 +33,7 @@ def note_messages(selection: LineSelection, messages: dict[int, str]) -> None:
     log.mark(inner)
     numbers = [selection.numbers[index] for index in messages]
     size = min(_MESSAGES_BYTES, len(selection.text) // 4)
-    selection.note(SUMMARY, "of the messages alone:")
+    selection.note(SUMMARY, "of the messages alone (records counted together may differ in other fields):")
     for row in render.render(inner, size, size):
         if row.kind == render.NOTE:  # its line numbers are not the output's
             selection.note(FAILURE + 0.8, row.text.partition(", such as")[0] + " among the messages")
