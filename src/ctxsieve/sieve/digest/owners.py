@@ -1,17 +1,18 @@
 """Finding the lines that a quoted line stands under: its CI step, its task or section, its resource or record."""
 
 from bisect import bisect_left
+from functools import cached_property
 
 from ctxsieve.sieve.digest import severity
 from ctxsieve.sieve.digest.selection import LineSelection, has_text
 
 # How the titles of a CI job's steps begin, and those of the sections within a step or within any other output.
 STEP_TITLES = ("##[group]Run ", "##[section]Starting", "[Pipeline] { (", "PLAY [", "Step ", "STEP ", 'Executing "')
-_SECTION_TITLES = (
+SECTION_TITLES = (
     *("TASK [", "RUNNING HANDLER", "> Task ", "[INFO] --- ", "::group::", "-[ RECORD", "Name: ", "$ ", "+ ", "## "),
     *("==", "--- ", "---- ", "~~~ ", "+++ ", "*** ", "### ", "──", "━━"),
 )
-_TITLE_STARTS = frozenset(title[:2] for title in STEP_TITLES + _SECTION_TITLES)
+_TITLE_STARTS = frozenset(title[:2] for title in STEP_TITLES + SECTION_TITLES)
 _NAME_KEYS = ("name:", "Name:", "title:", "id:", '"name":', '"Name":')
 _INDENTATION = " \t-+~│|"  # a list's dash and a plan's signs are part of it
 _MAX_ANCESTORS = 3
@@ -21,7 +22,7 @@ _MAX_SECTION_LINES = 300  # nothing says where a section ends, so a title furthe
 def _is_section_title(line: str) -> bool:
     if line.startswith("=="):  # source code may start a line so too
         return line.startswith(("==>", "===>", "=== RUN", "== [")) or line.rstrip().endswith("==")
-    return line.startswith(_SECTION_TITLES)
+    return line.startswith(SECTION_TITLES)
 
 
 def _other_titles(selection: LineSelection) -> list[int]:
@@ -40,13 +41,16 @@ class Owners:
     def __init__(self, selection: LineSelection) -> None:
         self._selection = selection
         lines = selection.lines
-        titles = [index for index, line in enumerate(lines) if line[:2] in _TITLE_STARTS]
-        others = _other_titles(selection)
-        self._steps = [index for index in titles if lines[index].startswith(STEP_TITLES)]
-        self._sections = sorted([index for index in titles if _is_section_title(lines[index])] + others)
+        self._titles = [index for index, line in enumerate(lines) if line[:2] in _TITLE_STARTS]
+        self._steps = [index for index in self._titles if lines[index].startswith(STEP_TITLES)]
         self._parents: list[int] = []
         self._records: list[tuple[int, int]] = []  # for each line, its parent and the first line of its list item
         self._names: dict[tuple[int, int], int] = {}
+
+    @cached_property
+    def _sections(self) -> list[int]:
+        marked = [index for index in self._titles if _is_section_title(self._selection.lines[index])]
+        return sorted(marked + _other_titles(self._selection))
 
     def of(self, index: int) -> list[int]:
         """A shape that claims a line quotes its nearer owners itself, so such a line gets only its step."""
@@ -55,7 +59,7 @@ class Owners:
             return step
         section = [title for title in self._last_before(self._sections, index) if title > max(step, default=-1)]
         section = [title for title in section if index - title <= _MAX_SECTION_LINES]
-        if self._selection.lines[index].startswith(_SECTION_TITLES):
+        if self._selection.lines[index].startswith(SECTION_TITLES):
             section = []
         return step + [title for title in section if self._is_open(title)] + self._enclosing(index)
 

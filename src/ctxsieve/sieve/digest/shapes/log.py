@@ -30,7 +30,8 @@ _SUMMARY_PHRASES = _COUNT_PHRASES + (
     " total| summary| result| success| finished| complete| done| verdict| plan:| found 0| built in| exit| build fail"
     "| pass"
 ).split("|")
-_SLOW = lazy(r"(?<![\d.])(\d{4,12})(?:\.\d+)? ?ms\b")
+# A pattern that starts with a digit is searched for far faster than one that starts by looking behind.
+_SLOW = lazy(r"([0-9](?<![\d.].)\d{3,11}+)(?:\.\d+)? ?ms\b")
 # Punctuation becomes two spaces, so that `[done` matches " done" but `v10.passed` does not match "0 passed".
 _PUNCTUATION_TO_SPACES = str.maketrans(dict.fromkeys("\t\"'(*,-./=>[|", "  "))
 _CJK_SUMMARY_WORDS = ("완료", "종료", "결과", "합계", "完了", "終了", "合計", "完成", "总计")
