@@ -18,6 +18,7 @@ from ctxsieve.sieve.digest.selection import (
     Candidate,
     LineSelection,
 )
+from ctxsieve.sieve.digest.titles import Titles
 from ctxsieve.store.blob import Blob
 
 LINE, GAP, NOTE, HEADING = range(4)
@@ -26,6 +27,9 @@ _CUT = " […] "
 _GAP_BYTES = 13
 _SMALL_BYTES = 1300  # a digest is filled up with common lines only to this size
 _OWNER_WIDTH = 140
+_TITLE_WIDTH = 100
+_TITLE_SLACK = 300  # how far titles may take a digest past its size before lines make way for them
+_MAX_REFILLS = 4
 _MAX_ALWAYS_KEPT_BYTES = 20_000
 _MAX_INDENT = 8
 _WORD = 25  # characters
@@ -57,26 +61,44 @@ def render(selection: LineSelection, usual_bytes: int, max_bytes: int) -> list[R
     """The rows of a digest: about `usual_bytes`, and up to `max_bytes` for summary lines and failures."""
     limits = [max(size, selection.budget) for size in (min(_SMALL_BYTES, usual_bytes), usual_bytes, max_bytes)]
     owners = Owners(selection)
-    draft, overflow = _fill(selection, owners, limits)
+    # Text that is shown for reading has no usual size. What looks like a title in a diff or in source code is none.
+    titles = Titles(selection) if usual_bytes else None
+    draft, overflow = _fill(selection, owners, titles, limits)
     # Many things in a few words tell more than a few things in full. But only failures may take room from failures.
     share = int(limits[-1] * (_OVERFLOW_SHARE / 2 if selection.explained else _OVERFLOW_SHARE))
     room = min(overflow.size() * 3 // 2, share)  # making room for names leaves more to be named
-    if room and draft.size + room > limits[-1]:
-        most = limits[-1] - min(overflow.size(before_rank=DETAIL) * 3 // 2, share)
-        draft, overflow = _fill(selection, owners, [*(min(size, limits[-1] - room) for size in limits[:-1]), most])
-    notes = [note for _, note in sorted(draft.notes.items())] + overflow.notes(limits[-1] - draft.size)
+    most = limits[-1]
+    needs_room = room > 0 and draft.size + room > most
+    if needs_room:
+        for_failures = most - min(overflow.size(before_rank=DETAIL) * 3 // 2, share)
+        limits = [*(min(size, most - room) for size in limits[:-1]), for_failures]
+    for _ in range(_MAX_REFILLS):
+        excess = min(draft.title_bytes, max(0, draft.size - most))
+        if not needs_room and excess <= _TITLE_SLACK:
+            break
+        limits = [min(size, max(limits[-1] - excess, limits[-1] // 2)) for size in limits]
+        draft, overflow = _fill(selection, owners, titles, limits)
+        needs_room = False
+    notes = [note for _, note in sorted(draft.notes.items())] + overflow.notes(most - draft.size)
+    if titles and not selection.complete and any(map(titles.includes, draft.lines)):
+        notes.append("not every line was read, so a gap may hide the title of the lines after it")
     # A note may hold a key from the data, and a line break in that would pass for a quoted line.
-    return [Row(NOTE, " ".join(note.splitlines())) for note in notes] + draft.quoted_rows()
+    return [Row(NOTE, " ".join(note.splitlines())) for note in notes] + draft.quoted_rows(titles)
 
 
-def _fill(selection: LineSelection, owners: Owners, limits: list[int]) -> tuple["_Draft", Overflow]:
+def _fill(
+    selection: LineSelection, owners: Owners, titles: Titles | None, limits: list[int]
+) -> tuple["_Draft", Overflow]:
     draft = _Draft(selection, owners)
     always_kept = _add_always_kept(draft, selection)
     # The lines that the user always wants take nothing away from the others, as long as the host delivers it all.
     limits = [max(size, min(size + draft.size, selection.max_bytes - _RESERVE)) for size in limits]
-    overflow = Overflow(selection, _add_by_rank(draft, selection.candidates, *limits), draft.lines)
-    kind = "lines that match sieve.keep" if selection.complete else "lines that match sieve.keep, at least"
-    overflow.counts[kind] = len(set(always_kept) - draft.lines.keys())
+    left_out = _add_by_rank(draft, selection.candidates, *limits)
+    if titles:
+        draft.add_titles(titles.missing(draft.lines))
+    missed = [one for one in left_out if one.note or not all(index in draft.lines for index in one.indexes)]
+    overflow = Overflow(selection, missed, draft.lines)
+    overflow.counts["lines that match sieve.keep"] = len(set(always_kept) - draft.lines.keys())
     return draft, overflow
 
 
@@ -93,7 +115,7 @@ def _add_always_kept(draft: "_Draft", selection: LineSelection) -> list[int]:
 
 
 def _add_by_rank(draft: "_Draft", candidates: list[Candidate], small: int, usual: int, most: int) -> list[Candidate]:
-    """Add each candidate that fits within the size for its rank. Returns those that are not shown."""
+    """Add each candidate that fits within the size for its rank. Returns those that did not."""
     left_out = []
     essential_bytes = misses = 0
     for order, candidate in sorted(enumerate(candidates), key=lambda pair: pair[1].rank):
@@ -109,7 +131,7 @@ def _add_by_rank(draft: "_Draft", candidates: list[Candidate], small: int, usual
             left_out += [candidate] if candidate.kind else []
         if candidate.rank < DETAIL:
             essential_bytes = draft.size
-    return [missed for missed in left_out if missed.note or not all(index in draft.lines for index in missed.indexes)]
+    return left_out
 
 
 class _Draft:
@@ -118,9 +140,11 @@ class _Draft:
     def __init__(self, selection: LineSelection, owners: Owners) -> None:
         self._selection = selection
         self.size = 0
+        self.title_bytes = 0  # the part of the size that `add_titles` took
         self.lines: dict[int, str] = {}
         self.notes: dict[int, str] = {}
         self._counts: dict[int, str] = {}
+        self._counted: set[int] = set()  # the lines that those counts cover
         self._owners = owners
         self._headings: set[tuple[int, str]] = set()
         # For each grouped line, its heading and the index at which the run of lines under that heading starts.
@@ -137,7 +161,7 @@ class _Draft:
         if candidate.rank >= FAILURE:
             owners = {owner for index in candidate.indexes[:4] for owner in self._owners.of(index)} - self.lines.keys()
             quotes = {index: _quote(self._selection, index, _OWNER_WIDTH) for index in owners} | quotes
-        count = "" if not candidate.group or candidate.indexes[-1] in self._counts else self._count(candidate.group)
+        group, count = self._count(candidate)
         headings = {self._heading_of[index] for index in quotes if index in self._heading_of} - self._headings
         cost = sum(byte_size(text) + 1 for text in (*quotes.values(), *(title for _, title in headings)))
         cost += byte_size(_NOTE_MARK + candidate.note + "\n" if candidate.note else count) - self._size_of_shown(quotes)
@@ -151,7 +175,15 @@ class _Draft:
             self.notes[order] = candidate.note
         elif count:
             self._counts[candidate.indexes[-1]] = count
+            self._counted.update(group)
         return True
+
+    def add_titles(self, indexes: list[int]) -> None:
+        """These are added whatever the size, since without them the other lines would mislead."""
+        quotes = {index: _quote(self._selection, index, _TITLE_WIDTH) for index in indexes}
+        self.title_bytes = sum(byte_size(text) + 1 for text in quotes.values()) + self._gap_cost(set(quotes))
+        self.size += self.title_bytes
+        self.lines |= quotes
 
     def _quotes(self, candidate: Candidate) -> dict[int, str]:
         """The text of those of its lines that are not shown yet, or are shown with less of their text."""
@@ -161,43 +193,55 @@ class _Draft:
     def _size_of_shown(self, quotes: dict[int, str]) -> int:
         return sum(byte_size(self.lines[index]) + 1 for index in quotes if index in self.lines)
 
-    def _count(self, group: Sequence[int]) -> str:
-        group = self._selection.with_lookalikes(group)
-        total = self._selection.count(group)
-        if total > len(group) and any(map(str.isdigit, self._selection.lines[group[0]])):
-            return f" [×{total:,} of this form; not all were compared]"
-        if total == 1:
-            return ""
-        words_differ = fields.differ_in_words([self._selection.lines[index] for index in group])
-        return " " + fields.describe(total, self._selection.few_valued(group), words_differ)
+    def _count(self, candidate: Candidate) -> tuple[Sequence[int], str]:
+        """A second count of a line would be added to the first, and lines without words have no message in common."""
+        if not candidate.group or candidate.indexes[-1] in self._counted:
+            return (), ""
+        if not any(map(str.isalpha, self._selection.lines[candidate.indexes[-1]])):
+            return (), ""
+        if candidate.count is None:  # comparing is slow, and a digest may be drafted more than once
+            group = self._selection.with_lookalikes(candidate.group)
+            candidate.count = group, _describe_group(self._selection, group)
+        return candidate.count
 
     def _gap_cost(self, new: set[int]) -> int:
         opened = sum(index - 1 not in self.lines and index - 1 not in new for index in new)
         closed = sum(index + 1 in self.lines for index in new)
         return _GAP_BYTES * (opened - closed)
 
-    def quoted_rows(self) -> list[Row]:
+    def quoted_rows(self, titles: Titles | None) -> list[Row]:
         selection = self._selection
         rows: list[Row] = []
         previous = -1
         heading = ""
         for index in sorted(self.lines):
-            rows += _between(selection, previous, index)
+            rows += _between(selection, previous, index, titles)
             title = selection.groups[index][0] if index in selection.groups else ""
             if title and title != heading:
                 rows.append(Row(HEADING, title))
             rows.append(Row(LINE, self.lines[index] + self._counts.get(index, ""), selection.numbers[index]))
             previous = index
             heading = title
-        return rows + _between(selection, previous, len(selection.lines))
+        return rows + _between(selection, previous, len(selection.lines), titles)
 
 
-def _between(selection: LineSelection, previous: int, following: int) -> list[Row]:
-    """The gap between two quoted lines; or the lines in it, if they are shorter than its marker."""
+def _describe_group(selection: LineSelection, group: list[int]) -> str:
+    total = selection.count(group)
+    if total > len(group) and any(map(str.isdigit, selection.lines[group[0]])):
+        return f" [×{total:,} of this form; not all were compared]"
+    if total == 1:
+        return ""
+    words_differ = fields.differ_in_words([selection.lines[index] for index in group])
+    return " " + fields.describe(total, selection.few_valued(group), words_differ)
+
+
+def _between(selection: LineSelection, previous: int, following: int, titles: Titles | None) -> list[Row]:
+    """The gap between two quoted lines; or the lines in it, if they are shorter than its marker and no titles."""
     first = selection.numbers[previous] + 1 if previous >= 0 else selection.numbers[0]
     last = selection.numbers[following] - 1 if following < len(selection.lines) else selection.total
     lines = [selection.with_prefix(index).rstrip() for index in range(previous + 1, min(following, previous + 5))]
-    if len(lines) == last - first + 1 and sum(len(line) + 1 for line in lines) < 8:
+    is_short = len(lines) == last - first + 1 and sum(len(line) + 1 for line in lines) < 8
+    if is_short and not (titles and any(map(titles.includes, range(previous + 1, following)))):
         return [Row(LINE, _escape(line), number) for number, line in enumerate(lines, first)]
     return [Row(GAP, number=first, last=last)]
 

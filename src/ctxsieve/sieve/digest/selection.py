@@ -1,5 +1,6 @@
 """An output's lines, and the ranked candidates that the shapes propose for its digest."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ctxsieve.sieve.digest import fields, severity
@@ -14,6 +15,7 @@ LONG_LINE = 4000
 # Numbers that change a line's meaning are turned to letters, so that they survive in its key.
 _HTTP_STATUSES = (b'" 5', b'" 4', b"s=5", b"e=5", b's":5', b'e":5', b".1 5", b"| 5")
 _ZEROS = (b"\n0", b" 0 ", b" 0\n", b": 0", b"=0", b'":0', b'"0"')
+_SPACES = b" \t"
 _TO_LETTERS = bytes.maketrans(b"045", b"ZRS")
 _PUNCTUATION_TO_SPACES = bytes.maketrans(b"=:,;|.!?\"'()[]{}<>/", b" " * 19)
 
@@ -36,12 +38,13 @@ def line_keys(data: bytes) -> list[bytes]:
 class Candidate:
     """Lines, or a note of our own, to be shown together or not at all."""
 
-    __slots__ = ("brief", "group", "indexes", "kind", "note", "rank", "width")
+    __slots__ = ("brief", "count", "group", "indexes", "kind", "note", "rank", "width")
 
     def __init__(self, rank: float, indexes: Sequence[int], group: Sequence[int] = (), width: int = 0) -> None:
         self.rank = rank
         self.indexes = indexes
         self.group = group  # all the lines that the last of `indexes` stands for
+        self.count: tuple[list[int], str] | None = None  # once known, all the lines counted, and the text for them
         self.width = width
         self.note = ""
         self.kind = ""  # what it is called where those that do not fit are counted
@@ -162,11 +165,15 @@ class LineSelection:
         return self._fields[key]
 
     def with_lookalikes(self, group: Sequence[int]) -> list[int]:
-        """These lines, and all that differ from one of them only in numbers, whichever shape has claimed them."""
+        """These lines, and all that differ from one of them only in numbers and spaces, claimed or not."""
         if not self._by_key:
+            exact: defaultdict[bytes, list[int]] = defaultdict(list)
             for index, key in enumerate(self.keys):
-                self._by_key.setdefault(key, []).append(index)
-        return sorted(index for key in {self._keys[index] for index in group} for index in self._by_key[key])
+                exact[key].append(index)
+            for key, indexes in exact.items():
+                self._by_key.setdefault(key.translate(None, _SPACES), []).extend(indexes)
+        keys = {key.translate(None, _SPACES) for key in {self._keys[index] for index in group}}
+        return sorted(index for key in keys for index in self._by_key[key])
 
     def count(self, group: Sequence[int]) -> int:
         """How many lines of the output these stand for, with those that were not loaded."""
