@@ -11,6 +11,7 @@ PROMPT = "prompt"
 BEFORE_TOOL = "before tool"
 AFTER_TOOL = "after tool"
 SUBAGENT = "subagent start"
+TURN_END = "turn end"  # the agent has given its final answer to a prompt
 HISTORY = "history"  # a host's adapter asks for history's settings, and for what earlier sweeps have replaced
 SWEEP = "sweep"
 DELETED = "deleted"  # the conversation can no longer be resumed
@@ -112,6 +113,7 @@ class Event:
         self.can_fold = False  # a hook can stop a write, and a shortened read keeps its true line numbers
         self.reports_compactions = False
         self.restores_at_start = False  # if not, the working state is injected at the first event that can
+        self.can_steer = False  # at a COMPACTION, text can be added to the request for the summary
         self.defers_tools = False  # of ctx's tools, only ctx_show goes with every request
         self.can_sweep = False  # an adapter in the host may retire old history
         self.keeps_sweeps = False  # the host saves the swept history as a compaction, and not the original
@@ -124,6 +126,7 @@ class Event:
         self.restores = False  # a START after a compaction or a resume
         self.transcript = ""  # the host's file, which exists for as long as the conversation can be resumed
         self.sweep: dict[str, object] = {}  # for a SWEEP, as `history/request.py` reads it
+        self.answer = ""  # for a TURN_END
         self.prompt = ""
         self.user_text = ""  # the prompt without what the host put in it
         self.rule_files: list[tuple[str, str]] = []  # for a PROMPT, the files with the user's permission rules
@@ -145,6 +148,7 @@ class Reply:
         self.may_ask = False  # the denial holds only unless the user agrees to the call
         self.context = ""  # for the model; never text from a file, a page or a command
         self.notice = ""  # for the user
+        self.steering = ""  # for the model that writes the host's summary
         self.history: dict[str, object] = {}  # for the host's history adapter
 
     def add_context(self, text: str, first: bool = False) -> None:

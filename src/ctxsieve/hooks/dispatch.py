@@ -45,7 +45,7 @@ def _concerns_history(event: Event) -> bool:
 
 
 def _concerns_memory(event: Event) -> bool:
-    logged = (events.START, events.END, events.COMPACTION, events.PROMPT, events.AFTER_TOOL)
+    logged = (events.START, events.END, events.COMPACTION, events.PROMPT, events.AFTER_TOOL, events.TURN_END)
     return bool(event.session) and event.kind in logged
 
 

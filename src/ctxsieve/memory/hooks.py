@@ -21,6 +21,8 @@ def handle(context: HookContext, reply: Reply) -> None:
         _append(context, _entries_of(context.event, context.store))
     finally:  # a store that cannot be written to can still give the state
         reply.add_context(_state_if_due(context), first=True)
+        if context.event.can_steer:
+            reply.steering = "Keep the user's instructions."
 
 
 def _append(context: HookContext, entries: list[LogEntry]) -> None:
@@ -56,6 +58,9 @@ def _entries_of(event: Event, store: Store) -> list[LogEntry]:
         said = redact_speech(event.user_text)
         handle = _store_text(store, said, "prompt") if len(said) > log.MAX_TEXT else ""
         return [LogEntry(log.PROMPT, text=said, handle=handle)] if said else []
+    if event.kind == events.TURN_END:
+        answer = redact_speech(event.answer).strip()
+        return [LogEntry(log.REPLY, text=answer)] if answer else []
     if event.kind == events.START:
         names = os.listdir(event.project) if event.is_new and os.path.isdir(event.project) else []
         entries = [LogEntry(log.RULES, name) for name in sorted(names) if filetypes.is_instructions(name)]

@@ -15,6 +15,7 @@ from ctxsieve.store.project_store import Store
 
 # The text of these is the user's own. An ANSWER's subject is the question, and a REJECTION's the call.
 PROMPT, ANSWER, REJECTION = "prompt", "answer", "rejected call"
+REPLY = "agent's answer"  # the last thing that it said in a turn
 # The subject of these is a path.
 READ, RULES, CHANGED, DELETED, REVERTED = "read", "project rules", "changed", "deleted", "reverted"
 # The subject of these is a command line. An ERROR's text is one line of its output.
