@@ -32,7 +32,9 @@ OPENCODE = spec.Host(
     folder=partial(_folder, "opencode"),
     # OpenCode 2 reads version 1's entry too, but with Code Mode on it would not declare the tools.
     edits_for=partial(_edits, "opencode", codemode=False),
-    capabilities=spec.Capabilities(sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes"),
+    capabilities=spec.Capabilities(
+        sieve="yes", folding="yes", capture="yes", restore="yes", pointers="yes", history="yes"
+    ),
 )
 KILO = spec.Host(
     name="kilo",
