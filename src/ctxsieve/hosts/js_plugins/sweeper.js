@@ -26,7 +26,7 @@ const afterSweeps = (messages, replacements) =>
   }));
 
 /** A reply that has lost all its calls is no longer sent, so it no longer counts as a turn. */
-const isSent = ({ role, text, calls }) => role === "user" || text || calls.length > 0;
+const isSent = ({ role, text, thinking, calls }) => role === "user" || text || thinking.length > 0 || calls.length > 0;
 
 /** A later sweep sees the stubs in a call's input, so it does not name them again. They must stay all the same. */
 const addReplacements = (replacements, added) => {
