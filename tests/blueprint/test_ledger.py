@@ -155,7 +155,7 @@ def test_a_rewritten_entry_is_found_committed_or_not(repo, cli):
         repo.commit()
     assert (
         cli("ledger", "--last", "1").stdout
-        == f"{entry('한글', 'qa')}{repo.ledger}: 2 in all, 2 checked against git history\n"
+        == f"{entry('한글', 'qa').rstrip()} [by Tester]\n{repo.ledger}: 2 in all, 2 checked against git history\n"
     )
     repo.write(repo.ledger, honest.replace("in_progress", "completed"))
     assert "(in_progress) Phase 0" in cli("ledger", status=1).stderr

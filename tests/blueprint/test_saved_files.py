@@ -29,7 +29,7 @@ def test_a_ledger_is_read_and_added_to_as_it_was_saved(repo, cli, way):
     assert [item["line"] for item in found["entries"]] == [2, 3, 4]
     whole = SAVED[way](LEDGER + found["entries"][-1]["text"] + "\n")
     assert repo.ledger.read_bytes() == (whole + b"\n" if way == "no last line end" else whole)
-    assert ("cannot compare lines of utf-16" if "16" in way else "2 checked") in cli("ledger").stdout
+    assert "2 checked" in cli("ledger").stdout
 
 
 @pytest.mark.parametrize(

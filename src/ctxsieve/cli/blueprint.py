@@ -8,6 +8,7 @@ from ctxsieve.blueprint import scaffold, slices
 from ctxsieve.blueprint.document import MarkdownDocument, Section
 from ctxsieve.blueprint.ledger import entries, phases, verify
 from ctxsieve.blueprint.ledger.append import append
+from ctxsieve.blueprint.ledger.history import LedgerHistory
 from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.cli import output
 from ctxsieve.core import marked_block, paths, settings
@@ -84,19 +85,21 @@ def append_ledger(summary: str, category: str, root: str | None, as_json: bool) 
 @_ROOT
 @output.json_option
 def ledger(last: int | None, root: str | None, as_json: bool) -> None:
-    """List the ledger's entries, and fail if one that was ever committed has been changed or removed."""
+    """List the entries and their authors, and fail if one that was ever committed has been changed or removed."""
     blueprint = _blueprint_paths(root)
-    present = entries.read(blueprint.ledger)
-    checked, lost, obstacle = verify.check(blueprint, present)
+    lines = entries.checked_lines(blueprint.ledger)
+    history = LedgerHistory(blueprint.ledger, may_fetch=True)
+    present = entries.parse(lines, history)
+    checked, lost, obstacle = verify.check(lines, history)
     status = f"none checked: {obstacle}" if obstacle else f"{checked:,} checked against git history"
     shown = present[-last:] if last else present
     if as_json:
         rewritten = [{"text": text, "commit": commit} for text, commit in lost.items()]
-        found = {"entries": [*map(vars, shown)], "completed_phase": phases.highest_completed(present)}
+        found = {"entries": [*map(_entry_json, shown)], "completed_phase": phases.highest_completed(present)}
         output.say_json({"path": blueprint.ledger, **found, "checked": checked, "rewritten": rewritten})
     else:
         total = f"{blueprint.ledger}: {len(present):,} in all, {status}"
-        output.say("\n".join([*(entry.text for entry in shown), total]))
+        output.say("\n".join([*map(_entry_row, shown), total]))
     if lost:
         rows = "".join(f"\n  {commit}: {text}" for text, commit in lost.items())
         raise CtxError(f"the ledger has lost {counted(len(lost), 'committed line')}; put back as written:{rows}")
@@ -149,6 +152,14 @@ def _documents_to_outline(blueprint: BlueprintPaths, name: str) -> list[Markdown
     if not (names := [name for name in blueprint.names if os.path.isfile(blueprint.configured_path(name))]):
         raise CtxError(f"{blueprint.docs} has none of {', '.join(blueprint.names)}; `ctx init` creates them")
     return [MarkdownDocument.read(blueprint.configured_path(name), name) for name in names]
+
+
+def _entry_row(entry: entries.LedgerEntry) -> str:
+    return f"{entry.text} [by {entry.author}]" if entry.author else entry.text
+
+
+def _entry_json(entry: entries.LedgerEntry) -> dict[str, object]:
+    return {key: getattr(entry, key) for key in ("line", "text", "time", "mark", "category", "summary", "author")}
 
 
 def _section_json(section: Section) -> dict[str, object]:

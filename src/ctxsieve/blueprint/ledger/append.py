@@ -42,7 +42,7 @@ def append(blueprint: BlueprintPaths, summary: str, category: str) -> Receipt:
         raise CtxError(f"there is no folder {folder} for the ledger; create it, or run `ctx init`")
     notes = []
     with _open_locked(blueprint) as file:
-        earlier = lines_of(_content(file), blueprint.ledger)
+        earlier = _entries_in(file)
         tree: WorkingTree | None = None
         try:
             tree = WorkingTree(blueprint)
@@ -56,7 +56,7 @@ def append(blueprint: BlueprintPaths, summary: str, category: str) -> Receipt:
             mark = _verified_mark(count) if count else "Reasoning/State Only"
         line = _write_entry(blueprint, file, tree, mark, category, summary)
     if category == entries.COMPLETED:
-        notes.append(phases.near_miss_note(entries.parse([line]), phases.next_number(entries.parse(earlier))))
+        notes.append(phases.near_miss_note(entries.parse([line]), phases.next_number(earlier)))
     return Receipt(state, blueprint.ledger, line, [*filter(None, notes)])
 
 
@@ -65,6 +65,7 @@ def append_progress(blueprint: BlueprintPaths, start: TreeSnapshot) -> None:
     if not _unrecorded(blueprint, WorkingTree(blueprint), start):
         return  # before the file is opened, which would create it
     with _open_locked(blueprint) as file:
+        entries.refuse_conflict(lines_of(_content(file), file.name), file.name)
         tree = WorkingTree(blueprint)
         if changed := _unrecorded(blueprint, tree, start):
             names = sorted(os.path.relpath(path, blueprint.root).replace(os.sep, "/") for path in changed)
@@ -78,10 +79,10 @@ def _unrecorded(blueprint: BlueprintPaths, tree: WorkingTree, start: TreeSnapsho
     return changed & tree.new_since(last) if changed and last else changed
 
 
-def _committed(blueprint: BlueprintPaths, tree: WorkingTree, lines: list[str]) -> set[str]:
+def _committed(blueprint: BlueprintPaths, tree: WorkingTree, earlier: list[entries.LedgerEntry]) -> set[str]:
     """The files committed since the last entry."""
     snapshot = TreeSnapshot.load(_snapshot_file(blueprint))
-    for entry in (entry for line in reversed(lines) for entry in entries.parse([line])):
+    for entry in reversed(earlier):
         if snapshot and snapshot.entry == fingerprint(entry.text):  # written here, so its commit is known
             return tree.committed(snapshot.seconds - 1, snapshot.head)
         try:
@@ -127,6 +128,12 @@ def _open_locked(blueprint: BlueprintPaths) -> Iterator[FileIO]:
 def _content(file: FileIO) -> bytes:
     file.seek(0)
     return file.readall()
+
+
+def _entries_in(file: FileIO) -> list[entries.LedgerEntry]:
+    lines = lines_of(_content(file), file.name)
+    entries.refuse_conflict(lines, file.name)
+    return entries.parse(lines)
 
 
 def _add_line(file: FileIO, line: str) -> None:

@@ -12,13 +12,19 @@ from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core import files, git
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.hashing import fingerprint
-from ctxsieve.core.text import caseless
+from ctxsieve.core.text import caseless, composed
 
 _MAX_HASHED_BYTES = 1_000_000
 
 
 class NoRepositoryError(CtxError):
     """Git is missing, or it sees no repository that it will open."""
+
+
+class Commit:
+    def __init__(self, short_id: str, author: str) -> None:
+        self.id = short_id
+        self.author = author  # '' for the oldest commit of a shallow clone, which stands for all before it
 
 
 class Repository:
@@ -46,20 +52,28 @@ class Repository:
         )
         return {self._absolute(row) for row in rows.split(b"\0") if row}
 
-    def added_lines(self, path: str) -> dict[bytes, str]:
-        """Each line that the file ever had in a commit, and the first commit that had it."""
+    def added_text(self, path: str, may_fetch: bool) -> list[tuple[Commit, bytes]]:
+        """Each run of lines that a commit added to the file, oldest first. A branch that is being merged counts."""
         if not self.head:
-            return {}
-        plain = ("--text", "--no-textconv", "--no-ext-diff", "--no-color", "--unified=0", "--format=commit %h")
-        log = self._git("log", "--follow", "--diff-merges=separate", "-p", *plain, "--", path, may_fetch=True)
-        lines = {}
-        commit = ""
-        for row in log.split(b"\n"):
-            if row.startswith(b"commit "):
-                commit = row.split()[1].decode()
-            elif row.startswith(b"+"):
-                lines[row[1:]] = commit
-        return lines
+            return []
+        is_shallow = self._git("rev-parse", "--is-shallow-repository").strip() == b"true"
+        header = ("--format=commit %h%x09%p%x09%aN", "--encoding=UTF-8")
+        plain = ("--text", "--no-textconv", "--no-ext-diff", "--no-color", "--no-indent-heuristic", "--unified=0")
+        revisions = ("--date-order", "--follow", "--diff-merges=separate", "--ignore-missing", "HEAD", "MERGE_HEAD")
+        log = self._git("log", "-p", *header, *plain, *revisions, "--", path, may_fetch=may_fetch)
+        added = []
+        for record in (b"\n" + log).split(b"\ncommit ")[1:]:
+            head, *hunks = record.split(b"\n@@ ")
+            short_id, parents, author = head.partition(b"\n")[0].decode(errors="replace").split("\t", 2)
+            commit = Commit(short_id, "" if is_shallow and not parents else composed(author))
+            for hunk in reversed(hunks):
+                added.append((commit, b"".join(row[1:] + b"\n" for row in hunk.split(b"\n") if row.startswith(b"+"))))
+        return added[::-1]
+
+    def user_name(self) -> str:
+        """The name that git is set up with, or ''."""
+        name, _ = git.run(self.top, "config", "user.name")
+        return composed(name.decode(errors="replace").strip())
 
     def _absolute(self, name: bytes) -> str:
         return os.path.normpath(os.path.join(self.top, os.fsdecode(name)))

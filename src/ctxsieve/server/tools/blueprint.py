@@ -23,7 +23,7 @@ def query_slice(file: Text, header_path: Text, project_root: Text = "") -> str:
 
 
 def append_ledger_entry(summary: Text, category: Text, project_root: Text = "") -> str:
-    """Log progress, checked against git. category: completed, in_progress, knowledge or qa.
+    """Log progress, checked against git. category: completed, in_progress, decision, knowledge or qa.
     A completed summary that starts "Phase N" ends that phase."""
     from ctxsieve.blueprint.ledger.append import append
 
