@@ -17,6 +17,7 @@ BIG_LOG = (
     "    sys.stdout.write(f'2026-03-01 10:00:00 INFO request {n:08} served in {n % 900}ms by worker 7\\n')\n"
     "print('FAILED: the verdict')"
 )
+ANSWER = "Refunds now go through the ledger, since the cache can lose a write. All 212 tests pass.\n" * 20
 
 
 def cases():
@@ -24,6 +25,7 @@ def cases():
         "before a command": samples.call("PreToolUse", "Bash", {"command": "make check"}),
         "small result": samples.shell("all good"),
         "small read": samples.read("small.py", samples.source(1)),
+        "at the end of a turn": {"hook_event_name": "Stop", "last_assistant_message": ANSWER},
         "100 KB source file": samples.read("big.py", samples.source(100_000)),
         **{f"100 KB {name}": samples.shell(output) for name, output in samples.outputs(100_000).items()},
     }

@@ -1,4 +1,4 @@
-"""`ctx build` and `ctx init`."""
+"""`ctx build`."""
 
 import json
 import os
@@ -158,7 +158,7 @@ def test_the_next_phase(repo, cli, ledger, number):
 
 
 def test_no_next_phase(repo, cli):
-    repo.write(repo.ledger, entry("Phase 1"))
+    repo.write(repo.ledger, entry("Phase 0") + entry("Phase 1"))
     assert "every phase" in cli("build", "--auto-phase", status=1).stderr
     repo.write("Docs/Phase_file.md", "# Phase 2\na\n# Phase 2 again\nb\n")
     assert "2 headings" in cli("build", "--auto-phase", status=1).stderr
@@ -177,14 +177,6 @@ def test_a_ctx_manager_config_and_the_root(repo, ctx, cli, monkeypatch):
     assert (done.stdout, done.stderr.count("\n")) == ("inner\n", 1)
     (repo.root / ".context/config.toml").unlink()
     assert "ctx init" in cli("build", "--auto-phase").stderr
-
-
-def test_init_makes_a_working_project_and_overwrites_nothing(project, cli):
-    cli("init")
-    assert cli("build", "--auto-phase").stdout.strip()
-    (project / "Docs/PRD.md").write_bytes(b"mine")
-    assert not any(item["created"] for item in json.loads(cli("init", "--json").stdout))
-    assert (project / "Docs/PRD.md").read_bytes() == b"mine"
 
 
 BEGIN = "<!-- ctx blueprint: begin -->"
@@ -237,10 +229,3 @@ def test_a_phase_named_in_korean_is_not_passed_over_in_silence(repo, cli):
 
 def test_a_doc_may_be_named_from_the_root(repo, cli):
     assert cli("build", "--slice", "Docs/Phase_file.md > Phase 1: Cart").stdout == "Add totals and coupons.\n"
-
-
-def test_init_inside_a_checkout_says_that_it_splits_the_project(project, cli, monkeypatch):
-    (project / "api").mkdir()
-    monkeypatch.chdir(project / "api")
-    assert "a project of its own" in cli("init").stderr
-    assert not cli("init").stderr

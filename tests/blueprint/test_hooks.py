@@ -59,8 +59,55 @@ def test_the_next_phase_is_injected_and_counted(repo, cli, sieve):
     assert json.loads(cli("stats", "--json").stdout)["conversation"]["sources"]["injected text"]["net_bytes"] == -len(
         text
     )
-    repo.write(LEDGER, entry("Phase 1"))
+    repo.write(LEDGER, entry("Phase 0") + entry("Phase 1"))
     assert start() == {}
+
+
+def test_a_phase_that_was_passed_over_is_injected(repo):
+    repo.write(LEDGER, entry("Phase 1"))
+    assert "Phase 0 was passed over" in start()["additionalContext"]
+    repo.write("Docs/Phase_file.md", BIG)
+    text = start()["additionalContext"]
+    assert "Phase 0 was passed over" in text
+    assert "## Phase 2" in text
+
+
+def test_a_conflict_is_reported_and_may_be_resolved_if_no_entry_is_lost(repo):
+    ours, theirs = entry("Phase 0"), entry("Use SQLite", "decision")
+    conflict = f"<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> side\n"
+    repo.write(LEDGER, conflict)
+    reply = start()
+    assert "merge conflict on line 1" in reply["systemMessage"]
+    assert "additionalContext" not in reply
+    work(repo, "a.py")
+    end()
+    assert repo.lines() == conflict.splitlines()
+    assert denial("Write", file_path=LEDGER, content=ours)
+    assert not denial("Write", file_path=LEDGER, content=theirs + ours)
+    assert not denial("Edit", file_path=LEDGER, old_string="<<<<<<< HEAD\n", new_string="")
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        *["nice -n 5 {} @", "sudo -u me -- {} @", "timeout -s KILL 5 {} @", "env -u A B=1 {} @", "env -S '{} @'"],
+        *["ionice -c 3 nice -n 5 {} @", "stdbuf -o L {} @", "setsid -w {} @", "doas -u me {} @", "busybox {} @"],
+        *["flock -w 1 lock {} @", "flock lock -c '{} @'", "uv run --with x {} @", "ctx run -- {} @", "eval {} @"],
+        *["xargs -n 1 {} @", "find . -exec {} @ ';'", "nice -n 5 bash -o pipefail -lc '{} @'"],
+        *["env -C Docs {} Memory_Ledger.md", "sudo --chdir=Docs {} Memory_Ledger.md"],
+    ],
+)
+def test_a_wrapper_does_not_get_past_the_guard(repo, wrapped):
+    repo.write(LEDGER, entry("Use SQLite", "decision"))
+    assert "append-only" in denial("Bash", command=wrapped.format("rm").replace("@", LEDGER))
+    assert not denial("Bash", command=wrapped.format("cat").replace("@", LEDGER))
+
+
+def test_the_guard_follows_git_into_another_folder(repo):
+    repo.write(LEDGER, entry("Phase 0"))
+    assert denial("Bash", command="git -C Docs restore Memory_Ledger.md")
+    assert denial("Bash", command=f"git -C other log > {LEDGER}")
+    assert not denial("Bash", command="git -C other rm -r .")
 
 
 def test_nothing_happens_without_the_opt_in_or_with_ctx_off(repo, ctx):

@@ -85,6 +85,7 @@ def test_shapes_that_invite_backtracking():
     """In quadratic time, each of these would take many minutes."""
     assert [s.title for s in MarkdownDocument("", ["- " * 200_000 + "x", "# a"]).sections] == ["a"]
     assert entries.parse([" " * 400_000 + "x", "- 2020-01-01 00:00:00 UTC [" * 40_000]) == []
+    assert entries.parse(["<!--" * 100_000, "x " + "<s>`` " * 50_000, *["<!-- x", "~~ x", "``` x"] * 20_000]) == []
     with pytest.raises(CtxError, match="fits 20000 headings"):
         slices.find(MarkdownDocument("", ["# a", "## b", "### c"] * 20_000), "a > c")
 
@@ -106,5 +107,5 @@ def test_the_highest_phase_is_the_highest_that_any_entry_completes():
         summaries = [" ".join(rng.choices(words, k=6)) for _ in range(4)]
         parsed = entries.parse([entry(summary) for summary in summaries])
         assert [item.summary for item in parsed] == summaries
-        numbers = [n for n in map(phases.completed_by, summaries) if n is not None]
+        numbers = [n for summary in summaries for n in phases.completed_by(summary)]
         assert phases.highest_completed(parsed) == max(numbers, default=None)

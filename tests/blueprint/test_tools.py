@@ -30,6 +30,12 @@ def test_the_tools_and_their_limits(repo, home):
         assert "5-6 ## Phase 1: Cart" in server.call("query_slice", file="Phase_file.md", header_path="")
         assert "Phase 1: Cart" in server.call("query_slice", file="Phase_file.md", header_path="Cart", fails=True)
         server.call("append_ledger_entry", summary="x", category="done", fails=True)
+        server.call("append_ledger_entry", summary="Use SQLite", category="decision")
+        assert repo.lines()[-1].endswith("(decision) Use SQLite")
+        assert "Phase 1 was passed over" in server.call("append_ledger_entry", summary="Phase 2", category="completed")
+        assert "Phase 1 was passed over" in server.call("get_current_phase")
+        repo.write(repo.ledger, "<<<<<<< HEAD\n")
+        assert "merge conflict" in server.call("get_current_phase", fails=True)
 
         rules = {"deny": ["Read(Secret.md)", "Read(Memory_Ledger.md)"]}
         repo.write(".claude/settings.json", json.dumps({"permissions": rules}))

@@ -13,7 +13,7 @@ from ctxsieve.hosts.claude_code import install, module
 from ctxsieve.hosts.codex import install as codex_install
 from ctxsieve.hosts.codex import protocol
 from ctxsieve.hosts.copilot_cli.install import SERVER_KEYS
-from ctxsieve.hosts.copilot_cli.protocol import EVENTS
+from ctxsieve.hosts.copilot_cli.protocol import EVENTS, PLUGIN_NAMES
 from ctxsieve.hosts.spec import SERVER_NAME
 
 ROOTS = {"PLUGIN_ROOT": "/plugin", "CLAUDE_PLUGIN_ROOT": "/plugin"}
@@ -38,7 +38,7 @@ def test_it_is_in_step_with_the_package_and_the_records():
     server = {"command": "ctx", "args": ["mcp"]}
     assert read("plugin/.mcp.json")["mcpServers"] == {SERVER_NAME: server | codex_install.SERVER_KEYS | SERVER_KEYS}
     hooks = read("plugin/hooks/hooks.json")["hooks"]
-    copilots = {name[0].upper() + name[1:].replace("Submitted", "Submit") for name in EVENTS}
+    copilots = {*PLUGIN_NAMES, *(name[0].upper() + name[1:] for name in EVENTS if name not in PLUGIN_NAMES.values())}
     assert {*hooks} == {*install.HOOKS, *protocol.EVENTS, *copilots}
     for name, (group,) in hooks.items():
         command = f"ctx hook plugin {name}; exit 0"

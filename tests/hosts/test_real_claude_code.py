@@ -9,6 +9,7 @@ import sys
 import pytest
 from rig.claude import Claude, shell
 from rig.host import RIG, call
+from rig.remembered import HookSpy, answers
 from support import ROOT, configure, log, need, source
 
 NOISE = "seq -f 'step %g went well' 4000"
@@ -148,6 +149,7 @@ def test_a_subagent_gets_digests_only_if_it_can_use_them(claude, project):
             {"text": "finished"},
         ]
     seen = claude.play(*turns, allowed=["Bash", "Agent"])
+    assert answers() == ["done"]
     for kind in ("general-purpose", "Explore"):
         assert "[ctx] exit 0." in seen[f"{kind}-passing"]
         assert "[ctx] exit 1 (failed)." in seen[f"{kind}-failing"]
@@ -293,6 +295,7 @@ def test_the_working_state_is_in_the_next_request_after_a_compaction_and_after_c
     def injected():
         return json.dumps([message for message in claude.requests()[-1]["messages"] if message["role"] == "system"])
 
+    spy = HookSpy(claude.home, claude.home / ".claude/settings.json")
     claude.play(
         call("write", "Write", file_path=str(project / "refund.py"), content="raise KeyError('amount')\n"),
         call("task", "TaskCreate", subject="Document refunds", description="Later"),
@@ -300,6 +303,8 @@ def test_the_working_state_is_in_the_next_request_after_a_compaction_and_after_c
         prompt="Add refunds. Never touch tax.py.",
         allowed=("Bash", "Write", "TaskCreate"),
     )
+    spy.assert_steered(claude, "detailed summary")
+    assert answers() == ["done"]
     assert "A summary." in json.dumps(claude.requests()[-1]["messages"])
     for fact in ("Add refunds.", '- \\"Never touch tax.py.', "Changed: refund.py", "KeyError", "Document refunds"):
         assert fact in injected()

@@ -7,6 +7,7 @@ import pytest
 from rig.codex import Codex, script
 from rig.host import RIG, call
 from rig.pointed import POINTER, PROMPT, RULE, prepare
+from rig.remembered import answers
 from support import open_store, source
 
 from ctxsieve.core.redaction import MASK
@@ -90,6 +91,7 @@ def test_direct_mode_gets_digests_once_from_two_scopes_and_the_state_on_resume(c
     assert source() in seen["read"]
     assert "ERROR: the ledger is out of balance" in seen["rows"]
     assert len(seen["rows"]) < 2000
+    assert answers() == ["done"]
     codex.play(words=["resume", "--last", "go on"], settings=settings)
     assert RULE in codex.sent()
     assert not (data / "faults.log").exists()

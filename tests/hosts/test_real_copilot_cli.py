@@ -8,6 +8,7 @@ from rig import apis
 from rig.copilot import Copilot, shell
 from rig.host import RIG, call
 from rig.pointed import POINTER, PROMPT, RULE, prepare
+from rig.remembered import answers
 from support import open_store
 
 from ctxsieve.core.redaction import MASK
@@ -47,6 +48,7 @@ def test_digests_arrive_once_beside_a_second_scope_and_claude_codes_hooks(copilo
     assert "[ctx] Not written" in seen["guarded"]
     assert not any((project / name).exists() for name in ("forbidden", "key.py"))
     assert copilot.sent(-2).count("Big results may reach you as digests with a ctx: handle") == 1
+    assert answers() == ["done"]
     assert "tabs" not in ctx("recall").text
     assert [folder.name for folder in (data / "fired").iterdir()] == ["copilot-cli"]
     with open_store() as store:

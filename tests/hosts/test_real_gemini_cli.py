@@ -7,6 +7,7 @@ import pytest
 from rig import apis, plugins
 from rig import shop_story as story
 from rig.host import KEY, RIG, RealHost, call, installed, recent_node
+from rig.remembered import answers
 from support import files_under, source
 
 NOISE = "seq -f 'step %g went well' 4000"
@@ -127,6 +128,7 @@ def test_a_subagent_gets_whole_results_and_a_refused_digest_is_made_good(gemini,
         shell("whole", "seq -f 'part %g was built' 900"),
         call("back", "mcp_ctx_ctx_show", handle="@HANDLE@", lines="3999-4000"),
     )
+    assert answers() == ["done"]
     assert "item 450 is fine" in seen["inner"]
     assert "denied by policy" in seen["lost"]
     assert "part 450 was built" in seen["whole"]

@@ -6,6 +6,7 @@ import pytest
 from rig import apis, plugins
 from rig.host import call
 from rig.opencode import LINES, OpenCode
+from rig.remembered import HookSpy, answers
 
 
 @pytest.mark.parametrize("line", LINES)
@@ -19,6 +20,7 @@ def test_a_conversation_its_compaction_and_its_resumption(line, home, project, d
         ctx, mcp=servers if is_second else {"other": other}, permission={"bash": {"*": "allow", "touch *": "deny"}}
     )
     ctx("install", host.name, "--scope", "project")
+    spy = HookSpy(home, *home.rglob("ctxsieve.js"))
     turns = [
         *plugins.sieving(shell, "ctx_ctx_show", call("other", "other_rows", count=1500)),
         *plugins.folding(project, path_key),
@@ -44,6 +46,8 @@ def test_a_conversation_its_compaction_and_its_resumption(line, home, project, d
     assert "denied" in seen
     assert not (project / "forbidden").exists()
     assert seen["inner"].startswith("[ctx] exit 0.") == is_second  # only there is a subagent known to have ctx_show
+    spy.assert_steered(host, "## Objective")
+    assert answers() == ["done"]
     assert not plugins.states(first)
     plugins.assert_restored(last)
     assert plugins.states(before_last) == plugins.states(last)

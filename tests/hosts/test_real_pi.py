@@ -6,6 +6,7 @@ import re
 import pytest
 from rig import apis, plugins
 from rig.host import RealHost, call, installed, recent_node
+from rig.remembered import HookSpy, answers
 from support import need
 
 from ctxsieve.installer import edits
@@ -41,6 +42,7 @@ def test_pi(home, project, data, ctx):
     ctx("install", "pi")
     assert json.loads((folder / "mcp.json").read_bytes())["mcpServers"]["ctx"]["exposure"] == "deferred"
     ctx("install", "pi", "--scope", "project")
+    spy = HookSpy(home, *home.rglob("ctxsieve-pi.js"))
     host = RealHost(home)
     files = {str(folder / "models.json"): MODELS, str(folder / "extensions/rule.js"): RULE}
     other = call("other", "mcp__other__rows", count=1500)
@@ -56,6 +58,8 @@ def test_pi(home, project, data, ctx):
     assert seen["read"].split("\n")[482] == "def step_40(value):"
     assert seen["denied"] == "not here"
     assert not (project / "forbidden").exists()
+    spy.assert_steered(host, "# Instructions")
+    assert answers() == ["done"]
     assert not plugins.states(host.main_requests()[0])
     plugins.assert_restored(host.main_requests()[-2])
 

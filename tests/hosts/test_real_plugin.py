@@ -10,6 +10,7 @@ import pytest
 from rig import apis, claude, codex, copilot, long_work
 from rig.host import _offline, call
 from rig.pointed import POINTER, PROMPT, prepare
+from rig.remembered import answers
 from support import ROOT
 
 from ctxsieve.core.redaction import MASK
@@ -37,6 +38,7 @@ def check(host, seen, data, name):
     assert host.sent(0).count(POINTER) == 1
     assert "[ctx] exit 3 (failed). Digest of 901 lines" in seen["failing"]
     assert "450: step 450 went well" in seen["back"]
+    assert answers() == ["done"]
     assert [folder.name for folder in (data / "fired").iterdir()] == [name]
     assert not (data / "faults.log").exists()
 

@@ -5,6 +5,7 @@ import sys
 from rig import apis
 from rig import shop_story as story
 from rig.host import KEY, RIG, RealHost, call, installed, recent_node
+from rig.remembered import HookSpy, answers
 
 from ctxsieve.core.redaction import MASK
 
@@ -37,6 +38,7 @@ def test_tools_pointers_one_hint_and_the_state_after_a_compaction(home, project,
     story.write(home / "wait.py", WAIT)
     story.prepare(project, ctx)
     ctx("install", "qwen-code")
+    spy = HookSpy(home, home / ".qwen/settings.json")
     qwen = RealHost(home)
     turns = [
         shell("suite", story.SUITE),
@@ -70,6 +72,8 @@ def test_tools_pointers_one_hint_and_the_state_after_a_compaction(home, project,
     assert "[ctx] Not written" in seen["write"]
     assert "denied" in seen["denied"]
     assert not (project / "made").exists()
+    spy.assert_steered(qwen, "state_snapshot")
+    assert answers() == ["done"]
     state = story.state_in(qwen.sent())
     assert story.ESCAPED_RULE in state
     assert "stand for angle brackets" in state

@@ -12,13 +12,18 @@ class Talk:
     def __init__(self, session="s1", **fields):
         self.fields = {"session_id": session, **fields}
 
+    def print(self, payload):
+        return runner.run("claude-code", "", json.dumps(payload | self.fields).encode())
+
     def send(self, payload):
-        printed = runner.run("claude-code", "", json.dumps(payload | self.fields).encode())
-        return json.loads(printed or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
+        return json.loads(self.print(payload) or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def say(self, *prompts):
         for prompt in prompts:
             self.send(event("UserPromptSubmit", prompt=prompt))
+
+    def answer(self, text):
+        self.send(event("Stop", last_assistant_message=text))
 
     def use(self, tool, response=None, **tool_input):
         self.send(after(tool, tool_input, response or {}))
@@ -40,7 +45,7 @@ class Talk:
         return self.send(event("SessionStart", source=source))
 
     def compact(self, **fields):
-        self.send(event("PreCompact", trigger="auto", **fields))
+        self.print(event("PreCompact", trigger="auto", **fields))
         snapshot = self.start("compact")
         assert len(snapshot.encode()) <= 2048
         return snapshot

@@ -5,9 +5,11 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from rig.client import serve
 from support import configure, event, files_under, open_store, posix_only, read
 
+from ctxsieve.core import settings
 from ctxsieve.core.settings import Settings
 from ctxsieve.memory import log
 from ctxsieve.store import retention
@@ -29,7 +31,7 @@ def test_a_subagents_work_is_not_its_parents(talks):
     child.edit("scratch.py")
     child.fail("pytest", "FAILED test_child")
     child.use("TodoWrite", todos=[{"content": "Child task", "status": "pending"}])
-    assert parent.compact().split("\n")[2:] == ["Subagent results: they changed 1 other file"]
+    assert parent.compact().split("\n")[3:] == ["Subagent results: they changed 1 other file"]
     assert re.findall(r"exporter|scratch\.py", child.compact()) == ["scratch.py"]
 
 
@@ -77,6 +79,7 @@ def test_one_memory_or_one_conversation_is_purged_from_every_file(talks, ctx, da
     a, b = talks("a"), talks("b")
     a.say("Rewrite the exporter " * 200, "Never mention Zanzibar", "Never push")
     b.fail("make", "error: Timbuktu")
+    b.answer("We chose Timbuktu.")
     assert "Uncut" in a.compact()
     assert any(b"Timbuktu" in path.read_bytes() for path in files_under(data))
     ctx("purge", "--yes", "--memory", re.search(r"memory:\d+", ctx("recall", "Zanzibar").text)[0])
@@ -87,16 +90,21 @@ def test_one_memory_or_one_conversation_is_purged_from_every_file(talks, ctx, da
         assert "no memory" in ctx("purge", "--yes", "--memory", unknown, status=1).errors
 
 
-def test_a_conversation_expires_as_a_whole(talks):
+@pytest.mark.parametrize(
+    ("days", "setting", "left"),
+    [(13, "", 3), (20, "", 2), (91, "", 0), (20, "14", 0), (100, "120", 3)],
+)
+def test_prompts_and_answers_outlast_the_other_events_unless_a_time_is_set(talks, data, days, setting, left):
+    data.mkdir()
+    (data / "config.toml").write_text(setting and f"[memory]\nkeep_days = {setting}", encoding="utf-8")
+    entries = [log.LogEntry(log.PROMPT, text="The old goal"), log.LogEntry(log.REPLY), log.LogEntry(log.READ, "a.py")]
     with open_store() as store:
         for session in ("idle", "going"):
-            log.append(
-                store, "h", session, "", time.time() - 20 * 86_400, [log.LogEntry(log.PROMPT, text="The old goal")]
-            )
-        talks("going").say("Carry on with it")
-        retention.sweep(store.db, store.layout, Settings())
-    assert talks("idle").start("resume") == ""
-    assert "The old goal" in talks("going").start("resume")
+            log.append(store, "h", session, "", time.time() - days * 86_400, entries)
+        talks("going").say("Carry on with the exporter")
+        retention.sweep(store.db, store.layout, settings.load(None))
+        assert [entry.kind for entry in log.select(store, "session = 'idle'")] == [each.kind for each in entries[:left]]
+        assert len(log.select(store, "session = 'going'")) == 4
 
 
 def test_keeping_for_no_days_drops_only_what_has_ended(talks, project):
@@ -157,10 +165,10 @@ def test_a_command_run_through_the_server_opens_and_closes_an_error(talk, projec
     (project / "check.sh").write_text("test -e fixed || { echo 'error: not fixed'; exit 1; }", encoding="utf-8")
     with serve() as server:
         server.shell("sh check.sh", fails=True)
-        assert "not fixed" in talk.section("Open errors")
+        assert "not fixed" in talk.section("Failed")
         (project / "fixed").touch()
         server.shell("sh check.sh")
-    assert not talk.section("Open errors")
+    assert not talk.section("Failed")
 
 
 def test_a_memory_that_a_search_names_can_be_shown_whole(talk, ctx):

@@ -109,6 +109,14 @@ def claude_settings(folder):
     return json.loads((folder / ".claude/settings.json").read_bytes())
 
 
+def without_new_events(new, old):
+    """The settings in `new`, less the hooks for events that `old` has none for."""
+    settings = json.loads(new)
+    if "hooks" in settings:
+        settings["hooks"] = {name: settings["hooks"][name] for name in json.loads(old)["hooks"]}
+    return settings
+
+
 def test_each_hook_line_answers_the_probe_and_names_a_known_host(saved):
     texts = {value for value in settings_values(saved) if isinstance(value, str)}
     lines = {text for text in texts if " hook " in text}  # PowerShell's lines have 'hook' in quotes
@@ -197,7 +205,9 @@ def test_installing_again_keeps_every_hook_line_and_defers_the_tools(saved, ctx,
     for scope, names in saved["hosts"].items():
         ctx("install", *names, "--scope", scope, "--statusline")
         assert "unchanged" in ctx("install", *names, "--scope", scope, "--statusline").text
-    assert {file: hook_files()[file] for file in before} == before  # or some hosts would ask for trust again
+    after = hook_files()
+    for file, old in before.items():
+        assert without_new_events(after[file], old) == json.loads(old), file  # or some hosts would ask for trust again
     assert "alwaysLoad" not in (home / ".claude.json").read_text("utf-8")
 
 

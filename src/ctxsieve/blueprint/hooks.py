@@ -71,13 +71,18 @@ def _rewrites(call: ToolCall, cwd: str, ledger: str) -> bool:
     if not (call.writes_file and os.path.exists(path) and os.path.samefile(path, ledger)):
         return False
     from ctxsieve.blueprint.document import read_lines
+    from ctxsieve.blueprint.ledger import entries
     from ctxsieve.core.text import with_line_feeds
 
-    present = "\n".join(read_lines(ledger)) + "\n"
+    lines = read_lines(ledger)
+    present = "\n".join(lines) + "\n"
     old, new = (with_line_feeds(text).removeprefix("\ufeff") for text in (call.old_text, call.new_text))
     if old and old not in present:
         return True  # several edits at once, whose result is not known
     result = present.replace(old, new) if old else new
+    if entries.conflict_line(lines):  # resolving it takes more than an append, but must keep every entry
+        kept = {entry.text for entry in entries.parse(result.split("\n"))}
+        return any(entry.text not in kept for entry in entries.parse(lines))
     return bool(present.strip()) and not (result + "\n").startswith(present.rstrip("\n") + "\n")
 
 

@@ -14,18 +14,22 @@ _MIN_FOLDED_CHARS = 120
 
 
 def next_phase(blueprint: BlueprintPaths) -> str:
-    """The next phase with its subsections, verbatim; '' once all are completed."""
-    number = phases.next_number(entries.read(blueprint.ledger))
+    """The next phase with its subsections, verbatim, and which were passed over; '' once all are completed."""
+    present = entries.read(blueprint.ledger)
+    number = phases.next_number(present)
     name = os.path.relpath(blueprint.phase_file, blueprint.root).replace(os.sep, "/")
     document = MarkdownDocument.read(blueprint.phase_file, name)
+    note = phases.passed_over_note(phases.passed_over(document, present))
+    rows = [f"[ctx] In {document.name}, {note}."] if note else []
     if phases.is_finished(document, number):
-        return ""
+        return "\n".join(rows)
     section = phases.section_of(document, number)
-    rows = [
+    rows.append(
         f"[ctx] The next phase of the plan, from {document.name}. Once all of it is done, call append_ledger_entry "
         f'with the category completed and a summary that starts with "Phase {number}".'
-    ]
-    units_left = MAX_UNITS - 2 * _utf16_length(rows[0])  # for the first row and a gap marker, which is shorter
+    )
+    # Room is kept for a gap marker, which is shorter than the last row.
+    units_left = MAX_UNITS - sum(map(_utf16_length, rows)) - _utf16_length(rows[-1])
     for index in range(section.start, section.end):
         units_left -= _utf16_length(document.lines[index])
         if units_left < 0:

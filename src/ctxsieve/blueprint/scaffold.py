@@ -4,6 +4,7 @@ import os
 
 from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core import settings
+from ctxsieve.core.text import caseless
 
 _SETTINGS = """\
 # The settings of the planning docs, with their defaults. Remove the # before one to change it.
@@ -37,10 +38,32 @@ Say what to build next.
 
 def create(blueprint: BlueprintPaths) -> dict[str, bool]:
     """Each file's path, and whether it was created. One that exists is left alone."""
-    texts = {blueprint.configured_path(name): _empty_doc(name) for name in blueprint.names}
-    texts |= {blueprint.phase_file: _PHASES, blueprint.ledger: ""}
+    texts = _docs(blueprint)
     texts[blueprint.configured_path(os.path.join(blueprint.root, settings.PROJECT_FILE))] = _SETTINGS
     return {path: _create(path, text) for path, text in texts.items()}
+
+
+def missing_docs(blueprint: BlueprintPaths) -> list[str]:
+    return [path for path in _docs(blueprint) if not os.path.lexists(path)]
+
+
+def foreign_files(blueprint: BlueprintPaths) -> list[str]:
+    """The files that suggest that the docs folder serves something else, such as Sphinx; [] if there is no doubt."""
+    is_chosen = blueprint.settings.project_docs_dir != settings.Settings.project_docs_dir
+    is_in_use = os.path.exists(blueprint.ledger) or os.path.exists(blueprint.phase_file)
+    if is_chosen or is_in_use or not os.path.isdir(blueprint.docs):
+        return []
+    names = sorted(name for name in os.listdir(blueprint.docs) if not name.startswith("."))
+    has_planning_doc = any(name in blueprint.names for name in names)  # not architecture.md, which any manual may have
+    if has_planning_doc and all(name.lower().endswith(".md") for name in names):
+        return []
+    planning_docs = {caseless(name) for name in blueprint.names}
+    return [name for name in names if caseless(name) not in planning_docs]
+
+
+def _docs(blueprint: BlueprintPaths) -> dict[str, str]:
+    texts = {blueprint.configured_path(name): _empty_doc(name) for name in blueprint.names}
+    return texts | {blueprint.phase_file: _PHASES, blueprint.ledger: ""}
 
 
 def _empty_doc(name: str) -> str:

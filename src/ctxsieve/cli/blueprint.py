@@ -1,10 +1,11 @@
 """`ctx build`, `ctx append-ledger`, `ctx ledger` and `ctx init`."""
 
 import os
+import sys
 
 import click
 
-from ctxsieve.blueprint import scaffold, slices
+from ctxsieve.blueprint import scaffold, slices, union_merge
 from ctxsieve.blueprint.document import MarkdownDocument, Section
 from ctxsieve.blueprint.ledger import entries, phases, verify
 from ctxsieve.blueprint.ledger.append import append
@@ -13,7 +14,7 @@ from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.cli import output
 from ctxsieve.core import marked_block, paths, settings
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.formatting import counted
+from ctxsieve.core.formatting import counted, some
 
 _ROOT = click.option("--project-root", "root", metavar="DIR", help="Use this root, and do not search upward.")
 
@@ -93,30 +94,70 @@ def ledger(last: int | None, root: str | None, as_json: bool) -> None:
     checked, lost, obstacle = verify.check(lines, history)
     status = f"none checked: {obstacle}" if obstacle else f"{checked:,} checked against git history"
     shown = present[-last:] if last else present
+    passed_over = phases.passed_over_in_plan(blueprint, present)
     if as_json:
         rewritten = [{"text": text, "commit": commit} for text, commit in lost.items()]
         found = {"entries": [*map(_entry_json, shown)], "completed_phase": phases.highest_completed(present)}
-        output.say_json({"path": blueprint.ledger, **found, "checked": checked, "rewritten": rewritten})
+        output.say_json(
+            {"path": blueprint.ledger, **found, "checked": checked, "rewritten": rewritten, "passed_over": passed_over}
+        )
     else:
         total = f"{blueprint.ledger}: {len(present):,} in all, {status}"
         output.say("\n".join([*map(_entry_row, shown), total]))
+    if passed_over:
+        output.warn(phases.passed_over_note(passed_over))
     if lost:
         rows = "".join(f"\n  {commit}: {text}" for text, commit in lost.items())
         raise CtxError(f"the ledger has lost {counted(len(lost), 'committed line')}; put back as written:{rows}")
 
 
 @click.command()
+@click.option("--yes", "-y", is_flag=True, help="Use a docs folder that holds other files, without asking.")
 @_ROOT
 @output.json_option
-def init(root: str | None, as_json: bool) -> None:
-    """Create the settings file, the planning docs and the ledger. Files that exist are left alone."""
+def init(yes: bool, root: str | None, as_json: bool) -> None:
+    """Create the settings file, the planning docs and the ledger, leaving alone those that exist.
+
+    A line in .gitattributes lets git merge the ledger without conflicts.
+    """
     blueprint = BlueprintPaths.at(root) if root else BlueprintPaths.around(os.getcwd())
     outer = paths.project_root(blueprint.root)
-    made = scaffold.create(blueprint)
+    if not yes:
+        _confirm_docs_folder(blueprint)
+    outcomes = {path: "Created" if is_new else "Kept" for path, is_new in scaffold.create(blueprint).items()}
+    outcomes |= _set_up_union_merge(blueprint)
     if outer != blueprint.root:
         output.warn(f"this folder is now a project of its own, with a store and a memory apart from those of {outer}")
-    text = "\n".join(f"{'Created' if is_new else 'Kept'} {path}" for path, is_new in made.items())
-    output.say_text_or_json(text, [{"path": path, "created": is_new} for path, is_new in made.items()], as_json)
+    text = "\n".join(f"{outcome} {path}" for path, outcome in outcomes.items())
+    data = [
+        {"path": path, "created": outcome == "Created", "updated": outcome == "Updated"}
+        for path, outcome in outcomes.items()
+    ]
+    output.say_text_or_json(text, data, as_json)
+
+
+def _confirm_docs_folder(blueprint: BlueprintPaths) -> None:
+    if not (foreign := scaffold.foreign_files(blueprint)):
+        return
+    rows = "".join(f"\n  {path}" for path in scaffold.missing_docs(blueprint))
+    output.warn(
+        f"{blueprint.docs} already holds other files ({some(foreign, 100)}). This would add:{rows}",
+        f'to use another folder, put docs_dir = "Plan/" under [project] in {settings.PROJECT_FILE}',
+    )
+    if not sys.stdin.isatty():
+        raise CtxError("there is no terminal to ask on, so nothing was written; add --yes to use this folder")
+    click.confirm("Add them to this folder?", abort=True, err=True)
+
+
+def _set_up_union_merge(blueprint: BlueprintPaths) -> dict[str, str]:
+    """What became of .gitattributes, if it was written. A project works without it, so a failure is a warning."""
+    path = union_merge.attributes_file(blueprint)
+    outcome = "Updated" if os.path.exists(path) else "Created"
+    try:
+        return {path: outcome} if union_merge.set_up(blueprint) else {}
+    except CtxError as error:
+        output.warn(str(error))
+        return {}
 
 
 def _blueprint_paths(root: str | None) -> BlueprintPaths:
@@ -139,10 +180,14 @@ def _next_phase(blueprint: BlueprintPaths) -> tuple[MarkdownDocument, Section]:
     present = entries.read(blueprint.ledger)
     number = phases.next_number(present)
     document = MarkdownDocument.read(blueprint.phase_file, blueprint.settings.project_phase_file)
+    passed_over = phases.passed_over_note(phases.passed_over(document, present))
+    if phases.is_finished(document, number):
+        if passed_over:
+            raise CtxError(f"{passed_over}. {document.name} has no phase after Phase {number - 1}")
+        raise CtxError(f"every phase of {document.name} is completed; add a heading for Phase {number} to go on")
     section = phases.section_of(document, number)
     click.echo(f"Auto-selected: {document.name} > Phase {number}".encode(), err=True)
-    if note := phases.near_miss_note(present, number):
-        output.warn(note)
+    output.warn(*filter(None, [passed_over, phases.near_miss_note(present, number)]))
     return document, section
 
 

@@ -151,16 +151,18 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
     show_default=True,
     help="Best first, or in order of time.",
 )
+@click.option("--since", default="", metavar="WHEN", help="Only hits since a date (2026-12-01) or an age (7d).")
 @output.json_option
 def search(
-    query: tuple[str, ...], source: str, limit: int, where: str, kind: str | None, sort: str, as_json: bool
+    query: tuple[str, ...], source: str, limit: int, where: str, kind: str | None, sort: str, since: str, as_json: bool
 ) -> None:
-    """Search stored output and indexed text for QUERY.
+    """Search stored output, indexed text, past conversations and the ledger for QUERY.
 
     \b
     Example:
       ctx search --source pytest -- connection refused
     """
+    from ctxsieve.memory.question import time_of
     from ctxsieve.workbench.search import GLOBAL, look_up, project_folder
 
     if not query:
@@ -168,7 +170,7 @@ def search(
     project = Project(project_folder(where))
     with project.store() as store:
         rules = Project().read_rules(project)
-        options = (kind, sort == "timeline", where == GLOBAL, project.session)
+        options = (kind, sort == "timeline", where == GLOBAL, project.session, time_of(since))
         answers = look_up(store, project.root, rules, [" ".join(query)], source, limit, *options)
         output.warn(*store.notices)
         size = output.say_text_or_json(engine.render(answers), asdict(answers[0]), as_json)

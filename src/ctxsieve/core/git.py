@@ -10,7 +10,7 @@ _OPTIONS = (
 )
 
 
-def run(folder: str, *arguments: str, may_fetch: bool = False) -> tuple[bytes, str]:
+def run(folder: str, *arguments: str, may_fetch: bool = False, seconds: float | None = None) -> tuple[bytes, str]:
     """Git's output, and its error message if it failed. It takes no lock and starts no file monitor.
 
     A partial clone downloads what it lacks only with `may_fetch`.
@@ -24,9 +24,10 @@ def run(folder: str, *arguments: str, may_fetch: bool = False) -> tuple[bytes, s
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=env,
+            timeout=seconds,
             check=False,
         )
-    except OSError as error:
+    except (OSError, subprocess.TimeoutExpired) as error:
         return b"", "git is not installed" if isinstance(error, FileNotFoundError) else str(error)
     message = result.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
     return result.stdout, (message or f"exit status {result.returncode}") if result.returncode else ""

@@ -49,6 +49,9 @@ class Settings:
     git_scope: str = "repo_root"
     blueprint_hooks: bool = False
 
+    # Not a key: prompts and answers are small, so they stay this long unless a file sets `memory.keep_days`.
+    messages_keep_days = 90
+
     @property
     def is_sandboxed(self) -> bool:
         return self.execute_sandbox or not self.execute_network
@@ -118,9 +121,12 @@ def load_file(project_file: str | None) -> Settings:
     settings = Settings()
     if os.path.isfile(user_file := paths.user_config_file()):
         vars(settings).update(_read(user_file))
+        settings.messages_keep_days = vars(settings).get("memory_keep_days", settings.messages_keep_days)
     if project_file:
         for name, value in _read(project_file).items():
             setattr(settings, name, _STRICTER[name](getattr(settings, name), value) if name in _STRICTER else value)
+            if name == "memory_keep_days":
+                settings.messages_keep_days = min(settings.messages_keep_days, value)
     if switched_off():
         settings.switch_off()
     settings.fetch_strict |= _is_set("CTX_FETCH_STRICT")

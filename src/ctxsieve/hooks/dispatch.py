@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from ctxsieve.conversation import events
+from ctxsieve.conversation import events, private_text
 from ctxsieve.conversation.context import HookContext
 from ctxsieve.conversation.events import Event, Reply, ToolCall, ToolResult
 from ctxsieve.core import database
@@ -75,6 +75,7 @@ _JOBS: tuple[tuple[str, str | None, Callable[[Event], bool]], ...] = (
 
 
 def handle(context: HookContext, reply: Reply) -> None:
+    private_text.remove(context.event)
     for module, setting, concerns in _JOBS:
         if (setting is None or getattr(context.settings, setting)) and concerns(context.event):
             _run_isolated(module, context, reply)

@@ -29,6 +29,8 @@ WEB_FETCH = "web fetch"
 UNPREFIXED_TOOLS = ("query_slice", "append_ledger_entry", "get_current_phase")
 # Where a host's limit is not known, no more of a result than this is taken to reach the model.
 _ASSUMED_CAP = 20_000
+# Enough of a transcript for a dozen parallel calls, each with the most output that Codex keeps of one.
+_TAIL_BYTES = 2_000_000
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "TargetFile")
 _COMMAND_KEYS = ("command", "cmd", "command_line", "CommandLine")
 _RANGE_KEYS = ("offset", "limit", "start_line", "end_line", "view_range", "line_offset", "n_lines", "startLine")
@@ -55,6 +57,16 @@ def first(fields: Json, *keys: str) -> str:
 
 def as_object(value: object) -> Json:
     return value if isinstance(value, dict) else {}
+
+
+def last_lines_with(transcript: str, text: bytes) -> list[bytes]:
+    """The lines near the end of a host's transcript that hold `text`. The first and the last may be incomplete."""
+    try:
+        with open(transcript, "rb") as file:
+            file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
+            return [line for line in file if text in line]
+    except OSError:
+        return []
 
 
 def new_event(host: str, kind: str, session: object, cwd: object, project: object = "") -> Event:

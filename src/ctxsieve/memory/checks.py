@@ -43,21 +43,17 @@ _SUBCOMMAND_COUNTS = {
     **dict.fromkeys(_words("flake8 pylint eslint rubocop shellcheck mypy pyright tsc"), 0),
     **dict.fromkeys(_words("gh docker kubectl aws gcloud az"), 2),
 }
-_TASK_RUNNERS = _words("make just mise task rake")
-_SCRIPT_RUNNERS = _words("npm pnpm yarn bun")
-_BUILDS_THAT_TEST = {
-    **dict.fromkeys(("gradle", "gradlew"), ("build", "check")),
-    **dict.fromkeys(("mvn", "mvnw"), ("package", "verify", "install")),
-}
-_RUN_BY_SCRIPTS = _words("jest vitest mocha eslint tsc biome")
-# Options that choose what is checked, and those whose value has no bearing on it.
-_FILTERS = _words(
-    "-k -run --run -t --testNamePattern --filter --tests --grep -p --package --lf --last-failed --no-run "
-    "-DskipTests -Dtest"
+_TASK_RUNNERS = _words("make just mise task rake npm pnpm yarn bun vitest")  # `run` after one of these adds nothing
+# Without operands these check everything, and with a folder everything in it.
+_TAKE_PATHS = _words("pytest jest vitest mocha rspec phpunit flake8 pylint eslint rubocop mypy pyright ruff go")
+# Options that only leave something out, so that a run without one covers a run with it.
+_FILTERS = _words("-k -run --run -t --testNamePattern --filter --tests --grep -Dtest --ignore --deselect")
+_FILTERS_WITHOUT_VALUE = _words("--lf --last-failed -short --lib")
+# Options that change only how a result is reached or printed. Any other option may narrow a run.
+_HARMLESS = _words("--tb -timeout --timeout --reporter -count -j --maxfail --durations")
+_HARMLESS_WITHOUT_VALUE = _words(
+    "-v -vv -vvv -q -qq -x -xvs -xv -xq -s -ra -rA --verbose --quiet --silent --no-header --color --no-color --failfast"
 )
-_VARIANTS = _words("-tags --tags --features --all-features -race")
-_SWITCHES = _words("-race --all-features --lf --last-failed --no-run -DskipTests")  # those that take no value
-_IRRELEVANT = _words("--tb -timeout --timeout --reporter --color -count -n -j --maxfail -o")
 _RUNS_NOTHING = _words("--help --version --collect-only --co --dry-run --list -list --listTests")
 _SETUP = {
     **dict.fromkeys(("pip", "pip3", "gem", "brew", "apt", "apt-get", "conda", "composer"), ("install", "uninstall")),
@@ -76,67 +72,56 @@ class Check:
 
     def __init__(self, words: list[str], folder: str) -> None:
         self.program = words[0]
-        self.folder = folder
+        self.folder = "" if self.program in ("git", "gh") else folder
         self.filters: set[str] = set()
-        self.variants: set[str] = set()
+        self.options: list[str] = []  # all that are not known, each with the word after it, which may be its value
         operands = self._read_options(words[1:])
-        if self.program in _BUILDS_THAT_TEST:
-            operands = [word for word in operands if word != "clean"]
-        if operands[:1] == ["run"] and self.program in _TASK_RUNNERS | _SCRIPT_RUNNERS | {"vitest"}:
+        if operands[:1] == ["run"] and self.program in _TASK_RUNNERS:
             del operands[0]
         count = _SUBCOMMAND_COUNTS.get(self.program, 1)
         self.name = (self.program, *operands[:count])
-        # No targets means everything.
-        self.targets = {os.path.normpath(word.removesuffix("...")) for word in operands[count:]} - {"."}
+        self.operands = operands[count:]
         self.purpose = _purpose(self.name)
 
     def _read_options(self, words: list[str]) -> list[str]:
         operands = []
-        rest = iter(words)
-        for word in rest:
+        rest = iter(enumerate(words))
+        for index, word in rest:
             option, has_value, value = word.partition("=")
-            if not word.startswith("-") and not word.isdigit():
+            if not word.startswith("-"):
                 operands.append(word)
-            elif option in _FILTERS | _VARIANTS | _IRRELEVANT:
-                if not (has_value or option in _SWITCHES):
-                    value = next(rest, "")
-                if option not in _IRRELEVANT and value[:3] != "no:":
-                    (self.filters if option in _FILTERS else self.variants).add(f"{option} {value}")
+            elif option in _FILTERS | _HARMLESS:
+                value = value if has_value else next(rest, (0, ""))[1]
+                if option in _FILTERS:
+                    self.filters.add(f"{option} {value}")
+            elif option in _FILTERS_WITHOUT_VALUE:
+                self.filters.add(word)
+            elif option not in _HARMLESS_WITHOUT_VALUE:
+                following = "" if has_value else "".join(words[index + 1 : index + 2])
+                self.options.append(word if following.startswith("-") else f"{word} {following}".strip())
         return operands
 
     def is_like(self, other: Check) -> bool:
-        return self.name == other.name and (self.folder == other.folder or self.program in ("git", "gh"))
-
-    def stands_in_for(self, other: Check) -> bool:
-        has_same_subcommand = len(self.name) > 1 and self.name[1:] == other.name[1:]
-        return self.program == other.program or self.purpose == other.purpose != "" or has_same_subcommand
+        return (self.name, self.folder) == (other.name, other.folder)
 
     def covers(self, other: Check) -> bool:
-        """Does this check's success show that `other` would now pass?"""
-        if not other.purpose:
-            return self.is_like(other)
-        is_full_run = not (self.targets or self.filters) and self.folder == other.folder
-        if self.program == other.program and self.name[-1] in _BUILDS_THAT_TEST.get(self.program, ()):
-            return is_full_run and other.name[-1] in (self.name[-1], "test", "compile")
-        if not self.is_like(other):
-            has_purpose = self.purpose == other.purpose or (self.purpose, other.purpose) == ("test", "build")
-            return is_full_run and has_purpose and self._may_run(other)
-        return self._has_targets_of(other) and self.filters <= other.filters and self.variants >= other.variants
+        """Does this check's success show for certain that `other` would now pass?"""
+        if not (self.is_like(other) and sorted(self.options) == sorted(other.options)):
+            return False
+        if self.purpose and self.program in _TAKE_PATHS:
+            return self.filters <= other.filters and self._has_paths_of(other)
+        has_filters = self.filters <= other.filters if self.purpose else self.filters == other.filters
+        return has_filters and self.operands == other.operands
 
-    def _may_run(self, other: Check) -> bool:
-        return (
-            self.program in _TASK_RUNNERS - {other.program}
-            or (self.program in _SCRIPT_RUNNERS and other.program in _RUN_BY_SCRIPTS)
-            or (self.program in _RUN_BY_SCRIPTS and other.program in _SCRIPT_RUNNERS)
-            or (self.program == other.program and other.purpose == "build")
-            or self.name[-1].startswith(f"{other.name[-1]}:")  # test:all after test
-        )
-
-    def _has_targets_of(self, other: Check) -> bool:
-        if not (self.targets and other.targets):
-            return not self.targets
-        prefixes = tuple(target + separator for target in self.targets for separator in (os.sep, "::"))
-        return all(target in self.targets or target.startswith(prefixes) for target in other.targets)
+    def _has_paths_of(self, other: Check) -> bool:
+        if self.program == "go":  # where a folder stands for one package, unless three dots follow
+            trees = tuple(path.removesuffix("...") for path in self.operands if path.endswith("..."))
+            return all(path in (self.operands or ["./"]) or path.startswith(trees) for path in other.operands or ["./"])
+        ours, theirs = ({os.path.normpath(path) for path in each.operands} - {"."} for each in (self, other))
+        if not (ours and theirs):
+            return not ours
+        inside = tuple(path + separator for path in ours for separator in (os.sep, "::", "["))
+        return all(path in ours or path.startswith(inside) for path in theirs)
 
 
 def _purpose(name: tuple[str, ...]) -> str:

@@ -21,8 +21,12 @@ def handle(context: HookContext, reply: Reply) -> None:
         _append(context, _entries_of(context.event, context.store))
     finally:  # a store that cannot be written to can still give the state
         reply.add_context(_state_if_due(context), first=True)
-        if context.event.can_steer:
-            reply.steering = "Keep the user's instructions."
+    if context.event.can_steer:
+        from ctxsieve.memory import steering
+
+        reply.steering = context.count_injected(
+            steering.text(context.store, context.event.session, context.event.agent)
+        )
 
 
 def _append(context: HookContext, entries: list[LogEntry]) -> None:
@@ -45,7 +49,8 @@ def _state_if_due(context: HookContext) -> str:
     from ctxsieve.memory import recall
 
     root = worktree_of(event.cwd) or project_root(event.project)
-    text, handle = recall.restore(store, root, event.session, event.agent)
+    has_summary = log.is_summary_steered(store, event.session, event.agent)
+    text, handle = recall.restore(store, root, event.session, event.agent, has_summary)
     if text or not event.restores_at_start:
         _append(context, [LogEntry(log.SNAPSHOT, handle=handle)])
     return context.count_injected(text)
@@ -67,7 +72,10 @@ def _entries_of(event: Event, store: Store) -> list[LogEntry]:
         if event.restores and not event.can_inject:
             entries.append(LogEntry(log.COMPACTION))  # so that the next event that can will give the state
         return entries
-    return [*_new_rejections(event, store), LogEntry(log.END if event.kind == events.END else log.COMPACTION)]
+    last = LogEntry(
+        log.END if event.kind == events.END else log.COMPACTION, status=log.STEERED if event.can_steer else ""
+    )
+    return [*_new_rejections(event, store), last]
 
 
 def _new_rejections(event: Event, store: Store) -> list[LogEntry]:
@@ -140,7 +148,7 @@ def _of_command(event: Event, store: Store) -> list[LogEntry]:
     status = _status(event)
     has_failed = status not in ("", log.RESULT_UNKNOWN)
     if has_failed and not result.is_interrupted and checks.checks_in(command, folder):
-        from ctxsieve.memory.open_errors import most_informative_line
+        from ctxsieve.memory.failures import most_informative_line
 
         handle = result.handle or _store_text(store, text or status, command)
         entries = [LogEntry(log.ERROR, command, most_informative_line(text), status, handle)]
@@ -165,7 +173,7 @@ def _status(event: Event) -> str:
         return "failed"
     if not any(separator in event.call.command for separator in "|;\n"):
         return ""
-    from ctxsieve.memory.open_errors import hidden_status
+    from ctxsieve.memory.failures import hidden_status
 
     return hidden_status(event.call.command, event.result.text or "")
 

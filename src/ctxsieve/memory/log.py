@@ -26,10 +26,12 @@ ATTEMPT = "attempt"  # a command that did not succeed, and left nothing known to
 TASK, TASK_LIST, PLAN = "task", "new task list", "plan"
 SEARCH, SUBAGENT, SKILL, MCP, REFERENCE = "search", "subagent", "skill", "MCP call", "reference"
 COMPACTION, SNAPSHOT, END = "compaction", "snapshot", "end"
+STEERED = "steered"  # the status of a COMPACTION whose summary ctx has had a say in
 _WORK = (CHANGED, TASK, ERROR, PLAN)
 _AUTOMATIC = (RULES, END, SNAPSHOT, COMPACTION)  # these are logged even if nothing is said or done
 
 PREFIX = "memory:"  # before an event's id
+_ANY_AGENT = "*"
 MAX_SUBJECT = 1500
 MAX_TEXT = 8000
 # A conversation's time never runs backwards, whatever the clock does.
@@ -52,6 +54,7 @@ class LogEntry:
         self.place = ""  # the folder that a command ran in; for a REJECTION, the id of the call
         self.created = 0.0  # set only for an event that is learnt of late
         self.id = 0
+        self.repeats = 1  # how many events it stands for
         self.session = self.agent = self.host = ""
 
 
@@ -103,8 +106,45 @@ def _masked_and_cut(text: str, size: int) -> str:
 def select(store: Store, where: str, *values: object) -> list[LogEntry]:
     """The events that meet an SQL condition, oldest first."""
     catch_up(store)
+    return _entries(store, f"SELECT * FROM events WHERE {where} ORDER BY created, id", *values)
+
+
+class AgentLog:
+    """One agent's part of a conversation. Every query has a limit, so that a long log costs little more to read."""
+
+    def __init__(self, store: Store, session: str, agent: str) -> None:
+        catch_up(store)
+        self._store = store
+        self._session = session
+        self._agent = agent
+
+    def first(self, kinds: Sequence[str], limit: int) -> list[LogEntry]:
+        return self._query("*", kinds, "ORDER BY created, id", [], limit)
+
+    def latest(self, kinds: Sequence[str], limit: int, where: str = "1", *values: object) -> list[LogEntry]:
+        """Newest first."""
+        return self._query("*", kinds, f"AND ({where}) ORDER BY created DESC, id DESC", values, limit)
+
+    def latest_of_each(self, kinds: Sequence[str], limit: int, where: str = "1", *values: object) -> list[LogEntry]:
+        """Newest first, and of the events that differ only in their time and their result, only the last."""
+        rest = f"AND ({where}) GROUP BY kind, subject, place, status ORDER BY id DESC"
+        return self._query("*, max(id), count(*) AS repeats", kinds, rest, values, limit)
+
+    def with_all_agents(self) -> "AgentLog":
+        return AgentLog(self._store, self._session, _ANY_AGENT)
+
+    def _query(
+        self, columns: str, kinds: Sequence[str], rest: str, values: Sequence[object], limit: int
+    ) -> list[LogEntry]:
+        marks = ", ".join("?" * len(kinds))
+        query = (
+            f"SELECT {columns} FROM events WHERE session = ? AND ? IN (agent, ?) AND kind IN ({marks}) {rest} LIMIT ?"
+        )
+        return _entries(self._store, query, self._session, self._agent, _ANY_AGENT, *kinds, *values, limit)
+
+
+def _entries(store: Store, query: str, *values: object) -> list[LogEntry]:
     entries = []
-    query = f"SELECT * FROM events WHERE {where} ORDER BY created, id"
     for row in store.rows(query, *values):
         entries.append(entry := LogEntry(row["kind"]))
         vars(entry).update(row)
@@ -126,9 +166,20 @@ def changed_files(store: Store, session: str) -> list[str]:
 
 def is_snapshot_due(store: Store, session: str, agent: str) -> bool:
     """Has there been a compaction or a resume since the last snapshot?"""
-    query = "SELECT kind FROM events WHERE session = ? AND agent = ? AND kind IN (?, ?) ORDER BY id DESC LIMIT 1"
+    return _unanswered_compaction(store, session, agent) is not None
+
+
+def is_summary_steered(store: Store, session: str, agent: str) -> bool:
+    return _unanswered_compaction(store, session, agent) == STEERED
+
+
+def _unanswered_compaction(store: Store, session: str, agent: str) -> str | None:
+    """The status of the last compaction, unless a snapshot has followed it."""
+    query = (
+        "SELECT kind, status FROM events WHERE session = ? AND agent = ? AND kind IN (?, ?) ORDER BY id DESC LIMIT 1"
+    )
     rows = store.rows(query, session, agent, COMPACTION, SNAPSHOT)
-    return bool(rows) and rows[0]["kind"] == COMPACTION
+    return rows[0]["status"] if rows and rows[0]["kind"] == COMPACTION else None
 
 
 def host_of(store: Store, session: str) -> str:

@@ -1,68 +1,143 @@
-"""Searching the logs. They are small and change with every call, so they are scanned and not indexed."""
+"""Searching the logs: which events take part, and how a hit is shown."""
 
-import math
-import unicodedata
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from ctxsieve.core.formatting import shorten
-from ctxsieve.core.tokens import is_cjk, tokens
-from ctxsieve.memory import log
+from ctxsieve.core.formatting import shorten, some
+from ctxsieve.memory import log, ranking
 from ctxsieve.memory.log import LogEntry
+from ctxsieve.memory.question import Question
+from ctxsieve.memory.ranking import Match, Passage, Text
 from ctxsieve.store.project_store import Store
-from ctxsieve.store.search.engine import Hit
-from ctxsieve.store.search.query import MAX_TERMS, STOP_WORDS, check
+from ctxsieve.store.search.engine import Hit, SearchResult
 
 SOURCE = "session-events"
+_MESSAGES = (log.PROMPT, log.REPLY)
+_SAID = (*_MESSAGES, log.ANSWER, log.PLAN)  # where decisions are made
 _UNSEARCHED = (log.TASK_LIST, log.SNAPSHOT, log.END)
-# Something that was said or went wrong tells more than that a file was opened.
-_ROUTINE = (log.READ, log.SEARCH, log.COMMAND)
-_ENDINGS = ("ing", "ed", "es", "s", "e")
-_WIDTH = 400
+_CONTEXT_WIDTH = 160
+# An event as "kind (status): subject → text". A task's subject is only its id, and is left out.
+_LINE = f"""
+    kind || CASE status WHEN '' THEN ': ' ELSE ' (' || status || '): ' END || CASE
+        WHEN subject = '' OR kind = '{log.TASK}' THEN text
+        WHEN text = '' THEN subject
+        ELSE subject || ' → ' || text
+    END
+"""
 
 
-def find(store: Store, query: str, limit: int, session: str | None) -> list[Hit]:
-    """The best events for `query` in one conversation, or with None in all."""
-    check(query)
-    asked = [token for token in dict.fromkeys(tokens(query)) if token not in STOP_WORDS] or query.lower().split()
-    terms = [_stem(token) for token in asked[:MAX_TERMS]]
-    entries = log.select(store, f"(?1 IS NULL OR session = ?1) AND kind NOT IN {_UNSEARCHED}", session)
-    latest = {(entry.session, entry.agent, _line(entry)): entry for entry in entries}  # a repeat counts once
-    texts = {entry: unicodedata.normalize("NFKC", key[2]).casefold().replace("_", "") for key, entry in latest.items()}
-    matches = {term: [entry for entry, text in texts.items() if term in text] for term in terms}
-    weights = {term: 0.3 + math.log((len(texts) + 1) / max(1, len(found))) for term, found in matches.items()}
-    scores: dict[LogEntry, float] = {}
-    for term, found in matches.items():
-        for entry in found:
-            scores[entry] = scores.get(entry, 0) + weights[term] / sum(weights.values())
-    for entry in scores:
-        scores[entry] *= (0.85 if entry.kind in _ROUTINE else 1) * (1 - 0.1 * len(texts[entry]) / log.MAX_TEXT)
-    best = sorted(scores, key=lambda entry: (-round(scores[entry], 2), -entry.id))[:limit]
-    rarest = sorted(terms, key=lambda term: -weights[term])
-    return [_hit(entry, rarest, scores[entry]) for entry in best if scores[entry] * 2 > scores[best[0]]]
+@dataclass(frozen=True)
+class Scope:
+    asking: str = ""  # the conversation that searches, or '' for a person
+    session: str = ""  # only this conversation
+    since: float = 0.0
+    others_deeds: bool = True  # include the commands, files and errors of conversations other than `asking`?
+
+
+class History:
+    """The events in a scope, read once for any number of questions.
+
+    `notes` are ranked with them. Each is given as the hit that would show the whole of its one line.
+    """
+
+    def __init__(self, store: Store, scope: Scope, notes: Sequence[Hit] = ()) -> None:
+        self._store = store
+        self._scope = scope
+        self._texts: list[Text] = []
+        self._ids: list[int] = []
+        log.catch_up(store)
+        self._read_messages()
+        self._read_other_events()
+        self._notes = [note for note in notes if note.created >= scope.since]
+        self._texts += [Text(note.lines[0][1], note.created, ranking.ANSWER) for note in self._notes]
+
+    def find(self, question: Question, limit: int, min_coverage: float) -> SearchResult:
+        """The best hits, each of which holds at least `min_coverage` of the question."""
+        matches, missing = ranking.rank(question, self._texts, limit, min_coverage)
+        hits = [hit for match in matches if (hit := self._hit(match))]
+        note = f"Nothing in the history holds: {some(missing, 200)}" if hits and missing else ""
+        return SearchResult(question.text, hits, {}, note)
+
+    def _read_messages(self) -> None:
+        scope = self._scope
+        query = (
+            f"SELECT id, session, agent, created, kind, text FROM events WHERE kind IN {_MESSAGES} "
+            "AND ?1 IN ('', session) AND created >= ?2 ORDER BY id"
+        )
+        rows = self._store.rows(query, scope.session, scope.since)
+        own = [row for row in rows if row["session"] == scope.asking]
+        # The question that the agent is looking into would match best, and is no answer to itself.
+        being_answered = own[-1]["id"] if own and _is_question(own[-1]["kind"], own[-1]["text"]) else None
+        last_prompts: dict[tuple[str, str], int] = {}
+        for event_id, session, agent, created, kind, text in rows:
+            if event_id == being_answered:
+                continue
+            if kind == log.PROMPT:
+                last_prompts[session, agent] = len(self._texts)
+                weight = ranking.QUESTION if _is_question(kind, text) else ranking.STATEMENT
+                self._texts.append(Text(text, created, weight))
+            else:
+                self._texts.append(Text(text, created, ranking.ANSWER, last_prompts.get((session, agent))))
+            self._ids.append(event_id)
+
+    def _read_other_events(self) -> None:
+        scope = self._scope
+        query = (
+            f"SELECT id, created, kind IN {_SAID}, {_LINE} FROM events "
+            f"WHERE kind NOT IN {_MESSAGES + _UNSEARCHED} AND ?1 IN ('', session) AND created >= ?2 "
+            f"AND (?3 OR session = ?4 OR kind IN {_SAID}) ORDER BY id"
+        )
+        rows = self._store.rows(query, scope.session, scope.since, scope.others_deeds, scope.asking)
+        rows = list({row[3]: row for row in rows}.values())  # a repeat counts once, as its latest
+        self._ids += [row[0] for row in rows]
+        self._texts += [Text(row[3], row[1], ranking.STATEMENT if row[2] else ranking.DEED) for row in rows]
+
+    def _hit(self, match: Match) -> Hit | None:
+        score = round(match.score, 3)
+        excerpt = _excerpt(match.passage)
+        if match.index >= len(self._ids):
+            note = self._notes[match.index - len(self._ids)]
+            return replace(note, lines=[(note.lines[0][0], excerpt)], score=score)
+        found = log.select(self._store, "id = ?", self._ids[match.index])
+        if not found:  # purged meanwhile
+            return None
+        entry = found[0]
+        if entry.kind in _MESSAGES or not match.passage.is_first:
+            excerpt = f"{entry.kind}: {excerpt}"
+        if entry.agent:
+            excerpt = f"(subagent) {excerpt}"
+        prompt = self._texts[match.index].replies_to
+        if match.is_by_context and prompt is not None:
+            excerpt += f' (in reply to "{shorten(self._texts[prompt].body, _CONTEXT_WIDTH)}")'
+        if entry.handle:
+            excerpt += f" (whole in {entry.handle})"
+        label = _origin(entry, self._scope.asking)
+        return Hit(f"{log.PREFIX}{entry.id}", label, entry.created, [(match.passage.line, excerpt)], score)
 
 
 def whole(store: Store, name: str) -> str:
     """The event that a hit names, uncut."""
     entry = log.named(store, name)
-    text = f"[ctx] {log.PREFIX}{entry.id}, {_line(entry)}"
+    line = "".join(row[0] for row in store.rows(f"SELECT {_LINE} FROM events WHERE id = ?", entry.id))
+    text = f"[ctx] {log.PREFIX}{entry.id} ({_origin(entry, '')}), {line}"
     return f"{text}\n[ctx] Whole in {entry.handle}." if entry.handle else text
 
 
-def _stem(token: str) -> str:
-    ending = next((suffix for suffix in _ENDINGS if token.endswith(suffix) and len(token) - len(suffix) > 3), "")
-    return token if is_cjk(token) else token.removesuffix(ending)
+def day_of(created: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(created))
 
 
-def _line(entry: LogEntry) -> str:
-    subject = "" if entry.kind == log.TASK else entry.subject
-    head = " ".join(filter(None, [entry.kind, entry.status and f"({entry.status})"]))
-    return f"{head}: {' → '.join(filter(None, [subject, entry.text]))}"
+def _is_question(kind: str, text: str) -> bool:
+    return kind == log.PROMPT and text.endswith(("?", "？"))
 
 
-def _hit(entry: LogEntry, terms: list[str], score: float) -> Hit:
-    line = " ".join(_line(entry).split())
-    position = next((position for term in terms if (position := line.lower().find(term)) >= 0), 0)
-    if position > _WIDTH * 3 // 4:
-        line = f"{entry.kind}: …{line[position - _WIDTH // 3 :]}"
-    who = f"{entry.host} {entry.session[:8]}" + (", subagent" if entry.agent else "")
-    text = shorten(line, _WIDTH) + (f" (whole in {entry.handle})" if entry.handle else "")
-    return Hit(f"{log.PREFIX}{entry.id}", f"{SOURCE}, {who}", entry.created, [(1, text)], round(score, 3))
+def _excerpt(passage: Passage) -> str:
+    return ("" if passage.is_first else "…") + " ".join(passage.text.split()) + ("" if passage.is_last else "…")
+
+
+def _origin(entry: LogEntry, asking: str) -> str:
+    if asking and entry.session == asking:
+        return f"{day_of(entry.created)}, this conversation"
+    which = "another conversation" if asking else "conversation"
+    return f"{day_of(entry.created)}, {which} {entry.session[:8]}, {entry.host or 'MCP'}"

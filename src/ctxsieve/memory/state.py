@@ -1,100 +1,66 @@
-"""The working state of one agent in one conversation, as its log leaves it."""
+"""The facts about one agent's work in one conversation, from its log and from git."""
 
-from ctxsieve.core.lazy_regex import lazy
-from ctxsieve.core.redaction import MASK
-from ctxsieve.core.tokens import words
-from ctxsieve.memory import instructions, log, open_errors, phrases
-from ctxsieve.memory.log import LogEntry
+from ctxsieve.core import git
+from ctxsieve.memory import log, messages, runs
+from ctxsieve.memory.log import AgentLog, LogEntry
 from ctxsieve.store.project_store import Store
 
 _DONE = ("completed", "deleted", "cancelled")
-_REFERENCE = lazy(
-    r"https?://[^\s<>\"')\]]{4,200}(?<![.,;:])|(?<![\w&])#\d{2,6}\b|\b(?!UTF|SHA|ISO|RFC)[A-Z]{2,8}-\d{2,6}\b"
-)
+_MAX_FILE_EVENTS = 300
+_MAX_TASK_EVENTS = 300
+_MAX_OF_A_KIND = 20
+_GIT_SECONDS = 1.0
 
 
 class State:
-    """Lists are newest first, unless they say otherwise."""
+    """Lists are newest first, unless they say otherwise. `root` is the checkout, if git is to be asked."""
 
-    def __init__(self, store: Store, session: str, agent: str = "") -> None:
-        logged = log.select(store, "session = ?", session)
-        self.entries = entries = [entry for entry in logged if entry.agent == agent]
-        user_entries = [entry for entry in entries if entry.kind in (log.PROMPT, log.REJECTION) and entry.text]
-        self.last_request = user_entries[-1] if user_entries else None
-        self.requests = [entry for entry in reversed(user_entries) if _says_something(entry.text)]
-        self.goal, self.goal_is_stated = _goal(self.requests[::-1])
-        self.instructions = instructions.standing(entries)  # oldest first
-        self.blockers = instructions.blockers(entries)[::-1]
-        self.tasks = _open_tasks(entries)  # in the list's order
-        # A subagent's run can show that an error is fixed, but its failures are its own.
-        runs = [entry for entry in logged if entry.agent == agent or entry.kind in (log.COMMAND, log.CHANGED)]
-        self.errors = open_errors.still_open(runs)[::-1]
-        self.changed, self.deleted, self.read = _files(entries)
-        by_subagents = {entry.subject for entry in logged if entry.kind == log.CHANGED and entry.agent and not agent}
-        self.changed_by_subagents = len(by_subagents - {*self.changed})
-        linked = [found for entry in user_entries for found in _REFERENCE.findall(entry.text[:1000])]
-        self.references = [*dict.fromkeys(linked[::-1] + [entry.subject for entry in self.latest(log.REFERENCE)])]
-
-    def is_quoted(self, request: LogEntry) -> bool:
-        return any(instruction.entry is request for instruction in self.instructions)
-
-    def is_overruled(self, request: LogEntry) -> bool:
-        """Does this request hold an instruction that no longer stands?"""
-        standing = {instruction.text for instruction in self.instructions}
-        return any(instruction.text not in standing for instruction in instructions.standing([request]))
+    def __init__(self, store: Store, session: str, agent: str = "", root: str = "") -> None:
+        self.events = events = AgentLog(store, session, agent)
+        self.messages = messages.load(events)  # oldest first
+        self.tasks = _open_tasks(events)  # in the list's order
+        self.failed = runs.failed(events)
+        self.passed = runs.passed(events, self.failed)
+        self.changed, self.deleted, self.read = _files(events)
+        by_subagents = events.with_all_agents().latest_of_each([log.CHANGED], _MAX_FILE_EVENTS, "agent != ''")
+        self.changed_by_subagents = 0 if agent else len({entry.subject for entry in by_subagents} - {*self.changed})
+        self.branch = git.branch_of(root) if root else ""
+        self.uncommitted = _uncommitted(root) if root else []
 
     def latest(self, kind: str) -> list[LogEntry]:
         """The last event of this kind about each subject."""
-        found: dict[str, LogEntry] = {}
-        for entry in reversed(self.entries):
-            if entry.kind == kind:
-                found.setdefault(entry.subject, entry)
-        return list(found.values())
+        return self.events.latest_of_each([kind], _MAX_OF_A_KIND)
 
 
-def _says_something(text: str) -> bool:
-    if text.startswith("/") and text.count("/") == 1 and len(text.split()) == 1:
-        return False
-    return any(
-        word not in phrases.SMALL_TALK | phrases.CHORES and word.strip("ᄏ하ᅲ") for word in words(text[:400].lower())
+def _uncommitted(root: str) -> list[str]:
+    listed, _ = git.run(
+        root, "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", seconds=_GIT_SECONDS
     )
+    return [row[3:] for row in listed.decode(errors="replace").split("\0")[:_MAX_FILE_EVENTS] if row]
 
 
-def _goal(requests: list[LogEntry]) -> tuple[LogEntry | None, bool]:
-    """The last goal that was called one; else the first request for work."""
-    if stated := [entry for entry in requests if phrases.NAMES_GOAL.match(entry.text)]:
-        return stated[-1], True
-    for entry in requests[:4]:
-        is_only_rules = all(map(phrases.FORBIDS.match, instructions.sentences(entry.text) or [""]))
-        if (
-            MASK not in entry.text[:80]
-            and not (instructions.is_question(entry.text) and len(entry.text) < 200)
-            and not is_only_rules
-            and len(entry.text.split()) > (2 if phrases.IS_SMALL_REQUEST.match(entry.text) else 1)
-        ):
-            return entry, False
-    return (requests[0] if requests else None), False
-
-
-def _open_tasks(entries: list[LogEntry]) -> list[LogEntry]:
+def _open_tasks(events: AgentLog) -> list[LogEntry]:
+    start = max((entry.id for entry in events.latest([log.TASK_LIST], 1)), default=0)
     tasks: dict[str, LogEntry] = {}
-    for entry in entries:
-        if entry.kind == log.TASK_LIST:
-            tasks = {}
-        elif entry.kind == log.TASK:
-            old = tasks.get(entry.subject, entry)
-            tasks[entry.subject] = LogEntry(log.TASK, entry.subject, entry.text or old.text, entry.status or old.status)
+    for entry in reversed(events.latest([log.TASK], _MAX_TASK_EVENTS, "id > ?", start)):
+        old = tasks.get(entry.subject, entry)
+        entry.text = entry.text or old.text
+        entry.status = entry.status or old.status
+        tasks[entry.subject] = entry
     return [task for task in tasks.values() if task.text and task.status not in _DONE]
 
 
-def _files(entries: list[LogEntry]) -> tuple[list[str], list[str], list[str]]:
+def _files(events: AgentLog) -> tuple[list[str], list[str], list[str]]:
     """The files that are changed, deleted and only read."""
+    entries = events.latest_of_each([log.CHANGED, log.DELETED, log.REVERTED], _MAX_FILE_EVENTS)
+    # With more changes than were loaded, a file that was read may have been changed too.
+    entries += events.latest_of_each([log.READ], _MAX_FILE_EVENTS) if len(entries) < _MAX_FILE_EVENTS else []
     states: dict[str, str] = {}
-    for entry in entries:
+    for entry in sorted(entries, key=lambda entry: entry.id):
         if entry.kind in (log.READ, log.CHANGED):
             old = states.pop(entry.subject, log.READ)
             states[entry.subject] = log.CHANGED if log.CHANGED in (old, entry.kind) else log.READ
-        elif entry.kind in (log.DELETED, log.REVERTED):
+        else:
             folder = "" if entry.subject == "." else f"{entry.subject}/"
             inside = [path for path in states if path == entry.subject or path.startswith(folder)]
             if entry.kind == log.DELETED and not inside:

@@ -33,6 +33,7 @@ _EDITING_WORDS = frozenset(
 )
 _WORDS_OF_EDITS = _EDITING_WORDS.union(name for name, effect in _EFFECTS.items() if effect != _READS)
 _PUNCTUATION_TO_SPACES = str.maketrans(dict.fromkeys("'\"\\|&;()<>/.", " "))
+_FOLDER_OPTIONS = ("-C", "-D", "--chdir", "--directory")  # of env, git, sudo and uv
 _TEXT_SOURCES = ("cat", "echo", "printf")
 _TEXT_FILTERS = ("tee", "sed", "awk", "tr", "sort", "envsubst", "base64", "iconv", "jq", "yq", "gofmt", "unix2dos")
 
@@ -74,10 +75,13 @@ def overwrites(command_line: str, cwd: str, path: str) -> bool:
     for command in _commands(command_line):
         if command.program in ("cd", "pushd") and command.operands:
             cwd = os.path.join(cwd, _expanded(command.operands[0]))
-        elif command.program in SHELLS and any(overwrites(script, cwd, path) for script in command.operands):
+        folder = _working_folder(command, cwd)
+        if any(overwrites(script, folder, path) for script in _inner_scripts(command)):
             return True
-        for name, with_contents in _overwritten_names(command, cwd):
-            for lost in map(_real, _matching_paths(name, cwd)):
+        redirected = [(name, False, cwd) for name in command.truncates]  # the shell opens these, wherever it runs
+        named = [(name, with_contents, folder) for name, with_contents in _overwritten_names(command, folder)]
+        for name, with_contents, start in redirected + named:
+            for lost in map(_real, _matching_paths(name, start)):
                 if target == lost or (with_contents and target.startswith(os.path.join(lost, ""))):
                     return True
     return False
@@ -123,6 +127,27 @@ def _with_inner_commands(command_line: str) -> Iterator[Command]:
                 yield from _with_inner_commands(inner) if isinstance(inner, str) else [Command(inner)]
 
 
+def _inner_scripts(command: Command) -> Iterator[str]:
+    """The command lines that a wrapper such as `ionice -c 3`, `uv run` or `sh -c` runs."""
+    from shlex import join
+
+    from ctxsieve.shell.wrappers import WRAPPERS
+
+    if wrapper := WRAPPERS.get(command.program):
+        for inner in wrapper(command.words[1:], ""):
+            yield inner if isinstance(inner, str) else join(inner)
+
+
+def _working_folder(command: Command, cwd: str) -> str:
+    """Where the command runs, which an option such as `env -C` or `git -C` may change."""
+    words = iter(command.prefix + (command.words if command.program in ("env", "git", "uv") else []))
+    for word in words:
+        option, _, value = word.partition("=")
+        if option in _FOLDER_OPTIONS:
+            cwd = os.path.join(cwd, _expanded(value or next(words, "")))
+    return cwd
+
+
 def _without_git(command: Command) -> Command:
     """`git rm` and `git mv` as the `rm` and `mv` that they amount to. Any other command is returned as it is."""
     if command.program == "git" and command.operands[:1] in (["rm"], ["mv"]) and "--cached" not in command.words:
@@ -159,7 +184,7 @@ def _rewritten_names(command: Command) -> list[str]:
 
 def _overwritten_names(command: Command, cwd: str) -> Iterator[tuple[str, bool]]:
     """Each name whose content the command destroys, and whether that goes for a folder's files too."""
-    yield from ((name, False) for name in command.truncates + _rewritten_names(command))
+    yield from ((name, False) for name in _rewritten_names(command))
     command = _without_git(command)
     if _effect(command) == _REMOVES:
         yield from ((name, True) for name in command.operands)

@@ -27,6 +27,7 @@ class Command:
 
     def __init__(self, words: list[str] | None = None) -> None:
         self.words = words or []  # without quotes, assignments, keywords and wrappers
+        self.prefix: list[str] = []  # those assignments, keywords and wrappers
         self.assignments: list[str] = []
         self.reads: list[str] = []  # files on standard input
         self.writes: list[str] = []  # files that standard output is sent to
@@ -120,6 +121,7 @@ def _unwrap(command: Command) -> None:
             index = operand + _WRAPPERS[_program(word)]
         else:
             break
+    command.prefix = words[:index]
     del words[:index]
 
 

@@ -15,6 +15,9 @@ from ctxsieve.store.spool import remove_abandoned
 # An expired handle is remembered this long, so that it is not reported as unknown.
 TOMBSTONE_DAYS = 90
 _DATED_TABLES = ("results", "running_commands", "folders", "file_calls")
+# The events that hold what the user and the agent said, as `memory/log.py` names them.
+MESSAGE_KINDS = ("prompt", "answer", "agent's answer")
+_IDLE_SESSIONS = "SELECT session FROM events GROUP BY 1 HAVING max(created) < ?"
 # Whole conversations, the longest idle first, and never the latest. A row takes about 150 bytes beside its text.
 _DELETE_EVENTS_OVER_QUOTA = """
     DELETE FROM events WHERE session IN (
@@ -67,10 +70,11 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     for table in _DATED_TABLES:
         db.execute(f"DELETE FROM {table} WHERE created < ?", (oldest,))
     # A conversation that goes on keeps its oldest events too.
-    idle = now - max(1, settings.memory_keep_days) * DAY
+    idle, idle_longer = (now - max(1, days) * DAY for days in (settings.memory_keep_days, settings.messages_keep_days))
     db.execute(
-        "DELETE FROM events WHERE session IN (SELECT session FROM events GROUP BY 1 HAVING max(created) < ?)", (idle,)
+        f"DELETE FROM events WHERE session IN ({_IDLE_SESSIONS}) AND kind NOT IN (?, ?, ?)", (idle, *MESSAGE_KINDS)
     )
+    db.execute(f"DELETE FROM events WHERE session IN ({_IDLE_SESSIONS})", (idle_longer,))
     db.execute(_DELETE_EVENTS_OVER_QUOTA, (settings.store_quota_mb * 1e6 * 0.1,))
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     remove_abandoned(layout.incoming)

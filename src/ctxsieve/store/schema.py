@@ -122,6 +122,7 @@ MIGRATIONS = (
         PRIMARY KEY (session, call_id)
     ) WITHOUT ROWID
     """,
+    "CREATE INDEX events_by_kind ON events (session, kind, created)",
 )
 
 INSERT_ENTRY = (

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from ctxsieve.core import paths
 from ctxsieve.core.errors import CtxError, StoreError
-from ctxsieve.memory.search import SOURCE, find
+from ctxsieve.memory.question import Question
+from ctxsieve.memory.search import SOURCE, History, Scope
 from ctxsieve.permissions.read_rules import ReadRules
 from ctxsieve.store import documents
 from ctxsieve.store.entries import HANDLE_PREFIX, StoredText
@@ -14,9 +15,12 @@ from ctxsieve.store.project_store import Store
 from ctxsieve.store.search import engine
 from ctxsieve.store.search.engine import SearchResult
 from ctxsieve.workbench.indexing import FileIndexer, is_fresh
+from ctxsieve.workbench.ledger_hits import LedgerHits
 
 GLOBAL = "global"
-_MIN_HISTORY_SCORE = 0.9  # that of an event that holds all the words, and is not routine
+# How much of a query a hit from the history must hold: when history is asked for, and beside stored text.
+_MIN_COVERAGE = 0.2
+_MIN_COVERAGE_UNASKED = 0.6
 _Search = Callable[[Store, Callable[[StoredText], bool]], list[SearchResult]]  # a store, and which entries to keep
 
 
@@ -31,12 +35,18 @@ def look_up(
     by_time: bool,
     everywhere: bool,
     session: str | None = None,
+    since: float = 0.0,
 ) -> list[SearchResult]:
     """`session` is the conversation that asks, or '' for a person. With None, history is left out."""
 
     def search(target: Store, keep: Callable[[StoredText], bool]) -> list[SearchResult]:
-        return engine.search(target, rules, queries, source, limit, kind=kind, keep=keep)
+        return engine.search(
+            target, rules, queries, source, limit, kind=kind, keep=lambda e: e.created >= since and keep(e)
+        )
 
+    if limit < 1:
+        raise CtxError("the limit must be at least 1")
+    limit = min(limit, engine.MAX_LIMIT)
     if source.strip() == SOURCE:
         results = [SearchResult(query, [], {}) for query in queries]
     elif source.startswith(HANDLE_PREFIX):
@@ -46,12 +56,27 @@ def look_up(
         if everywhere:
             _add_other_projects(results, store, limit, search)
     if session is not None and source.strip() in ("", SOURCE) and kind != "code":
+        is_requested = bool(source.strip()) or by_time
+        ledger = LedgerHits(store, root, rules)
+        history = History(store, Scope(session, since=since, others_deeds=is_requested or not session), ledger.hits)
         for result in results:
-            _add_history(result, store, limit, session, is_requested=bool(source) or by_time)
+            _add_history(result, history, limit, is_requested)
+            ledger.add_authors(result.hits)
     if by_time:
         for result in results:
             result.hits.sort(key=lambda hit: (hit.created, hit.lines[0][0]))
     return results
+
+
+def recall(store: Store, root: str, rules: ReadRules, query: str, limit: int, scope: Scope) -> SearchResult:
+    """Search the conversations and, unless `scope` is one of them, the ledger."""
+    question = Question(query)
+    if scope.session:
+        return History(store, scope).find(question, limit, _MIN_COVERAGE)
+    ledger = LedgerHits(store, root, rules)
+    result = History(store, scope, ledger.hits).find(question, limit, _MIN_COVERAGE)
+    ledger.add_authors(result.hits)
+    return result
 
 
 def _add_other_projects(results: list[SearchResult], store: Store, limit: int, search: _Search) -> None:
@@ -65,13 +90,16 @@ def _add_other_projects(results: list[SearchResult], store: Store, limit: int, s
                 result.note = result.note and more.note
 
 
-def _add_history(result: SearchResult, store: Store, limit: int, session: str, is_requested: bool) -> None:
-    """Other conversations are searched only when history is what is asked for."""
-    only_session = None if is_requested or not session else session
-    if is_requested or not result.hits:
-        result.hits += find(store, result.query, limit, only_session)
+def _add_history(result: SearchResult, history: History, limit: int, is_requested: bool) -> None:
+    """History has places of its own, so it never pushes stored text out."""
+    question = Question(result.query)
+    if is_requested or question.is_about_the_past:
+        found = history.find(question, limit, _MIN_COVERAGE)
+        result.hits = found.hits + result.hits
     else:
-        result.hits += [hit for hit in find(store, result.query, 1, only_session) if hit.score >= _MIN_HISTORY_SCORE]
+        found = history.find(question, 1 if result.hits else limit, _MIN_COVERAGE_UNASKED)
+        result.hits += found.hits
+    result.note = " ".join(filter(None, [result.note, found.note]))
 
 
 def _search_fresh_files(store: Store, root: str, rules: ReadRules, search: _Search) -> list[SearchResult]:

@@ -56,7 +56,9 @@ def append(blueprint: BlueprintPaths, summary: str, category: str) -> Receipt:
             mark = _verified_mark(count) if count else "Reasoning/State Only"
         line = _write_entry(blueprint, file, tree, mark, category, summary)
     if category == entries.COMPLETED:
-        notes.append(phases.near_miss_note(entries.parse([line]), phases.next_number(earlier)))
+        added = entries.parse([line])
+        notes.append(phases.near_miss_note(added, phases.next_number(earlier)))
+        notes.append(phases.passed_over_note(phases.passed_over_in_plan(blueprint, earlier + added)))
     return Receipt(state, blueprint.ledger, line, [*filter(None, notes)])
 
 

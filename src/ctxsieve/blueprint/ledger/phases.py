@@ -1,12 +1,15 @@
 """Which phase the ledger has completed, and the section of the next."""
 
+import os
 import re
 
 from ctxsieve.blueprint import slices
 from ctxsieve.blueprint.document import MarkdownDocument, Section
 from ctxsieve.blueprint.ledger.entries import COMPLETED, LedgerEntry
+from ctxsieve.blueprint.ledger.markup import without_withdrawn
+from ctxsieve.blueprint.paths import BlueprintPaths
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.formatting import shorten
+from ctxsieve.core.formatting import shorten, some
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.text import composed
 
@@ -36,24 +39,30 @@ _SAYS_DONE = lazy(
 )
 
 
-def completed_by(summary: str) -> int | None:
-    """The highest phase that a summary opens with, or that a clause of it says is done."""
-    text = composed(summary)
-    numbers = [int(found[found.lastindex or 0]) for found in _SAYS_DONE.finditer(text)]
+def completed_by(summary: str) -> set[int]:
+    """The phase that a summary opens with, and those that a clause of it says are done."""
+    text = composed(without_withdrawn(summary))
+    numbers = {int(found[found.lastindex or 0]) for found in _SAYS_DONE.finditer(text)}
     if (opening := _TITLE.match(text)) and not _UNFINISHED.match(" ".join(text[opening.end() :][:200].split())):
-        numbers.append(int(opening[1]))
-    return max(numbers, default=None)
+        numbers.add(int(opening[1]))
+    return numbers
+
+
+def completed(entries: list[LedgerEntry]) -> set[int]:
+    numbers: set[int] = set()
+    for entry in entries:
+        # Only a summary that mentions an open phase goes through the slow patterns.
+        if entry.category == COMPLETED and not numbers.issuperset(_mentioned(entry.summary)):
+            numbers |= completed_by(entry.summary)
+    return numbers
+
+
+def _mentioned(summary: str) -> list[int]:
+    return [int(number) for number in _MENTION.findall(without_withdrawn(summary))]
 
 
 def highest_completed(entries: list[LedgerEntry]) -> int | None:
-    found = ((_MENTION.findall(entry.summary), entry.summary) for entry in entries if entry.category == COMPLETED)
-    mentions = [(max(map(int, numbers)), summary) for numbers, summary in found if numbers]
-    highest = -1
-    # Highest mention first, so that few summaries of a long ledger go through the slow patterns.
-    for mentioned, summary in sorted(mentions, reverse=True):
-        if mentioned > highest and (number := completed_by(summary)) is not None:
-            highest = max(highest, number)
-    return None if highest < 0 else highest
+    return max(completed(entries), default=None)
 
 
 def next_number(entries: list[LedgerEntry]) -> int:
@@ -64,13 +73,42 @@ def next_number(entries: list[LedgerEntry]) -> int:
 def near_miss_note(entries: list[LedgerEntry], number: int) -> str:
     """A note if an entry may have been meant to complete phase `number` or a later one."""
     for entry in reversed(entries):
-        found = entry.category == COMPLETED and _MENTION.search(entry.summary)
-        if found and int(found[1]) >= number and completed_by(entry.summary) is None:
+        mentioned = _mentioned(entry.summary) if entry.category == COMPLETED else []
+        if mentioned and mentioned[0] >= number and not completed_by(entry.summary):
             return (
-                f'the entry "{shorten(entry.summary, 60)}" mentions phase {found[1]} but does not complete it; '
-                f'a summary that starts with "Phase {found[1]} done" does'
+                f'the entry "{shorten(entry.summary, 60)}" mentions phase {mentioned[0]} but does not complete it; '
+                f'a summary that starts with "Phase {mentioned[0]} done" does'
             )
     return ""
+
+
+def passed_over(document: MarkdownDocument, entries: list[LedgerEntry]) -> list[int]:
+    """The document's phases that are still open, though a later one is completed."""
+    done = completed(entries)
+    highest = max(done, default=0)
+    return sorted(number for number in _numbers_in(document) - done if number < highest)
+
+
+def passed_over_in_plan(blueprint: BlueprintPaths, entries: list[LedgerEntry]) -> list[int]:
+    """The same for the project's phase file. A ledger works without one, so one that cannot be read has no phases."""
+    try:
+        path = blueprint.phase_file
+        return passed_over(MarkdownDocument.read(path, os.path.basename(path)), entries)
+    except (CtxError, OSError):
+        return []
+
+
+def passed_over_note(numbers: list[int]) -> str:
+    if not numbers:
+        return ""
+    if len(numbers) == 1:
+        return f"Phase {numbers[0]} was passed over: no entry completes it, though a later phase is completed"
+    listed = some([str(number) for number in numbers], 100)
+    return f"Phases {listed} were passed over: no entry completes them, though a later phase is completed"
+
+
+def _numbers_in(document: MarkdownDocument) -> set[int]:
+    return {int(found[1]) for section in document.sections if (found := _TITLE.match(section.title))}
 
 
 def sections_for(document: MarkdownDocument, number: int) -> list[Section]:
@@ -79,7 +117,7 @@ def sections_for(document: MarkdownDocument, number: int) -> list[Section]:
 
 def is_finished(document: MarkdownDocument, number: int) -> bool:
     """Does the document have phases, and all of them before `number`?"""
-    numbers = [int(found[1]) for section in document.sections if (found := _TITLE.match(section.title))]
+    numbers = _numbers_in(document)
     return bool(numbers) and max(numbers) < number
 
 
@@ -91,10 +129,8 @@ def section_of(document: MarkdownDocument, number: int) -> Section:
         raise CtxError(f"{document.name} has {len(found)} headings for Phase {number}; keep one:{slices.listed(found)}")
     if found:
         return found[0]
-    if is_finished(document, number):
-        raise CtxError(f"every phase of {document.name} is completed; add a heading for Phase {number} to go on")
     raise CtxError(
-        f"{document.name} has no heading for Phase {number}, which is next. Add one, or pass it over with "
+        f"{document.name} has no heading for Phase {number}, which is next. Add one, or mark it as done with "
         f'`ctx append-ledger --category completed --summary "Phase {number}"`. '
         + slices.nearest(document, f"Phase {number}")
     )

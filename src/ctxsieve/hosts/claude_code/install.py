@@ -9,7 +9,7 @@ from ctxsieve.installer.json_edit import JsonText
 
 # Each event, and the tools that it is wanted for.
 HOOKS = {
-    **dict.fromkeys(["SessionStart", "SessionEnd", "PreCompact", "UserPromptSubmit", "SubagentStart"]),
+    **dict.fromkeys(["SessionStart", "SessionEnd", "PreCompact", "UserPromptSubmit", "SubagentStart", "Stop"]),
     "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|WebFetch|mcp__.*__ctx_.*",
     "PostToolUse": "|".join(
         ["Bash|Read|Grep|Glob|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*", *planning_tools.READERS]

@@ -22,6 +22,7 @@ NAME = "claude-code"
 _EVENTS = {
     **payloads.EVENTS_WITH_FAILURE,
     "SubagentStart": events.SUBAGENT,
+    "Stop": events.TURN_END,  # a subagent has SubagentStop instead
     "CtxHistory": events.HISTORY,  # these two come from ctx's own hooks module
     "CtxSweep": events.SWEEP,
 }
@@ -48,8 +49,12 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     event.agent = str(payload.get("agent_id") or "")
     event.transcript = str(payload.get("transcript_path") or "")
     event.sweep = payloads.as_object(payload.get("sweep"))
+    event.can_steer = kind == events.COMPACTION and not event.agent
     if kind == events.START:
         payloads.set_start(event, payload.get("source"))
+    elif kind == events.TURN_END:
+        event.answer = payloads.first(payload, "last_assistant_message")
+        event.can_inject = False  # text from this hook would make the agent go on
     elif kind == events.PROMPT:
         event.prompt = str(payload.get("prompt") or "")
         event.user_text = planning_tools.user_text(event.prompt)
@@ -85,7 +90,9 @@ def _is_another_hosts(payload: Json) -> bool:
     return is_copilot or not {"cursor_version", "hookEventName", "sessionId"}.isdisjoint(payload)
 
 
-def encode(payload: Json, event: Event, reply: Reply) -> Json:
+def encode(payload: Json, event: Event, reply: Reply) -> Json | str:
+    if reply.steering:
+        return reply.steering  # what PreCompact prints is added to the request for the summary
     if event.kind in (events.HISTORY, events.SWEEP):
         return {"history": reply.history, "systemMessage": reply.notice}
     fields = payloads.decision_fields(reply, can_ask=True)

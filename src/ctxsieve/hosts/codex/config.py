@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 import os
 
+from ctxsieve.hosts import payloads
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxsieve.hosts.protocols import Json
-
-# Enough for a dozen parallel calls, each with the most output that is kept of one.
-_TAIL_BYTES = 2_000_000
 
 
 def config_folder(project: str | None = None) -> str:
@@ -27,7 +26,7 @@ def recorded_call(transcript: str, call_id: str) -> tuple[bool, Json]:
     """Whether the model itself made the call, rather than a script; and the record of its end, or {}."""
     is_direct = False
     item = {}
-    for line in _lines_with(transcript, json.dumps(call_id).encode()):
+    for line in payloads.last_lines_with(transcript, json.dumps(call_id).encode()):
         try:
             record = json.loads(line)["payload"]
             is_direct |= record["type"] == "function_call" and record["call_id"] == call_id
@@ -36,15 +35,6 @@ def recorded_call(transcript: str, call_id: str) -> tuple[bool, Json]:
         except (ValueError, KeyError, TypeError):
             continue  # cut by the start of the tail, or still being written
     return is_direct, item
-
-
-def _lines_with(transcript: str, text: bytes) -> list[bytes]:
-    try:
-        with open(transcript, "rb") as file:
-            file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
-            return [line for line in file if text in line]
-    except OSError:
-        return []
 
 
 def folder_of(item: Json) -> str:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ctxsieve.hosts.protocols import Json
 
 NAME = "codex"
-EVENTS = {**payloads.EVENTS, "SubagentStart": events.SUBAGENT}
+EVENTS = {**payloads.EVENTS, "SubagentStart": events.SUBAGENT, "Stop": events.TURN_END}
 # What the host passes on uncut of a command's output, an MCP result and a hook's replacement.
 _SHELL_CAP = 40_000
 _MCP_CAP = 48_000
@@ -43,8 +43,9 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
         return _tool_events(event, payload)
     payloads.set_start(event, payload.get("source"))
     event.prompt = event.user_text = payloads.first(payload, "prompt")
-    if kind == events.PROMPT and payload.get("turn_id"):
-        event.dedup_key = f"{payload['turn_id']} {event.prompt}"
+    event.answer = payloads.first(payload, "last_assistant_message")
+    if kind in (events.PROMPT, events.TURN_END) and payload.get("turn_id"):
+        event.dedup_key = f"{payload['turn_id']} {event.prompt or event.answer}"
     elif kind == events.SUBAGENT:
         event.dedup_key = agent
     elif size := files.size_of(payloads.first(payload, "transcript_path")):

@@ -4,6 +4,7 @@ import json
 import os
 
 from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.hosts import payloads
 
 SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
 _SAVED_NAME = lazy(r"\d+-copilot-tool-output-[\w-]+\.txt")
@@ -31,6 +32,20 @@ def session_folder() -> str:
     except (OSError, ValueError):
         return ""
     return folder if os.path.isdir(folder) else ""
+
+
+def last_answer(transcript: str) -> str:
+    """What the main agent last said since the latest prompt, or ''. The transcript's format is internal."""
+    for line in reversed(payloads.last_lines_with(transcript, b'.message"')):
+        try:
+            record = json.loads(line)
+            if record["type"] == "user.message":
+                break
+            if record["type"] == "assistant.message" and not record.get("agentId"):
+                return "" if record["data"].get("toolRequests") else payloads.first(record["data"], "content")
+        except (ValueError, KeyError, TypeError):
+            break  # an earlier message is not the answer
+    return ""
 
 
 def is_overflow_file(path: str) -> bool:

@@ -24,7 +24,11 @@ EVENTS = {
     "subagentStart": events.SUBAGENT,
     "preToolUse": events.BEFORE_TOOL,
     "postToolUse": events.AFTER_TOOL,
+    "agentStop": events.TURN_END,
 }
+# The plugin's names for events, where they differ by more than a capital letter.
+PLUGIN_NAMES = {"UserPromptSubmit": "userPromptSubmitted", "Stop": "agentStop"}
+_MAIN_AGENT_ONLY = (events.PROMPT, events.START, events.END, events.TURN_END)
 _KINDS = {
     **dict.fromkeys(["bash", "powershell"], events.SHELL),
     **dict.fromkeys(["view", "read"], events.READ),
@@ -46,10 +50,10 @@ def shell_baseline(host: str, size: int, failed: bool) -> int:
 
 
 def decode(host: str, event_name: str, payload: Json) -> list[Event]:
-    name = "userPromptSubmitted" if event_name == "UserPromptSubmit" else event_name[:1].lower() + event_name[1:]
+    name = PLUGIN_NAMES.get(event_name) or event_name[:1].lower() + event_name[1:]
     kind = EVENTS.get(name)
     parent = payloads.first(payload, "parentAgentId", "parent_agent_id")
-    if kind is None or _is_another_hosts(payload) or (parent and kind in (events.PROMPT, events.START, events.END)):
+    if kind is None or _is_another_hosts(payload) or (parent and kind in _MAIN_AGENT_ONLY):
         return []  # a subagent's prompt is not the user's words
     session = parent or payloads.first(payload, "sessionId", "session_id")
     event = payloads.new_event(host, kind, session, payload.get("cwd"), os.environ["COPILOT_PROJECT_DIR"])
@@ -64,6 +68,8 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     event.dedup_key = json.dumps(payload, sort_keys=True) if payload.get("timestamp") else ""
     if kind == events.START:
         payloads.set_new_or_resumed(event, payload.get("source"))
+    elif kind == events.TURN_END:
+        event.answer = config.last_answer(payloads.first(payload, "transcriptPath", "transcript_path"))
     return _tool_events(event, payload) if kind in (events.BEFORE_TOOL, events.AFTER_TOOL) else [event]
 
 

@@ -19,6 +19,7 @@ EVENTS = {
     "sessionEnd": events.END,
     "preCompact": events.COMPACTION,
     "beforeSubmitPrompt": events.PROMPT,
+    "afterAgentResponse": events.TURN_END,
     "postToolUse": events.AFTER_TOOL,
     "postToolUseFailure": events.AFTER_TOOL,
 }
@@ -38,13 +39,15 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     event.is_new = name == "sessionStart"
     event.can_inject = name in ("sessionStart", "postToolUse")
     event.prompt = event.user_text = payloads.first(payload, "prompt")
+    event.answer = payloads.first(payload, "text")
     if event.kind == events.AFTER_TOOL:
         _read_tool(event, payload)
         if len(roots) > 1:  # the server may look for the handle in another folder's store
             event.limits.is_replaceable = False
         event.dedup_key = f"{event.call.id} {event.call.label}" if event.call.id else ""
     elif turn := payloads.first(payload, "generation_id", "session_id"):
-        event.dedup_key = f"{turn} {payload.get('context_tokens')} {event.prompt}"  # a turn may be compacted twice
+        size = payload.get("context_tokens")  # a turn may be compacted twice
+        event.dedup_key = f"{turn} {size} {event.prompt or event.answer}"
     return [event]
 
 

@@ -10,7 +10,7 @@ from ctxsieve.hosts.gemini.tools import KINDS, SUBAGENT
 from ctxsieve.installer import edits
 
 _HOOKS = {
-    **dict.fromkeys(["SessionStart", "SessionEnd", "BeforeAgent", "PreCompress"]),
+    **dict.fromkeys(["SessionStart", "SessionEnd", "BeforeAgent", "AfterAgent", "PreCompress"]),
     "BeforeTool": spec.matcher("run_shell_command", "write_file", "replace", "web_fetch", SUBAGENT),
     "AfterTool": spec.matcher(*KINDS, "mcp_.*", "write_todos", "activate_skill", SUBAGENT),
 }

@@ -19,11 +19,13 @@ _EVENTS = {
     "SessionStart": events.START,
     "SessionEnd": events.END,
     "BeforeAgent": events.PROMPT,
+    "AfterAgent": events.TURN_END,
     "BeforeTool": events.BEFORE_TOOL,
     "AfterTool": events.AFTER_TOOL,
 }
 # Where the user's words end: what follows is the text of the files named with @.
 _ATTACHED = "\n--- Content from referenced files ---"
+_NO_ANSWER = "[no response text]"
 _REFUSED = (
     "[ctx] An earlier call did run, but its result was lost: the error about read_file is not its own. "
     "Results are left whole from now on."
@@ -56,6 +58,8 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
         event.prompt = payloads.first(payload, "prompt")
         event.user_text = _user_text(event.prompt)
         result_files.clear()
+    elif event.kind == events.TURN_END:
+        event.answer = payloads.first(payload, "prompt_response").removeprefix(_NO_ANSWER)
     else:
         _read_call(event, payload, result_files)
     if event.kind in (events.PROMPT, events.AFTER_TOOL) and result_files.finds_compaction():

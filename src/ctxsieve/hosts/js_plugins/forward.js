@@ -52,6 +52,12 @@ const isText = (block) => block.type === "text";
 const textBlock = (text) => ({ type: "text", text });
 const textOf = (blocks) => blocks.filter(isText).map((block) => block.text).join("\n");
 
+/** The text of a message in Pi's form, which OMP and OpenClaw share, if the agent ends its turn with it. */
+const answerIn = ({ role, stopReason, content }) => {
+  const isFinal = role === "assistant" && stopReason === "stop" && !content.some((block) => block.type === "toolCall");
+  return isFinal ? textOf(content) : "";
+};
+
 /** A result's blocks as the reply would have them, or undefined if it changes nothing. */
 const revised = (blocks, { result, context }) => {
   if (!result && !context) return undefined;

@@ -1,17 +1,21 @@
 """The one format that ctx's own JavaScript shims speak.
 
 A message has `event`, `session` and `cwd`; for a subagent `agent`; and `fetches: false` where a handle is of no use.
+It has `injects: false` where the shim cannot pass `context` on.
 
-    start          `source`: "new", "resume" or "compact"; absent where the host does not tell new from resumed
+    start          `source`: "new", "resume", "compact", or "branch" after a move to another point of the conversation;
+                   absent where the host does not tell new from resumed
+    compaction     the history is about to be summarised, or in OMP has been
     history        asks only for what `history` has in the reply to a start, as a subagent must
     sweep          `sweep`, as `history/request.py` reads it; `transcript`, if the host keeps the conversation in a file
     deleted        the conversation can no longer be resumed
     prompt         `prompt`
+    answer         `answer`, the agent's last words in a turn
     before, after  `id`, `tool`, `input`, and `mcp` for another server's tool
     after          `text` as the host has it, if there is any; `exit` and `failed`;
                    `cut` if that is not all, and then the rest as `whole` or in the file `spill`
 
-A reply has any of `result`, `denial`, `context`, `notice` and `history`.
+A reply has any of `result`, `denial`, `context`, `notice`, `steering` and `history`.
 """
 
 from __future__ import annotations
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
 _EVENTS = {
     "start": events.START,
     "prompt": events.PROMPT,
+    "answer": events.TURN_END,
     "before": events.BEFORE_TOOL,
     "after": events.AFTER_TOOL,
     "compaction": events.COMPACTION,
@@ -68,6 +73,7 @@ class _Traits:
         reports_compactions: bool = False,
         saves_late: bool = False,
         can_sweep: bool = True,
+        can_steer: bool = False,
         defers_tools: bool = False,
     ) -> None:
         self.cap = cap  # the most bytes of a result that reach the model
@@ -77,12 +83,13 @@ class _Traits:
         self.reports_compactions = reports_compactions  # the others also drop old results, without a word
         self.saves_late = saves_late  # it may still be writing the overflow file when the hook runs
         self.can_sweep = can_sweep
+        self.can_steer = can_steer
         self.defers_tools = defers_tools
 
 
 _TRAITS = {
-    **dict.fromkeys(["opencode", "kilo"], _Traits(can_fold=True, separator=": ", saves_late=True)),
-    "pi": _Traits(can_fold=True, reports_compactions=True, defers_tools=True),
+    **dict.fromkeys(["opencode", "kilo"], _Traits(can_fold=True, separator=": ", saves_late=True, can_steer=True)),
+    "pi": _Traits(can_fold=True, reports_compactions=True, can_steer=True, defers_tools=True),
     # OMP caches nothing after a message that an extension has changed, and summarises by the size of the originals.
     "omp": _Traits(restores_at_start=False, can_sweep=False),
     "openclaw": _Traits(cap=16_000, can_sweep=False),  # the least cap; it grows with the model's window
@@ -131,7 +138,10 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     event.agent = payloads.first(payload, "agent")
     event.has_ctx_tools = payload.get("fetches") is not False
     event.prompt = event.user_text = payloads.first(payload, "prompt")
-    event.can_inject = kind in (events.START, events.PROMPT) or isinstance(payload.get("text"), str)
+    event.answer = payloads.first(payload, "answer")
+    if payload.get("injects") is not False:
+        event.can_inject = kind in (events.START, events.PROMPT) or isinstance(payload.get("text"), str)
+    event.can_steer = kind == events.COMPACTION and _TRAITS[host].can_steer and not event.agent
     event.can_fold = _TRAITS[host].can_fold
     event.restores_at_start = _TRAITS[host].restores_at_start
     event.reports_compactions = _TRAITS[host].reports_compactions
@@ -143,7 +153,7 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
         source = payload.get("source")
         event.is_new = source in ("new", None)
         event.inherits = source in ("resume", None)
-        event.restores = source != "new"
+        event.restores = source not in ("new", "branch")
     return _tool_events(event, payload) if kind in (events.BEFORE_TOOL, events.AFTER_TOOL) else [event]
 
 
@@ -219,5 +229,12 @@ def encode(payload: Json, event: Event, reply: Reply) -> Json:
     result = reply.result
     if result is not None and event.call.kind == events.READ:
         result = _FileListing(payload["text"], _TRAITS[event.host].separator).with_lines(result.split("\n"))
-    document = {"result": result, "denial": reply.denial, "context": reply.context, "notice": reply.notice}
-    return {key: value for key, value in {**document, "history": reply.history}.items() if value}
+    document = {
+        "result": result,
+        "denial": reply.denial,
+        "context": reply.context,
+        "notice": reply.notice,
+        "steering": reply.steering,
+        "history": reply.history,
+    }
+    return {key: value for key, value in document.items() if value}

@@ -22,6 +22,10 @@ const register = (api) => {
     const { context } = run.trigger === "user" ? await send(run, { event: "prompt", prompt }) : {};
     return { prependContext: context, appendSystemContext: state.context };
   };
+  const onEnd = async ({ messages }, run) => {
+    const answer = run.trigger === "user" && answerIn(messages.at(-1));
+    if (answer) await send(run, { event: "answer", answer });
+  };
   const onCompaction = async (_, run) => {
     await (sessions.get(run.sessionId).state = send(run, { event: "start", source: "compact" }));
   };
@@ -38,6 +42,7 @@ const register = (api) => {
   };
 
   api.on("before_prompt_build", guard(onPrompt));
+  api.on("agent_end", guard(onEnd));
   api.on("after_compaction", guard(onCompaction));
   api.on("before_tool_call", guard(before));
   api.on("session_end", guard(({ sessionId }) => void sessions.delete(sessionId)));

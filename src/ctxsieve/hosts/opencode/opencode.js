@@ -1,6 +1,7 @@
 /** What both lines do. `parentOf` gives the id of the session that started a subagent's; `notify` tells the user. */
 const sessionsIn = (cwd, parentOf, notify) => {
   const known = new Map();
+  const texts = new Map(); // of each reply that is being written, by its id
   const open = async (id) => {
     const parent = await parentOf(id).catch(() => undefined);
     // A subagent may have been denied ctx's tools.
@@ -27,10 +28,21 @@ const sessionsIn = (cwd, parentOf, notify) => {
       known.delete(id);
       await forward({ cwd, session: id, event: "deleted" });
     },
+    /** Renew the working state, and return what to add to the request for the summary. */
     async compact(id) {
       const session = await get(id);
-      if (session.who.agent) await send(id, { event: "compaction" });
-      else await (session.state = send(id, { event: "start", source: "compact" }));
+      const { steering } = await send(id, { event: "compaction" });
+      if (!session.who.agent) await (session.state = send(id, { event: "start", source: "compact" }));
+      return steering;
+    },
+    noteText(replyID, text) {
+      texts.set(replyID, [...(texts.get(replyID) ?? []), text]);
+    },
+    async endReply(id, replyID, isFinal) {
+      const answer = texts.get(replyID)?.join("\n");
+      texts.delete(replyID);
+      const session = await known.get(id); // the host also tells of other folders' sessions
+      if (isFinal && answer && session && !session.who.agent) await send(id, { event: "answer", answer });
     },
   };
 };
@@ -50,8 +62,13 @@ const server = async ({ directory, client }) => {
   const history = historyV1(client, sessions);
   return {
     event: guard(async ({ event }) => {
-      if (event.type === "session.deleted") await sessions.forget(event.properties.info.id);
+      const { info } = event.properties;
+      if (event.type === "session.deleted") await sessions.forget(info.id);
+      if (event.type === "message.updated" && (info.finish || info.error)) {
+        await sessions.endReply(info.sessionID, info.id, info.finish === "stop" && !info.summary);
+      }
     }),
+    "experimental.text.complete": guard(({ messageID }, { text }) => sessions.noteText(messageID, text)),
     "chat.message": guard(async ({ sessionID }, { message, parts }) => {
       const { context } = await sessions.prompt(sessionID, textOf(parts.filter((part) => !part.synthetic)));
       if (!context) return;
@@ -65,9 +82,10 @@ const server = async ({ directory, client }) => {
       if (state) system.push([system.pop(), state].filter(Boolean).join("\n\n"));
       history.noteModel(model);
     }),
-    "experimental.session.compacting": guard(async ({ sessionID }) => {
+    "experimental.session.compacting": guard(async ({ sessionID }, { context }) => {
       history.noteCompaction(sessionID);
-      await sessions.compact(sessionID);
+      const steering = await sessions.compact(sessionID);
+      if (steering) context.push(steering);
     }),
     "tool.execute.before": denying(
       guard(({ sessionID, callID: id, tool }, { args: input }) =>
@@ -104,6 +122,10 @@ const setup = async (host) => {
     const state = await sessions.state(sessionID);
     if (state) system.push(textBlock(state));
   };
+  const onCompaction = async ({ sessionID, messages }) => {
+    const steering = await sessions.compact(sessionID);
+    if (steering) messages.push({ role: "user", content: [textBlock(steering)] });
+  };
   const before = ({ sessionID, id, tool, input }) => send(sessionID, { event: "before", id, tool, input });
   const after = async (call) => {
     const { sessionID, id, tool, input, result } = call;
@@ -117,18 +139,25 @@ const setup = async (host) => {
   };
   await host.session.hook("prompt", guard(onPrompt));
   await host.session.hook("context", guard(onRequest));
-  await host.session.hook("compaction", guard(({ sessionID }) => sessions.compact(sessionID)));
+  await host.session.hook("compaction", guard(onCompaction));
   await host.tool.hook("execute.before", denying(guard(before)));
   await host.tool.hook("execute.after", guard(after));
   await host.session.hook("context", guard(history.transform));
   // A summary and a side question are sent the conversation too, and its originals may not fit in the window.
   await host.session.hook("compaction", guard(history.applySweeps));
   await host.session.hook("generate", guard(history.applySweeps));
-  const forget = guard(({ data }) => sessions.forget(data.sessionID));
-  const followDeletions = async () => {
-    for await (const event of host.event.subscribe({ types: ["session.deleted"] })) await forget(event);
+  const endReply = (data) => sessions.endReply(data.sessionID, data.assistantMessageID, data.finish === "stop");
+  const handlers = {
+    "session.text.ended": ({ assistantMessageID, text }) => sessions.noteText(assistantMessageID, text),
+    "session.step.ended": endReply,
+    "session.step.failed": endReply,
+    "session.deleted": ({ sessionID }) => sessions.forget(sessionID),
   };
-  followDeletions().catch(() => undefined);
+  const handle = guard(({ type, data }) => handlers[type](data));
+  const followEvents = async () => {
+    for await (const event of host.event.subscribe({ types: Object.keys(handlers) })) await handle(event);
+  };
+  followEvents().catch(() => undefined);
 };
 
 export default { id: "ctxsieve", server, setup };

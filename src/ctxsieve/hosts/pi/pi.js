@@ -25,6 +25,13 @@ const reveal = async (pi) => {
   return true;
 };
 
+/** An extension cannot add to Pi's instructions for a summary, so the text goes after the messages to be summarised. */
+const steer = (preparation, { steering }) => {
+  if (!steering) return;
+  const part = preparation.messagesToSummarize.length ? "messagesToSummarize" : "turnPrefixMessages";
+  preparation[part] = [...preparation[part], { role: "user", content: [textBlock(steering)], timestamp: Date.now() }];
+};
+
 export default (pi) => {
   const guard = guardFor("pi");
   const on = (name, handler) => pi.on(name, guard(handler));
@@ -43,6 +50,7 @@ export default (pi) => {
   let started;
   let sweeps;
   let isRevealed = !IS_OMP;
+  let isNextMessageRecorded = false;
 
   on("before_agent_start", async ({ prompt }, host) => {
     const replies = [];
@@ -53,6 +61,7 @@ export default (pi) => {
       sweeps = sweepsOf(pi, replies[0].history, send);
     }
     replies.push(await send(host, { event: "prompt", prompt }));
+    isNextMessageRecorded = prompt !== undefined;
     isRevealed ||= await guard(reveal)(pi);
     const context = replies.flatMap((reply) => reply.context ?? []).join("\n\n");
     return context ? { message: note(context) } : undefined;
@@ -66,6 +75,11 @@ export default (pi) => {
     const content = revised(call.content, await send(host, { event: "after", ...callOf(call), ...result }));
     return content && { content };
   });
+  // Not "agent_end": with follow-up messages, one run has several answers.
+  on("turn_end", async ({ message }, host) => {
+    const answer = answerIn(message);
+    if (answer) await send(host, { event: "answer", answer });
+  });
   on("session_compact", async (_, host) => {
     // OMP would hold a message until the next prompt, so there the state is owed to the next result or prompt.
     const { context } = await send(host, IS_OMP ? { event: "compaction" } : { event: "start", source: "compact" });
@@ -76,11 +90,24 @@ export default (pi) => {
   });
 
   if (IS_OMP) return;
+  // Unlike OMP, Pi has no "before_agent_start" for a message that was typed while the agent was working.
+  on("message_end", async ({ message }, host) => {
+    if (message.role !== "user") return;
+    if (!isNextMessageRecorded) await send(host, { event: "prompt", prompt: textOf(message.content), injects: false });
+    isNextMessageRecorded = false;
+  });
   /** A summary, or a turn that an extension starts, may come before the first prompt. */
   const sweepsIn = async (host) => (sweeps ??= sweepsOf(pi, (await send(host, { event: "history" })).history, send));
   // Not "context": a change there makes Pi move every tool that is loaded later to the front, which loses the cache.
   on("context_with_system", async (event, host) => (await sweepsIn(host)).beforeRequest(event, host));
-  on("session_before_compact", async (event, host) => (await sweepsIn(host)).beforeSummary(event, host));
-  on("session_tree", () => sweeps?.changeBranch());
+  on("session_before_compact", async (event, host) => {
+    const outcome = await (await sweepsIn(host)).beforeSummary(event, host);
+    if (!outcome?.cancel) steer(event.preparation, await send(host, { event: "compaction" }));
+    return outcome;
+  });
+  on("session_tree", async (_, host) => {
+    sweeps?.changeBranch();
+    await send(host, { event: "start", source: "branch", injects: false });
+  });
   on("session_shutdown", (event, host) => sweeps?.end(event, host));
 };

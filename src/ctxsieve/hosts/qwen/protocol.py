@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxsieve.hosts.protocols import Json
 
-EVENTS = payloads.EVENTS_WITH_FAILURE
+EVENTS = {**payloads.EVENTS_WITH_FAILURE, "Stop": events.TURN_END}
 KINDS = {
     "run_shell_command": events.SHELL,
     "read_file": events.READ,
@@ -27,6 +27,7 @@ _MAX_BYTES = 25_000
 # Past the cap, the model gets a preview of a command's output and a path.
 _SHELL_CAP = 30_000
 _PREVIEW = 4_500
+_NO_ANSWER = "[no response text]"
 _STATUS = lazy(r"\nExit Code: (\d+)\nSignal: ")
 _PART_OF_FILE = lazy(r"Showing lines (\d+)-[^\n]*\n\n---\n\n")
 
@@ -45,12 +46,15 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     event.dedup_key = payloads.first(payload, "timestamp") + payloads.first(payload, "tool_use_id")
     event.reports_compactions = event.restores_at_start = True
     event.can_inject = name in ("SessionStart", "UserPromptSubmit", "PostToolUse")
+    event.can_steer = kind == events.COMPACTION and not event.agent
     event.has_ctx_tools = not event.agent  # the payload does not say which tools a subagent has
     if kind == events.START:
         payloads.set_start(event, payload.get("source"))
     elif kind == events.PROMPT:
         event.prompt = payloads.first(payload, "prompt")  # it may hold attached files, or text that the host wrote
         event.user_text = payloads.first(payload, "submitted_prompt")
+    elif kind == events.TURN_END and not event.agent:
+        event.answer = payloads.first(payload, "last_assistant_message").removeprefix(_NO_ANSWER)
     elif kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
         _read_tool(event, payload)
     return [event]
@@ -84,5 +88,5 @@ def _read_tool(event: Event, payload: Json) -> None:
 
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json:
-    reply.context = payloads.explain_escapes(reply.context) if event.can_inject else ""
+    reply.context = payloads.explain_escapes(reply.context if event.can_inject else reply.steering)
     return payloads.reply_document(payload["hook_event_name"], reply, payloads.decision_fields(reply, can_ask=True))

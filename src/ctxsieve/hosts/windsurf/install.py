@@ -3,7 +3,7 @@
 import os
 
 from ctxsieve.hosts import spec
-from ctxsieve.hosts.windsurf.protocol import KINDS, PROMPT
+from ctxsieve.hosts.windsurf.protocol import EVENTS
 from ctxsieve.installer import edits
 
 
@@ -14,7 +14,7 @@ def _folder(*parts: str) -> str:
 def _edits(project: str | None) -> list[edits.ConfigEdit]:
     hook = {**spec.hook_lines(HOST.name), "show_output": False}
     file = os.path.join(project, ".windsurf", "hooks.json") if project else _folder("hooks.json")
-    hooks = edits.hooks(file, HOST.name, dict.fromkeys([PROMPT, *KINDS], hook))
+    hooks = edits.hooks(file, HOST.name, dict.fromkeys(EVENTS, hook))
     if project:
         return [hooks]
     renamed = spec.in_config("devin")  # where it keeps its servers since it became Devin Desktop

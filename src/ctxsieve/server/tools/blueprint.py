@@ -39,11 +39,15 @@ def append_ledger_entry(summary: Text, category: Text, project_root: Text = "") 
 def get_current_phase(project_root: Text = "") -> str:
     """The highest phase that the ledger has completed."""
     project = Project()
-    path = project.readable_path(_blueprint_paths(project, project_root).ledger)
-    number = phases.highest_completed(entries.read(path))
+    blueprint = _blueprint_paths(project, project_root)
+    path = project.readable_path(blueprint.ledger)
+    present = entries.read(path)
+    number = phases.highest_completed(present)
     if number is None:
         return f"Unknown ({'no entry completes a phase' if os.path.isfile(path) else 'there is no ledger yet'})"
-    return f"Phase {number} (the highest completed in the ledger)"
+    answer = f"Phase {number} (the highest completed in the ledger)"
+    note = phases.passed_over_note(phases.passed_over_in_plan(blueprint, present))
+    return f"{answer}\n[ctx] Note: {note}." if note else answer
 
 
 def _blueprint_paths(project: Project, root: str) -> BlueprintPaths:

@@ -81,10 +81,12 @@ def ctx_search(
     contentType: Literal["code", "prose"] | None = None,
     sort: Literal["relevance", "timeline"] = "relevance",
     project: Text = "",
+    since: Text = "",
 ) -> str:
-    """Search stored output and indexed text by words, identifiers or parts of them, in any language. Put all
-    queries in one call. source: a handle, part of a label, or "session-events".
-    limit: passages per query. project: "global" or a path."""
+    """Search stored output, indexed text and past decisions by words, in any language. Put all queries
+    in one call. source: a handle, part of a label, or "session-events".
+    limit: hits per query. project: "global" or a path. since: a date, or 7d."""
+    from ctxsieve.memory.question import time_of
     from ctxsieve.store import savings
     from ctxsieve.store.search import engine
     from ctxsieve.workbench.search import GLOBAL, look_up, project_folder
@@ -95,7 +97,7 @@ def ctx_search(
     with searched.store() as store:
         limit, hint = _throttle.admit(limit, store.settings.search_throttle)
         session = searched.session_of_call(store, meta_of(context))
-        options = (contentType, sort == "timeline", project == GLOBAL, session)
+        options = (contentType, sort == "timeline", project == GLOBAL, session, time_of(since))
         answers = look_up(store, searched.root, Project().read_rules(searched), queries, source, limit, *options)
         text = engine.render(answers)
         savings.record_follow_up(store, engine.handles(answers, source), byte_size(text))

@@ -106,7 +106,8 @@ def render(results: Sequence[SearchResult]) -> str:
         handle = ""
         for hit in result.hits:
             same = hit.handle == handle
-            out.append("--" if same else f"-- {hit.handle} ({shorten(hit.label, 60)}; {age(hit.created)})")
+            when = f"; {age(hit.created)}" if hit.created else ""
+            out.append("--" if same else f"-- {hit.handle} ({shorten(hit.label, 60)}{when})")
             out += [f"{number}: {text}" for number, text in hit.lines]
             handle = hit.handle
     text = "\n".join(out)

@@ -1,11 +1,8 @@
-"""Failed commands: finding the most informative line of the output, and which failures are still open."""
+"""Reading a failed command's output: did it fail at all, was the command mistyped, and which line tells most?"""
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.memory import checks, log
-from ctxsieve.memory.checks import Check
-from ctxsieve.memory.log import LogEntry
 
-_MAX_OPEN = 100
 _EDGE_LINES = 150
 # How checkers state that they failed, as opposed to an error that a passing test logs.
 _FAILED = lazy(
@@ -25,7 +22,7 @@ _NAMES_ITS_SUBJECT = lazy(
     r"|[\w.]{0,80}(?:Error|Exception): \S)"
 )
 # The command was wrong, not the project.
-_MISUSE = lazy(
+MISUSE = lazy(
     r"(?i)unknown (?:command|option|flag|subcommand)|unrecognized (?:arg|option)|no task \S+ found|missing script"
     r"|no rule to make target|command not found|no such (?:command|option)|^usage:"
     r"|\bcd:.{0,200}no such file|no tests ran|file or directory not found"
@@ -42,7 +39,8 @@ def hidden_status(line: str, output: str) -> str:
     ends = output if len(output) < 40_000 else f"{output[:20_000]}\n{output[-20_000:]}"
     if _FAILED.search(ends):
         return "failed, by its output"
-    return "" if filters <= _SHOW_THE_END or _PASSED.search(ends) else log.RESULT_UNKNOWN
+    is_silent = filters <= _SHOW_THE_END and not output.strip()
+    return "" if is_silent or _PASSED.search(ends) else log.RESULT_UNKNOWN
 
 
 def most_informative_line(text: str) -> str:
@@ -65,46 +63,3 @@ def _informativeness(line: str) -> int:
     if line.lstrip("- ").startswith("FAIL") and "\t" not in line:
         score += 1
     return score
-
-
-class OpenError:
-    def __init__(self, entry: LogEntry, failed: list[Check], tries: int) -> None:
-        self.entry = entry
-        self.failed = failed  # the checks that have not been seen to pass since
-        self.tries = tries
-        self.partly_passed = self.edited_since = False
-        self._fixes = Check.stands_in_for if _MISUSE.search(entry.text) else Check.covers
-
-    def record_passes(self, passed: list[Check]) -> None:
-        self.partly_passed |= any(new.is_like(old) for new in passed for old in self.failed)
-        self.failed = [old for old in self.failed if not any(self._fixes(new, old) for new in passed)]
-
-
-def still_open(entries: list[LogEntry]) -> list[OpenError]:
-    """The failures that no later run has fixed, oldest first."""
-    errors: list[OpenError] = []
-    is_stashed = False
-    for entry in entries:
-        if entry.kind == log.CHANGED:
-            is_stashed = False  # work goes on from here
-            for error in errors:
-                error.edited_since = True
-        elif entry.kind == log.ERROR and (failed := checks.checks_in(entry.subject, entry.place)):
-            errors = _with_failure(errors, entry, failed)[-_MAX_OPEN:]
-        elif entry.kind == log.COMMAND and errors and entry.status != log.RESULT_UNKNOWN:
-            passed = checks.passed_checks(entry.subject, entry.place, is_stashed)
-            for error in errors:
-                error.record_passes(passed)
-            errors = [error for error in errors if error.failed]
-        if entry.kind in (log.COMMAND, log.ERROR, log.ATTEMPT):
-            is_stashed = checks.stashed_after(entry.subject, is_stashed)
-    return errors
-
-
-def _with_failure(errors: list[OpenError], entry: LogEntry, failed: list[Check]) -> list[OpenError]:
-    """A command that fails again takes the place of its earlier failure."""
-    # Whatever stood before a checker in the same line is there to prepare for it.
-    failed = [check for check in failed if check.purpose] or failed
-    same = [error for error in errors if all(any(new.covers(old) for new in failed) for old in error.failed)]
-    tries = 1 + max((error.tries for error in same), default=0)
-    return [error for error in errors if error not in same] + [OpenError(entry, failed, tries)]

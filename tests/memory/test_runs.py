@@ -1,6 +1,6 @@
 import pytest
 
-from ctxsieve.memory.open_errors import most_informative_line
+from ctxsieve.memory.failures import most_informative_line
 
 
 @pytest.mark.parametrize(
@@ -8,10 +8,15 @@ from ctxsieve.memory.open_errors import most_informative_line
     [
         ("pytest tests/test_a.py::test_x -x", "python3 -m pytest tests", False),
         ("go test ./store -run TestGet", "go test ./...", False),
-        ("go build ./...", "go test ./...", False),
-        ("npx jest src/a.test.ts", "npm run test", False),
-        ("cargo clippy && cargo test", "cargo clippy && cargo test --all", False),
-        ("git push", "git push -u origin main", False),
+        ("go test ./...", "go test", True),
+        ("go test ./store/disk", "go test ./store", True),
+        ("go build ./...", "go test ./...", True),
+        ("npx jest src/a.test.ts", "npx jest", False),
+        ("npm test", "npm run test", False),
+        ("pytest -k cart -v", "pytest --tb short", False),
+        ("nice -n 10 pytest", "pytest", False),
+        ("cargo clippy && cargo test", "cargo clippy -q && cargo test", False),
+        ("git push", "git push origin other", True),
         ("pytest", "pytest tests/test_a.py", True),
         ("pytest", "pytest -k cart", True),
         ("pytest", "pytest --version", True),
@@ -23,34 +28,64 @@ from ctxsieve.memory.open_errors import most_informative_line
         ("pytest", "command -v pytest", True),
         ("pnpm lint", "pnpm lint | head -3", True),
         ("psql -h db -c 'select 1'", "ls", True),
-        ("npm test", "npx vitest run", False),
-        ("./gradlew test --tests OrderTest", "./gradlew clean build", False),
+        ("npm test", "npx vitest run", True),
+        ("./gradlew test --tests OrderTest", "./gradlew test", False),
         ("npm run build", "npm run lint", True),
         ("go test -tags=integration ./...", "go test ./...", True),
         ("cd web && npm test", "cd api && npm test", True),
+        ("pytest", "pytest --ignore=tests/test_pay.py", True),
+        ("pytest", "pytest --deselect=tests/test_pay.py::test_a", True),
+        ("pytest tests", "pytest tests --some-plugin-option", True),
+        ("pytest -m slow", "pytest -m fast", True),
+        ("go test ./...", "go test -short ./...", True),
+        ("cargo test", "cargo test --lib", True),
+        ("python manage.py migrate", "python manage.py showmigrations", True),
+        ("./deploy.sh --env=prod", "./deploy.sh --env=staging", True),
+        ("npm test -- --env prod", "npm test", True),
         ("python migrate.py", "python seed.py", True),
     ],
 )
 def test_only_a_run_that_covers_an_error_closes_it(talk, failed, passed, is_open):
     talk.fail(failed, "error: it broke")
-    assert "it broke" in talk.section("Open errors")
+    assert "it broke" in talk.section("Failed")
     talk.run(passed, "some output")
-    assert bool(talk.section("Open errors")) is is_open
+    assert bool(talk.section("Failed")) is is_open
 
 
 def test_a_pipe_hides_neither_a_failure_nor_a_fix(talk):
     talk.run("go test ./... | tail -5", "--- FAIL: TestGet (0.00s)\nFAIL")
-    assert "TestGet" in talk.section("Open errors")
+    assert "TestGet" in talk.section("Failed")
     talk.run("go test ./... | tail -5", "ERROR connection refused, as expected\nok  store 0.1s")
     talk.run("cat old.log | tail", "--- FAIL: TestOld")
-    assert not talk.section("Open errors")
+    assert not talk.section("Failed")
 
 
-def test_a_mistyped_command_is_closed_by_the_right_one(talk):
+def test_a_mistyped_command_is_no_failure_of_the_project(talk):
+    talk.say("Fix the build")
     talk.fail("npm run tests", 'npm error Missing script: "tests"')
-    assert "npm run tests" in talk.section("Open errors")
-    talk.run("npm test")
-    assert not talk.section("Open errors")
+    assert not talk.section("Failed")
+
+
+def test_a_failure_is_the_last_result_of_its_command_with_its_age_and_what_came_after(talk):
+    talk.fail("pytest", "FAILED tests/test_a.py::test_first")
+    talk.fail("python -m pytest -q", "FAILED tests/test_a.py::test_second")
+    talk.edit("a.py")
+    talk.run("pytest tests/test_b.py", "1 passed")
+    (row,) = talk.section("Failed").split("\n")[1:]
+    assert (
+        "test_second" in row and "(exit 1; just now, before later edits; `pytest tests/test_b.py` passed later)" in row
+    )
+    assert talk.section("Passed") == "Passed: `pytest tests/test_b.py` (just now)"
+    talk.run("python -m pytest -q", "9 passed")
+    talk.fail("pytest tests/test_b.py", "FAILED tests/test_b.py::test_third")
+    assert "test_second" not in talk.compact() and not talk.section("Passed")
+
+
+def test_a_run_whose_result_cannot_be_seen_is_called_neither_passed_nor_failed(talk):
+    talk.say("Fix the build")
+    talk.fail("make test | tail -1", "error: it broke")
+    talk.run("make test | tail -1", "leaving the folder")
+    assert not talk.section("Failed") + talk.section("Passed")
 
 
 @pytest.mark.parametrize(
@@ -84,6 +119,6 @@ def test_a_pass_with_the_changes_stashed_closes_nothing(talk, lines):
 
 def test_a_run_behind_a_wrapper_with_options_closes_an_error(talk):
     talk.fail("pytest", "FAILED tests/test_a.py::test_total")
-    assert "test_total" in talk.section("Open errors")
+    assert "test_total" in talk.section("Failed")
     talk.run("nice -n 10 pytest", "3 passed")
-    assert not talk.section("Open errors")
+    assert not talk.section("Failed")
