@@ -44,8 +44,9 @@ def jobs(home, scale):
     rewrite = {"file_path": "big.py", "content": code.replace("weight=1", "weight=2")}
     yield "guard a rewrite of that file", HOOK, samples.call("PreToolUse", "Write", rewrite)
     yield "prompt, 100 KB", HOOK, {"hook_event_name": "UserPromptSubmit", "prompt": output[: 100_000 * scale]}
-    conversation(home, 500 * scale)
-    yield "working state, 500 events", [*CTX, "recall", "--session", "long"], b""
+    conversation(home, 1000 * scale)
+    compacted = {"hook_event_name": "SessionStart", "source": "compact", "session_id": "long"}
+    yield "restore, 1,000 events", HOOK, json.dumps(compacted).encode()
     yield "search of those events", [*CTX, "recall", "rename", "module"], b""
 
 

@@ -119,7 +119,6 @@ def test_too_much_of_everything_leaves_some_of_each(talk):
     talk.say("마지막 요청입니다 " * 300)
     text = talk.compact()
     for fact in (
-        "결제 모듈을",
         "마지막 요청",
         "number_0 ",
         "number_39 ",

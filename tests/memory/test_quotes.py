@@ -81,7 +81,7 @@ def test_however_little_fits_quotes_are_verbatim_and_no_rule_lacks_its_reversal(
     everything = " ".join(" ".join(said).split()) + " Now write the docs for all of this."
     assert all(piece.strip() in everything for quote in quotes(text) for piece in quote.split("…"))
     assert "Now write the docs" in text and "Never edit" in text
-    for name in re.findall(r"Never edit (\S+)", text):
+    for name in re.findall(r"Never edit (part_\d+\.py)", text):
         assert (f"you can edit {name}" in text) == (f"you can edit {name}" in everything)
 
 
@@ -99,7 +99,7 @@ def test_a_rule_is_taken_out_of_a_long_message_but_not_out_of_pasted_text(talk):
     talk.say(*CHATTER[:3], f"{' '.join(CHATTER[:4])} Do not rename the columns. {' '.join(CHATTER[4:8])}")
     talk.say(f"Look at this, please:\n{CHATTER[0]}\n{pasted}", *CHATTER[3:])
     text = talk.compact()
-    assert re.search(r'… Do not rename the columns\. ….*" memory:\d+', text) and "Never edit this" not in text
+    assert re.search(r' Do not rename the columns\. ….*" memory:\d+', text) and "Never edit this" not in text
 
 
 def test_a_list_of_rules_is_kept_whole(talk):

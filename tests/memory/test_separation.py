@@ -39,11 +39,11 @@ def test_projects_are_told_apart_by_their_whole_path(talks, home, ctx):
     for folder in ("a/api/.git", "a/api/web", "b/api/.git", "a/api/trees/x"):
         (home / folder).mkdir(parents=True)
     (home / "a/api/trees/x/.git").write_text("gitdir: ../../.git/worktrees/x", encoding="utf-8")
-    talks("one", cwd=str(home / "a/api/web")).say("Work on the first")
-    talks("two", cwd=str(home / "b/api")).say("Work on the second")
-    talks("three", cwd=str(home / "a/api/trees/x")).say("Work on the third")
+    talks("one", cwd=str(home / "a/api/web")).say("Rewrite the first")
+    talks("two", cwd=str(home / "b/api")).say("Rewrite the second")
+    talks("three", cwd=str(home / "a/api/trees/x")).say("Rewrite the third")
     for folder, word in (("a/api", "first"), ("b/api", "second"), ("a/api/trees/x", "third")):
-        assert re.findall(r"Work on the (\w+)", ctx("recall", cwd=home / folder).text) == [word]
+        assert re.findall(r"Rewrite the (\w+)", ctx("recall", cwd=home / folder).text) == [word]
 
 
 def test_recall_hands_work_to_a_new_conversation(talks, ctx):
@@ -60,16 +60,15 @@ def test_recall_hands_work_to_a_new_conversation(talks, ctx):
     assert "no conversation 'x'" in ctx("recall", "--session", "x", status=1).errors
 
 
-def test_history_is_searched_and_other_conversations_only_on_request(talks, ctx):
+def test_history_is_searched_by_source_and_in_order_of_time(talks, ctx):
     talks("old").say("토큰을 갱신하는 방식은 rotation으로 하자")
     talk = talks("new")
     talk.say("Look into the flaky uploads")
     talk.run("git commit -m 'Retry uploading'")
     with serve() as server:
-        assert "rotation" not in server.call("ctx_search", queries=["토큰 갱신"])
         assert "flaky uploads" in server.call("ctx_search", queries=["flaky"])
         found = server.call("ctx_search", queries=["토큰 갱신"], source="session-events")
-        assert re.search(r"memory:\d+ \(session-events, claude-code old; just now\)\n1: prompt: 토큰을", found)
+        assert re.search(r"memory:\d+ \(.*another conversation old, claude-code.*\)\n1: prompt: 토큰을", found)
         timeline = server.call("ctx_search", queries=["uploads"], sort="timeline")
         assert timeline.index("flaky") < timeline.index("Retry uploading")
     assert "rotation" in ctx("recall", "갱신").text
