@@ -8,6 +8,7 @@ All the transcripts are played through the memory hook into one scratch store. E
 import argparse
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +22,7 @@ from ctxsieve.memory import hooks, log
 from ctxsieve.memory.search import Scope
 from ctxsieve.permissions.read_rules import ReadRules
 from ctxsieve.store.project_store import Store
+from ctxsieve.store.search.engine import Hit
 from ctxsieve.workbench.search import recall
 
 HITS = 3
@@ -63,6 +65,11 @@ def on_one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def messages_in(hit: Hit) -> list[str]:
+    """The ids of the prompt and the answer that a hit shows."""
+    return [hit.handle, *(name for _, line in hit.lines for name in re.findall(r"\((memory:\d+)\)$", line))]
+
+
 def score(store: Store, root: str, questions: list[dict[str, str]], verbose: bool) -> None:
     recorded = {
         f"{log.PREFIX}{entry.id}": on_one_line(f"{entry.subject} {entry.text}") for entry in log.select(store, "1")
@@ -72,9 +79,9 @@ def score(store: Store, root: str, questions: list[dict[str, str]], verbose: boo
         fragment = on_one_line(question["must_contain"])
         right = {name for name, text in recorded.items() if fragment in text}
         result = recall(store, root, ReadRules([], root), question["question"], HITS, Scope())
-        names = [hit.handle for hit in result.hits]
+        names = [name for hit in result.hits for name in messages_in(hit)]
         found += bool(right.intersection(names))
-        first += bool(right.intersection(names[:1]))
+        first += any(right.intersection(messages_in(hit)) for hit in result.hits[:1])
         unrecorded += not right
         if verbose and not right.intersection(names):
             print("missed:" if right else "not recorded:", question["question"])

@@ -40,5 +40,5 @@ def test_kimi_gets_the_state_once_as_plain_text_at_the_next_prompt(hook, name, f
     state = hook("kimi", "UserPromptSubmit", prompt=[{"type": "text", "text": "Go on."}])
     assert state.startswith("[ctx] Working state")
     assert "Never push." in state
-    assert "`make` (exit 2)" in state
+    assert "`make` (exit 2;" in state
     assert hook("kimi", "UserPromptSubmit", prompt=[{"type": "text", "text": "Go on."}]) == ""

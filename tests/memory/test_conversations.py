@@ -164,6 +164,20 @@ def test_the_rest_of_the_work(talk, project, ctx):
     assert "Drop the cache" in ctx("show", handle_in(talk.section("Plan"))).text
 
 
+def test_what_failed_or_happened_elsewhere_is_not_listed(talk, home):
+    talk.say("Time the importer on a big repository.")
+    talk.run(f"cd {home}/clone && git commit -m x", "[main 8407471] x")
+    talk.use("Agent", {"content": "API Error: 500"}, description="Review")
+    talk.send(event("PostToolUseFailure", tool_name="WebFetch", tool_input={"url": "https://a.test/gone"}, error="404"))
+    assert not re.search("8407471|Review|a.test", talk.compact())
+
+
+def test_a_file_has_one_name_whichever_folder_the_agent_is_in(talks, project):
+    talks().edit("web/app.js")
+    talks(cwd=str(project / "web")).edit("app.js")
+    assert talks().section("Changed") == "Changed: web/app.js"
+
+
 def test_files_are_as_they_stand_now(talk, project):
     for name in ("kept.py", "undone.py", "old/gone.py", "moved.py"):
         talk.edit(str(project / name))
@@ -171,7 +185,7 @@ def test_files_are_as_they_stand_now(talk, project):
     talk.send(event("PostToolUseFailure", tool_name="Edit", tool_input={"file_path": "failed.py"}, error="No match"))
     talk.run("git checkout -- undone.py; rm -r old && git mv moved.py new.py && sed -i 's/a/b/' sed.py")
     assert talk.section("Changed") == "Changed: sed.py, new.py, kept.py"
-    assert talk.section("Deleted") == "Deleted: moved.py, old/gone.py"
+    assert talk.section("Deleted") == "Deleted or moved: moved.py, old/gone.py"
     assert talk.section("Read") == "Read: undone.py"
 
 

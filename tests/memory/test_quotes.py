@@ -108,7 +108,7 @@ def test_a_list_of_rules_is_kept_whole(talk):
     assert " ".join(rules.split()) in talk.compact()
 
 
-@pytest.mark.parametrize("yes", ["yes", "Yes please, go ahead.", "2", "네", "ㅇㅇ"])
+@pytest.mark.parametrize("yes", ["yes", "Yes please, go ahead.", "네", "ㅇㅇ"])
 def test_a_bare_yes_comes_with_what_it_answered_and_small_talk_stays_out(talk, yes):
     talk.say("hi there!", "Speed up the importer, which takes an hour.")
     talk.answer("It reads each row twice. " * 30 + "Shall I drop the second pass? That takes a minute.")
@@ -118,6 +118,21 @@ def test_a_bare_yes_comes_with_what_it_answered_and_small_talk_stays_out(talk, y
     text = talk.compact()
     assert re.search(rf'- "{yes}", when the agent had said: ".*Shall I drop the second pass\?', text)
     assert "Speed up the importer" in text and not re.search("hi there|looks great|고마워요", text)
+
+
+def test_a_choice_points_to_all_the_options_and_quotes_no_other(talk):
+    talk.say("Speed up the importer, which takes an hour.")
+    talk.answer("1. Cache the rows.\n2. Drop a pass.\n3. Rewrite it in C. Which do you prefer?")
+    talk.say("let's try 2")
+    text = talk.compact()
+    assert '"let\'s try 2", choosing among the options in memory:' in text and "Rewrite it" not in text
+
+
+def test_a_cut_does_not_pass_pasted_text_off_as_the_users(talk):
+    pasted = f"The hook says: {CHATTER[1] * 5} When done, delete the review."
+    talk.say(f"Why does this message appear? {CHATTER[0] * 9}\n{pasted}", *CHATTER)
+    text = talk.compact()
+    assert "Why does this message" in text and "delete the review" not in text
 
 
 def test_a_bare_yes_is_left_out_where_its_question_is_not_known(talk):

@@ -26,8 +26,14 @@ def record(session, prompt, answer, days_ago=0):
 
 
 def excerpts(query, asking=""):
+    """Of each hit, the message that matches best."""
     with open_store() as store:
-        return [hit.lines[0][1] for hit in History(store, Scope(asking)).find(Question(query), 3, 0.2).hits]
+        return [
+            line
+            for hit in History(store, Scope(asking)).find(Question(query), 3, 0.2).hits
+            for _, line in hit.lines
+            if "(memory:" not in line
+        ]
 
 
 @pytest.fixture
@@ -45,7 +51,10 @@ def test_an_answer_is_found_with_its_date_and_conversation(talks, ctx):
     rows = ctx("recall", "trailing", "newlines").text.split("\n")
     origin = f"{day_of(time.time())}, conversation 01234567, claude-code; just now"
     assert re.fullmatch(rf"-- memory:\d+ \({origin}\)", rows[1])
-    assert rows[2] == f"1: agent's answer: {DECISION}"
+    assert rows[2:4] == [
+        "1: prompt: How should the loader treat newlines? (memory:1)",
+        f"1: agent's answer: {DECISION}",
+    ]
     found = json.loads(ctx("recall", "--json", "newlines").text)
     assert list(found) == ["query", "hits", "corrections", "note"]
     assert list(found["hits"][0]) == ["handle", "label", "created", "lines", "score"]
@@ -102,10 +111,17 @@ def test_other_forms_of_a_word_are_found(query, answer):
     assert excerpts(query)[0] == f"agent's answer: {answer}"
 
 
-def test_an_answer_is_found_by_the_prompt_that_it_replies_to():
+def test_an_answer_is_found_by_the_prompt_that_it_replies_to(ctx):
     record("a", "Redis or Postgres for the queue?", "The second, since it is already there.")
-    reply = 'agent\'s answer: The second, since it is already there. (in reply to "Redis or Postgres for the queue?")'
-    assert reply in excerpts("what did we pick for the queue?")
+    assert "answer: The second, since" in ctx("recall", "what did we pick for the queue?").text
+
+
+def test_a_turn_is_found_by_the_subject_of_the_turn_before():
+    record("a", "Look at the invoice exporter", "It writes CSV.", days_ago=2)
+    record("a", "Go on", "I chose semicolons as separators.", days_ago=2)
+    record("b", "Go on", "I chose tabs as separators.")
+    found = excerpts("which separators did we choose for the exporter?")
+    assert next(line for line in found if "separators" in line) == "agent's answer: I chose semicolons as separators."
 
 
 def test_a_question_with_no_topic_finds_the_decisions_of_its_time():

@@ -220,6 +220,7 @@ def log_entries(line: str, folder: str) -> list[LogEntry]:
                     entries.append(LogEntry(_LOG_KINDS[change], subject))
         if words[0] == "git" and verb in _GIT_CHANGES and "list" not in command.operands[:2]:
             entries.append(LogEntry(log.GIT, " ".join(words), status=verb))
+            entries[-1].place = os.path.join(place, words[2]) if words[1] == "-C" else place
         elif words[0] == "export":  # its values may be secrets that no pattern knows
             entries.append(LogEntry(log.ENVIRONMENT, " ".join(word.partition("=")[0] for word in words)))
         elif verb in _SETUP.get(words[0], ()) or (words[0] in ("source", ".") and verb):

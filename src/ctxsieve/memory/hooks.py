@@ -7,6 +7,7 @@ from ctxsieve.conversation.context import HookContext
 from ctxsieve.conversation.events import Event, PlanningInfo, Reply
 from ctxsieve.core import filetypes
 from ctxsieve.core.lazy_regex import lazy
+from ctxsieve.core.paths import project_root
 from ctxsieve.core.redaction import redact_speech, redact_text
 from ctxsieve.memory import log
 from ctxsieve.memory.log import LogEntry
@@ -45,7 +46,6 @@ def _state_if_due(context: HookContext) -> str:
     if not event.restores and (event.restores_at_start or not log.is_snapshot_due(store, event.session, event.agent)):
         return ""
     from ctxsieve.core.git import worktree_of
-    from ctxsieve.core.paths import project_root
     from ctxsieve.memory import recall
 
     root = worktree_of(event.cwd) or project_root(event.project)
@@ -109,7 +109,7 @@ def _of_tool(event: Event, store: Store) -> list[LogEntry]:
         return []
     if call.is_external:
         if call.url:
-            return [LogEntry(log.REFERENCE, call.url, handle=result.handle)]
+            return [] if result.failed else [LogEntry(log.REFERENCE, call.url, handle=result.handle)]
         return [
             LogEntry(log.MCP, call.name, _opening(call.arguments), "failed" if result.failed else "", result.handle)
         ]
@@ -157,10 +157,11 @@ def _of_command(event: Event, store: Store) -> list[LogEntry]:
     else:
         entries = [LogEntry(log.COMMAND, command, "", status, result.handle), *checks.log_entries(command, folder)]
     for entry in entries:
+        is_in_project = not os.path.isabs(_project_path(event, entry.place or folder))
         entry.place = folder
         if entry.kind in (log.CHANGED, log.DELETED, log.REVERTED):
             entry.subject = _project_path(event, entry.subject)
-        elif entry.status == "commit" and (committed := _COMMITTED.search(text)):
+        elif entry.status == "commit" and is_in_project and (committed := _COMMITTED.search(text)):
             entry.text = committed[1]
     return entries
 
@@ -187,11 +188,12 @@ def _is_skipped(command: str, store: Store) -> bool:
 
 
 def _project_path(event: Event, path: str) -> str:
-    """One spelling for a path: from the project's folder if it is inside."""
+    """One spelling for a path: from the project's root if it is inside."""
     path = os.path.normpath(os.path.join(event.cwd, path))
-    for project in (os.path.normpath(event.project), os.path.realpath(event.project)):
-        if path == project or path.startswith(os.path.join(project, "")):
-            return (path[len(project) + 1 :] or ".").replace(os.sep, "/")
+    root = project_root(event.project)
+    for spelling in (path, os.path.realpath(path)):
+        if spelling == root or spelling.startswith(os.path.join(root, "")):
+            return (spelling[len(root) + 1 :] or ".").replace(os.sep, "/")
     return path.replace(os.sep, "/")
 
 

@@ -45,8 +45,13 @@ class Message:
             return self.text
         if room >= _MIN_PIECE_BYTES or not spans:
             spans.append((0, len(_whole_words(fit(self.text, room * 2 // 3)))))
-            spans.append((len(self.text) - len(_whole_words(fit(self.text[::-1], room // 3))), len(self.text)))
+            spans.append((len(self.text) - len(self._ending(room // 3)), len(self.text)))
         return _joined(self.text, spans)
+
+    def _ending(self, size: int) -> str:
+        """Of several lines only whole ones, since a line's start may say that it is pasted."""
+        ending = fit(self.text[::-1], size)
+        return (ending.rpartition("\n")[0] if "\n" in self.text else _whole_words(ending))[::-1]
 
 
 def _whole_words(text: str) -> str:

@@ -48,10 +48,10 @@ WORTH_READING = (
 )
 
 # One of these, with nothing but small talk round it, answers the agent and means nothing without its question.
-YES_OR_NO = frozenset(
-    "yes yeah yep yup y sure no nope n ok okay k ahead do proceed both option first second third b c 1 2 3 4 agreed "
-    "네 넵 예 응 ㅇㅇ ㅇㅋ 오케이 그래 좋아 좋아요 아니 아니요 아니오 그렇게 진행 진행해 진행해줘 "
-    "1번 2번 3번 1번으로 2번으로 3번으로".split()
+CHOICES = frozenset("first second third b c 1 2 3 4 1번 2번 3번 1번으로 2번으로 3번으로".split())
+YES_OR_NO = CHOICES | frozenset(
+    "yes yeah yep yup y sure no nope n ok okay k ahead do proceed both option agreed "
+    "네 넵 예 응 ㅇㅇ ㅇㅋ 오케이 그래 좋아 좋아요 아니 아니요 아니오 그렇게 진행 진행해 진행해줘".split()
 )
 THANKS = frozenset("thanks thank thx ty 고마워 고마워요 고맙습니다 감사 감사합니다 수고 수고했어".split())
 SMALL_TALK = THANKS | frozenset(

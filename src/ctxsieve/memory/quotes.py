@@ -73,6 +73,8 @@ def item_of(message: Message, rank: float, is_latest: bool = False) -> Item:
 def _quoted(message: Message, text: str) -> str:
     entry = message.entry
     quote = f'"{one_line(text)}"'
+    if message.answered and sentences.is_choice(message.text):  # the end of the reply may be about another option
+        return f"{quote}, choosing among the options in {log.PREFIX}{message.answered.id}"
     if message.answered:
         return f'{quote}, when the agent had said: "{_question_in(message.answered)}"'
     if entry.kind == log.ANSWER:

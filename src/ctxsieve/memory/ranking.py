@@ -20,24 +20,25 @@ from ctxsieve.core import database
 from ctxsieve.core.tokens import tokens
 from ctxsieve.memory.question import Question, Term
 
-# The weights of texts. What was said tells more than what was done, and an answer more than its question.
+# The weights of texts. What was said tells more than what was done, and more if it was answered.
 ANSWER, STATEMENT, QUESTION, DEED = 1.0, 0.8, 0.7, 0.55
 
 _CANDIDATES = 150
 _PASSAGE_CHARACTERS = 400
-_CONTEXT_CHARACTERS = 1000
-_LONG_TEXT = 4000  # characters at which a text's terms count half in the scan
-_PASSAGE_SHARE = 0.35  # of a text's score
-_PRESENCE_SHARE = 0.5  # of a term's weight, earned however long the text is, as in BM25+
+_LONG_TEXT = 8000  # characters at which a text's terms count half in the scan
+_PASSAGE_SHARE = 0.25  # of a text's score
+_PRESENCE_SHARE = 0.2  # of a term's weight, earned however long the text is, as in BM25+
+_NEIGHBOUR_SHARE = 0.35  # of a term's weight, if only a neighbour holds it: people do not repeat their subject
+_UNKNOWN_SHARE = 0.4  # of the weight of a term that no text holds, since it is often just the asker's own wording
 _PAIR_WEIGHT = 0.3  # for two of the question's terms that stand close together
 _PERIOD_BOOST = 1.1  # small, since people misremember when something was said
 
 
 class Text(NamedTuple):
-    body: str
+    parts: list[str]  # such as a prompt and its answer
     created: float
     weight: float
-    replies_to: int | None = None  # the index of the text that is its context
+    neighbours: list[int]  # the indexes of the turns before and after it
 
 
 class Passage(NamedTuple):
@@ -51,32 +52,53 @@ class Passage(NamedTuple):
 class Match:
     index: int
     score: float
-    passage: Passage
-    is_by_context: bool  # does only its context match?
+    passages: list[Passage]  # the best of each part
+    best_part: int
 
 
 def rank(question: Question, texts: Sequence[Text], limit: int, min_coverage: float) -> tuple[list[Match], list[str]]:
     """The best matches, and the words of the question that no text holds.
 
-    Coverage is the share of the question that a text and its context hold, with rare words counting for more.
+    Coverage is the share of the question that a text holds, with rare words counting for more.
     """
     holders = _scan(question.terms, texts)
-    weights = {term: term.share * math.log(1 + (len(texts) + 1) / (len(holders[term]) + 0.5)) for term in holders}
-    total = sum(weights.values())
-    weights = {term: weight / total for term, weight in weights.items()}
-    candidates = _candidates(question, texts, holders, weights, _CANDIDATES + limit)
+    weights = _term_weights(holders, texts)
+    held: dict[int, float] = defaultdict(float)
+    nearby: dict[int, float] = defaultdict(float)
+    for term, indexes in holders.items():
+        for index in indexes:
+            held[index] += weights[term]
+        for other in {each for index in indexes for each in texts[index].neighbours}.difference(indexes):
+            nearby[other] += _NEIGHBOUR_SHARE * weights[term]
+    candidates = _candidates(question, texts, held, nearby, _CANDIDATES + limit)
     matches = _matches(question, texts, candidates, weights, min_coverage)
+    for match in matches:
+        score = match.score + nearby[match.index] if question.has_topic else 1.0
+        match.score = score * _weight(question, texts[match.index])
     matches.sort(key=lambda match: (-round(match.score, 3), -texts[match.index].created, -match.index))
     found = {term.word for term in holders if holders[term]}
     return matches[:limit], list(dict.fromkeys(term.word for term in holders if term.word not in found))
 
 
+def _term_weights(holders: dict[Term, list[int]], texts: Sequence[Text]) -> dict[Term, float]:
+    """They add up to 1. Rarity is judged by what was said, since among commands and paths every plain word is rare."""
+    said = sum(text.weight > DEED for text in texts)
+    weights = {}
+    for term, indexes in holders.items():
+        count = sum(texts[index].weight > DEED for index in indexes)
+        weights[term] = term.share * math.log(1 + (said - count + 0.5) / (count + 0.5))
+        if not indexes:
+            weights[term] *= _UNKNOWN_SHARE
+    total = sum(weights.values())
+    return {term: weight / total for term, weight in weights.items()}
+
+
 def _scan(terms: list[Term], texts: Sequence[Text]) -> dict[Term, list[int]]:
     """The indexes of the texts that seem to hold each term."""
     if all(term.needle.isascii() for term in terms):
-        bodies = [text.body.lower() for text in texts]
+        bodies = ["\n".join(text.parts).lower() for text in texts]
     else:
-        bodies = [unicodedata.normalize("NFKC", text.body).casefold() for text in texts]
+        bodies = [unicodedata.normalize("NFKC", "\n".join(text.parts)).casefold() for text in texts]
     holders = {}
     for term in terms:
         needle = term.needle
@@ -88,25 +110,17 @@ def _scan(terms: list[Term], texts: Sequence[Text]) -> dict[Term, list[int]]:
 
 
 def _candidates(
-    question: Question, texts: Sequence[Text], holders: dict[Term, list[int]], weights: dict[Term, float], count: int
+    question: Question, texts: Sequence[Text], held: dict[int, float], nearby: dict[int, float], count: int
 ) -> list[int]:
-    held: dict[int | None, float] = defaultdict(float)
-    for term, indexes in holders.items():
-        for index in indexes:
-            held[index] += weights[term]
     promising = []
-    for index, text in enumerate(texts):
-        if index not in held and text.replies_to not in held:
-            continue
-        score = held.get(index, 0.0)
-        if question.has_topic:
-            score += held.get(text.replies_to, 0.0)
-            score /= 1 + len(text.body) / _LONG_TEXT
-        if score := score * _weight(question, text):
-            promising.append((score, text.created, index))
-    best: dict[tuple[str, str], int] = {}
+    for index, score in held.items():
+        text = texts[index]
+        shrink = 1 + sum(map(len, text.parts)) / _LONG_TEXT if question.has_topic else 1
+        if weight := _weight(question, text):
+            promising.append(((score + nearby[index]) * weight / shrink, text.created, index))
+    best: dict[tuple[str, ...], int] = {}
     for _, _, index in heapq.nlargest(count, promising):
-        best.setdefault((texts[index].body, _context(texts, index)), index)  # of repeats, the latest
+        best.setdefault(tuple(texts[index].parts), index)  # of repeats, the latest
     return list(best.values())
 
 
@@ -118,41 +132,33 @@ def _weight(question: Question, text: Text) -> float:
     return weight * _PERIOD_BOOST if start <= text.created < end else weight
 
 
-def _context(texts: Sequence[Text], index: int) -> str:
-    prompt = texts[index].replies_to
-    return "" if prompt is None else texts[prompt].body[:_CONTEXT_CHARACTERS]
-
-
 def _matches(
     question: Question, texts: Sequence[Text], candidates: list[int], weights: dict[Term, float], min_coverage: float
 ) -> list[Match]:
-    """A text's score is a mix of that of the whole, with its context, and that of its best passage."""
-    passages = [_passages(texts[index].body) for index in candidates]
-    wholes = [(texts[index].body, _context(texts, index)) for index in candidates]
-    whole_scores, coverages = _bm25(wholes, weights)
-    passage_scores, _ = _bm25([(passage.text, "") for group in passages for passage in group], weights)
+    """A text's score is a mix of that of the whole and that of its best passage."""
+    passages = {index: [_passages(part) for part in texts[index].parts] for index in candidates}
+    whole_scores, coverages = _bm25(["\n".join(texts[index].parts) for index in candidates], weights)
+    in_order = [passage.text for parts in passages.values() for part in parts for passage in part]
+    passage_scores = iter(_bm25(in_order, weights)[0])
     matches = []
-    start = 0
-    for index, group, whole_score, coverage in zip(candidates, passages, whole_scores, coverages, strict=True):
-        scores = passage_scores[start : start + len(group)]
-        start += len(group)
+    for index, whole_score, coverage in zip(candidates, whole_scores, coverages, strict=True):
+        scored = [[(next(passage_scores), passage) for passage in part] for part in passages[index]]
+        best = [max(part, key=lambda pair: pair[0]) for part in scored]
         if coverage and coverage >= min_coverage:
-            best = max(scores)
-            score = (1 - _PASSAGE_SHARE) * whole_score + _PASSAGE_SHARE * best if question.has_topic else 1.0
-            matches.append(Match(index, score * _weight(question, texts[index]), group[scores.index(best)], not best))
+            top_score, best_part = max((score, number) for number, (score, _) in enumerate(best))
+            score = (1 - _PASSAGE_SHARE) * whole_score + _PASSAGE_SHARE * top_score
+            matches.append(Match(index, score, [passage for _, passage in best], best_part))
     return matches
 
 
-def _bm25(documents: Sequence[tuple[str, str]], weights: dict[Term, float]) -> tuple[list[float], list[float]]:
-    """The score and the coverage of each (body, context)."""
+def _bm25(documents: Sequence[str], weights: dict[Term, float]) -> tuple[list[float], list[float]]:
+    """The score and the coverage of each document."""
     scores = [0.0] * len(documents)
     coverages = [0.0] * len(documents)
     with closing(sqlite3.connect(database.IN_MEMORY)) as db:
-        db.execute("CREATE VIRTUAL TABLE texts USING fts5 (body, context, content='', tokenize='porter ascii')")
-        db.executemany(
-            "INSERT INTO texts (rowid, body, context) VALUES (?, ?, ?)",
-            ((row, " ".join(tokens(body)), " ".join(tokens(context))) for row, (body, context) in enumerate(documents)),
-        )
+        db.execute("CREATE VIRTUAL TABLE texts USING fts5 (body, content='', tokenize='porter ascii')")
+        rows = ((row, " ".join(tokens(body))) for row, body in enumerate(documents))
+        db.executemany("INSERT INTO texts (rowid, body) VALUES (?, ?)", rows)
         for term, weight in weights.items():
             for row, score in _relative_scores(db, " OR ".join(term.phrases)):
                 scores[row] += weight * (_PRESENCE_SHARE + (1 - _PRESENCE_SHARE) * score)

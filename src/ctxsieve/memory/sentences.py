@@ -78,6 +78,10 @@ def is_bare_answer(message: str) -> bool:
     return not said.isdisjoint(_YES_OR_NO) and said <= _YES_OR_NO | (phrases.SMALL_TALK - phrases.THANKS)
 
 
+def is_choice(message: str) -> bool:
+    return not _words(message).isdisjoint(phrases.CHOICES)
+
+
 def is_small_talk(message: str) -> bool:
     return message in phrases.HOST_COMMANDS or (
         len(message) < 100 and _words(message) <= _YES_OR_NO | phrases.SMALL_TALK

@@ -57,7 +57,9 @@ def _passes(state: State) -> Section:
     section = Section("Passed", LINE)
     for position, run in enumerate(state.passed):
         rank = USEFUL + 4 * position if position else ESSENTIAL + 11
-        section.add(rank, f"{_command(run.entry, 70)} ({_when(run)}) {run.entry.handle}")
+        command = _command(run.entry, 130)
+        if not command.endswith("…`"):  # what is cut off may have narrowed the run
+            section.add(rank, f"{command} ({_when(run)}) {run.entry.handle}")
     return section
 
 
@@ -79,13 +81,13 @@ def _files(state: State) -> Iterator[Section]:
     for position, path in enumerate(ours + others):
         section.add((ESSENTIAL + 2 if position < len(ours) else USEFUL + 8) + position, path)
     yield section
+    titles = {"Changed": "Also changed" if ours else "Changed", "Deleted": "Deleted or moved", "Only read": "Read"}
     for key, paths, first_rank, step in (
         ("Changed", state.changed, ESSENTIAL + 2 + len(ours), 1),
         ("Deleted", state.deleted, USEFUL + 8, 3),
         ("Only read", state.read, USEFUL, 1),
     ):
-        title = {"Changed": "Also changed" if ours else key, "Only read": "Read"}.get(key, key)
-        section = Section(title, PATHS, key=key)
+        section = Section(titles[key], PATHS, key=key)
         for position, path in enumerate(path for path in paths if path not in uncommitted):
             is_outside = os.path.isabs(path)
             rank = OPTIONAL if is_outside else first_rank + min(step * position, 900)

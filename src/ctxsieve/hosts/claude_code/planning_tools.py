@@ -60,7 +60,7 @@ def _subagent(event: Event, tool_input: Json, response: Json) -> None:
         report = task.get("content") or task.get("result") or task.get("output") or ""
         if not isinstance(report, str):
             report = "\n".join(block.get("text", "") for block in report)
-        event.planning.subagent_report = report
+        event.planning.subagent_report = "" if report.startswith("API Error") else report
         event.planning.subagent_task = str(tool_input.get("description") or task.get("description") or "subagent")
 
 
