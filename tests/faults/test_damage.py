@@ -68,7 +68,8 @@ def test_all_rows_before_a_cut_are_saved(ctx, stored):
 
 
 def test_doctor_finds_damage_that_no_query_has_met_and_saves_the_rows_on_both_sides(ctx, stored):
-    overwrite(database(), add_events() // 8192 * 4096, 4096)
+    add_events()
+    overwrite(database(), database().read_bytes().index(b"command 500") // 4096 * 4096, 4096)
     assert "has been rebuilt" in ctx("doctor").text
     stored.assert_whole()
     assert 980 < len(surviving()) < 1000

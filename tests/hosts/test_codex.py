@@ -145,7 +145,7 @@ def test_the_hook_entries_never_change_since_that_would_revoke_trust(ctx, home):
     ctx("install", "codex", "--yes")
     line = " -E -P -c 'from ctxsieve.__main__ import main; main()' hook codex 2>/dev/null || true"
     command = launcher.shell_line().partition(" -E ")[0] + line
-    names = ["SessionStart", "PreCompact", "UserPromptSubmit", "SubagentStart", "PreToolUse", "PostToolUse"]
+    names = ["SessionStart", "PreCompact", "UserPromptSubmit", "SubagentStart", "PreToolUse", "PostToolUse", "Stop"]
     assert json.loads((home / ".codex/hooks.json").read_bytes())["hooks"] == {
         name: [{"hooks": [{"type": "command", "command": command, "timeout": seconds}]}]
         for name, seconds in {**dict.fromkeys(names, 30), "SessionEnd": 3}.items()

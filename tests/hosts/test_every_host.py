@@ -61,7 +61,7 @@ def test_there_are_twenty_and_the_manual_has_their_table():
 def test_each_is_idempotent_and_undone_to_the_byte(home, project, scope, has_files):
     for name in names_with(scope, project):
         for edit in HOSTS[name].edits_for(folder_of(scope, project)) if has_files else ():
-            is_ours = "ctx" in "".join(edit.file.split(os.sep)[-2:])
+            is_ours = "ctx" in "".join(edit.file.split(os.sep)[-3:])
             if (text := THEIRS.get(os.path.splitext(edit.file)[1])) and not is_ours:
                 os.makedirs(os.path.dirname(edit.file), exist_ok=True)
                 with open(edit.file, "wb") as file:

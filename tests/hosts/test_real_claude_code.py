@@ -306,7 +306,7 @@ def test_the_working_state_is_in_the_next_request_after_a_compaction_and_after_c
     spy.assert_steered(claude, "detailed summary")
     assert answers() == ["done"]
     assert "A summary." in json.dumps(claude.requests()[-1]["messages"])
-    for fact in ("Add refunds.", '- \\"Never touch tax.py.', "Changed: refund.py", "KeyError", "Document refunds"):
+    for fact in ('- \\"Add refunds. Never touch tax.py.', "Changed: refund.py", "KeyError", "Document refunds"):
         assert fact in injected()
     claude.play(
         call("more", "Write", file_path=str(project / "later.py"), content=""), flags=["--continue"], allowed=["Write"]

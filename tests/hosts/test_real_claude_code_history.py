@@ -8,8 +8,10 @@ from rig import long_work
 from rig.claude import Claude, shell
 from rig.host import call
 from rig.long_work import PROMPT, STUB, assert_append_only, assert_swept, part, results
+from rig.remembered import recorded
 from support import configure, posix_only
 
+from ctxsieve.memory import log
 from ctxsieve.memory.recall import _OPENING as SNAPSHOT
 from ctxsieve.server.app import INSTRUCTIONS
 from ctxsieve.store import savings
@@ -72,10 +74,11 @@ def test_in_a_terminal_a_sweep_comes_between_prompts_and_keeps_what_was_typed_me
     claude.play_in_terminal(*turns, prompt=PROMPT, steps=steps, allowed=TOOLS)
     *_, before, after = claude.main_requests()
     long_work.assert_untouched(before)
-    assert results(after)["read2"].startswith(STUB) and "A summary." not in claude.sent()
+    assert STUB in claude.sent() and "part_2_step" not in claude.sent() and "A summary." not in claude.sent()
     assert claude.sent().count("<command-name>/compact") == 1
     assert "Also keep the old names." in claude.sent() and SNAPSHOT not in claude.sent()
     assert after["tools"] == before["tools"]
+    assert "Also keep the old names." in recorded(log.PROMPT)
 
 
 def test_the_oldest_calls_become_a_list_and_all_thinking_goes(claude, work, project):

@@ -58,7 +58,7 @@ def test_pi(home, project, data, ctx):
     assert seen["read"].split("\n")[482] == "def step_40(value):"
     assert seen["denied"] == "not here"
     assert not (project / "forbidden").exists()
-    spy.assert_steered(host, "# Instructions")
+    spy.assert_steered(host, "## Goal")
     assert answers() == ["done"]
     assert not plugins.states(host.main_requests()[0])
     plugins.assert_restored(host.main_requests()[-2])

@@ -10,7 +10,11 @@ from support import bash, files_under, log, posix_only
 from ctxsieve.installer.json_edit import JsonText
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "their-hook"}]}
-SETTINGS = {"이름": "값", "hooks": {"PostToolUse": [THEIRS], "Stop": []}, "permissions": {"allow": ["Bash(ls)"]}}
+SETTINGS = {
+    "이름": "값",
+    "hooks": {"PostToolUse": [THEIRS], "Notification": []},
+    "permissions": {"allow": ["Bash(ls)"]},
+}
 
 
 @pytest.fixture
@@ -95,7 +99,8 @@ def test_with_no_name_and_no_terminal_it_asks_for_one(ctx, settings):
 
 def test_project_scope_leaves_no_litter(ctx, project):
     ctx("install", "claude-code", "--scope", "project")
-    assert set(files_under(project)) == {project / ".mcp.json", project / ".claude/settings.json"}
+    module = set(files_under(project / ".claude/skills/ctxsieve-history"))
+    assert set(files_under(project)) - module == {project / ".mcp.json", project / ".claude/settings.json"}
     ctx("uninstall", "claude-code", "--scope", "project")
     assert [path.name for path in project.iterdir()] == [".git"]
 

@@ -22,11 +22,11 @@ def settings(home):
 @posix_only
 @pytest.mark.parametrize("has_servers", [False, True])
 def test_a_write_that_fails_undoes_those_before_it(home, settings, has_servers):
-    settings.write_text(json.dumps({"note": "x" * 9000}), encoding="utf-8")
+    settings.write_text(json.dumps({"note": "x" * 90_000}), encoding="utf-8")
     if has_servers:
         (home / ".claude.json").write_text('{"mine": 1}', encoding="utf-8")
     before = tree(home)
-    done = with_room_for(9500, "install", "pi", "claude-code")
+    done = with_room_for(90_500, "install", "pi", "claude-code")
     assert done.returncode == 1
     assert f"cannot change {settings}" in done.stderr
     assert tree(home) == before

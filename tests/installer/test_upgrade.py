@@ -43,11 +43,11 @@ def test_it_installs_again_only_where_ctx_was(ctx, home, project):
     if upgrade.update_commands():
         pytest.skip("it would replace the installed package")
     (home / ".claude").mkdir()
-    old = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "/old/bin/ctx hook claude-code"}]}]}}
+    old = {"hooks": {"Notification": [{"hooks": [{"type": "command", "command": "/old/bin/ctx hook claude-code"}]}]}}
     (settings := home / ".claude/settings.json").write_text(json.dumps(old), encoding="utf-8")
     assert "install claude-code --scope user" in ctx("upgrade", "--dry-run").text
     assert json.loads(settings.read_bytes()) == old
     ctx("upgrade")
-    assert "Stop" not in json.loads(settings.read_bytes())["hooks"]
+    assert "Notification" not in json.loads(settings.read_bytes())["hooks"]
     assert "PostToolUse" in json.loads(settings.read_bytes())["hooks"]
     assert [path.name for path in project.iterdir()] == [".git"]

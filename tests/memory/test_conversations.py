@@ -172,6 +172,23 @@ def test_what_failed_or_happened_elsewhere_is_not_listed(talk, home):
     assert not re.search("8407471|Review|a.test", talk.compact())
 
 
+def test_the_hosts_own_refusals_are_neither_failures_nor_the_users_words(talk):
+    talk.say("Fix the build of the importer.")
+    for error in (
+        "<tool_use_error>Sibling tool call errored</tool_use_error>",
+        "The user doesn't want to proceed with this tool use. the user said:\nThe user wants to clarify these questions.",
+    ):
+        talk.send(event("PostToolUseFailure", tool_name="Bash", tool_input={"command": "make"}, error=error))
+    assert not re.search("make|clarify", talk.compact())
+
+
+def test_a_task_that_a_subagent_has_ticked_off_is_not_open(talks):
+    for number, subject in enumerate(["Write the parser", "Write the docs"], 1):
+        talks().use("TaskCreate", {"task": {"id": number}}, subject=subject)
+    talks(agent_id="helper").use("TaskUpdate", taskId="1", status="completed")
+    assert re.findall(r"Write the \w+", talks().compact()) == ["Write the docs"]
+
+
 def test_a_file_has_one_name_whichever_folder_the_agent_is_in(talks, project):
     talks().edit("web/app.js")
     talks(cwd=str(project / "web")).edit("app.js")

@@ -205,7 +205,7 @@ def test_decisions_of_other_conversations_come_beside_stored_text_and_their_comm
             return server.call("ctx_search", queries=[query], meta=meta, **options)
 
         assert re.search(
-            r"another conversation old, .*\n1: agent's answer: We", search("what did we decide last week?")
+            r"another conversation old, .*\n.*\n1: agent's answer: We", search("what did we decide last week?")
         )
         assert "1: prompt: 토큰을" in search("토큰 갱신")
         assert re.search(r"this conversation; just now\)\n1: prompt: Look", search("flaky"))

@@ -2,7 +2,7 @@
 
 PROMPT = "Please explain round_cents. Never touch tax.py."
 POINTER = "money.py:1-2"
-RULE = '- \\"Never touch tax.py.'
+RULE = f'- \\"{PROMPT}'
 
 
 def prepare(project, ctx):

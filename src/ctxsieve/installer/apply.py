@@ -17,7 +17,8 @@ def apply(changes: list[Change], in_project: bool) -> dict[str, str | None]:
     writer = _Writer(in_project)
     backups = {}
     with writer.undo:
-        for change in changes:
+        # Deletions come last, since on a full disk a deleted file could not be put back.
+        for change in sorted(changes, key=lambda change: change.after is None):
             try:
                 if change.is_needed:
                     backups[change.file] = writer.write(change)

@@ -42,7 +42,13 @@ def _uncommitted(root: str) -> list[str]:
 def _open_tasks(events: AgentLog) -> list[LogEntry]:
     start = max((entry.id for entry in events.latest([log.TASK_LIST], 1)), default=0)
     tasks: dict[str, LogEntry] = {}
-    for entry in reversed(events.latest([log.TASK], _MAX_TASK_EVENTS, "id > ?", start)):
+    own = events.latest([log.TASK], _MAX_TASK_EVENTS, "id > ?", start)
+    # Numbered tasks are shared, so a subagent may have ticked one off.
+    numbered = {entry.subject for entry in own if entry.subject.isdigit()}
+    shared = events.with_all_agents().latest(
+        [log.TASK], _MAX_TASK_EVENTS, "id > ? AND agent != '' AND text = ''", start
+    )
+    for entry in sorted(own + [each for each in shared if each.subject in numbered], key=lambda each: each.id):
         old = tasks.get(entry.subject, entry)
         entry.text = entry.text or old.text
         entry.status = entry.status or old.status

@@ -19,7 +19,7 @@ from ctxsieve.workbench.ledger_hits import LedgerHits
 
 GLOBAL = "global"
 # How much of a query a hit from the history must hold: when history is asked for, and beside stored text.
-_MIN_COVERAGE = 0.2
+_MIN_COVERAGE = 0.1
 _MIN_COVERAGE_UNASKED = 0.6
 _Search = Callable[[Store, Callable[[StoredText], bool]], list[SearchResult]]  # a store, and which entries to keep
 

@@ -15,7 +15,13 @@ REJECTED = "The user doesn't want to proceed with this tool use."
 INTERRUPTED = "[Request interrupted by user"
 # The host sends its own notices as prompts, in tags such as <task-notification>. They can quote anything.
 _HOST_BLOCK = lazy(r"(?sm)^[ \t]*<([a-z]+(?:[-_][a-z]+)+)(?: [^>\n]*)?>(.*?)(?:</\1>|\Z)")
-_HOST_NOTICES = (INTERRUPTED, "Operation stopped by hook", "Stop hook feedback", "This session is being continued")
+_HOST_NOTICES = (
+    INTERRUPTED,
+    "Operation stopped by hook",
+    "Stop hook feedback",
+    "This session is being continued",
+    "The user wants to clarify these questions.",
+)
 _AFTER_A_PLAN = "\nIf you need specific details from before exiting plan mode"
 
 

@@ -98,7 +98,10 @@ def _read_failure(event: Event, error: str, is_interrupt: bool) -> None:
     event.limits.is_replaceable = False
     if error.startswith(planning_tools.REJECTED):
         # Another server could word its own error so, and what follows would then not be the user's words.
-        result.rejection = "" if event.call.is_external else error.partition("the user said:\n")[2].strip()
+        said = planning_tools.user_text(error.partition("the user said:\n")[2].strip())
+        result.rejection = "" if event.call.is_external else said
+    if error.startswith("<tool_use_error>"):  # the host refused or cancelled the call, so it never ran
+        result.is_interrupted = True
     if event.call.kind == events.SHELL:
         result.text = error
         if code := _EXIT_CODE.match(error):
