@@ -13,6 +13,10 @@ def main() -> None:
         from ctxsieve.hooks import process
 
         process.main(sys.argv[2:])
+    if sys.argv[1:] == ["statusline"]:  # and this runs after every message
+        from ctxsieve.stats import statusline
+
+        sys.exit(statusline.main())
     try:
         from ctxsieve.cli import app
 

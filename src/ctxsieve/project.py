@@ -5,7 +5,6 @@ The server loads this as it starts, so what only some calls need is imported by 
 
 from __future__ import annotations
 
-import json
 import os
 from typing import TYPE_CHECKING
 
@@ -39,16 +38,6 @@ class Project:
         self.root = paths.project_root(self.folder)
         # Right for a command that the agent runs. In the server it goes stale, hence `session_of_call`.
         self.session = next(filter(None, map(os.environ.get, _SESSION_VARIABLES)), "")
-
-    @classmethod
-    def of_status(cls, payload: bytes) -> tuple[Project, str]:
-        """The project and conversation that a status line's payload is about."""
-        try:
-            status = json.loads(payload)
-            folder = status.get("workspace", {}).get("project_dir") or status.get("cwd", "")
-            return cls(str(folder)), str(status.get("session_id", ""))
-        except (ValueError, AttributeError):
-            return cls(), ""
 
     def store(self) -> Store:
         from ctxsieve.store.project_store import Store

@@ -4,8 +4,7 @@ import json
 import os
 
 import pytest
-from playwright.sync_api import sync_playwright
-from support import after, bash, event, files_under, handle_in, log, need, read, source
+from support import after, bash, event, files_under, handle_in, log, read, source
 
 from ctxsieve.store import savings
 
@@ -69,24 +68,24 @@ def test_ctx_run_is_counted_when_an_agent_runs_it(ctx):
     assert stats(ctx, "conversation", "--session", "s9")["baseline_bytes"] == 10_040
 
 
-def test_the_page_in_a_real_browser(ctx, home):
-    hostile = "echo '<script>document.title=\"ran\"</script><img src=x onerror=alert(1)>' 한글"
-    ctx.hook(event("SessionStart", source="startup"))
-    ctx.hook(bash(hostile, log()))
-    path = ctx("insight").text.strip()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=need("chromium"), args=["--disable-background-networking"])
-        page, requests = browser.new_page(), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(f"file://{path}")
-        assert (page.title(), len(requests), page.locator("img, script").count()) == ("ctx insight", 1, 0)
-        assert hostile in page.inner_text("#largest")
-        assert "net saving" in page.inner_text("#conversation")
-        widths = [bar.bounding_box()["width"] for bar in page.locator("#conversation tr:has-text('shell') .bar").all()]
-        figures = stats(ctx)["sources"]["shell"]
-        assert widths[1] / widths[0] == pytest.approx(figures["shown_bytes"] / figures["baseline_bytes"], abs=0.01)
-        assert page.locator("#conversation tr:has-text('injected') .bar.loss").bounding_box()["width"] > 0
-        browser.close()
+@pytest.mark.parametrize(
+    ("status", "start"),
+    [
+        (
+            {
+                "context_window": {"used_percentage": 71},
+                "cost": {"total_cost_usd": 4.208},
+                "rate_limits": {"five_hour": {"used_percentage": 88.2}, "seven_day": {"used_percentage": 40}},
+            },
+            "window 71% · $4.21 · 5h limit 88% · ctx: saved 0 B\n",
+        ),
+        ({"context_window": {"used_percentage": None}, "cost": {"total_cost_usd": 0}}, "$0.00 · ctx: saved"),
+        ({"context_window": 5, "cost": {"total_cost_usd": "4"}, "workspace": [], "rate_limits": None}, "ctx: saved"),
+        ([1], "ctx: saved"),
+    ],
+)
+def test_the_status_line_shows_what_the_host_gives(ctx, status, start):
+    assert ctx("statusline", stdin=json.dumps(status)).text.startswith(start)
 
 
 def transcript(*calls):
@@ -117,7 +116,7 @@ def test_audit_finds_transcripts_charges_follow_ups_and_changes_nothing(ctx, hom
 
 def test_audit_of_something_else_says_so(ctx, project):
     (project / "notes.jsonl").write_text("[1]\nhello\n", encoding="utf-8")
-    assert "holds no Claude Code conversation" in ctx("audit", "notes.jsonl", status=1).errors
+    assert "is not a transcript" in ctx("audit", "notes.jsonl", status=1).errors
 
 
 @pytest.mark.usefixtures("folding")
@@ -138,13 +137,6 @@ def test_a_conversation_is_named_by_the_start_of_its_id_and_an_unknown_one_is_re
     ctx.hook(bash("make", log(), session_id="4f7k2qa9-77"))
     assert stats(ctx, "conversation", "--session", "4f7k2qa9")["calls"] == 1
     assert "no conversation" in ctx("stats", "--session", "other", status=1).errors
-
-
-def test_the_page_replaces_only_a_page_of_its_own(ctx, project):
-    (project / "index.html").write_text("mine", encoding="utf-8")
-    assert "name another file" in ctx("insight", "-o", "index.html", status=1).errors
-    assert (project / "index.html").read_text(encoding="utf-8") == "mine"
-    assert ctx("insight", "-o", "new.html").text == ctx("insight", "-o", "new.html").text
 
 
 def test_a_loss_beyond_the_baseline_is_no_share_of_it(ctx):

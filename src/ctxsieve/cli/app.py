@@ -36,11 +36,13 @@ _SECTIONS = {
         "append-ledger": ("blueprint", "Add an entry to the ledger"),
         "ledger": ("blueprint", "List the entries and check them against git"),
     },
-    "Savings": {
-        "stats": ("stats", "Show the net saving"),
-        "statusline": ("stats", "Show it as one line"),
-        "insight": ("stats", "Write it as an HTML page"),
-        "audit": ("stats", "Show what ctx would have saved in past conversations"),
+    "Costs and savings": {
+        "audit": ("audit", "Show where your tokens and money went"),
+        "tune": ("tune", "Find settings that would lower your bill"),
+        "insight": ("audit", "Draw it all on one HTML page"),
+        "stats": ("stats", "Show ctx's net saving"),
+        "statusline": ("stats", "Show the window, the cost and the saving in one line"),
+        "log": ("log", "List what ctx replaced, retired and injected"),
     },
     "Run by agents": {
         "mcp": ("serve", "Serve the MCP tools"),

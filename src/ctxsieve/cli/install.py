@@ -56,7 +56,7 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, status
             raise CtxError(f"{HOSTS[name].title} has no {scope} scope; nothing was changed")
         output.say(f"skipped    {HOSTS[name].title}, which has no {scope} scope")
         names.remove(name)
-    _confirm_and_apply(plan.install(_edits(names, project, statusline)), project, dry_run, yes, named=bool(hosts))
+    confirm_and_apply(plan.install(_edits(names, project, statusline)), project, dry_run, yes, named=bool(hosts))
     if dry_run:
         return
     for name in names:
@@ -75,7 +75,7 @@ def uninstall(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> N
     if not names:
         output.say(f"ctx is in no host's {scope} settings.")
     others = _edits([name for name in HOSTS if name not in names], project)
-    _confirm_and_apply(plan.uninstall(_edits(names, project), others), project, dry_run, yes, named=bool(hosts))
+    confirm_and_apply(plan.uninstall(_edits(names, project), others), project, dry_run, yes, named=bool(hosts))
 
 
 def _project(scope: str) -> str | None:
@@ -93,7 +93,7 @@ def _edits(names: list[str], project: str | None, statusline: bool = False) -> l
     return edits
 
 
-def _confirm_and_apply(changes: list[plan.Change], project: str | None, dry_run: bool, yes: bool, named: bool) -> None:
+def confirm_and_apply(changes: list[plan.Change], project: str | None, dry_run: bool, yes: bool, named: bool) -> None:
     """Without a terminal, naming the host counts as agreeing."""
     needed = [change for change in changes if change.is_needed]
     will_ask = bool(needed) and not yes and sys.stdin.isatty()

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import click
 
 from ctxsieve.cli import output
+from ctxsieve.core.times import time_of
 from ctxsieve.memory import recall as recalling
-from ctxsieve.memory.question import time_of
 from ctxsieve.memory.search import Scope
 from ctxsieve.project import Project
 from ctxsieve.store.search import engine

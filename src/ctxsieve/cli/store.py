@@ -162,7 +162,7 @@ def search(
     Example:
       ctx search --source pytest -- connection refused
     """
-    from ctxsieve.memory.question import time_of
+    from ctxsieve.core.times import time_of
     from ctxsieve.workbench.search import GLOBAL, look_up, project_folder
 
     if not query:

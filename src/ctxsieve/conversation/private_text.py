@@ -8,15 +8,15 @@ _TAG = lazy(r"(?i)<(/?)private(?:\s[^<>]{0,100})?>")
 
 
 def remove(event: Event) -> None:
-    event.prompt = _without_private(event.prompt)
-    event.user_text = _without_private(event.user_text)
-    event.answer = _without_private(event.answer)  # the agent may quote the user
-    event.planning.answers = [(question, _without_private(answer)) for question, answer in event.planning.answers]
+    event.prompt = without_private(event.prompt)
+    event.user_text = without_private(event.user_text)
+    event.answer = without_private(event.answer)  # the agent may quote the user
+    event.planning.answers = [(question, without_private(answer)) for question, answer in event.planning.answers]
     for each in (event, *event.rejected):
-        each.result.rejection = each.result.rejection and _without_private(each.result.rejection)
+        each.result.rejection = each.result.rejection and without_private(each.result.rejection)
 
 
-def _without_private(text: str) -> str:
+def without_private(text: str) -> str:
     """Tags may be nested, and one that is never closed hides all the rest."""
     if "<" not in text:
         return text

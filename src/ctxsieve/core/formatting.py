@@ -27,6 +27,11 @@ def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def printable(text: str) -> str:
+    """`text` with a space for each character that could move a terminal's cursor or change its state."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+
+
 def human_size(size: float) -> str:
     for unit, scale in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
         if abs(size) >= scale:

@@ -48,6 +48,7 @@ class Settings:
     )
     git_scope: str = "repo_root"
     blueprint_hooks: bool = False
+    audit_prices: dict[str, dict[str, float]] = {}  # noqa: RUF012
 
     # Not a key: prompts and answers are small, so they stay this long unless a file sets `memory.keep_days`.
     messages_keep_days = 90
@@ -86,6 +87,7 @@ _STRICTER: dict[str, Any] = {
 }
 _CHOICES = {"routing_mode": ("sieve", "enforce"), "git_scope": ("repo_root", "docs_dir")}
 _KINDS = {bool: "true or false", int: "a whole number above 0", str: "a string", tuple: "a list of strings"}
+_CACHE_PRICES = ("cache_read", "cache_write", "hourly_write")
 # These tables are ctx-manager's too, and it allows any key in them.
 _OPEN_TABLES = ("project", "blueprint_files", "git")
 
@@ -167,6 +169,9 @@ def _validated(path: str, table: str, key: str, value: Any) -> object:
     name = f"{table}_{key}"
     if name in _CHOICES and value not in _CHOICES[name]:
         raise CtxError(f"{path}: {table}.{key} must be one of {', '.join(_CHOICES[name])}, not {value!r}")
+    if name == "audit_prices":
+        _check_prices(path, value)
+        return value
     kind = type(getattr(Settings, name))
     if kind is tuple and isinstance(value, list) and all(isinstance(item, str) for item in value):
         if name == "sieve_keep":
@@ -176,6 +181,22 @@ def _validated(path: str, table: str, key: str, value: Any) -> object:
     if type(value) is not kind or (kind is int and value < minimum):
         raise CtxError(f"{path}: {table}.{key} must be {_KINDS[kind]}, not {value!r}")
     return value
+
+
+def _check_prices(path: str, models: object) -> None:
+    for model, prices in models.items() if isinstance(models, dict) else [("MODEL", None)]:
+        has_keys = isinstance(prices, dict) and {"input", "output"} <= prices.keys() <= {
+            "input",
+            "output",
+            *_CACHE_PRICES,
+        }
+        if not (
+            prices and has_keys and all(type(each) in (int, float) and 0 <= each < 1e6 for each in prices.values())
+        ):
+            raise CtxError(
+                f'{path}: [audit.prices."{model}"] needs input and output, in dollars for a million tokens, '
+                f"and may have {', '.join(_CACHE_PRICES)}"
+            )
 
 
 def _check_patterns(setting: str, patterns: list[str]) -> None:

@@ -48,6 +48,10 @@ def _respond(decoded: list[Event], around: Callable[[HookContext, Reply, Handler
                 heartbeat.record(event.host, event.kind)
             if reply.denial:
                 break
+        if reply.result is not None or reply.context or reply.denial or reply.steering or reply.history:
+            from ctxsieve.conversation import shown_texts
+
+            shown_texts.record_reply(store, event, reply)
         reply.notice = " ".join([reply.notice, *store.notices]).strip()
         store.leave_open()
     return reply

@@ -47,7 +47,7 @@ class _Writer:
             self._prepare_new_file(change.file)
         elif not os.stat(change.file).st_mode & stat.S_IWUSR:
             raise CtxError(f"{change.file} is read-only; nothing was changed")
-        elif not plan.load_receipt(change.file).matches(change.before):
+        elif not plan.load_receipt(change.file, change.purpose).matches(change.before):
             backup = self._backup_name(change.file)
             files.replace_file(backup, change.before)
             self.undo.callback(_drop_backup, backup, change)
@@ -55,13 +55,13 @@ class _Writer:
         return backup
 
     def write_receipt(self, change: Change, backup: str | None) -> None:
-        old = plan.load_receipt(change.file)
+        old = plan.load_receipt(change.file, change.purpose)
         is_untouched = old.matches(change.before)
         # A file that someone else has edited, and of which no backup was just made, must never be put back whole.
         written = plan.hash_of(change.after or b"") if is_untouched or change.is_needed else ""
         new = Receipt(written, old.backup if is_untouched else backup, change.hosts)
         encoded = json.dumps({"file": change.file, **new._asdict()}).encode()
-        self._set(plan.receipt_path(change.file), encoded if change.hosts else None)
+        self._set(plan.receipt_path(change.file, change.purpose), encoded if change.hosts else None)
 
     def _set(self, path: str, content: bytes | None) -> None:
         if (before := content_of(path)) != content:

@@ -16,6 +16,8 @@ from ctxsieve.core.text import WIDE, decode, encoding_of
 from ctxsieve.installer.edits import ConfigEdit
 
 HostEdit = tuple[str, ConfigEdit]  # an edit, with the name of the host that it is for
+# Each purpose has receipts of its own, so that undoing one leaves the edits of the other.
+INSTALLS, TUNINGS = "installs", "tunings"
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -31,17 +33,17 @@ class Receipt(NamedTuple):
         return content is not None and self.written == hash_of(content)
 
 
-def load_receipt(file: str) -> Receipt:
+def load_receipt(file: str, purpose: str = INSTALLS) -> Receipt:
     """A receipt that is missing or damaged is an empty one."""
     try:
-        fields = json.loads(Path(receipt_path(file)).read_bytes())
+        fields = json.loads(Path(receipt_path(file, purpose)).read_bytes())
         return Receipt(fields["written"], fields["backup"], tuple(fields["hosts"]))
     except (OSError, ValueError, LookupError, TypeError):
         return Receipt()
 
 
-def receipt_path(path: str) -> str:
-    return os.path.join(paths.data_home(), "installs", hash_of(os.fsencode(os.path.realpath(path)))[:16] + ".json")
+def receipt_path(path: str, purpose: str = INSTALLS) -> str:
+    return os.path.join(paths.data_home(), purpose, hash_of(os.fsencode(os.path.realpath(path)))[:16] + ".json")
 
 
 def hash_of(data: bytes) -> str:
@@ -54,6 +56,7 @@ class Change:
     before: bytes | None  # None: there is no such file
     after: bytes | None
     hosts: tuple[str, ...] = ()  # those that the file serves afterwards
+    purpose: str = INSTALLS
 
     @property
     def is_needed(self) -> bool:
@@ -64,23 +67,23 @@ class Change:
         return "\n".join(difflib.unified_diff(old, new, self.file, self.file, n=0, lineterm=""))
 
 
-def install(edits: list[HostEdit]) -> list[Change]:
+def install(edits: list[HostEdit], purpose: str = INSTALLS) -> list[Change]:
     """One change for each file, however many of these hosts share it."""
     changes = []
     for file, file_edits in _by_file(edits).items():
         before = content_of(file)
         after = _edited(file, before, [edit.add for _, edit in file_edits])
-        hosts = dict.fromkeys([*load_receipt(file).hosts, *(host for host, _ in file_edits)])
-        changes.append(Change(file, before, after, tuple(hosts)))
+        hosts = dict.fromkeys([*load_receipt(file, purpose).hosts, *(host for host, _ in file_edits)])
+        changes.append(Change(file, before, after, tuple(hosts), purpose))
     return changes
 
 
-def uninstall(edits: list[HostEdit], others: list[HostEdit]) -> list[Change]:
+def uninstall(edits: list[HostEdit], others: list[HostEdit], purpose: str = INSTALLS) -> list[Change]:
     """A file that nobody else has touched gets its original bytes back. The `others` that are installed in it stay."""
     changes = []
     for file, file_edits in _by_file(edits).items():
         before = start = content_of(file)
-        receipt = load_receipt(file)
+        receipt = load_receipt(file, purpose)
         sharing = [(host, edit) for host, edit in others if os.path.realpath(edit.file) == os.path.realpath(file)]
         staying = [(host, edit) for host, edit in sharing if host in receipt.hosts]
         if not staying and receipt.matches(before):
@@ -90,7 +93,8 @@ def uninstall(edits: list[HostEdit], others: list[HostEdit]) -> list[Change]:
         editors = [edit.remove for _, edit in file_edits] + [edit.add for _, edit in staying]
         after = None if start is None else _edited(file, start, editors)
         is_emptied = bool(start) and not after
-        changes.append(Change(file, before, None if is_emptied else after, tuple(host for host, _ in staying)))
+        hosts = tuple(host for host, _ in staying)
+        changes.append(Change(file, before, None if is_emptied else after, hosts, purpose))
     return changes[::-1]
 
 

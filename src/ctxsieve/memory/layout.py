@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ctxsieve.core.formatting import byte_size, fit
+from ctxsieve.core.formatting import byte_size, fit, printable
 
 # Items are included in rising order of rank, so everything essential comes before the rest.
 ESSENTIAL, USEFUL, OPTIONAL = 0, 1000, 2000
@@ -12,9 +12,7 @@ _MAX_MISSES = 30
 
 
 def one_line(text: str) -> str:
-    return " ".join(
-        (text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)).split()
-    )
+    return " ".join(printable(text).split())
 
 
 def clip(text: str, size: int) -> str:

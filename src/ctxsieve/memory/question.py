@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from ctxsieve.core import database
-from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import DAY, common_start
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.tokens import is_cjk, word_tokens, words
@@ -34,8 +33,6 @@ _KOREAN_ENDING = lazy(
     r"(?:[하되]?(?:기로|는지|나요|도록)|[하되][는기지고면게던]|인가요?|인지|이야|이랑"
     r"|(?:에서|으로|까지|부터|보다|[에로와과])[은는도]?|[한할된될해을를은는이가의도만랑])$"
 )
-_AGE = lazy(r"(\d{1,5})([hdw])")
-_HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 
 @dataclass(eq=False)
@@ -65,20 +62,6 @@ class Question:
         self.is_about_the_past = mentions_deciding or bool(period or _ABOUT_THE_PAST.search(text))
         self.has_topic = bool(topic) or not self.is_about_the_past
         self.terms = _terms(topic or asked) if self.has_topic else [_ANY_DECISION]
-
-
-def time_of(since: str) -> float:
-    """The time that a date or an age stands for; 0 for ''."""
-    if not since:
-        return 0.0
-    if age := _AGE.fullmatch(since):
-        return time.time() - int(age[1]) * _HOURS[age[2]] * 3600
-    try:
-        return time.mktime(time.strptime(since, "%Y-%m-%d"))
-    except (ValueError, OverflowError):
-        raise CtxError(
-            f"since must be a date such as 2026-12-01, or an age such as 12h, 7d or 2w, not {since!r}"
-        ) from None
 
 
 def _times_of(period: re.Match[str]) -> tuple[float, float]:

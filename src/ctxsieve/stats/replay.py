@@ -1,4 +1,4 @@
-"""What ctx would have saved on past conversations: the real engine, run on a store that is thrown away.
+"""What the sieve would have saved on past conversations: the real engine, run on a store that is thrown away.
 
 The recorded agent never had to fetch anything back. So where it went on to use a name or edit a line that ctx
 would have hidden, a follow-up is charged.
@@ -17,13 +17,13 @@ from dataclasses import dataclass, field
 from ctxsieve.conversation import events
 from ctxsieve.conversation.context import HookContext
 from ctxsieve.conversation.events import Reply, ToolCall
-from ctxsieve.core.formatting import byte_size, counted, human_size
+from ctxsieve.core.formatting import byte_size
 from ctxsieve.core.settings import Settings
 from ctxsieve.hooks import dispatch
 from ctxsieve.hosts.claude_code.transcript import TranscriptItem
 from ctxsieve.sieve.folding.markers import FOLDED, LEFT_OUT, numbered_size
 from ctxsieve.sieve.hooks import output
-from ctxsieve.stats.totals import METHOD, Counters, Totals, summary, table
+from ctxsieve.stats.totals import Counters, Totals
 from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
 
@@ -36,12 +36,13 @@ _LINES_AROUND = 25
 
 
 @dataclass
-class Audit:
+class Replay:
     conversations: int = 0
     context: Counter[str] = field(default_factory=Counter)  # bytes by where they came from
     totals: Totals = field(default_factory=Totals)
+    shares: dict[str, float] = field(default_factory=dict)  # what is left of each shortened result, by its call's id
 
-    def replay(self, items: Iterable[TranscriptItem], settings: Settings) -> bool:
+    def add(self, items: Iterable[TranscriptItem], settings: Settings) -> bool:
         """Add one conversation. False if there was none in the items."""
         before = self.context.total()
         with _scratch_home() as scratch, Store(scratch, settings) as store:
@@ -53,16 +54,6 @@ class Audit:
             return False
         self.conversations += 1
         return True
-
-    def as_text(self) -> str:
-        whole = self.context.total()
-        out = [f"Where the context went in {counted(self.conversations, 'conversation')} ({human_size(whole)}):"]
-        out += [f"  {name:<17}{human_size(size):>10}{size / whole:>6.0%}" for name, size in self.context.most_common()]
-        out += [f"With ctx, on tool results: {summary(self.totals.total)}", *table(self.totals)[:-1]]
-        return "\n".join([*out, f"Follow-ups are estimated, and a lower bound. {METHOD}"])
-
-    def as_json(self) -> dict[str, object]:
-        return {"conversations": self.conversations, "context_bytes": dict(self.context), **self.totals.as_json()}
 
     def _play(self, entry: TranscriptItem, store: Store, hidden: _Hidden) -> None:
         event = entry.event
@@ -94,6 +85,8 @@ class Audit:
             recorded = numbered_size(entry.event.result.text.split("\n"), first)
             shown = size * numbered_size(result.split("\n"), first) // recorded
         self.context[source] += size
+        if 0 < size != shown:
+            self.shares[entry.call_id] = shown / size
         self.totals.add("", source, Counters(1, shown != size, size, shown))
         if call.kind == events.READ and not call.is_ranged:
             hidden.folded[call.path] = size if _HIDDEN_BY_CTX.search(result or "") else 0

@@ -10,8 +10,8 @@ from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import human_size
 from ctxsieve.store import savings
 from ctxsieve.store.project_store import Store
+from ctxsieve.store.savings import BYTES_PER_TOKEN
 
-BYTES_PER_TOKEN = 4
 COSTS = (savings.FOLLOW_UPS, savings.INJECTED, savings.LOST_CACHE)
 TITLES = {"conversation": "This conversation", "project": "This project", "all_time": "All time"}
 METHOD = (
@@ -134,8 +134,3 @@ def stats(scopes: dict[str, Totals]) -> str:
             out += table(totals)
         last = totals.sources
     return "\n".join([*out, METHOD])
-
-
-def one_line(line: Counters) -> str:
-    word = "lost" if line.net < 0 else "saved"
-    return f"ctx: {word} {human_size(abs(line.net))} (~{abs(tokens(line.net)):,} tokens) net"

@@ -10,9 +10,18 @@ from ctxsieve.store.spool import remove_abandoned
 
 _NAMES_OF_SESSION = (
     "SELECT substr(handle, 5) FROM results WHERE session = ?1 "
-    "UNION SELECT substr(handle, 5) FROM events WHERE session = ?1 UNION SELECT name FROM pins WHERE session = ?1"
+    "UNION SELECT substr(handle, 5) FROM events WHERE session = ?1 UNION SELECT name FROM pins WHERE session = ?1 "
+    "UNION SELECT '' FROM shown_texts WHERE session = ?1"
 )
-_TABLES_BY_SESSION = ("accounts", "running_commands", "events", "replacements", "unreported_sweeps", "file_calls")
+_TABLES_BY_SESSION = (
+    "accounts",
+    "running_commands",
+    "events",
+    "replacements",
+    "unreported_sweeps",
+    "file_calls",
+    "shown_texts",
+)
 
 
 def purge(store: Store, session: str | None, kept_marks: int) -> int:
@@ -48,10 +57,12 @@ def purge(store: Store, session: str | None, kept_marks: int) -> int:
 
 
 def forget(store: Store, where: str, *values: object) -> None:
-    """Delete the events that meet an SQL condition, and the stored texts behind them."""
+    """Delete the events that meet an SQL condition, the stored texts behind them, and what may quote them."""
     with database.Transaction(store.db) as db:
         names = {row[0] for row in db.execute(f"SELECT substr(handle, 5) FROM events WHERE {where}", values)}
         retention.expire(db, names)
+        sessions = f"SELECT session FROM events WHERE {where}"
+        db.execute(f"DELETE FROM shown_texts WHERE kind = 'injected' AND session IN ({sessions})", values)
         db.execute(f"DELETE FROM events WHERE {where}", values)
     if names:
         _remove_files(store, names, everything=False)

@@ -14,10 +14,15 @@ from ctxsieve.store.spool import remove_abandoned
 
 # An expired handle is remembered this long, so that it is not reported as unknown.
 TOMBSTONE_DAYS = 90
-_DATED_TABLES = ("results", "running_commands", "folders", "file_calls")
+_DATED_TABLES = ("results", "running_commands", "folders", "file_calls", "shown_texts")
 # The events that hold what the user and the agent said, as `memory/log.py` names them.
 MESSAGE_KINDS = ("prompt", "answer", "agent's answer")
 _IDLE_SESSIONS = "SELECT session FROM events GROUP BY 1 HAVING max(created) < ?"
+_DELETE_SHOWN_TEXTS_OVER_QUOTA = """
+    DELETE FROM shown_texts WHERE id IN (
+        SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY id DESC) AS used FROM shown_texts) WHERE used > ?
+    )
+"""
 # Whole conversations, the longest idle first, and never the latest. A row takes about 150 bytes beside its text.
 _DELETE_EVENTS_OVER_QUOTA = """
     DELETE FROM events WHERE session IN (
@@ -76,6 +81,7 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     )
     db.execute(f"DELETE FROM events WHERE session IN ({_IDLE_SESSIONS})", (idle_longer,))
     db.execute(_DELETE_EVENTS_OVER_QUOTA, (settings.store_quota_mb * 1e6 * 0.1,))
+    db.execute(_DELETE_SHOWN_TEXTS_OVER_QUOTA, (settings.store_quota_mb * 1e6 * 0.05,))
     db.execute("DELETE FROM marks WHERE result NOT IN (SELECT id FROM results)")
     remove_abandoned(layout.incoming)
     for file in layout.output_files() + list_folder(layout.incoming):

@@ -20,6 +20,7 @@ CACHE_HITS = "fetch-cache hits"
 # The MCP server's instructions and tool list, which are in every request. Tests keep these true.
 FIXED_BYTES = 7100
 FIXED_BYTES_IF_DEFERRED = 1600  # at most: the instructions, ctx_show, and the way to the other tools
+BYTES_PER_TOKEN = 4
 CALL_BYTES = 200  # what the model writes to ask for a follow-up
 
 _ADD_CALL = (
@@ -65,14 +66,6 @@ def counters(store: Store, session: str | None) -> list[sqlite3.Row]:
     """The counters of one conversation, or with None of all."""
     query = "SELECT day, source, calls, shortened, baseline, shown FROM accounts WHERE ?1 IS NULL OR session = ?1"
     return store.rows(query, session)
-
-
-def largest_digests(store: Store) -> list[sqlite3.Row]:
-    """The label, baseline and shown size of the ten stored outputs that saved the most."""
-    return store.rows(
-        "SELECT label, baseline, results.size FROM results JOIN entries ON name = substr(handle, 5) "
-        "WHERE NOT expired ORDER BY baseline - results.size DESC LIMIT 10"
-    )
 
 
 def latest_session(store: Store) -> str:

@@ -123,6 +123,20 @@ MIGRATIONS = (
     ) WITHOUT ROWID
     """,
     "CREATE INDEX events_by_kind ON events (session, kind, created)",
+    """
+    CREATE TABLE shown_texts (          -- what ctx has put before a model, with secrets masked
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        session TEXT NOT NULL,
+        agent TEXT NOT NULL,
+        created REAL NOT NULL,
+        kind TEXT NOT NULL,
+        baseline INTEGER NOT NULL,      -- the bytes that it stands in place of
+        size INTEGER NOT NULL,
+        label TEXT NOT NULL,
+        origin TEXT NOT NULL,           -- the file or folder that it quotes, if any
+        text TEXT NOT NULL
+    )
+    """,
 )
 
 INSERT_ENTRY = (

@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 
-from ctxsieve.conversation import events, pending_calls
+from ctxsieve.conversation import events, pending_calls, shown_texts
 from ctxsieve.conversation.context import HookContext
 from ctxsieve.conversation.events import ToolCall
 from ctxsieve.conversation.window import ShownResult
@@ -72,6 +72,8 @@ def rewrite(exit_code: int, session: str, project: str, trap_input: str) -> None
         os.write(_STDOUT, digest.encode(errors="replace") + b"\n")
         pending_calls.note_rewritten(store, call_id, shown_result.handle)
         output.remember(context, shown_result, digest)
+        event.limits.baseline = shown_result.baseline
+        shown_texts.record(store, event, shown_texts.REPLACED, digest)
 
 
 def _capture_file(opened: os.stat_result) -> str | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxsieve.conversation.events import Event
-from ctxsieve.hosts.claude_code import config, protocol
+from ctxsieve.hosts.claude_code import protocol
 from ctxsieve.hosts.claude_code.tools import MAX_FAILURE_BYTES
 
 if TYPE_CHECKING:
@@ -27,12 +27,8 @@ class TranscriptItem:
     speaker: str  # "user", "model" or "tool"; empty where nothing entered
     text: str = ""
     event: Event | None = None
+    call_id: str = ""  # of a tool's result
     edited: str = ""  # file text that the model had to know to make its edits
-
-
-def find() -> list[Path]:
-    """The user's transcripts, newest first."""
-    return sorted(Path(config.config_folder(), "projects").glob("*/*.jsonl"), key=lambda path: -path.stat().st_mtime)
 
 
 def items(path: Path) -> Iterator[TranscriptItem]:
@@ -61,13 +57,19 @@ def items(path: Path) -> Iterator[TranscriptItem]:
 
 
 def _records(path: Path) -> Iterator[Json]:
+    compacted_at = ""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for line in file:
             try:
                 record = json.loads(line)
             except ValueError:
                 continue  # such as the last line of a conversation that is still going
-            if isinstance(record, dict) and not record.get("isSidechain"):
+            if not isinstance(record, dict) or record.get("isSidechain"):
+                continue
+            time = str(record.get("timestamp") or compacted_at)
+            if record.get("subtype") == "compact_boundary":
+                compacted_at = time
+            if time >= compacted_at or record.get("isCompactSummary"):  # the others are copies that a sweep kept
                 yield record
 
 
@@ -93,7 +95,7 @@ def _result(record: Json, call: Json, block: Json) -> TranscriptItem:
         event.result.exit_code = int(code[1])
         event.limits.max_bytes = MAX_FAILURE_BYTES
         event.limits.is_replaceable = True
-    return TranscriptItem("tool", text, event)
+    return TranscriptItem("tool", text, event, str(call.get("id")))
 
 
 def _event(record: Json, name: str, **fields: object) -> Event | None:

@@ -6,6 +6,8 @@ from ctxsieve.core import launcher
 from ctxsieve.project import Project
 from ctxsieve.server.sdk import meta_of
 
+_MAX_NOTICES = 5
+
 
 def ctx_stats(context: Context) -> str:
     """Net bytes and tokens that ctx saved or lost: this conversation, this project, all time."""
@@ -18,12 +20,17 @@ def ctx_stats(context: Context) -> str:
 
 
 def ctx_insight() -> str:
-    """Write ctx's savings as a local HTML page with charts, and give its path for the user to open."""
-    from ctxsieve.stats import html, totals
+    """Write a local HTML page of this project's costs and savings; gives its path for the user."""
+    from ctxsieve.core import settings
+    from ctxsieve.stats import audit, insight
+    from ctxsieve.stats.prices import Prices
 
     project = Project()
+    selection = audit.Selection(project=project.root)
     with project.store() as store:
-        return "\n".join([html.write(store, totals.scopes(store, ""), project.root), *store.notices])
+        warn = store.notices.append
+        found = audit.Audit(audit.transcripts([], warn), Prices(settings.load(None).audit_prices), selection, warn)
+        return "\n".join([insight.write(store, found, selection), *store.notices[:_MAX_NOTICES]])
 
 
 def ctx_doctor() -> str:

@@ -86,7 +86,7 @@ def ctx_search(
     """Search stored output, indexed text and past decisions by words, in any language. Put all queries
     in one call. source: a handle, part of a label, or "session-events".
     limit: hits per query. project: "global" or a path. since: a date, or 7d."""
-    from ctxsieve.memory.question import time_of
+    from ctxsieve.core.times import time_of
     from ctxsieve.store import savings
     from ctxsieve.store.search import engine
     from ctxsieve.workbench.search import GLOBAL, look_up, project_folder
