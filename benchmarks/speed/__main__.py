@@ -10,6 +10,7 @@ import argparse
 import shutil
 from pathlib import Path
 
+import audit
 import blueprint
 import finder
 import growth
@@ -23,6 +24,7 @@ PARTS = {
     "finder": finder,
     "workbench": workbench,
     "blueprint": blueprint,
+    "audit": audit,
     "growth": growth,
 }
 
@@ -35,6 +37,8 @@ parser.add_argument("--markdown", type=Path, help="to index and search; by defau
 parser.add_argument("--cjk", type=Path, nargs="*", default=[], help="texts in which to look for two-character words")
 parser.add_argument("--context-mode", default=shutil.which("context-mode"), help="its command; by default, on PATH")
 parser.add_argument("--semble", default=shutil.which("semble"), help="likewise; SEMBLE_* and HF_* are passed on")
+parser.add_argument("--transcripts", type=Path, help="a folder of Claude Code's, for the audit")
+parser.add_argument("--ccusage", default=shutil.which("ccusage"), help="its command; by default, on PATH")
 options = parser.parse_args()
 if unknown := set(options.parts) - PARTS.keys():
     parser.error(f"no such part: {', '.join(unknown)}")

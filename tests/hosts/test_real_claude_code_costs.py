@@ -34,7 +34,11 @@ def test_the_audit_the_log_and_the_advised_settings(home, ctx):
     removal = tuning.without_tools(["mcp__other", *tuning.OPTIONAL_TOOLS])
     for change in (removal, tuning.cache_lifetime(3600), tuning.window(200_000)):
         tunings.make(change, tunings.planned(change))
-    claude.play(shell("full", "true") | {"tokens": 205_000 - tuning.SUMMARISES_BEFORE_END})
+    claude.play(
+        shell("one", "true"),
+        shell("two", "true"),
+        shell("full", "true") | {"tokens": 205_000 - tuning.SUMMARISES_BEFORE_END},
+    )
     first = claude.requests()[count]
     assert not any(tool in apis.tools(first) for tool in unused)
     assert len(json.dumps(first)) < len(json.dumps(claude.requests()[0])) - 12_000
