@@ -9,6 +9,7 @@ import os
 from typing import TYPE_CHECKING
 
 from ctxsieve.core import paths
+from ctxsieve.core.errors import CtxError
 from ctxsieve.core.formatting import counted
 from ctxsieve.core.settings import Settings, load
 from ctxsieve.hosts import environment
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ctxsieve.permissions.read_rules import ReadRules
     from ctxsieve.store.project_store import Store
 
+_NO_LIMIT = 10**6
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_THREAD_ID", config.SESSION_VARIABLE)
 
 
@@ -43,6 +45,19 @@ class Project:
         from ctxsieve.store.project_store import Store
 
         return Store.of_project(self.root, self.settings())
+
+    def store_despite_settings(self) -> Store:
+        """For what must work even with a bad settings file. Nothing is then shortened, and nothing expires."""
+        from ctxsieve.store.project_store import Store
+
+        try:
+            return self.store()
+        except CtxError as error:
+            store = Store.of_project(self.root, Settings())
+            store.notices.append(f"ctx is off until this is fixed: {error}")
+        store.settings.switch_off()
+        store.settings.store_keep_days = store.settings.store_quota_mb = _NO_LIMIT
+        return store
 
     def settings(self) -> Settings:
         return load(self.folder)

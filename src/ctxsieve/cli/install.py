@@ -71,11 +71,31 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, status
 def uninstall(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool) -> None:
     """Take ctx out of each HOST, or out of all that have it. Stored outputs stay."""
     project = _project(scope)
-    names = [*dict.fromkeys(hosts)] or registry.installed(project)
-    if not names:
+    names, problems = _removable(hosts, project)
+    if not (names or problems):
         output.say(f"ctx is in no host's {scope} settings.")
     others = _edits([name for name in HOSTS if name not in names], project)
     confirm_and_apply(plan.uninstall(_edits(names, project), others), project, dry_run, yes, named=bool(hosts))
+    if paths.project_folders() and not dry_run:
+        output.say(
+            f"Your stored prompts, answers and outputs are still in {os.path.join(paths.data_home(), 'projects')}. "
+            "Delete that folder, or run `ctx purge` in a project."
+        )
+    if problems:
+        raise CtxError("\n".join(problems))
+
+
+def _removable(hosts: tuple[str, ...], project: str | None) -> tuple[list[str], list[str]]:
+    """The hosts to take ctx out of, and why others cannot be. One broken file does not hold up the rest."""
+    names, problems = [], []
+    for name in dict.fromkeys(hosts or HOSTS):
+        try:
+            if hosts or plan.is_installed(name, HOSTS[name].edits_for(project)):
+                plan.uninstall(_edits([name], project), [])
+                names.append(name)
+        except CtxError as error:
+            problems.append(f"{HOSTS[name].title} was left as it is: {error}")
+    return names, problems
 
 
 def _project(scope: str) -> str | None:

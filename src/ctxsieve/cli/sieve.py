@@ -10,6 +10,7 @@ from typing import BinaryIO
 import click
 
 from ctxsieve.cli import output
+from ctxsieve.core.settings import switched_off
 from ctxsieve.execute.passthrough import Process, StartError
 from ctxsieve.project import Project
 from ctxsieve.sieve.pipeline import Digest
@@ -34,7 +35,7 @@ def run(command: tuple[str, ...]) -> None:
     command_line = command[0] if len(command) == 1 else shlex.join(command)
     request = DigestRequest.of_command(command_line, os.getcwd(), MAX_BYTES, None)
     project = Project()
-    with project.store() as store:
+    with project.store_despite_settings() if switched_off() else project.store() as store:
         try:
             process = Process(command)
         except StartError as error:

@@ -124,7 +124,7 @@ def show(handle: str, lines: str, grep: str, raw: bool) -> None:
     if raw and grep:
         raise click.UsageError("--raw and --grep do not go together; pipe --raw into grep")
     project = Project()
-    with project.store() as store:
+    with project.store_despite_settings() as store:
         if handle.startswith(log.PREFIX):
             output.say(whole(store, handle))
             return

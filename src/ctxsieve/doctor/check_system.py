@@ -15,6 +15,7 @@ from ctxsieve.doctor import check_store
 from ctxsieve.doctor.finding import FAIL, OK, WARN, Finding
 from ctxsieve.execute import launch, sandbox
 from ctxsieve.execute.runtimes import RUNTIMES
+from ctxsieve.hosts.claude_code.config import UNREADABLE_RULES
 from ctxsieve.project import Project
 from ctxsieve.store.layout import list_folder
 
@@ -30,6 +31,7 @@ def check(project: Project) -> Iterator[Finding]:
     except CtxError as error:
         settings = Settings()
         yield Finding(FAIL, f"Settings: {error}", "correct that file")
+    yield Finding(OK, f"Permission rules: ctx's tools obey Claude Code's settings, but cannot see {UNREADABLE_RULES}")
     yield from _misnamed(os.path.join(project.root, PROJECT_FILE))
     yield from _misnamed(paths.user_config_file())
     yield from _runtimes()

@@ -59,7 +59,9 @@ class _Writer:
         is_untouched = old.matches(change.before)
         # A file that someone else has edited, and of which no backup was just made, must never be put back whole.
         written = plan.hash_of(change.after or b"") if is_untouched or change.is_needed else ""
-        new = Receipt(written, old.backup if is_untouched else backup, change.hosts)
+        new = Receipt(
+            written, old.backup if is_untouched else backup, change.hosts, old.first_backup if old.hosts else backup
+        )
         encoded = json.dumps({"file": change.file, **new._asdict()}).encode()
         self._set(plan.receipt_path(change.file, change.purpose), encoded if change.hosts else None)
 

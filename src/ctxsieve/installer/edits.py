@@ -22,6 +22,7 @@ ROUTING = (
 _BLOCK = "tools"
 _TOML_BEGIN = "# ctx: begin"
 _TOML_END = "# ctx: end"
+_TOML_MARKS = re.compile(rf"(?m)^(?:{_TOML_BEGIN}|{_TOML_END})\r?(?:\n|$)")
 
 
 @dataclass(frozen=True)
@@ -186,6 +187,8 @@ def in_toml(file: str, tables: str) -> ConfigEdit:
 
     def add(text: str) -> str:
         tomllib.loads(text)
+        if not _has_toml_block(text):
+            text = remove(text)
         before, theirs, after = _around_toml_block(text)
         # While the tables and their commands are right, the rest of the block is the user's to adjust.
         required = {line for line in lines if line.startswith(("[", "command", "args", "event", "matcher"))}
@@ -202,23 +205,40 @@ def in_toml(file: str, tables: str) -> ConfigEdit:
         return edited
 
     def remove(text: str) -> str:
-        if _TOML_BEGIN in text or _TOML_END in text:
-            # A sub-table of ours goes too, or it would be left as a server with no command.
-            ours = tuple(f"{line[:-1]}." for line in lines if line.startswith("[") and not line.startswith("[["))
-            rest = _split_at_tables("".join(_around_toml_block(text)))
-            text = "".join(table for table in rest if not table.startswith(ours))
+        """A host that rewrites the file may have dropped the comments, so the tables are also known by their text."""
         tomllib.loads(text)
-        return text
+        is_marked = _has_toml_block(text)
+        rest = "".join(_around_toml_block(text)) if is_marked else _TOML_MARKS.sub("", text)
+        headers = tuple(line for line in lines if line.startswith("["))
+        ours = [table for table in _split_at_tables(rest) if table.startswith(headers) and launcher.ENTRY in table]
+        if is_marked or ours:
+            # A sub-table of ours goes too, or it would be left as a server with no command.
+            sub_tables = tuple(f"{header[:-1]}." for header in headers if not header.startswith("[["))
+            rest = "".join(
+                _closing_comments(table) if table in ours or table.startswith(sub_tables) else table
+                for table in _split_at_tables(rest)
+            )
+        tomllib.loads(rest)
+        return rest
 
     return ConfigEdit(file, add, remove)
+
+
+def _has_toml_block(text: str) -> bool:
+    return 0 <= text.find(_TOML_BEGIN) < text.find(_TOML_END)
+
+
+def _closing_comments(table: str) -> str:
+    """The comments at the end of a table, which are about the next one."""
+    lines = table.splitlines(keepends=True)
+    last_key = max(index for index, line in enumerate(lines) if line.strip()[:1] not in ("", "#"))
+    return "".join(lines[last_key + 1 :]).lstrip("\r\n")
 
 
 def _around_toml_block(text: str) -> tuple[str, str, str]:
     """The text before ctx's block, the tables inside it that are not ctx's, and the text after it."""
     begin, end = text.find(_TOML_BEGIN), text.find(_TOML_END)
-    if (begin < 0) != (end < 0) or begin > end:
-        raise ValueError(f'it needs a line "{_TOML_BEGIN}" and then a line "{_TOML_END}", or neither')
-    if begin < 0:
+    if not _has_toml_block(text):
         return text, "", ""
     theirs = "".join(table for table in _split_at_tables(text[begin:end])[1:] if launcher.ENTRY not in table)
     return text[:begin], theirs, text[end + len(_TOML_END) :].removeprefix("\r").removeprefix("\n")

@@ -27,6 +27,7 @@ class Receipt(NamedTuple):
     written: str = ""  # the hash of what ctx left there; '' if the file must never be put back whole
     backup: str | None = None  # the file from before ctx first touched it; None if there was none
     hosts: tuple[str, ...] = ()
+    first_backup: str | None = None  # which stays when the user's edits have led to a newer one
 
     def matches(self, content: bytes | None) -> bool:
         """Is this just what ctx wrote?"""
@@ -37,9 +38,16 @@ def load_receipt(file: str, purpose: str = INSTALLS) -> Receipt:
     """A receipt that is missing or damaged is an empty one."""
     try:
         fields = json.loads(Path(receipt_path(file, purpose)).read_bytes())
-        return Receipt(fields["written"], fields["backup"], tuple(fields["hosts"]))
-    except (OSError, ValueError, LookupError, TypeError):
+        first_backup = fields.get("first_backup", fields["backup"])
+        return Receipt(fields["written"], fields["backup"], tuple(fields["hosts"]), first_backup)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return Receipt()
+
+
+def original_text(file: str) -> str:
+    """What a file held before ctx first edited it, or '' if that is not known."""
+    backup = load_receipt(file).first_backup
+    return decode(content_of(backup) or b"") if backup else ""
 
 
 def receipt_path(path: str, purpose: str = INSTALLS) -> str:

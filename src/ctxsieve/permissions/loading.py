@@ -1,10 +1,9 @@
 """Permission rules as settings files hold them: `{"permissions": {"deny": ["Tool(pattern)"], ...}}`."""
 
-import json
 from collections.abc import Iterable
 
 from ctxsieve.core.errors import CtxError
-from ctxsieve.core.text import decode
+from ctxsieve.permissions.sources import read
 
 
 class Rule:
@@ -17,16 +16,25 @@ class Rule:
 
 def load(sources: Iterable[tuple[str, str]], tool: str, kinds: tuple[str, ...]) -> list[Rule]:
     """The rules for `tool`, in the order of `kinds`. Raises CtxError if a file cannot be understood."""
-    rules = []
+    rules: list[Rule] = []
+    exclusive: list[Rule] = []  # an administrator may switch off everybody else's allow rules
+    is_exclusive = False
     for file, base in sources:
         try:
-            with open(file, "rb") as stream:
-                permissions = json.loads(decode(stream.read()).strip() or "{}").get("permissions", {})
+            if not isinstance(document := read(file), dict):
+                raise TypeError("it is not an object")
+            permissions = document.get("permissions", {})
             if not all(isinstance(permissions.get(kind, []), list) for kind in kinds):
                 raise TypeError("rules must be given as a list")
-            rules += [Rule(kind, text.strip(), base) for kind in kinds for text in permissions.get(kind, [])]
+            found = [Rule(kind, text.strip(), base) for kind in kinds for text in permissions.get(kind, [])]
         except (FileNotFoundError, NotADirectoryError):
             continue
         except (OSError, ValueError, AttributeError, TypeError, RecursionError) as error:
             raise CtxError(f"cannot check the {tool} rules in {file}: {error}. Repair that file.") from error
+        rules += found
+        if document.get("allowManagedPermissionRulesOnly") is True:
+            is_exclusive = True
+            exclusive += found
+    if is_exclusive:
+        rules = [rule for rule in rules if rule.kind != "allow" or rule in exclusive]
     return [rule for kind in kinds for rule in rules if rule.kind == kind and rule.text.partition("(")[0] == tool]

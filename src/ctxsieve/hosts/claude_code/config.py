@@ -1,12 +1,16 @@
-"""Where Claude Code keeps its settings and agent definitions. Its permission rules bind ctx in every host."""
+"""Where Claude Code keeps its settings. Its permission rules bind ctx in every host."""
 
 import os
-import re
+import sys
 
 from ctxsieve.core.paths import project_root
 
-# The built-in subagents that have the tools of every MCP server.
-_WITH_ALL_SERVERS = ("general-purpose", "Explore", "Plan")
+_MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+MANAGED_FOLDER = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
+_PROFILES = "/Library/Managed Preferences"
+_PROFILE = "com.anthropic.claudecode.plist"
+_POLICY_KEYS = (r"HKEY_LOCAL_MACHINE\SOFTWARE\Policies\ClaudeCode", r"HKEY_CURRENT_USER\SOFTWARE\Policies\ClaudeCode")
+UNREADABLE_RULES = "the flags --disallowedTools and --settings, the Agent SDK's options, and other hosts' own rules"
 
 
 def config_folder() -> str:
@@ -25,14 +29,30 @@ def servers_file(project: str | None) -> str:
 
 
 def permission_files(project: str) -> list[tuple[str, str]]:
-    """Each file that may hold permission rules, with the folder that its `/path` patterns start from."""
-    managed = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode")
+    """Each source that may hold permission rules, with the folder that its `/path` patterns start from."""
     folders = dict.fromkeys([project_root(project), project])
     return [
         (settings_file(None), config_folder()),
         *((file, folder) for folder in folders for file in (settings_file(None), *_project_files(folder))),
-        *((os.path.join(folder, "managed-settings.json"), project) for folder in managed if os.path.isabs(folder)),
+        *((source, project) for source in _managed_sources()),
     ]
+
+
+def _managed_sources() -> list[str]:
+    """Where an administrator may put rules. Claude Code may use only one of them, and ctx obeys them all."""
+    drop_ins = os.path.join(MANAGED_FOLDER, "managed-settings.d")
+    try:
+        names = sorted(name for name in os.listdir(drop_ins) if name.endswith(".json") and not name.startswith("."))
+    except OSError:
+        names = []
+    sources = [os.path.join(MANAGED_FOLDER, "managed-settings.json"), *(os.path.join(drop_ins, name) for name in names)]
+    sources.append(os.path.join(config_folder(), "remote-settings.json"))
+    if sys.platform == "darwin":
+        user = os.path.basename(os.path.expanduser("~"))
+        sources += [os.path.join(_PROFILES, _PROFILE), os.path.join(_PROFILES, user, _PROFILE)]
+    elif sys.platform == "win32":
+        sources += _POLICY_KEYS
+    return sources
 
 
 def _project_files(folder: str) -> tuple[str, str]:
@@ -45,22 +65,3 @@ def is_overflow_file(path: str) -> bool:
     projects = os.path.join(os.path.realpath(os.path.join(config_folder(), "projects")), "")
     in_folder = os.path.basename(os.path.dirname(real)) == "tool-results"
     return in_folder and real.startswith(projects) and os.path.isfile(real)
-
-
-def has_ctx_tools(agent_type: str, project: str) -> bool:
-    """Can this kind of subagent call ctx_show? False wherever that is not certain."""
-    for folder in (os.path.join(project, ".claude"), config_folder()):
-        try:
-            with open(os.path.join(folder, "agents", f"{agent_type}.md"), encoding="utf-8-sig") as file:
-                front_matter = file.read(20_000).partition("\n---")[0]
-        except (OSError, ValueError):
-            continue
-        allowed, denied = (_field(front_matter, key) for key in ("tools", "disallowedTools"))
-        ours = r"mcp__(?:\*|(?:plugin_ctxsieve_)?ctx(?:__(?:\*|ctx_show))?)(?![\w-])"
-        return (not allowed or bool(re.search(ours, allowed))) and not re.search(ours, denied)
-    return agent_type in _WITH_ALL_SERVERS
-
-
-def _field(front_matter: str, key: str) -> str:
-    found = re.search(rf"(?m)^{key}:(.*(?:\n[ \t-].*)*)", front_matter)
-    return found[1].strip() if found else ""

@@ -4,7 +4,7 @@ from ctxsieve.core import hook_deadline, launcher, settings
 from ctxsieve.hosts import spec
 from ctxsieve.hosts.claude_code import config, exit_trap, module, planning_tools
 from ctxsieve.hosts.claude_code.protocol import NAME
-from ctxsieve.installer import edits
+from ctxsieve.installer import edits, plan
 from ctxsieve.installer.json_edit import JsonText
 
 # Each event, and the tools that it is wanted for.
@@ -24,7 +24,7 @@ def _edits(project: str | None) -> list[edits.ConfigEdit]:
     file = config.settings_file(project)
     groups = edits.hook_groups(launcher.hook_line(NAME), HOOKS, timeout=hook_deadline.HOST_TIMEOUT)
     hooks = edits.hooks(file, NAME, groups)
-    rules = edits.in_json(file, _allow, _disallow)
+    rules = edits.in_json(file, _allow, lambda document: _disallow(document, plan.original_text(file)))
 
     def remove(text: str) -> str:
         rest = hooks.remove(text)
@@ -44,8 +44,11 @@ def _allow(document: JsonText) -> None:
             document.append(_ALLOW, rule)
 
 
-def _disallow(document: JsonText) -> None:
+def _disallow(document: JsonText, original: str) -> None:
+    """A rule that was in the `original` file, from before the install, is the user's."""
     for rule in _ALLOWED:
+        if f'"{rule}"' in original and launcher.ENTRY not in original:
+            continue
         while rule in (allowed := document.get(_ALLOW, list)):
             document.remove([*_ALLOW, allowed.index(rule)])
 

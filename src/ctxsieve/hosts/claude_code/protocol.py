@@ -71,7 +71,7 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
     if event.transcript:
         event.unbroken_since = lambda oldest, last_prompt: _unbroken_since(event.transcript, oldest, last_prompt)
     if payload.get("agent_type") and (event.call.kind != events.OTHER or kind in (events.SUBAGENT, events.SWEEP)):
-        from ctxsieve.hosts.claude_code.config import has_ctx_tools
+        from ctxsieve.hosts.claude_code.subagents import has_ctx_tools
 
         event.has_ctx_tools = has_ctx_tools(str(payload["agent_type"]), event.project)
     return [event]

@@ -64,7 +64,7 @@ def ctx_show(handle: Text, lines: Text = "", grep: Text = "") -> str:
     from ctxsieve.store import savings, show
 
     project = Project()
-    with project.store() as store:
+    with project.store_despite_settings() as store:
         if handle.startswith(log.PREFIX):
             return whole(store, handle)
         entry = show.readable(store, handle, project.read_rules())
