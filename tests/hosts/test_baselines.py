@@ -19,7 +19,7 @@ DELIVERED = {
     "kimi": 5_800,
     **dict.fromkeys(["opencode", "kilo", "pi", "omp"], 51_200),
     "openclaw": 16_000,
-    "vscode-copilot": 8_192,
+    "vscode-copilot": 300,
     **dict.fromkeys(["cursor", "antigravity-cli", "kiro", "windsurf"], 20_000),
 }
 

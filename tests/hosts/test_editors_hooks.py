@@ -208,19 +208,12 @@ def test_cursor_leaves_other_mcp_results_whole(send, tool, output, roots):
     assert "updated_mcp_tool_output" not in send(cursor_tool(tool, {}, output, workspace_roots=[os.getcwd()] * roots))
 
 
-@pytest.mark.parametrize(
-    "run",
-    [
-        lambda: cursor_tool("Shell", {"command": "make"}, {"exitCode": 0, "stdout": log()}),
-        lambda: vscode_tool("run_in_terminal", {"command": "make"}, log()),
-    ],
-    ids=["cursor", "vscode-copilot"],
-)
-def test_a_big_command_gets_one_hint_no_copy_and_no_saving(send, run):
-    reply = json.dumps(send(run()))
-    assert HINT in reply
-    assert len(reply) < 300
-    assert send(run()) == ""
+def test_a_big_command_gets_one_hint_no_copy_and_no_saving(send):
+    assert send(vscode_tool("run_in_terminal", {"command": "make"}, log())) == ""  # the host has made it a path
+    replies = [send(cursor_tool("Shell", {"command": "make"}, {"exitCode": 0, "stdout": log()})) for _ in range(2)]
+    assert HINT in json.dumps(replies[0])
+    assert len(json.dumps(replies[0])) < 300
+    assert replies[1] == ""
     assert saved() < 0
 
 
@@ -264,8 +257,8 @@ def test_vscode_restores_tasks_and_edits_under_either_spelling(send):
     send(vscode_tool("apply_patch", {"input": "*** Begin Patch\n*** Update File: cart.py\n"}))
     send(vscode_tool("multi_replace_string_in_file", {"replacements": [{"filePath": "tax.py", "newString": "x"}]}))
     assert send(vscode("PreCompact", trigger="auto")) == ""
-    assert send(vscode_tool("read_file", {"filePath": "a.py"}, name="PreToolUse")) == ""
-    state = send(vscode_tool("list_dir", {"path": "."}))["hookSpecificOutput"]["additionalContext"]
+    assert send(vscode_tool("read_file", {"filePath": "a.py"})) == ""  # the host would not wait for this reply
+    state = send(vscode_tool("list_dir", {"path": "."}, name="PreToolUse"))["hookSpecificOutput"]["additionalContext"]
     assert [fact for fact in (GOAL, "Write the parser", "cart.py", "tax.py") if fact not in state] == []
 
 

@@ -87,8 +87,7 @@ def test_toml_keeps_a_table_that_the_host_wrote_among_ours():
     grown = added.replace("# ctx: end", "[hooks.state]\r\ntrusted = true\r\n# ctx: end")
     assert tomllib.loads(block.add(grown)) == tomllib.loads(grown)
     assert block.remove(grown) == "# mine\r\n[a]\r\nb = 1\r\n[hooks.state]\r\ntrusted = true\r\n"
-    with pytest.raises(ValueError, match="ctx: end"):
-        block.remove(added.replace("# ctx: end", ""))
+    assert block.remove(added.replace("# ctx: end", "")) == "# mine\r\n[a]\r\nb = 1\r\n"
 
 
 @pytest.mark.parametrize("mine", ["", "# Rules\n", "# Rules\r\n\r\nUse tools.\r\n"])

@@ -113,6 +113,7 @@ class Event:
         self.can_fold = False  # a hook can stop a write, and a shortened read keeps its true line numbers
         self.reports_compactions = False
         self.restores_at_start = False  # if not, the working state is injected at the first event that can
+        self.restores_before_tools = False  # which may be a BEFORE_TOOL
         self.can_steer = False  # at a COMPACTION, text can be added to the request for the summary
         self.defers_tools = False  # of ctx's tools, only ctx_show goes with every request
         self.can_sweep = False  # an adapter in the host may retire old history

@@ -46,7 +46,7 @@ def _concerns_history(event: Event) -> bool:
 
 def _concerns_memory(event: Event) -> bool:
     logged = (events.START, events.END, events.COMPACTION, events.PROMPT, events.AFTER_TOOL, events.TURN_END)
-    return bool(event.session) and event.kind in logged
+    return bool(event.session) and (event.kind in logged or event.restores_before_tools)
 
 
 def _concerns_finder(event: Event) -> bool:

@@ -57,6 +57,8 @@ def _state_if_due(context: HookContext) -> str:
 
 
 def _entries_of(event: Event, store: Store) -> list[LogEntry]:
+    if event.kind == events.BEFORE_TOOL:
+        return []
     if event.kind == events.AFTER_TOOL:
         return _of_tool(event, store)
     if event.kind == events.PROMPT:

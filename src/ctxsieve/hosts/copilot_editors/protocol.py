@@ -30,12 +30,13 @@ _KINDS = {
 _OTHER_EDITS = ("multi_replace_string_in_file", "insert_edit_into_file", "apply_patch", "edit_notebook_file")
 _PATCHED = lazy(r"(?m)^\*\*\* (?:Add|Update) File: ([^\r\n]+)")
 _STATUSES = {"not-started": "pending", "in-progress": "in_progress"}
-# A longer result is saved to a file, and the model gets a preview, which is taken to be no longer than this.
+# A longer result is saved to a file, and the model gets only a line with its path.
 _CAP = 8_192
+_PATH_NOTICE = 300
 
 
 def shell_baseline(host: str, size: int, failed: bool) -> int:
-    return min(size, _CAP)
+    return size if size <= _CAP else _PATH_NOTICE
 
 
 def decode(host: str, event_name: str, payload: Json) -> list[Event]:
@@ -44,13 +45,15 @@ def decode(host: str, event_name: str, payload: Json) -> list[Event]:
         return []
     event = payloads.new_event(host, kind, payloads.first(payload, "session_id", "sessionId"), payload.get("cwd"))
     event.is_new = kind == events.START
-    event.can_inject = kind not in (events.COMPACTION, events.BEFORE_TOOL)
+    event.can_inject = kind not in (events.COMPACTION, events.AFTER_TOOL)  # it does not wait for PostToolUse
+    event.restores_before_tools = True
+    event.needs_hint = False
     event.prompt = event.user_text = payloads.first(payload, "prompt")
     if kind in (events.BEFORE_TOOL, events.AFTER_TOOL):
         _read_tool(event, payload)
     if kind != events.BEFORE_TOOL:  # a denial holds however often the call is made
         event.dedup_key = event.call.id or payload["timestamp"]
-    return [] if kind == events.BEFORE_TOOL and event.call.kind == events.OTHER else [event]
+    return [event]
 
 
 def _is_vs_codes(payload: Json) -> bool:
