@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import time
+from types import SimpleNamespace
 
 import pytest
 from support import event, log, open_store, posix_only
 
 from ctxsieve.core import launcher
+from ctxsieve.hosts.copilot_cli import config
 from ctxsieve.project import Project
 
 DONE = "<shellId: 0 completed with exit code 0>"
@@ -108,3 +110,12 @@ def test_the_server_accepts_the_handshake_after_an_offer_that_it_answered_too_la
             server.stdin.flush()
             answer = json.loads(server.stdout.readline())
     assert answer["result"]["serverInfo"]["name"] == "ctx"
+
+
+def test_an_answer_that_is_written_after_the_hook_has_started_is_waited_for(home, monkeypatch):
+    transcript = home / "events.jsonl"
+    transcript.write_text('{"type":"user.message"}\n', encoding="utf-8")
+    answer = '{"type":"assistant.message","data":{"content":"Done."}}\n'
+    clock = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: transcript.write_text(answer, encoding="utf-8"))
+    monkeypatch.setattr(config, "time", clock)
+    assert config.last_answer(str(transcript)) == "Done."

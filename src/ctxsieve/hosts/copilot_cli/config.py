@@ -2,12 +2,14 @@
 
 import json
 import os
+import time
 
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.hosts import payloads
 
 SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
 _SAVED_NAME = lazy(r"\d+-copilot-tool-output-[\w-]+\.txt")
+_WRITE_WAIT_SECONDS = 0.5
 
 
 def config_folder() -> str:
@@ -35,6 +37,14 @@ def session_folder() -> str:
 
 
 def last_answer(transcript: str) -> str:
+    """The host writes its transcript in batches, so the answer may arrive a moment after the hook has started."""
+    deadline = time.monotonic() + _WRITE_WAIT_SECONDS
+    while not (answer := _written_answer(transcript)) and os.path.isfile(transcript) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return answer
+
+
+def _written_answer(transcript: str) -> str:
     """What the main agent last said since the latest prompt, or ''. The transcript's format is internal."""
     for line in reversed(payloads.last_lines_with(transcript, b'.message"')):
         try:
