@@ -19,7 +19,9 @@ const forward = (message) =>
       const payload = JSON.stringify(message);
       const chunks = [];
       const env = { ...process.env, ...ENV };
-      child = spawn(CTX[0], CTX.slice(1), { env, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+      // Right after its answer, a headless OpenCode 2 ends its whole process group.
+      const detached = message.event === "answer" && process.platform !== "win32";
+      child = spawn(CTX[0], CTX.slice(1), { env, detached, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
       child.on("error", () => finish());
       child.on("close", () => {
         try {

@@ -154,10 +154,13 @@ const setup = async (host) => {
     "session.deleted": ({ sessionID }) => sessions.forget(sessionID),
   };
   const handle = guard(({ type, data }) => handlers[type](data));
+  let handling;
   const followEvents = async () => {
-    for await (const event of host.event.subscribe({ types: Object.keys(handlers) })) await handle(event);
+    for await (const event of host.event.subscribe({ types: Object.keys(handlers) })) await (handling = handle(event));
   };
   followEvents().catch(() => undefined);
+  // The host awaits this before it exits, so a headless run ends with its answer recorded.
+  return async () => void (await handling);
 };
 
 export default { id: "ctxsieve", server, setup };
