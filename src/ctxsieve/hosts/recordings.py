@@ -16,8 +16,15 @@ from ctxsieve.conversation.recording import Recording
 
 FOLDERS = {
     "claude-code": "claude_code",
+    "codex": "codex",
+    "copilot-cli": "copilot_cli",
+    "gemini-cli": "gemini",
+    "kimi": "kimi",
+    "opencode": "opencode",
+    "pi": "pi",
+    "qwen-code": "qwen",
 }
-_SUFFIXES = (".jsonl", ".db")
+_PATTERNS = ("*.jsonl", "*.db", "session-*.json")  # the last is for Gemini CLI's older chats
 _HEAD_BYTES = 200_000
 
 
@@ -39,4 +46,4 @@ def host_of(path: Path) -> str:
 
 
 def files_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix in _SUFFIXES and path.is_file())
+    return sorted(path for path in folder.rglob("*") if any(map(path.match, _PATTERNS)) and path.is_file())
