@@ -8,6 +8,7 @@ from rig.codex import Codex, script
 from rig.host import RIG, call
 from rig.pointed import POINTER, PROMPT, RULE, prepare
 from rig.remembered import answers
+from rig.usage import CACHED, assert_usage_read, compactions
 from support import open_store, source
 
 from ctxsieve.core.redaction import MASK
@@ -40,7 +41,7 @@ def test_code_mode_scripts_run_to_their_end_and_the_state_survives_a_compaction(
     marked = f"*** Begin Patch\n*** Add File: a.py\n+a = 1\n*** Add File: b.py\n+key = '{MASK}'\n*** End Patch"
     seen = codex.play(
         script("big", f"const r = {run(FAILING)}; text(r.output); text('status ' + r.exit_code)"),
-        script("denied", f"text({run('touch forbidden')})"),
+        script("denied", f"text({run('touch forbidden')})") | CACHED,
         script("guarded", f"text(await tools.apply_patch({json.dumps(marked)}))"),
         script("patch", f"text(await tools.apply_patch({json.dumps(PATCH)}))"),
         script("run", f"text({run(f'{sys.executable} refund.py')})") | {"tokens": 990_000},
@@ -62,6 +63,7 @@ def test_code_mode_scripts_run_to_their_end_and_the_state_survives_a_compaction(
     for fact in (RULE, "Changed: money.py, refund.py", "KeyError", "exit 1"):
         assert fact in codex.sent(-2)
     assert "1201: FATAL: in the middle" in seen["back"]
+    assert compactions(assert_usage_read(codex, "codex")) == ["summary"]
     with open_store() as store:
         assert not store.db.execute("SELECT 1 FROM results WHERE size != baseline").fetchall()
     assert not (data / "faults.log").exists()
@@ -94,4 +96,5 @@ def test_direct_mode_gets_digests_once_from_two_scopes_and_the_state_on_resume(c
     assert answers() == ["done"]
     codex.play(words=["resume", "--last", "go on"], settings=settings)
     assert RULE in codex.sent()
+    assert_usage_read(codex, "codex")
     assert not (data / "faults.log").exists()

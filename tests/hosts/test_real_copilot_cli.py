@@ -9,6 +9,7 @@ from rig.copilot import Copilot, shell
 from rig.host import RIG, call
 from rig.pointed import POINTER, PROMPT, RULE, prepare
 from rig.remembered import answers
+from rig.usage import CACHED, assert_usage_read, compactions
 from support import open_store
 
 from ctxsieve.core.redaction import MASK
@@ -50,6 +51,7 @@ def test_digests_arrive_once_beside_a_second_scope_and_claude_codes_hooks(copilo
     assert copilot.sent(-2).count("Big results may reach you as digests with a ctx: handle") == 1
     assert answers() == ["done"]
     assert "tabs" not in ctx("recall").text
+    assert_usage_read(copilot, "copilot-cli")
     assert [folder.name for folder in (data / "fired").iterdir()] == ["copilot-cli"]
     with open_store() as store:
         assert store.db.execute("SELECT count(*) FROM results WHERE handle IS NOT NULL").fetchone()[0] == 3
@@ -62,7 +64,7 @@ def test_in_project_scope_the_state_follows_a_compaction_and_continue(copilot, p
     copilot.play(
         call("write", "create", path=str(project / "refund.py"), file_text="raise KeyError('amount')\n"),
         shell("run", f"{sys.executable} refund.py") | {"tokens": 990_000},
-        shell("next", "echo next"),
+        shell("next", "echo next") | CACHED,
         shell("last", "echo last"),
         prompt=PROMPT,
     )
@@ -73,4 +75,5 @@ def test_in_project_scope_the_state_follows_a_compaction_and_continue(copilot, p
         assert fact in copilot.sent()
     copilot.play(flags=["--continue"])
     assert copilot.sent().count("Changed: refund.py") == 2
+    assert compactions(assert_usage_read(copilot, "copilot-cli")) == ["summary"]
     assert not (data / "faults.log").exists()

@@ -8,6 +8,7 @@ from rig import apis, plugins
 from rig import shop_story as story
 from rig.host import KEY, RIG, RealHost, call, installed, recent_node
 from rig.remembered import answers
+from rig.usage import CACHED, assert_usage_read, compactions
 from support import files_under, source
 
 NOISE = "seq -f 'step %g went well' 4000"
@@ -67,7 +68,7 @@ def test_digests_folds_pointers_and_the_state_after_a_resume_and_a_compaction(ge
         story.PROMPT,
         shell("suite", story.SUITE),
         call("line", "mcp_ctx_ctx_show", handle="@HANDLE@", grep=r"discount\[217\]", wait_for_previous=True),
-        shell("noise", NOISE),
+        shell("noise", NOISE) | CACHED,
         call("rows", "mcp_other_rows", count=2000),
         call("read", "read_file", file_path="steps.py"),
         call("write", "write_file", file_path="steps.py", content="import os\n"),
@@ -113,6 +114,8 @@ def test_digests_folds_pointers_and_the_state_after_a_resume_and_a_compaction(ge
     assert "Digest of 4,000 lines" in seen["next"]
     assert "pytest -v" in story.state_in(seen["next"])
     assert story.STATE not in seen["full"] + seen["last"]
+    requests = assert_usage_read(gemini, "gemini-cli", is_recorded=apis.tools)  # a summary is not
+    assert compactions(requests) == ["summary"]
     assert not (data / "faults.log").exists()
 
 
@@ -134,4 +137,5 @@ def test_a_subagent_gets_whole_results_and_a_refused_digest_is_made_good(gemini,
     assert "part 450 was built" in seen["whole"]
     assert "An earlier call did run" in seen["whole"]
     assert "step 4000 went well" in seen["back"]
+    assert_usage_read(gemini, "gemini-cli")
     assert not (data / "faults.log").exists()

@@ -3,6 +3,7 @@
 from rig import apis
 from rig import shop_story as story
 from rig.host import KEY, RealHost, call, installed, recent_node
+from rig.usage import CACHED, assert_usage_read, compactions
 
 from ctxsieve.core.redaction import MASK
 
@@ -39,7 +40,7 @@ def test_tools_pointers_and_the_state_at_the_prompt_after_a_compaction(home, pro
         "asks_for_summary": "(?i)^(?!.*A summary).*(handoff|run out of context|compaction summary)",
     }
     turns = [
-        shell("suite", story.SUITE),
+        shell("suite", story.SUITE) | CACHED,
         call("run", "mcp__ctx__ctx_execute", language="shell", code="seq -f 'row %g is fine' 9000"),
         call("line", "mcp__ctx__ctx_show", handle="@HANDLE@", lines="4500-4500"),
         call("write", "Write", path="new.txt", content=f"key = {MASK}"),
@@ -63,4 +64,5 @@ def test_tools_pointers_and_the_state_at_the_prompt_after_a_compaction(home, pro
     assert story.RULE in state
     assert "pytest -v" in state
     assert "exit 1" in state
+    assert compactions(assert_usage_read(kimi, "kimi")) == ["summary"]
     assert not (data / "faults.log").exists()

@@ -7,6 +7,7 @@ from rig import apis, plugins
 from rig.host import call
 from rig.opencode import LINES, OpenCode
 from rig.remembered import HookSpy, answers
+from rig.usage import CACHED, assert_usage_read, compactions
 
 
 @pytest.mark.parametrize("line", LINES)
@@ -25,7 +26,7 @@ def test_a_conversation_its_compaction_and_its_resumption(line, home, project, d
         *plugins.sieving(shell, "ctx_ctx_show", call("other", "other_rows", count=1500)),
         *plugins.folding(project, path_key),
         plugins.cut_read(project, "read", path_key),
-        call("denied", shell, command="touch forbidden"),
+        call("denied", shell, command="touch forbidden") | CACHED,
         host.delegation("subagent", "Count."),
         call("inner", shell, command="seq -f 'item %g was counted' 900"),
         {"text": "counted"},
@@ -56,3 +57,6 @@ def test_a_conversation_its_compaction_and_its_resumption(line, home, project, d
     assert "go on" in json.dumps(apis.history(host.main_requests()[-1])[-1])
     plugins.assert_restored(host.main_requests()[-1])
     plugins.assert_recorded_once(data)
+    if host.name == "opencode":  # the first line does not record a title's usage
+        requests = assert_usage_read(host, "opencode", lambda sent: is_second or "title generator" not in str(sent))
+        assert compactions(requests) == ["summary"]

@@ -7,6 +7,7 @@ import pytest
 from rig import apis, plugins
 from rig.host import RealHost, call, installed, recent_node
 from rig.remembered import HookSpy, answers
+from rig.usage import CACHED, assert_usage_read, compactions
 from support import need
 
 from ctxsieve.installer import edits
@@ -17,7 +18,7 @@ MODELS = json.dumps({"providers": {"mock": plugins.PROVIDER}})  # which is also 
 RULE = """export default (pi) => pi.on("tool_call", ({ input }) =>
   input.command?.startsWith("touch") ? { block: true, reason: "not here" } : undefined);"""
 COMPACTING = [
-    call("denied", "bash", command="touch forbidden"),
+    call("denied", "bash", command="touch forbidden") | CACHED,
     {**call("full", "bash", command="echo full"), "tokens": 199_000},
     call("last", "bash", command="echo last"),
 ]
@@ -65,6 +66,8 @@ def test_pi(home, project, data, ctx):
 
     host.run([*command, "go on", "--continue"], [], {"PI_OFFLINE": "1"}, files=files)
     assert len(plugins.states(host.main_requests()[-1])) == 2
+    requests = assert_usage_read(host, "pi", merged=1)  # a summary in mid-turn takes two
+    assert compactions(requests) == ["summary"]
     plugins.assert_recorded_once(data)
 
 

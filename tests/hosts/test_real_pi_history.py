@@ -6,6 +6,7 @@ import pytest
 from rig import apis, long_work, plugins
 from rig.host import RealHost, call, installed, recent_node
 from rig.long_work import PROMPT, STUB, assert_swept, assert_untouched, part, results
+from rig.usage import assert_usage_read, compactions
 from support import configure, open_store
 
 from ctxsieve.store import pins
@@ -85,6 +86,7 @@ def test_a_full_window_is_swept_and_nothing_is_lost_even_after_a_resume(pi, work
     assert STUB in asked and "part_99_step" not in asked
     assert pi.was_summarised()
     assert not (data / "faults.log").exists()
+    assert compactions(assert_usage_read(pi, "pi")) == ["sweep", "summary"]
 
 
 def test_the_oldest_calls_become_a_list_in_place_of_a_summary_and_on_their_branch_only(pi, work):
@@ -111,6 +113,7 @@ def test_a_fork_gets_stubs_of_its_own(pi, work, home):
     (original,) = (home / ".pi/agent/sessions").glob("*/*.jsonl")
     pi.play([], "Go on.", "--fork", original, "--no-mcp", api="google-generative-ai")
     assert STUB in pi.sent() and "part_2_step" not in pi.sent()
+    assert_usage_read(pi, "pi")
     with open_store() as store:
         assert store.db.execute("SELECT count(DISTINCT session) FROM pins").fetchone()[0] == 2
 

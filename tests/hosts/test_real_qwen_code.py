@@ -6,6 +6,7 @@ from rig import apis
 from rig import shop_story as story
 from rig.host import KEY, RIG, RealHost, call, installed, recent_node
 from rig.remembered import HookSpy, answers
+from rig.usage import CACHED, assert_usage_read, compactions
 
 from ctxsieve.core.redaction import MASK
 
@@ -41,7 +42,7 @@ def test_tools_pointers_one_hint_and_the_state_after_a_compaction(home, project,
     spy = HookSpy(home, home / ".qwen/settings.json")
     qwen = RealHost(home)
     turns = [
-        shell("suite", story.SUITE),
+        shell("suite", story.SUITE) | CACHED,
         call("big", "mcp__other__rows", count=300),  # not a command: under load the host can lose a quick one's output
         call("again", "mcp__other__rows", count=301),
         call("run", "mcp__ctx__ctx_execute", language="shell", code="seq -f 'row %g is fine' 9000"),
@@ -79,4 +80,5 @@ def test_tools_pointers_one_hint_and_the_state_after_a_compaction(home, project,
     assert "stand for angle brackets" in state
     assert "pytest -v" in state
     assert "exit 1" in state
+    assert compactions(assert_usage_read(qwen, "qwen-code")) == ["summary"]
     assert not (data / "faults.log").exists()

@@ -34,6 +34,11 @@ def for_path(path):
     return _gemini if name.lower().endswith("generatecontent") else answers.get(name)
 
 
+def usage_of(turn):
+    """The input tokens that a turn reports and how many were cached; its output tokens and how many were reasoning."""
+    return turn.get("tokens", 100), turn.get("cached", 0), 10, turn.get("reasoning", 0)
+
+
 def _named(events):
     return "text/event-stream", "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
@@ -58,7 +63,8 @@ def _blocks(turn, call_id):
 
 
 def _messages(turn, call_id, _):
-    usage = {"input_tokens": turn.get("tokens", 100), "output_tokens": 10}
+    tokens, cached, output, _ = usage_of(turn)
+    usage = {"input_tokens": tokens - cached, "cache_read_input_tokens": cached, "output_tokens": output}
     message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "mock", "content": []}
     events = [{"type": "message_start", "message": {**message, "stop_reason": None, "usage": usage}}]
     for index, (block, deltas) in enumerate(_blocks(turn, call_id)):
@@ -84,9 +90,15 @@ def _responses(turn, call_id, _):
             "arguments": json.dumps(turn["input"]),
         }
     item |= {"namespace": turn["namespace"]} if "namespace" in turn else {}
-    tokens = turn.get("tokens", 100)
+    tokens, cached, output, reasoning = usage_of(turn)
     response = {"id": f"resp_{call_id}", "model": "mock"}
-    usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
+    usage = {
+        "input_tokens": tokens,
+        "input_tokens_details": {"cached_tokens": cached},
+        "output_tokens": output,
+        "output_tokens_details": {"reasoning_tokens": reasoning},
+        "total_tokens": tokens + output,
+    }
     return _named(
         [
             {"type": "response.created", "response": response},
@@ -104,9 +116,15 @@ def _chat(turn, call_id, is_streamed):
     if "tool" in turn:
         function = {"name": turn["tool"], "arguments": json.dumps(turn["input"])}
         message["tool_calls"] = [{"index": 0, "id": call_id, "type": "function", "function": function}]
-    tokens = turn.get("tokens", 100)
+    tokens, cached, output, reasoning = usage_of(turn)
     finish = "tool_calls" if "tool" in turn else "stop"
-    usage = {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10}
+    usage = {
+        "prompt_tokens": tokens,
+        "prompt_tokens_details": {"cached_tokens": cached},
+        "completion_tokens": output,
+        "completion_tokens_details": {"reasoning_tokens": reasoning},
+        "total_tokens": tokens + output,
+    }
     head = {
         "id": f"chat_{call_id}",
         "object": "chat.completion.chunk" if is_streamed else "chat.completion",
@@ -125,10 +143,16 @@ def _chat(turn, call_id, is_streamed):
 
 def _gemini(turn, call_id, is_streamed):
     call = {"functionCall": {"id": call_id, "name": turn.get("tool"), "args": turn.get("input")}}
-    tokens = turn.get("tokens", 100)
+    tokens, cached, output, reasoning = usage_of(turn)
     part = call if "tool" in turn else {"text": turn["text"]}
     reply = {
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
-        "usageMetadata": {"promptTokenCount": tokens, "candidatesTokenCount": 10, "totalTokenCount": tokens + 10},
+        "usageMetadata": {
+            "promptTokenCount": tokens,
+            "cachedContentTokenCount": cached,
+            "candidatesTokenCount": output - reasoning,
+            "thoughtsTokenCount": reasoning,
+            "totalTokenCount": tokens + output,
+        },
     }
     return _unnamed([reply]) if is_streamed else ("application/json", json.dumps(reply))

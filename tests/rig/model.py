@@ -3,9 +3,11 @@
     model.py SCRIPT.json OUT_DIR COMMAND...
 
 While COMMAND runs it serves the APIs of `apis.py`, at the address that COMMAND gets as ANTHROPIC_BASE_URL, and in
-place of "@URL@" in its arguments, its environment and the script's "files". Each request is kept as OUT_DIR/NNN.json.
+place of "@URL@" in its arguments, its environment and the script's "files". Each request is kept as OUT_DIR/NNN.json,
+and the tokens reported for it as OUT_DIR/NNN.usage.
 
-The script has "turns", played in order: {"id", "tool", "input"} or {"text"}, with an optional "tokens" to report.
+The script has "turns", played in order: {"id", "tool", "input"} or {"text"}. A turn may give the input "tokens" to
+report, how many of them were "cached", and how many of its 10 output tokens were "reasoning".
 "@HANDLE@" in a turn stands for the last handle that the model was shown, "@HANDLE:ID@" for the last in that call's
 result, and "@PAGE@" for the address of a page served over TLS with the script's "certificate". A request that offers
 no tools, or whose last user message matches the script's "asks_for_summary", takes no turn and is answered with the
@@ -68,6 +70,7 @@ class Handler(BaseHTTPRequestHandler):
         handle = ["", *re.findall(r"ctx:[0-9a-z]{7}", json.dumps(history))][-1]
         turn = json.loads(json.dumps(turn).replace("@HANDLE@", handle).replace("@PAGE@", self.page))
         turn = with_handles_of_calls(turn, dict(apis.results(body)))
+        (self.out / f"{number:03}.usage").write_text(json.dumps(apis.usage_of(turn)), encoding="utf-8")
         is_streamed = bool(body.get("stream")) or "streamGenerateContent" in self.path
         self.send(*answer(turn, turn.get("id", f"call_{number}"), is_streamed))
 
