@@ -79,6 +79,13 @@ def test_an_unknown_model_gets_no_guess_until_the_user_prices_it(ctx, transcript
         assert "needs input and output" in ctx("audit", status=1).errors
 
 
+def test_with_many_prices_missing_things_are_compared_by_tokens(ctx, transcripts):
+    Transcript("small").work(1, 0, 0).save(transcripts)
+    Transcript("large", model="unknown").work(3, 3, 500).save(transcripts)
+    assert [each["id"] for each in audit(ctx)["by_conversation"]] == ["large", "small"]
+    assert re.search(r"\$0\.\d\d\+ at API prices", ctx("audit", "--usage-only").text)
+
+
 def test_the_causes_and_the_costliest_call(ctx, transcripts):
     talk = Transcript()
     talk.prompt("Fix it. <private>my salary</private>")

@@ -113,6 +113,14 @@ class Audit:
         self._paid = [pair for spend in self.spends for pair in spend.paid]
         self.total = _total(self._paid)
 
+    @property
+    def is_priced(self) -> bool:
+        """Do nearly all requests have a price? If not, things are compared by their tokens."""
+        return self.total.dollars > 0 and self.total.unpriced * 10 <= self.total.requests
+
+    def share_of(self, part: Total | Amount) -> float:
+        return part.dollars / self.total.dollars if self.is_priced else part.tokens / max(1, self.total.tokens)
+
     def by_day(self) -> dict[str, Total]:
         days: dict[tuple[int, ...], Total] = defaultdict(Total)
         for request, rates in self._paid:
@@ -126,18 +134,18 @@ class Audit:
                 pair for spend in conversation.agents for pair in spend.paid
             ]
         totals = {project: _total(paid) for project, paid in projects.items() if paid}
-        return dict(sorted(totals.items(), key=lambda item: (-item[1].dollars, -item[1].tokens)))
+        return dict(sorted(totals.items(), key=lambda item: -self.share_of(item[1])))
 
     def by_cost(self) -> list[Conversation]:
         with_usage = [each for each in self.conversations if each.total.requests]
-        return sorted(with_usage, key=lambda each: (-each.total.dollars, -each.total.tokens))
+        return sorted(with_usage, key=lambda each: -self.share_of(each.total))
 
     def by_cause(self) -> dict[str, Amount]:
         causes: dict[str, Amount] = defaultdict(Amount)
         for spend in self.spends:
             for cause, amount in spend.causes.items():
                 causes[cause].add(amount.tokens, amount.dollars)
-        in_order = sorted(causes.items(), key=lambda item: (-item[1].dollars, -item[1].tokens))
+        in_order = sorted(causes.items(), key=lambda item: -self.share_of(item[1]))
         return {cause: amount for cause, amount in in_order if amount.tokens >= 0.5}
 
     def costliest_calls(self, count: int) -> list[tuple[CallCost, Conversation]]:

@@ -119,7 +119,7 @@ def _table(title: str, headings: Iterable[str], rows: list[tuple[str, ...]], lef
 def _totals(title: str, named: list[tuple[str, Total]], limit: int, audit: Audit) -> list[str]:
     rows: list[tuple[str, ...]] = []
     for name, total in named[:limit]:
-        share = wording.share(audit, total.tokens, total.dollars)
+        share = audit.share_of(total)
         rows.append((wording.cost(total), wording.tokens(total.tokens), f"{share:.0%}", name))
     return _table(title, ("cost", "tokens", "share"), rows, len(named) - limit)
 
@@ -128,10 +128,8 @@ def _causes(audit: Audit) -> list[str]:
     causes = audit.by_cause()
     rows: list[tuple[str, ...]] = []
     for cause, amount in [*causes.items()][:_CAUSES]:
-        cost = wording.dollars(amount.dollars) if audit.total.dollars else "-"
-        rows.append(
-            (cost, wording.tokens(amount.tokens), f"{wording.share(audit, amount.tokens, amount.dollars):.0%}", cause)
-        )
+        cost = wording.dollars(amount.dollars) if audit.is_priced else "-"
+        rows.append((cost, wording.tokens(amount.tokens), f"{audit.share_of(amount):.0%}", cause))
     return _table("By cause", ("cost", "tokens", "share"), rows, len(causes) - _CAUSES)
 
 

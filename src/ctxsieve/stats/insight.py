@@ -79,8 +79,8 @@ def _overview(audit: Audit) -> str:
 def _causes(audit: Audit) -> str:
     rows = []
     for cause, amount in [*audit.by_cause().items()][:_ROWS]:
-        share = wording.share(audit, amount.tokens, amount.dollars)
-        figure = wording.dollars(amount.dollars) if audit.total.dollars else wording.tokens(amount.tokens)
+        share = audit.share_of(amount)
+        figure = wording.dollars(amount.dollars) if audit.is_priced else wording.tokens(amount.tokens)
         rows.append(Row(cause, [figure, f"{share:.0%}"], share, window_chart.colour_of(cause)))
     return _section("causes", "By cause", charts.table([], rows))
 
@@ -90,7 +90,7 @@ def _days(audit: Audit) -> str:
     if not days:
         return ""
     count = min(_DAYS, (max(days) - min(days)).days + 1)
-    is_priced = bool(audit.total.dollars)
+    is_priced = audit.is_priced
     bars = []
     for day in (max(days) - timedelta(ago) for ago in reversed(range(count))):
         total = days.get(day, Total())

@@ -28,11 +28,6 @@ def cost(total: Total) -> str:
     return dollars(total.dollars) + ("+" if total.unpriced else "")
 
 
-def share(audit: Audit, its_tokens: float, its_dollars: float) -> float:
-    """Of the bill, or of the tokens if there are no prices."""
-    return its_dollars / audit.total.dollars if audit.total.dollars else its_tokens / max(1, audit.total.tokens)
-
-
 def headline(audit: Audit) -> str:
     total = audit.total
     hosts = ", ".join(sorted({HOSTS[each.host].title for each in audit.conversations}))
