@@ -6,8 +6,10 @@ from collections.abc import Callable
 from ctxsieve.finder.index import file_roles
 from ctxsieve.finder.index.database import CodeIndex, stamp_at
 from ctxsieve.finder.index.state import IndexLocation
-from ctxsieve.finder.query import intent, results
+from ctxsieve.finder.query import callers, intent, results
+from ctxsieve.finder.query.direction import BOTH, USERS
 from ctxsieve.finder.query.named_matches import NamedMatch, named_matches
+from ctxsieve.finder.query.neighbours import by_imports, neighbours
 from ctxsieve.finder.query.prompt import Prompt
 from ctxsieve.finder.query.ranking import Match, Ranker
 from ctxsieve.finder.query.results import FindResult, Pointer
@@ -33,7 +35,9 @@ def find(
     ranker = Ranker(index, prompt.query_terms, intent.priors(prompt))
     named = named_matches(index, prompt)
     confident = [match for match in named if match.confidence >= _CONFIDENT]
-    if pointers := _by_imports(index, prompt, named):
+    if calls := callers.answer(location, index, prompt, named, limit, always):
+        return calls
+    if pointers := by_imports(index, prompt, named):
         return _result(location, index, results.CONTEXT, pointers, limit)
     if not confident and intent.asks_about_recent_work(prompt):
         from ctxsieve.finder.query import recent
@@ -80,28 +84,11 @@ def _evidence(ranker: Ranker, match: Match) -> float:
     return words + 0.4 if match.is_named else words
 
 
-def _by_imports(index: CodeIndex, prompt: Prompt, named: list[NamedMatch]) -> list[Pointer]:
-    """What the prompt names and its neighbours, if the prompt asks what uses it or what it uses."""
-    best = max(named, key=lambda match: match.confidence, default=None)
-    if not best or best.confidence < 0.4 or not (direction := intent.direction(prompt, best.mention)):
-        return []
-    from ctxsieve.finder.query.neighbours import neighbours
-
-    if not (found := neighbours(index, best, direction)):
-        return []
-    origins = best.likeliest()
-    for rank, pointer in enumerate(origins):
-        pointer.score = 0.5 if rank else 1.1
-    return origins + found
-
-
 def _surroundings(index: CodeIndex, named: NamedMatch, pointers: list[Pointer]) -> list[Pointer]:
     """A few neighbours, for a question that names something but gives no direction."""
-    from ctxsieve.finder.query.neighbours import neighbours
-
     top = max(pointer.score for pointer in pointers)
     scores = {pointer.file.id: pointer.score for pointer in pointers}
-    direction = intent.USERS if named.symbol else intent.BOTH
+    direction = USERS if named.symbol else BOTH
     near = [pointer for pointer in neighbours(index, named, direction) if pointer.score > _CONFIDENT]
     for pointer in near:
         pointer.score = top * (0.4 * pointer.score + 0.05) + 0.1 * scores.get(pointer.file.id, 0)

@@ -4,23 +4,37 @@ from collections.abc import Callable
 
 from ctxsieve.finder.index.database import CodeIndex
 from ctxsieve.finder.index.file_roles import REEXPORTING_STEMS, SOURCE
-from ctxsieve.finder.query import intent
+from ctxsieve.finder.query.direction import USED, USERS, direction
 from ctxsieve.finder.query.named_matches import NamedMatch
+from ctxsieve.finder.query.prompt import Prompt
 from ctxsieve.finder.query.results import Pointer
 
 _FEW_NEIGHBOURS = 2  # with no more than this, their own neighbours are listed too
 
 
-def neighbours(index: CodeIndex, named: NamedMatch, direction: str) -> list[Pointer]:
+def by_imports(index: CodeIndex, prompt: Prompt, named: list[NamedMatch]) -> list[Pointer]:
+    """What the prompt names and its neighbours, if the prompt asks what uses it or what it uses."""
+    best = max(named, key=lambda match: match.confidence, default=None)
+    if not best or best.confidence < 0.4 or not (way := direction(prompt, best.mention)):
+        return []
+    if not (found := neighbours(index, best, way)):
+        return []
+    origins = best.likeliest()
+    for rank, pointer in enumerate(origins):
+        pointer.score = 0.5 if rank else 1.1
+    return origins + found
+
+
+def neighbours(index: CodeIndex, named: NamedMatch, way: str) -> list[Pointer]:
     """A source file that is a direct neighbour scores 1. The score falls with distance and with doubt."""
     origins = [pointer.file for pointer in named.likeliest()]
     ids = [file.id for file in origins]
     found: list[Pointer] = []
-    if direction != intent.USED and named.symbol:
+    if way != USED and named.symbol:
         found += _users(index, named.symbol, ids)
-    elif direction != intent.USED:
+    elif way != USED:
         found += _walk(index, ids, index.importers, f"imports {origins[0].name}")
-    if direction != intent.USERS:
+    if way != USERS:
         found += _walk(index, ids, index.imported, f"imported by {origins[0].name}")
     for pointer in found:
         reexport_factor = 0.98 if pointer.file.stem in REEXPORTING_STEMS else 1
