@@ -37,7 +37,7 @@ def test_golden_outputs(indexed, prompt, injected):
 
 def test_it_never_takes_more_than_600_bytes(shop):
     for n in range(9):
-        shop.write(f"{'긴_폴더/' * 14}user_{n}.py", "from shop.money import round_cents\n")
+        shop.write(f"{'긴_폴더/' * 14}user_{n}.py", "from shop.money import round_cents\nround_cents(1)\n")
     shop.find("anything")
     assert 300 < len(shop.prompt("fix: who calls round_cents?").encode()) <= 600
 

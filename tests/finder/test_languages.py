@@ -8,7 +8,7 @@ import sys
 import pytest
 from rig.trees import MemoryTree
 
-from ctxsieve.finder.languages import parsing
+from ctxsieve.finder.languages import trees
 from ctxsieve.finder.languages.catalog import LANGUAGES, language_of
 from ctxsieve.finder.languages.model import Import, Symbol
 from ctxsieve.finder.languages.parsing import parse
@@ -254,7 +254,7 @@ def test_extreme_shapes_are_read(path, text):
 
 
 def test_a_file_that_its_grammar_chokes_on_keeps_its_plain_definitions(monkeypatch):
-    monkeypatch.setattr(parsing, "SECONDS_PER_MB", 0)
+    monkeypatch.setattr(trees, "SECONDS_PER_MB", 0)
     parsed = parse("a.kt", "fun first() = second()\n" + "/* " * 300_000)  # hours, if nothing stopped it
     assert (parsed.symbols[0][:3], "second" in parsed.references) == (("first", "function", 1), True)
 

@@ -47,7 +47,7 @@ def test_a_traceback_leads_to_the_projects_innermost_frame(shop):
 @pytest.mark.parametrize(
     ("prompt", "neighbours"),
     [
-        ("who calls round_cents?", ["shop/cart.py", "shop/__init__.py", "tests/test_money.py"]),
+        ("who calls round_cents?", ["shop/cart.py", "tests/test_money.py"]),
         ("what imports cart.py", ["shop/checkout.py"]),
         ("where is shop/cart.py imported", ["shop/checkout.py"]),
         ("cart.py를 가져다 쓰는 파일", ["shop/checkout.py"]),

@@ -27,6 +27,7 @@ _SECTIONS = {
         "index": ("store", "Make files searchable"),
         "fetch": ("store", "Make web pages searchable"),
         "find": ("finder", "Point to the code that a prompt is about"),
+        "read": ("read", "Print a file's outline, or one definition"),
         "recall": ("memory", "Print or search the working state"),
         "purge": ("store", "Delete stored data"),
     },

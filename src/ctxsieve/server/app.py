@@ -22,6 +22,7 @@ _READ_ONLY_TOOLS = (
     store.ctx_show,
     store.ctx_search,
     finder.ctx_find,
+    finder.ctx_read,
     maintenance.ctx_stats,
     blueprint.query_slice,
     blueprint.get_current_phase,

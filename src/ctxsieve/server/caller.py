@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from mcp.server.mcpserver import Context
 
+from ctxsieve.core.errors import CtxError
 from ctxsieve.core.git import worktree_of
 from ctxsieve.project import Project
 from ctxsieve.server.sdk import meta_of
@@ -23,3 +24,11 @@ class Caller:
         worktree = cwd and worktree_of(cwd)
         self.has_moved = bool(worktree) and worktree != project.root
         self.project = Project(worktree) if self.has_moved else project
+        self._server_project = project
+
+    def readable_path(self, path: str) -> str:
+        """The real path of a file argument, if the rules allow it both where the caller is and where the server is."""
+        real = self.project.readable_path(path)
+        if rule := self._server_project.read_rules(self.project).denial(real):
+            raise CtxError(f"reading {path} is denied by the rule {rule}")
+        return real

@@ -18,7 +18,7 @@ LOST_CACHE = "lost cache"  # the history that a sweep made the host write to the
 # A page that came from the fetch cache saves a download but no context, so both of its sizes are 0.
 CACHE_HITS = "fetch-cache hits"
 # The MCP server's instructions and tool list, which are in every request. Tests keep these true.
-FIXED_BYTES = 7100
+FIXED_BYTES = 7500
 FIXED_BYTES_IF_DEFERRED = 1600  # at most: the instructions, ctx_show, and the way to the other tools
 BYTES_PER_TOKEN = 4
 CALL_BYTES = 200  # what the model writes to ask for a follow-up

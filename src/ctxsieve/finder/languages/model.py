@@ -17,6 +17,14 @@ class Symbol(NamedTuple):
     parent: str  # the enclosing class, impl or receiver, or ""
 
 
+class Use(NamedTuple):
+    """A place where code uses a name."""
+
+    line: int
+    is_call: bool
+    receiver: str  # the `x` of `x.name`; "" if there is none, "?" if it is not a name
+
+
 class Import(NamedTuple):
     """One thing that a file imports."""
 

@@ -7,8 +7,6 @@ Besides the captures that `symbols` reads, a query marks `@prose` (comments and 
 from __future__ import annotations
 
 import os
-import re
-import time
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -17,22 +15,16 @@ from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.finder.languages.catalog import LANGUAGES, language_of
 from ctxsieve.finder.languages.model import Import, Parsed, Symbol
 from ctxsieve.finder.languages.symbols import outline, text_of
+from ctxsieve.finder.languages.trees import grammar, source_of, syntax_tree
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node, Query, Tree
+    from tree_sitter import Node, Query
 
 # A query's cost at each node grows with the matches that are open above it, so it looks no deeper than this.
 MAX_DEPTH = 120
 _DEFINITION = lazy(r"(?m)^(?:[a-z]+ ){0,3}?(function|def|func|fn|fun|class|interface|struct) (\w+)")
 # A query's cost in a stretch of broken code grows with the square of its tokens, so a longer one is taken apart.
 MAX_ERROR_WIDTH = 500
-# Some grammars take quadratic time on garbage. A file gets this much processor time, and more by its size.
-SECONDS = 0.5
-SECONDS_PER_MB = 10
-_PIECE_BYTES = 4096
-# Recovering from this many unclosed `<` takes gigabytes, in one step that cannot be stopped.
-_MAX_OPEN = 300
-_CLOSER = lazy(rb"[>;{}]|\n\r?\n")
 # A table that turns into a space each byte that is no part of a dotted name.
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_." else 32 for byte in range(256))
 
@@ -44,13 +36,10 @@ def parse(path: str, text: str) -> Parsed | None:
         return None
     from tree_sitter import QueryCursor
 
-    grammar, query = _compiled(name)
-    if rewrite := LANGUAGES[name].rewrite:
-        text = re.sub(*rewrite, text)
-    source = text.removeprefix("\ufeff").encode("utf-8", "replace")
-    if not (tree := _tree(grammar, source)):
+    source = source_of(name, text)
+    if not (tree := syntax_tree(name, source)):
         return Parsed(_plain_definitions(text, source, set()), [], _identifiers(bytearray(source))[0], "")
-    cursor = QueryCursor(query)
+    cursor = QueryCursor(_query(name))
     cursor.set_max_start_depth(MAX_DEPTH)
 
     code = bytearray(source)
@@ -80,31 +69,6 @@ def parse(path: str, text: str) -> Parsed | None:
     return Parsed(symbols, completed, references, _package(packages))
 
 
-def _tree(grammar: Language, source: bytes) -> Tree | None:
-    """None if it takes too long. The lexer never calls the progress callback, so its input is cut off too."""
-    from tree_sitter import Parser
-
-    if source.count(b"<") > _MAX_OPEN and any(part.count(b"<") > _MAX_OPEN for part in _CLOSER.split(source)):
-        return None
-    end = time.thread_time() + SECONDS + SECONDS_PER_MB * len(source) / 1e6
-    is_parsing = True
-
-    def is_late(*_: object) -> bool:
-        return is_parsing and time.thread_time() > end
-
-    def piece(offset: int, _: object) -> bytes:
-        return b"" if is_late() else source[offset : offset + _PIECE_BYTES]
-
-    try:
-        tree = Parser(grammar).parse(piece, progress_callback=is_late)
-    except ValueError:
-        return None
-    if is_late():
-        return None
-    is_parsing = False  # nodes get their text from `piece` too
-    return tree
-
-
 def _plain_definitions(code: str, source: bytes, known: set[str]) -> list[Symbol]:
     """Top-level definitions found by pattern, since a grammar loses those that follow code that it cannot read."""
     lines = source.split(b"\n")
@@ -122,16 +86,14 @@ def _plain_definitions(code: str, source: bytes, known: set[str]) -> list[Symbol
 
 
 @cache
-def _compiled(name: str) -> tuple[Language, Query]:
-    from tree_sitter import Language, Query
+def _query(name: str) -> Query:
+    from tree_sitter import Query
 
-    module, function = LANGUAGES[name].grammar.split(":")
-    grammar = Language(getattr(import_module(module), function)())
     patterns = ""
     for stem in LANGUAGES[name].queries.split():
         with open(os.path.join(os.path.dirname(__file__), "queries", f"{stem}.scm"), encoding="utf-8") as file:
             patterns += file.read()
-    return grammar, Query(grammar, patterns)
+    return Query(grammar(name), patterns)
 
 
 def _subtrees(node: Node, depth: int = MAX_DEPTH) -> list[Node]:

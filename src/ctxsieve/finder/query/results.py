@@ -1,5 +1,6 @@
 """The result of a search: pointers to code, and the kind of question that they answer."""
 
+from ctxsieve.core.formatting import some
 from ctxsieve.finder.index.database import File
 
 SYMBOL = "EXPLICIT_SYMBOL"  # the prompt names a symbol or a file
@@ -25,6 +26,39 @@ class Pointer:
         lines = f":{self.start}-{self.end}" if self.start else ""
         symbol = f" {self.symbol[:60]}" if self.symbol else ""
         return f"{self.file.path}{lines}{symbol} ({self.why})"
+
+
+class Site:
+    """A line that calls or otherwise uses what the prompt asks about."""
+
+    def __init__(self, line: int, within: str, is_call: bool, is_by_name: bool) -> None:
+        self.line = line
+        self.within = within  # the enclosing definition, or ""
+        self.is_call = is_call
+        self.is_by_name = is_by_name  # only its spelling ties it to the definition
+
+    def as_json(self) -> dict[str, object]:
+        return {"line": self.line, "within": self.within, "is_call": self.is_call, "by_name_alone": self.is_by_name}
+
+    def __str__(self) -> str:
+        return f":{self.line} in {self.within[:60]}" if self.within else f":{self.line}"
+
+
+class SitesPointer(Pointer):
+    """Points to the sites in one file. Its text lists as many of them as fit in `width` characters."""
+
+    def __init__(self, file: File, score: float, why: str, sites: list[Site], width: int) -> None:
+        super().__init__(file, score, why, sites[0].line, sites[0].line, sites[0].within)
+        self.sites = sites
+        self._width = width
+
+    def as_json(self) -> dict[str, object]:
+        return super().as_json() | {"sites": [site.as_json() for site in self.sites]}
+
+    def __str__(self) -> str:
+        is_mixed = len({site.is_by_name for site in self.sites}) > 1
+        places = [f"{site}?" if is_mixed and site.is_by_name else str(site) for site in self.sites]
+        return f"{self.file.path}{some(places, self._width)} ({self.why})"
 
 
 class FindResult:

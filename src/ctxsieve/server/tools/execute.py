@@ -120,9 +120,7 @@ def _run_code(
     project = Project()
     with project.store() as store:
         caller = Caller(context, project, store)
-        file = None if path is None else caller.project.readable_path(path)
-        if file and (rule := project.read_rules(caller.project).denial(file)):
-            raise CtxError(f"reading {path} is denied by the rule {rule}")
+        file = None if path is None else caller.readable_path(path)
         if file and not os.path.isfile(file):
             raise CtxError(f"there is no file {file}")
         timeout = timeout or (5000 if background else 0)

@@ -1,4 +1,4 @@
-"""The tool that finds code."""
+"""The tools that find and read code."""
 
 import anyio
 from mcp.server.mcpserver import Context
@@ -9,8 +9,8 @@ from ctxsieve.server.sdk import Text
 
 
 def ctx_find(context: Context, query: Text, limit: int = 8) -> str:
-    """Find this project's code by symbol, path, traceback or a description, in English or Korean; or what uses or
-    is imported by a symbol or file. Gives paths and line ranges."""
+    """Find this project's code by symbol, path, traceback or a description, in English or Korean; or what calls,
+    uses or is imported by a symbol or file. Gives paths and line ranges."""
     from ctxsieve.finder import on_demand
     from ctxsieve.store import savings
 
@@ -24,3 +24,14 @@ def ctx_find(context: Context, query: Text, limit: int = 8) -> str:
         text = on_demand.render(caller.project.find(query, limit, caller.session, True, progress))
         savings.record(store, caller.session, savings.INJECTED, 0, len(text.encode()))
     return text
+
+
+def ctx_read(context: Context, path: Text, symbol: Text = "") -> str:
+    """Outline a source or Markdown file, with line ranges. symbol: get only that definition (Class.method) or
+    heading, with its line numbers."""
+    from ctxsieve.finder import reading
+
+    project = Project()
+    with project.store() as store:
+        caller = Caller(context, project, store)
+    return reading.render(reading.read(caller.readable_path(path), path, symbol))
