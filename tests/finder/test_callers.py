@@ -197,6 +197,10 @@ def test_a_call_under_an_imported_name(language, text):
     assert uses_of("pay", language, text) == [(2, True, "")]
 
 
+def test_a_generic_type_is_used_but_not_called():
+    assert uses_of("Cart", "typescript", "let a: Cart<B>\nlet b: shop.Cart") == [(1, False, ""), (2, False, "shop")]
+
+
 ASKING = """who calls round_cents?
 Who's calling `round_cents()`
 what calls round_cents
@@ -267,7 +271,7 @@ def test_a_match_by_name_alone_is_marked(shop):
         "        other.total()\n        Cart.total(other)\n        total()\n",
     )
     assert shop.text("who calls Bill.total?").split("\n")[1:] == [
-        "shop/bill.py:4 in Bill.show, :5 in Bill.show? (2 of 3 calls to total, those with ? by name alone)",
+        "shop/bill.py:4,5? in Bill.show (2 of 3 calls to total, those with ? by name alone)",
         "shop/checkout.py:6 in pay (1 of 3 calls to total, by name alone)",
     ]
     assert "(one of 2 definitions)" in shop.text("who calls total?")
@@ -296,13 +300,13 @@ def test_what_is_left_out_is_counted(shop):
     answer = shop.answer("who calls round_cents?", limit=3)
     assert answer.more == 8
     assert re.fullmatch(
-        r"shop/many_0.py:2(, :\d+)+ \+\d+ more \(40 of 322 calls to round_cents\)", str(answer.pointers[2])
+        r"shop/many_0.py:2(,\d+)+ \+\d+ more \(40 of 322 calls to round_cents\)", str(answer.pointers[2])
     )
 
     for number in range(8):
         shop.write(f"shop/many_{number}.py", "from shop.money import round_cents\nround_cents(1)\n" + " \n" * 60_000)
     rows = shop.text("who calls round_cents?").split("\n")
-    assert rows[0].endswith("(defined here; 5 files with this name not checked)")
+    assert rows[0].endswith("(defined here; 5 files with this name not checked, ctx_find checks more)")
     assert rows[1].endswith("(1 of 5+ calls to round_cents)")
 
 

@@ -35,7 +35,8 @@ _BY_FAMILY = {
     "ecmascript": _Syntax(
         "call_expression.function new_expression.constructor decorator.last jsx_opening_element.name "
         "jsx_self_closing_element.name",
-        "member_expression.property non_null_expression.first await_expression.last",
+        "member_expression.property non_null_expression.first await_expression.last generic_type.name "
+        "nested_type_identifier.name",
         "import_statement export_clause object_pattern",
         "call apply",
     ),
@@ -51,7 +52,7 @@ _BY_FAMILY = {
     ),
     "jvm": _Syntax(
         "method_invocation.name object_creation_expression.type call_expression.first constructor_invocation.first "
-        "infix_expression.middle",
+        "infix_expression.middle marker_annotation.name annotation.name",
         "scoped_type_identifier.last generic_type.first navigation_expression.last user_type.last user_type.first "
         "unary_expression.argument qualified_identifier.last",
         "import_declaration import package_declaration package_header",
@@ -63,7 +64,7 @@ _BY_FAMILY = {
         "using_declaration",
     ),
     "csharp": _Syntax(
-        "invocation_expression.function object_creation_expression.type",
+        "invocation_expression.function object_creation_expression.type attribute.name",
         "member_access_expression.name member_binding_expression.name conditional_access_expression.last "
         "generic_name.first qualified_name.name",
         "using_directive",

@@ -35,7 +35,8 @@ def call_sites(
     if not pointers:
         return None
     if search.unchecked:
-        pointers[0].why += f"; {search.unchecked_in_words()} with this name not checked"
+        advice = "grep for the rest" if is_thorough else "ctx_find checks more"
+        pointers[0].why += f"; {search.unchecked_in_words()} with this name not checked, {advice}"
     elif not search.call_count:
         pointers[0].why += "; no call found"
     return FindResult(CONTEXT, pointers, len(files) - len(shown), search.is_stale)
@@ -48,8 +49,8 @@ class _Search:
         self._callee = callee
         self.is_stale = location.rules_stamp() != index.facts.get("rules")
         self._is_denied = location.deny_check() if self.is_stale else None
-        self._definers = {row["file"] for row in callee.definitions}
-        self._importers = {importer for definer in self._definers for importer in index.importers(definer)}
+        self._definer = callee.definitions[0]["file"] if callee.definitions else 0
+        self._near = {self._definer, *index.importers(self._definer)}
         self._mentioning = index.users(callee.name.strip("?!$"))
         self.sites: dict[File, list[Site]] = {}
         self.call_count = 0
@@ -80,8 +81,7 @@ class _Search:
 
     def score(self, file: File) -> float:
         sites = self.sites[file]
-        is_near = file.id in self._definers or file.id in self._importers
-        certainty = 1.0 if not all(site.is_by_name for site in sites) else 0.9 if is_near else 0.7
+        certainty = 1.0 if not all(site.is_by_name for site in sites) else 0.9 if file.id in self._near else 0.7
         return certainty * (1 if sites[0].is_call else 0.68) * (1 if file.role == SOURCE else 0.45)
 
     def why(self, sites: list[Site]) -> str:
@@ -108,8 +108,7 @@ class _Search:
         if self._callee.receiver:
             with_receiver = {file.id for file in self._index.users(self._callee.receiver)}
             files.sort(key=lambda file: file.id not in with_receiver)
-        near = self._definers | self._importers
-        files.sort(key=lambda file: (file.role != SOURCE, file.id not in near, file.id not in self._definers))
+        files.sort(key=lambda file: (file.role != SOURCE, file.id not in self._near, file.id != self._definer))
         return [file for file in files if self._is_readable(file.path)]
 
     def _is_readable(self, path: str) -> bool:
@@ -134,7 +133,7 @@ class _Search:
             return None
 
     def _only_defines(self, file: File, text: str) -> bool:
-        return file.id in self._definers and text.count(self._callee.name) == 1 and self._is_fresh(file)
+        return file.id == self._definer and text.count(self._callee.name) == 1 and self._is_fresh(file)
 
     def _sites_in(self, file: File, text: str) -> list[Site] | None:
         """One for each line with a call. Only if there is no call, one for each line with another use."""

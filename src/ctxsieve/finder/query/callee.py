@@ -18,6 +18,7 @@ class Callee:
     ) -> None:
         self.name = name
         self.definitions = definitions  # the likeliest first
+        self._namesakes = namesakes  # every definition of the name
         self._owners = {row["parent"] for row in definitions}
         self._other_owners = {row["parent"] for row in namesakes} - self._owners - {""}
         self.receiver = receiver  # the `os` of `os.getenv`, which a call must have too
@@ -35,19 +36,18 @@ class Callee:
         return receiver not in self._other_owners and not (file.path.endswith(".rs") and receiver[0].isupper())
 
     def is_meant(self, file: File, imported: set[int], receiver: str, within: str) -> bool:
-        """Does more than its spelling say so? `imported` holds the files that `file` imports."""
-        for row in self.definitions:
-            is_here = row["file"] == file.id
-            if not (is_here or row["file"] in imported):
-                continue
-            if not row["parent"]:
-                is_tied = not receiver or receiver.lower() in _module_names(row)
-            else:
-                is_inside = is_here and within.partition(".")[0] == row["parent"]
-                is_tied = receiver == row["parent"] or (is_inside and receiver in ("", *_SELVES))
-            if is_tied:
-                return True
-        return False
+        """Does more than its spelling tie a use to the likeliest definition? `file` imports the files `imported`."""
+        if not self.definitions:
+            return False
+        row = self.definitions[0]
+        is_here = row["file"] == file.id
+        has_its_own = not is_here and any(each["file"] == file.id and not each["parent"] for each in self._namesakes)
+        if not (is_here or row["file"] in imported) or (has_its_own and not receiver):
+            return False
+        if not row["parent"]:
+            return not receiver or receiver.lower() in _module_names(row)
+        is_inside = is_here and within.partition(".")[0] == row["parent"]
+        return receiver == row["parent"] or (is_inside and receiver in ("", *_SELVES))
 
 
 def look_up(index: CodeIndex, prompt: Prompt, mention: Mention, named_paths: set[str]) -> Callee:

@@ -57,7 +57,8 @@ _KO_PASSIVES = "호출되, 호출돼, 호출됨, 호출됩, 불리, 불려, 사�
 _KO_ASKS_OTHERWISE = "하면, 부르면, 쓰면, 할 때, 부를 때, 호출 시, 호출시, 방법, 사용법, 는 법, 해야"
 # An ordinary word is a name only if one of these, or nothing, follows it: not in "who calls the payment service".
 _AFTER_A_NAME = frozenset(
-    "in from and or is s get gets was called invoked used callers call anywhere here now please with on at so".split()
+    "in from and or is s get gets was called invoked used callers call anywhere anyway anymore again exactly here now "
+    "please with without on at so".split()
 )
 
 

@@ -1,6 +1,7 @@
 """The result of a search: pointers to code, and the kind of question that they answer."""
 
-from ctxsieve.core.formatting import some
+from itertools import groupby
+
 from ctxsieve.finder.index.database import File
 
 SYMBOL = "EXPLICIT_SYMBOL"  # the prompt names a symbol or a file
@@ -40,9 +41,6 @@ class Site:
     def as_json(self) -> dict[str, object]:
         return {"line": self.line, "within": self.within, "is_call": self.is_call, "by_name_alone": self.is_by_name}
 
-    def __str__(self) -> str:
-        return f":{self.line} in {self.within[:60]}" if self.within else f":{self.line}"
-
 
 class SitesPointer(Pointer):
     """Points to the sites in one file. Its text lists as many of them as fit in `width` characters."""
@@ -56,9 +54,21 @@ class SitesPointer(Pointer):
         return super().as_json() | {"sites": [site.as_json() for site in self.sites]}
 
     def __str__(self) -> str:
+        """As in `cart.py:7,9 in Cart.total, :20? in pay +3 more (why)`."""
         is_mixed = len({site.is_by_name for site in self.sites}) > 1
-        places = [f"{site}?" if is_mixed and site.is_by_name else str(site) for site in self.sites]
-        return f"{self.file.path}{some(places, self._width)} ({self.why})"
+        shown = self.sites[:1]
+        while len(shown) < len(self.sites) and len(_listed(self.sites[: len(shown) + 1], is_mixed)) <= self._width:
+            shown = self.sites[: len(shown) + 1]
+        more = f" +{len(self.sites) - len(shown)} more" if len(shown) < len(self.sites) else ""
+        return f"{self.file.path}{_listed(shown, is_mixed)}{more} ({self.why})"
+
+
+def _listed(sites: list[Site], marks_doubt: bool) -> str:
+    groups = []
+    for within, group in groupby(sites, lambda site: site.within):
+        lines = ",".join(f"{site.line}?" if marks_doubt and site.is_by_name else str(site.line) for site in group)
+        groups.append(f":{lines} in {within[:60]}" if within else f":{lines}")
+    return ", ".join(groups)
 
 
 class FindResult:
