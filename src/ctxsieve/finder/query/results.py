@@ -1,5 +1,7 @@
 """The result of a search: pointers to code, and the kind of question that they answer."""
 
+from itertools import groupby
+
 from ctxsieve.finder.index.database import File
 
 SYMBOL = "EXPLICIT_SYMBOL"  # the prompt names a symbol or a file
@@ -25,6 +27,48 @@ class Pointer:
         lines = f":{self.start}-{self.end}" if self.start else ""
         symbol = f" {self.symbol[:60]}" if self.symbol else ""
         return f"{self.file.path}{lines}{symbol} ({self.why})"
+
+
+class Site:
+    """A line that calls or otherwise uses what the prompt asks about."""
+
+    def __init__(self, line: int, within: str, is_call: bool, is_by_name: bool) -> None:
+        self.line = line
+        self.within = within  # the enclosing definition, or ""
+        self.is_call = is_call
+        self.is_by_name = is_by_name  # only its spelling ties it to the definition
+
+    def as_json(self) -> dict[str, object]:
+        return {"line": self.line, "within": self.within, "is_call": self.is_call, "by_name_alone": self.is_by_name}
+
+
+class SitesPointer(Pointer):
+    """Points to the sites in one file. Its text lists as many of them as fit in `width` characters."""
+
+    def __init__(self, file: File, score: float, why: str, sites: list[Site], width: int) -> None:
+        super().__init__(file, score, why, sites[0].line, sites[0].line, sites[0].within)
+        self.sites = sites
+        self._width = width
+
+    def as_json(self) -> dict[str, object]:
+        return super().as_json() | {"sites": [site.as_json() for site in self.sites]}
+
+    def __str__(self) -> str:
+        """As in `cart.py:7,9 in Cart.total, :20? in pay +3 more (why)`."""
+        is_mixed = len({site.is_by_name for site in self.sites}) > 1
+        shown = self.sites[:1]
+        while len(shown) < len(self.sites) and len(_listed(self.sites[: len(shown) + 1], is_mixed)) <= self._width:
+            shown = self.sites[: len(shown) + 1]
+        more = f" +{len(self.sites) - len(shown)} more" if len(shown) < len(self.sites) else ""
+        return f"{self.file.path}{_listed(shown, is_mixed)}{more} ({self.why})"
+
+
+def _listed(sites: list[Site], marks_doubt: bool) -> str:
+    groups = []
+    for within, group in groupby(sites, lambda site: site.within):
+        lines = ",".join(f"{site.line}?" if marks_doubt and site.is_by_name else str(site.line) for site in group)
+        groups.append(f":{lines} in {within[:60]}" if within else f":{lines}")
+    return ", ".join(groups)
 
 
 class FindResult:
