@@ -37,6 +37,9 @@ HOST_PACKAGES = {
     "kilo": "@kilocode/cli@7.7.7",
     "omp": "@oh-my-pi/pi-coding-agent@18.2.3",
     "openclaw": "openclaw@2026.9.6",
+    # Not agents, but the MCP servers that the proxy is tested with.
+    "playwright-mcp": "@playwright/mcp@0.0.86",
+    "filesystem-mcp": "@modelcontextprotocol/server-filesystem@2026.8.31",
 }
 USUAL_HOSTS = list(HOST_PACKAGES)[:5]
 PIP = ("python", "-m", "pip", "-q", "--disable-pip-version-check")

@@ -17,6 +17,14 @@ def main() -> None:
         from ctxsieve.stats import statusline
 
         sys.exit(statusline.main())
+    if sys.argv[1:2] == ["proxy"]:  # and this stays in memory, once for each server
+        from ctxsieve.proxy.process import run_if_plain
+
+        run_if_plain(sys.argv[2:])
+    if sys.argv[1:] == ["mcp"]:  # before its slow imports, since a proxy may have a result by then
+        from ctxsieve.proxy import way_back
+
+        way_back.announce()
     try:
         from ctxsieve.cli import app
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import tomllib
 
 import pytest
 from support import configure, event, log, open_store, source
@@ -150,3 +151,34 @@ def test_the_hook_entries_never_change_since_that_would_revoke_trust(ctx, home):
         name: [{"hooks": [{"type": "command", "command": command, "timeout": seconds}]}]
         for name, seconds in {**dict.fromkeys(names, 30), "SessionEnd": 3}.items()
     }
+
+
+@pytest.mark.parametrize("theirs", ["", "[features]\r\napps = false\r\n", "[features.code_mode]\nenabled = true\n"])
+def test_direct_tools_are_offered_with_their_cost_kept_and_undone(ctx, home, theirs):
+    (file := home / ".codex/config.toml").parent.mkdir()
+    file.write_bytes(original := f'{theirs}[mcp_servers.my-db]\ncommand = "x"\n'.encode())
+
+    def namespaces():
+        code_mode = tomllib.loads(file.read_text(encoding="utf-8")).get("features", {}).get("code_mode", {})
+        return code_mode.get("direct_only_tool_namespaces")
+
+    assert "--direct-tools would" in ctx("install", "codex").text
+    assert namespaces() is None
+    assert "can then no longer call the shell" in ctx("install", "codex", "--direct-tools").text
+    assert "--direct-tools would" not in ctx("install", "codex").text
+    assert namespaces() == ["functions", "mcp__my_db"]
+    file.write_bytes(file.read_bytes() + (added := b'[mcp_servers.new]\ncommand = "y"\n'))
+    ctx("install", "codex", "--direct-tools")
+    assert namespaces() == ["functions", "mcp__my_db", "mcp__new"]
+    ctx("uninstall", "codex")
+    assert file.read_bytes() == original + added
+
+
+@pytest.mark.parametrize(
+    "theirs", ["[features]\ncode_mode = true\n", '[features.code_mode]\ndirect_only_tool_namespaces = ["a"]\n']
+)
+def test_direct_tools_never_replace_the_users_own_setting(ctx, home, theirs):
+    (file := home / ".codex/config.toml").parent.mkdir()
+    file.write_text(theirs, encoding="utf-8")
+    assert "a setting of your own" in ctx("install", "codex", "--direct-tools", status=1).errors
+    assert file.read_text(encoding="utf-8") == theirs

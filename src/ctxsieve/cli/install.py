@@ -10,9 +10,9 @@ from ctxsieve.cli import output
 from ctxsieve.core import launcher, paths
 from ctxsieve.core.errors import CtxError
 from ctxsieve.hosts import registry
+from ctxsieve.hosts.extras import Extras
 from ctxsieve.hosts.registry import HOSTS
 from ctxsieve.installer import apply, plan
-from ctxsieve.installer.edits import status_line
 
 
 def _options(command: Callable[..., None]) -> Callable[..., None]:
@@ -35,13 +35,20 @@ def _options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command(epilog=f"Hosts: {', '.join(HOSTS)}.")
 @_options
 @click.option("--statusline", is_flag=True, help="Also show the saving in the host's status line, if you have none.")
-def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, statusline: bool) -> None:
+@click.option("--proxy-mcp", is_flag=True, help="Also shorten your other MCP servers' results, where hooks cannot.")
+@click.option(
+    "--direct-tools",
+    is_flag=True,
+    help="Also shorten results in Codex's code mode. Its scripts then lose the shell, apply_patch and your servers.",
+)
+def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, **options: bool) -> None:
     """Add ctx to each HOST, or into those found.
 
     \b
     Examples:
       ctx install --dry-run
       ctx install claude-code codex --scope project
+      ctx install qwen-code --proxy-mcp
     """
     if launcher.is_temporary():
         raise CtxError(
@@ -56,14 +63,16 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, status
             raise CtxError(f"{HOSTS[name].title} has no {scope} scope; nothing was changed")
         output.say(f"skipped    {HOSTS[name].title}, which has no {scope} scope")
         names.remove(name)
-    confirm_and_apply(plan.install(_edits(names, project, statusline)), project, dry_run, yes, named=bool(hosts))
+    extras = Extras(**options)
+    changes = plan.install(_edits(names, project, extras))
+    for note in extras.notes:
+        output.say(note)
+    confirm_and_apply(changes, project, dry_run, yes, named=bool(hosts), shows_diff=extras.changes_users_own)
     if dry_run:
         return
     for name in names:
         steps = HOSTS[name].steps(project) or ["Restart it to begin."]
-        if HOSTS[name].status_line_file and not statusline:
-            steps.append("--statusline would show the saving in its status line.")
-        output.say("\n  ".join([f"{HOSTS[name].title}:", *steps]))
+        output.say("\n  ".join([f"{HOSTS[name].title}:", *steps, *extras.offers(HOSTS[name], project)]))
 
 
 @click.command()
@@ -90,7 +99,7 @@ def _removable(hosts: tuple[str, ...], project: str | None) -> tuple[list[str], 
     names, problems = [], []
     for name in dict.fromkeys(hosts or HOSTS):
         try:
-            if hosts or plan.is_installed(name, HOSTS[name].edits_for(project)):
+            if hosts or plan.is_installed(name, [edit for _, edit in _edits([name], project)]):
                 plan.uninstall(_edits([name], project), [])
                 names.append(name)
         except CtxError as error:
@@ -105,20 +114,20 @@ def _project(scope: str) -> str | None:
     return root
 
 
-def _edits(names: list[str], project: str | None, statusline: bool = False) -> list[plan.HostEdit]:
+def _edits(names: list[str], project: str | None, extras: Extras | None = None) -> list[plan.HostEdit]:
+    extras = extras or Extras()
     edits = [(name, edit) for name in names for edit in HOSTS[name].edits_for(project)]
-    for name in names:
-        if file_for := HOSTS[name].status_line_file:
-            edits.append((name, status_line(file_for(project), statusline)))
-    return edits
+    return edits + [(name, edit) for name in names for edit in extras.edits(HOSTS[name], project)]
 
 
-def confirm_and_apply(changes: list[plan.Change], project: str | None, dry_run: bool, yes: bool, named: bool) -> None:
+def confirm_and_apply(
+    changes: list[plan.Change], project: str | None, dry_run: bool, yes: bool, named: bool, shows_diff: bool = False
+) -> None:
     """Without a terminal, naming the host counts as agreeing."""
     needed = [change for change in changes if change.is_needed]
     will_ask = bool(needed) and not yes and sys.stdin.isatty()
     for change in changes:
-        _show(change, with_diff=dry_run or will_ask)
+        _show(change, with_diff=dry_run or will_ask or shows_diff)
     if dry_run:
         return
     if will_ask:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ctxsieve.core import launcher
 from ctxsieve.core.errors import CtxError
@@ -20,6 +20,7 @@ NO_PROJECT = (
     "It may start the server outside your project, and then ctx's tools see none of its files. "
     f'If so, set CONTEXT_MODE_PROJECT_DIR in the "env" of the server "{SERVER_NAME}".'
 )
+ONLY_MCP = "MCP results only"
 _RULES_MARK = "<!-- Written by `ctx install`, which overwrites this file. -->"
 
 
@@ -27,12 +28,20 @@ _RULES_MARK = "<!-- Written by `ctx install`, which overwrites this file. -->"
 class Capabilities:
     """What ctx does in a host, each in a few words for the manual's table. Empty means that it cannot."""
 
-    sieve: str = ""
+    sieve: str = ""  # "yes", ONLY_MCP, or words that go on from "shortened"
     folding: str = ""
     capture: str = ""
     restore: str = ""
     pointers: str = ""
     history: str = ""
+
+
+@dataclass(frozen=True)
+class DirectTools:
+    """For a host whose model calls its tools from scripts: what `ctx install --direct-tools` does."""
+
+    edit: Callable[[str | None, bool], ConfigEdit]  # given the project, and whether the option was
+    cost: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +57,7 @@ class Host:
     capabilities: Capabilities = Capabilities()
     steps: Callable[[str | None], list[str]] = lambda _: []  # what the user must do after an install
     status_line_file: Callable[[str | None], str] | None = None
+    direct_tools: DirectTools | None = None
     # The rest is for `ctx doctor`. A setting is named by its dotted path.
     hooks_off_when: Mapping[str, bool] = field(default_factory=dict)
     sandbox_setting: str = ""
@@ -116,7 +126,7 @@ def rules_file(*file: str, front_matter: str) -> ConfigEdit:
 def one_of(current: ConfigEdit, candidates: list[ConfigEdit]) -> list[ConfigEdit]:
     """For a host that may switch to another file after an install. An uninstall still cleans the earlier file."""
     earlier = [edit for edit in candidates if edit.file != current.file and _is_applied(edit)]
-    return [current, *(ConfigEdit(edit.file, lambda text: text, edit.remove) for edit in earlier)]
+    return [current, *(replace(edit, add=lambda text: text) for edit in earlier)]
 
 
 def _is_applied(edit: ConfigEdit) -> bool:

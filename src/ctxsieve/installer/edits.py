@@ -4,9 +4,9 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ctxsieve.core import launcher, marked_block
 from ctxsieve.core.errors import CtxError
@@ -25,6 +25,13 @@ _TOML_END = "# ctx: end"
 _TOML_MARKS = re.compile(rf"(?m)^(?:{_TOML_BEGIN}|{_TOML_END})\r?(?:\n|$)")
 
 
+class ServerList(NamedTuple):
+    """Where a JSON file lists its MCP servers."""
+
+    path: Sequence[str]
+    jsonc: bool
+
+
 @dataclass(frozen=True)
 class ConfigEdit:
     """Adds ctx to a file's text, or removes it. Both raise ValueError for invalid text, and take '' for no file."""
@@ -32,6 +39,7 @@ class ConfigEdit:
     file: str
     add: Callable[[str], str]
     remove: Callable[[str], str]
+    servers: ServerList | None = None  # if it adds ctx's server, the list that it adds it to
 
 
 def in_json(
@@ -90,7 +98,7 @@ def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> 
         if launcher.server_words(document.get(path, dict)):
             document.remove(path)
 
-    return in_json(file, add, remove, jsonc)
+    return replace(in_json(file, add, remove, jsonc), servers=ServerList(path[:-1], jsonc))
 
 
 def status_line(file: str, is_wanted: bool) -> ConfigEdit:

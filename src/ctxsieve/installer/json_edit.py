@@ -52,6 +52,11 @@ class JsonText:
             raise ValueError(f"{'.'.join(map(str, path))} is not {'a list' if kind is list else 'an object'}")
         return value
 
+    def span(self, path: Path) -> tuple[int, int]:
+        """Where the value at `path` starts and ends in the text."""
+        item = self._find(path)
+        return (item.value_start, item.end) if item else (self._skip(0), len(self._plain.rstrip()))
+
     def put(self, path: Sequence[str], value: object) -> None:
         """Set a key, making the objects above it as needed."""
         if item := self._find(path):
@@ -67,9 +72,23 @@ class JsonText:
         else:
             self.put(path, [value])
 
+    def prepend(self, path: Sequence[str], values: list[str]) -> None:
+        """Put items at the start of a list, on the line of its bracket. `remove_first` undoes that to the byte."""
+        if not self._find(path):
+            self.put(path, [])
+        opening = self.span(path)[0]
+        comma = "," if self._items(opening) else ""
+        self._splice(opening + 1, opening + 1, json.dumps(values, ensure_ascii=False)[1:-1] + comma)
+
+    def remove_first(self, path: Path, count: int) -> None:
+        opening = self.span(path)[0]
+        end = self._items(opening)[count - 1].end
+        comma = jsonc.without_comments(self.text).find(",", end, self._skip(end) + 1)
+        self._splice(opening + 1, max(end, comma + 1), "")
+
     def remove(self, path: Path) -> None:
         """Take out a key or a list's item, and the containers that this leaves empty."""
-        opening, closing = self._span(path[:-1])
+        opening, closing = self.span(path[:-1])
         items = self._items(opening)
         index = max(index for index, item in enumerate(items) if item.key == path[-1])
         around = self.text[opening : items[index].start] + self.text[items[index].end : closing]
@@ -102,7 +121,7 @@ class JsonText:
         self._set(before + after)
 
     def _add(self, path: Path, key_text: str, value: object) -> None:
-        opening, closing = self._span(path)
+        opening, closing = self.span(path)
         if items := self._items(opening):
             indent = self._indent_at(items[-1].start)
             end = items[-1].end
@@ -135,10 +154,6 @@ class JsonText:
         self._value = json.loads(plain)  # never hand back a file that the host could not read
         self.text = text
         self._plain = plain  # the same offsets, with comments and trailing commas blanked
-
-    def _span(self, path: Path) -> tuple[int, int]:
-        item = self._find(path)
-        return (item.value_start, item.end) if item else (self._skip(0), len(self._plain.rstrip()))
 
     def _find(self, path: Path) -> _Item | None:
         found = None

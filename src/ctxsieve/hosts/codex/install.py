@@ -4,7 +4,7 @@ import os
 
 from ctxsieve.core import launcher
 from ctxsieve.hosts import spec
-from ctxsieve.hosts.codex import config
+from ctxsieve.hosts.codex import config, direct_tools
 from ctxsieve.hosts.codex.protocol import EVENTS, NAME
 from ctxsieve.installer import edits
 
@@ -57,6 +57,7 @@ HOST = spec.Host(
     programs=("codex",),
     folder=config.config_folder,
     edits_for=_edits,
-    capabilities=spec.Capabilities(sieve="direct mode; else a hint", capture="yes", restore="yes", pointers="yes"),
+    capabilities=spec.Capabilities(sieve="with `--direct-tools`", capture="yes", restore="yes", pointers="yes"),
+    direct_tools=spec.DirectTools(direct_tools.edit, direct_tools.COST),
     steps=_steps,
 )

@@ -38,7 +38,7 @@ HOST = spec.Host(
     programs=("kimi",),
     folder=_folder,
     edits_for=_edits,
-    capabilities=spec.Capabilities(sieve="instructions only", capture="yes", restore="at next prompt", pointers="yes"),
+    capabilities=spec.Capabilities(capture="yes", restore="at next prompt", pointers="yes"),
     steps=spec.steps(
         "Restart Kimi Code.",
         in_project="Trust the project. It gets only the tools: Kimi Code takes hooks from user scope alone.",

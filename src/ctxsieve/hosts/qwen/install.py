@@ -4,7 +4,7 @@ import os
 
 from ctxsieve.core import hook_deadline, launcher
 from ctxsieve.hosts import spec
-from ctxsieve.hosts.qwen import protocol
+from ctxsieve.hosts.qwen import config, protocol
 from ctxsieve.installer import edits
 
 _HOOKS = {
@@ -15,19 +15,15 @@ _HOOKS = {
 }
 
 
-def _folder() -> str:
-    return spec.in_home(".qwen", variable="QWEN_HOME")
-
-
 def _edits(project: str | None) -> list[edits.ConfigEdit]:
-    file = os.path.join(os.path.join(project, ".qwen") if project else _folder(), "settings.json")
+    file = config.settings_file(project)
     line = launcher.hook_line(HOST.name, on_windows=launcher.POWERSHELL)
     shell = {"shell": "powershell"} if os.name == "nt" else {}  # or it would use the terminal's
     groups = edits.hook_groups(line, _HOOKS, timeout=hook_deadline.HOST_TIMEOUT, **shell)
     return [
         spec.server(file, jsonc=True, alwaysLoadTools=True),
         edits.hooks(file, HOST.name, groups, jsonc=True),
-        edits.in_rules(os.path.join(project or _folder(), "QWEN.md")),
+        edits.in_rules(os.path.join(project or config.folder(), "QWEN.md")),
     ]
 
 
@@ -36,7 +32,7 @@ HOST = spec.Host(
     title="Qwen Code",
     tested_version="0.24.4",
     programs=("qwen",),
-    folder=_folder,
+    folder=config.folder,
     edits_for=_edits,
     capabilities=spec.Capabilities(capture="yes", restore="yes", pointers="yes"),
     steps=spec.steps("Restart Qwen Code.", in_project=f'Approve the MCP server "{spec.SERVER_NAME}" if it asks.'),

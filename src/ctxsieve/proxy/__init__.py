@@ -1,0 +1,1 @@
+"""`ctx proxy`: another MCP server, with its big results shortened."""
