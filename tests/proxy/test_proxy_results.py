@@ -143,13 +143,15 @@ def test_in_a_host_it_shortens_only_while_ctxs_server_can_give_the_text_back(hom
 
 
 @pytest.mark.skipif(os.name == "nt", reason="there a launcher may stand between a host and its servers")
-def test_a_server_that_is_started_elsewhere_uses_the_store_of_ctxs_server(home):
+def test_a_server_that_is_started_elsewhere_uses_the_store_of_ctxs_server(home, ctx):
+    ctx("install", "kimi", "--proxy-mcp")
     with ctx_server() as tools, proxy("--host=kimi", cwd=home) as server:
         handle = handle_in(server.text_through(BIG + "the zebra crossed\n"))
         assert handle in tools.call("ctx_search", queries=["zebra"])["content"][0]["text"]
 
 
-def test_the_hosts_own_limits_and_its_code_mode_count(home):
+def test_the_hosts_own_limits_and_its_code_mode_count(home, ctx):
+    ctx("install", "kimi", "--proxy-mcp")
     with ctx_server(), proxy("--host=qwen-code") as server:
         shown = server.text_through(log(2000))
         assert counted() == [("MCP and web", 2500, len(shown.encode()))]

@@ -13,6 +13,7 @@ from ctxsieve.hosts import registry
 from ctxsieve.hosts.extras import Extras
 from ctxsieve.hosts.registry import HOSTS
 from ctxsieve.installer import apply, plan
+from ctxsieve.proxy import way_back
 
 
 def _options(command: Callable[..., None]) -> Callable[..., None]:
@@ -70,6 +71,8 @@ def install(hosts: tuple[str, ...], scope: str, dry_run: bool, yes: bool, **opti
     confirm_and_apply(changes, project, dry_run, yes, named=bool(hosts), shows_diff=extras.changes_users_own)
     if dry_run:
         return
+    if options["proxy_mcp"]:
+        way_back.ask_for_announcements()
     for name in names:
         steps = HOSTS[name].steps(project) or ["Restart it to begin."]
         output.say("\n  ".join([f"{HOSTS[name].title}:", *steps, *extras.offers(HOSTS[name], project)]))

@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 
+from ctxsieve.proxy import way_back
 from ctxsieve.proxy.calls import Calls
 from ctxsieve.proxy.child import GRACE_SECONDS, Child
 from ctxsieve.proxy.pump import Pump
@@ -26,13 +27,16 @@ def run_if_plain(arguments: list[str]) -> None:
 
 def run(command: list[str], host: str, name: str) -> None:
     """Never returns."""
+    if host:  # the install has done so, but the data folder may have been deleted since
+        way_back.ask_for_announcements()
     try:
         child = Child(command)
     except OSError as error:
         print(f"ctx proxy: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
-    for stream in (sys.stdin, sys.stdout) if sys.platform != "win32" else ():
-        os.set_blocking(stream.fileno(), True)  # a host may hand over pipes that do not wait
+    if sys.platform != "win32":  # a host may hand over pipes that do not wait
+        os.set_blocking(sys.stdin.fileno(), True)
+        os.set_blocking(sys.stdout.fileno(), True)
     calls = Calls(host, name)
     requests = Pump(sys.stdin.fileno(), child.input, calls.note)
     replies = Pump(child.output, sys.stdout.fileno(), calls.shorten)

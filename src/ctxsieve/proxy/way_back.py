@@ -16,8 +16,18 @@ _STARTING_SECONDS = 60
 _held: list[object] = []
 
 
+def ask_for_announcements() -> None:
+    """Until this has been called once, `ctx mcp` writes nothing as it starts."""
+    try:
+        files.make_private_folder(_folder())
+    except OSError:
+        pass  # No result will be shortened, and each is logged.
+
+
 def announce() -> None:
     """For `ctx mcp`. It holds until this process ends, however that happens."""
+    if not os.path.isdir(_folder()):
+        return
     try:
         _running()  # which clears away the files of those that have ended
         file = files.open_private(os.path.join(_folder(), f"{os.getpid()}-{os.urandom(4).hex()}"), "xb")
