@@ -16,6 +16,7 @@ import finder
 import growth
 import history
 import hooks
+import proxy
 import workbench
 
 PARTS = {
@@ -23,6 +24,7 @@ PARTS = {
     "history": history,
     "finder": finder,
     "workbench": workbench,
+    "proxy": proxy,
     "blueprint": blueprint,
     "audit": audit,
     "growth": growth,
