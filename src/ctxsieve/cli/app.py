@@ -47,6 +47,7 @@ _SECTIONS = {
     },
     "Run by agents": {
         "mcp": ("serve", "Serve the MCP tools"),
+        "proxy": ("proxy", "Run another MCP server, and shorten its results"),
         "hook": ("serve", "Answer one hook event"),
     },
 }
