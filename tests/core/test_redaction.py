@@ -1,11 +1,14 @@
+import random
 import re
+import string
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import bash, files_under, handle_in, log, open_store
 
-from ctxsieve.core.redaction import MASK, redact, redact_text
+from ctxsieve.core.redaction import CONTEXT_BYTES, FORMAT_CLUES, MASK, redact, redact_speech, redact_text
+from ctxsieve.core.secrets.formats import FORMATS
 from ctxsieve.store import entries
 from ctxsieve.store.blob import BLOCK_BYTES
 
@@ -43,6 +46,65 @@ KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}{BODY}\n{BODY}==\n-----END RSA PR
         ("mysql --password ", "swordfish", " db"),
         ("GET /a?access_token=", BODY, "&b=1"),
         ("", f"eyJ{BODY}.eyJ{BODY}.{BODY}", ""),
+        # Names with more after the word that matters
+        ("DB_PASSWORD_PROD=", "swordfish", ""),
+        ("DB_PASSWORD_REPLICA=", "hunter2", ""),
+        ("SECRET_KEY_2=", "swordfish", ""),
+        ("TOKEN_FOR_CI=", BODY, ""),
+        ("DB_PASS: ", "swordfish", ""),
+        ("GPG_PASSPHRASE=", "swordfish", ""),
+        # Values that look like words or code
+        ("POSTGRES_PASSWORD: ", "supersecret", ""),
+        ("  password: ", "swordfish", "\n"),
+        ("  password: ", "sword_fish.9", "\n"),
+        ('password: "', "two words", '"'),
+        ("password = '", 'a"b9c', "'"),
+        ("DB_PASSWORD=", "sword(fish", ""),
+        ("SECRET_KEY = '", "django-insecure-k2$m(w9&p!4v*8n^3t@6u#1j)5s", "'"),
+        ('secret: "', "keyboardcat", '",'),
+        # Other ways to join a name and a value
+        ('password: str = "', "swordfish", '"'),
+        ('var apiToken string = "', "hunter2hunter2", '"'),
+        ("API_TOKEN ?= ", BODY, ""),
+        ('if password == "', "swordfish", '":'),
+        ("ENV DB_PASSWORD ", "swordfish", ""),
+        ("define('DB_PASSWORD', '", "swordfish", "');"),
+        ('{"name": "DB_PASSWORD", "value": "', "swordfish", '"}'),
+        ('{\n  "name": "API_TOKEN",\n  "value": "', "swordfish", '"\n}'),
+        ('<add key="Password" value="', "swordfish", '" />'),
+        ("<token>\n  ", BODY, "\n</token>"),
+        ("CREATE USER app WITH PASSWORD '", "swordfish", "';"),
+        ("alter role app password '", "swordfish", "';"),
+        ("machine example.com login app password ", "swordfish", ""),
+        ("The password is '", "swordfish", "'"),
+        ("| api key | ", BODY, " |"),
+        # Colours
+        ("\x1b[01;31m\x1b[K", "ghp_\x1b[m\x1b[K" + BODY, ""),
+        ("\x1b[0;32m", "sk-" + BODY, "\x1b[0m"),
+        ('\x1b[34;1m"password"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[0;32m"', "swordfish", '"\x1b[0m'),
+        ("DB_\x1b[31mPASS\x1b[mWORD=", "swordfish", ""),
+        # Tokens without a name
+        ("", "dop_v1_" + "0f3a9c1e" * 8, ""),
+        ("", "hvs." + BODY, "."),
+        ("", "acme_live_" + BODY, ""),
+        ("-", "ghp_" + BODY, ""),
+        ("first\\n", "ghp_" + BODY, ""),
+        ("next=%2Fa%3Ft%3D", "ghp_" + BODY, ""),
+        ("/bot123456789:", "AA" + BODY[:33], "/getMe"),
+        # Commands, headers and files
+        ("curl \\\n  -u app:", "swordfish", " example.com"),
+        ("mariadb-dump -p", "swordfish", " db"),
+        ("sshpass -p ", "swordfish", " ssh host"),
+        ("docker login -u app -p ", "swordfish", ""),
+        ("redis-cli -h db -a ", "swordfish", " ping"),
+        ("CREATE USER app IDENTIFIED BY '", "swordfish", "';"),
+        ("create user app identified by '", "swordfish", "';"),
+        ('new NetworkCredential("app", "', "swordfish", '")'),
+        ("-Dsonar.login=", "0f3a9c1e" * 5, ""),
+        ("https://hooks.slack" + ".com/services/", "T0/B0/" + BODY, ""),
+        ("https://discord" + ".com/api/webhooks/", "1234/" + BODY * 2, ""),
+        ("kind: Secret\nmetadata:\n  name: db\ndata:\n  dsn: ", "c3dvcmRmaXNo", "\n---\ndata:\n  host: postgres\n"),
+        ("data:\n  host: postgres\nkind: ConfigMap\n---\ndata:\n  dsn: ", "c3dvcmRmaXNo", "\nkind: Secret\n"),
     ],
 )
 def test_secrets_are_masked_and_nothing_else(before, secret, after):
@@ -59,10 +121,28 @@ def test_secrets_are_masked_and_nothing_else(before, secret, after):
         "Unexpected token: 'u0041bcd'", "secret: my-tls-cert-2024 not found", 'label.password = "Password"',
         "ssh://git@example.com:22/repo",
         "Unexpected token: '}'", "next_page_token=abc123def456", "src/token.py:123:45: error", "TESTS_PASSED=12",
+        "time_to_first_token: 0.412345", "seconds_per_api_token=1.25e-05", '"@inquirer/password": "^4.0.15"',
+        '"jsonwebtoken": "9.0.2-beta.1"', '"password": "string"', "cc a.c -lmysqlclient -pthread", "gcc -L mysql -pthread",
+        "API_KEY=process.env.API_KEY", "SECRET_KEY=base.SECRET_KEY", "API_TOKEN=os.getenv('A')", "http://[user:passwd@]host",
+        "postgres://user:password@host/db", "postgres://app:${DB_PASSWORD}@db", "PASSWORD_MIN_LENGTH=12", "PWD=/home/app",
+        "DB_PASSWORD_FILE=/run/secrets/db", '"password": "Mot de passe"', '"password": "newPassword"', "password: password2,",
+        'ENV_SECRET="AWS_SECRET_ACCESS_KEY"', "a.credentials=!0,b.token=e2.x||t3", "mask = token[:CSRF_SECRET_LENGTH]",
+        "'cast_key_st', 'X509_HASH_DIR_CTX'", '"key": "0f3a9c1e-77b2-4c1d-9e0a-5b6c7d8e9f01"', f"public_key = {BODY}",
+        "cache_key=" + "0f3a9c1e" * 4, "npm_config_update_notifier_V2_X", "toolu_" + BODY[:24], '["password", "username2"]',
+        "OPENAI_API_KEY=your-key-here", "ghp_" + "x" * 36, "--- PASS: TestLogin2 (0.01s)", "  TOKEN: CharList;\n",
     ],
 )  # fmt: skip
 def test_ordinary_text_is_left_alone(text):
     assert redact_text(text) == text
+
+
+@pytest.mark.parametrize("text", ["암호는 AES256 으로 해", "the token is sha-256 hashed", "토큰은 v1.2.3 에서 바꿔"])
+def test_an_algorithm_or_a_version_in_a_prompt_is_no_secret(text):
+    assert redact_speech(text) == text
+
+
+def test_every_format_has_its_clue():
+    assert set(FORMAT_CLUES) == set(FORMATS)
 
 
 @given(st.lists(st.sampled_from([KEY, KEY[:70], "TOKEN=", "password: ", "a1b2c3d4e5", "\n", " ", '"', "://u:p@h"])))
@@ -80,6 +160,40 @@ def test_a_secret_across_two_blocks_is_masked(secret):
         stored = b"".join(spool.raw())
     assert MASK.encode() in stored
     assert BODY[:12].encode() not in stored
+
+
+@pytest.mark.parametrize(
+    "text", [KEY, f"- name: API_TOKEN\n  value: {BODY}\n", f'"password": "my {BODY}", ', f" ghp_{BODY} "]
+)
+def test_a_secret_is_masked_wherever_a_stream_is_cut(text):
+    data = text.encode()
+    for cut in range(len(data)):
+        first, second = data[:cut], data[cut:]
+        joined = redact(first, following=second) + redact(second, preceding=first)
+        assert joined.replace(MASK.encode() * 2, MASK.encode()) == redact(data)
+
+
+@pytest.mark.parametrize(("filler", "name"), [(b"filler\n", b"- name: DB_PASSWORD\n"), (b"filler_", b'"password": ')])
+@pytest.mark.parametrize("margin", [0, CONTEXT_BYTES])
+def test_a_name_in_one_block_masks_its_value_in_the_next(filler, name, margin):
+    value = b'  value: "swordfish"\n' if name.endswith(b"\n") else b'"swordfish",'
+    start = (filler * BLOCK_BYTES)[: BLOCK_BYTES - margin - len(name) - 3] + b"." + filler[-1:]
+    data = start + name + value + filler * 9000
+    with open_store() as store:
+        spool = entries.new_spool(store)
+        spool.write(data)
+        spool.close()
+        is_masked = b"".join(spool.raw()) == data.replace(b"swordfish", MASK.encode())
+    assert is_masked
+
+
+@pytest.mark.parametrize("alphabet", [string.ascii_letters + string.digits + "+/", "0123456789abcdef"])
+@pytest.mark.parametrize("form", ["glpat-{}", "api_key = {}", "MAPS_KEY={}"])
+def test_nearly_all_random_keys_are_masked(alphabet, form):
+    dice = random.Random(1)
+    letters = alphabet.replace("+/", "_-") if form.startswith("glpat") else alphabet
+    keys = ["".join(dice.choices(letters, k=32)) for _ in range(300)]
+    assert sum(redact_text(form.format(key)).endswith(MASK) for key in keys) >= 294
 
 
 def test_no_file_that_ctx_writes_holds_a_secret(ctx, data):

@@ -24,6 +24,7 @@ class Spool(Blob):
         self.binary = False
         self._limit = limit
         self._pending = bytearray()  # written, but not yet on disk
+        self._preceding = b""  # the end of what is on disk, unmasked: a secret's name may be there
         self.utf16_codec: str | None = None
         self._descriptors: dict[str, int] = {}  # the descriptor of each file, by its suffix
         self._ends_line = True
@@ -88,11 +89,10 @@ class Spool(Blob):
             utf8 = text.encode(errors="surrogatepass")
         if not self.size and not self.binary:
             self._has_returns = ends_lines_with_returns(utf8)
-        if not last:
-            key = redaction.open_key_start(utf8)
-            utf8 = utf8[: cut_point(utf8, 0, key if key > 0 else len(utf8))]
+        cut = len(utf8) if last else cut_point(utf8, 0, len(utf8) - redaction.CONTEXT_BYTES)
+        utf8, following = utf8[:cut], utf8[cut:]
         used = len(self._as_stored(utf8))
-        redacted = redaction.redact(utf8)
+        redacted = redaction.redact(utf8, self._preceding, following)
         stored = self._as_stored(redacted) + (block[used:] if last else b"")  # half a UTF-16 character may be left
         self._append("", stored)
         self.masked |= redacted != utf8
@@ -101,6 +101,7 @@ class Spool(Blob):
         if self._has_utf8_copy:
             self._append(UTF8_COPY_SUFFIX, redacted)
         del self._pending[: len(block) if last else used]
+        self._preceding = (self._preceding + utf8[-redaction.CONTEXT_BYTES :])[-redaction.CONTEXT_BYTES :]
         self.size += len(stored)
         self.lines += redacted.count(b"\n")
         self._ends_line = redacted.endswith(b"\n") if redacted else self._ends_line
