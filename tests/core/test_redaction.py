@@ -62,6 +62,8 @@ KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}{BODY}\n{BODY}==\n-----END RSA PR
         ("DB_PASSWORD=", "sword(fish", ""),
         ("SECRET_KEY = '", "django-insecure-k2$m(w9&p!4v*8n^3t@6u#1j)5s", "'"),
         ('secret: "', "keyboardcat", '",'),
+        ('"refresh_token": "', BODY * 40, '", "a": 1'),
+        ("token ", BODY * 40, " was used"),
         # Other ways to join a name and a value
         ('password: str = "', "swordfish", '"'),
         ('var apiToken string = "', "hunter2hunter2", '"'),
@@ -130,6 +132,7 @@ def test_secrets_are_masked_and_nothing_else(before, secret, after):
         "'cast_key_st', 'X509_HASH_DIR_CTX'", '"key": "0f3a9c1e-77b2-4c1d-9e0a-5b6c7d8e9f01"', f"public_key = {BODY}",
         "cache_key=" + "0f3a9c1e" * 4, "npm_config_update_notifier_V2_X", "toolu_" + BODY[:24], '["password", "username2"]',
         "OPENAI_API_KEY=your-key-here", "ghp_" + "x" * 36, "--- PASS: TestLogin2 (0.01s)", "  TOKEN: CharList;\n",
+        "the key", "Author: Dev2 <dev2@example.com>",
     ],
 )  # fmt: skip
 def test_ordinary_text_is_left_alone(text):

@@ -15,19 +15,24 @@ Span = tuple[int, int]
 # The keys of `secrets.formats.FORMATS`.
 FORMAT_CLUES = (
     b"PRIVATE KEY", b"://", b"earer ", b"uthorization", b"ookie:", b"curl ", b"mysql", b"mariadb", b"sshpass",
-    b"docker login", b"redis-cli", b"IDENTIFIED ", b"identified by", b"kind: Secret", b"hooks.slack", b"/webhook",
-    b"sonar.login", b"NetworkCredential(",
+    b"docker login", b"redis-cli", b"IDENTIFIED ", b"identified by", b"kind: Secret", b"hooks.slack", b"office.com/",
+    b"discord.com/", b"sonar.login", b"NetworkCredential(",
 )  # fmt: skip
-# Every name that `secrets.names` knows has one of these in it.
-_NAME_CLUES = (b"token", b"secret", b"passw", b"passphrase", b"_pass", b"pwd", b"credential", b"key", b"auth")
+# Every name that `secrets.names` knows has a word that ends in one of these.
+_NAME_CLUES = b"token secret password passwd passphrase _pass pwd credential key auth authorization".split()
 _SPOKEN_NAMES = "password,passwd,passphrase,pw,secret,token,api key,비번,비밀번호,암호,토큰,키".split(",")
 
 _HEX = b"0123456789abcdef"
 _LOWER = b"abcdefghijklmnopqrstuvwxyz"
-_WORD_BYTES = _LOWER + _LOWER.upper() + b"0123456789_-.~"
-_WORDS_AS_W = bytes(b"w "[byte not in _WORD_BYTES] for byte in range(256))
+_ALPHANUMERIC = _LOWER + _LOWER.upper() + b"0123456789"
+_WORD_BYTES = _ALPHANUMERIC + b"_-.~"
+_PLAIN_BYTES = _LOWER + b"_-."
+_UUID_BYTES = _HEX + b"-"
+_OTHER_BYTES = bytes(range(256)).translate(None, _WORD_BYTES)
+# Tables that turn text into its outline, in which `find` can look for a long run.
+_WORDS_AS_W = bytes.maketrans(_WORD_BYTES + _OTHER_BYTES, (b"w" * len(_WORD_BYTES)).ljust(256))
+_LETTERS_AS_W = bytes.maketrans(_WORD_BYTES + _OTHER_BYTES, (b"w" * len(_ALPHANUMERIC)).ljust(256))
 _LONG_WORD = b"w" * 20
-_LETTERS_AS_W = bytes(b"w "[not bytes([byte]).isalnum()] for byte in range(256))
 _COLOUR = lazy(rb"(\x1b\[[0-9;]*[mK])")
 
 
@@ -37,7 +42,7 @@ def redact(data: bytes, preceding: bytes = b"", following: bytes = b"") -> bytes
     spans = _find_in_coloured(whole) if b"\x1b" in whole else _find(whole)
     if not spans:
         return data
-    pieces = []
+    pieces: list[bytes] = []
     done, limit = len(preceding), len(preceding) + len(data)
     for start, end in sorted(spans):
         if end > done and start < limit:
@@ -64,7 +69,7 @@ def redact_speech(text: str) -> str:
 def _find(data: bytes) -> list[Span]:
     # Clues are first looked for in the distinct lines without their hex digits: in repetitive output, far less text.
     condensed = b"\n".join(set(data.translate(None, _HEX).split(b"\n")))
-    spans = []
+    spans: list[Span] = []
     if words := _odd_words(data):
         from ctxsieve.core.secrets import tokens
 
@@ -82,14 +87,17 @@ def _find(data: bytes) -> list[Span]:
 
 
 def _odd_words(data: bytes) -> list[Span]:
-    """The long words with several capitals or digits, other than hashes and UUIDs."""
+    """The long words with several capitals or digits, other than hashes, constants and versioned names."""
     outline = data.translate(_WORDS_AS_W) + b" "
     spans = []
     end = 0
     while (start := outline.find(_LONG_WORD, end)) >= 0:
         end = outline.find(b" ", start)
         word = data[start:end]
-        if len(word.translate(None, _LOWER + b"_-.")) > 2 and word.strip(_HEX + b"-"):
+        oddities = word.translate(None, _PLAIN_BYTES)
+        if len(oddities) < 3 or not word.strip(_UUID_BYTES) or (word.isupper() and oddities.isalpha()):
+            continue
+        if len(oddities) > 12 or b"w" * 8 in word.translate(_LETTERS_AS_W):
             spans.append((start, end))
     return spans
 
@@ -101,27 +109,31 @@ def _names(data: bytes, clues: list[bytes]) -> list[Span]:
     for clue in clues:
         end = 0
         while (start := lower.find(clue, end)) >= 0:
-            text = lower[start : start + 160]
-            rest = text.lstrip(_WORD_BYTES)
-            end = start + len(text) - len(rest)
-            if _may_have_value(lower[max(0, start - 40) : start], rest):
+            end = start + len(clue)
+            joint = data[end - 1 : end + 1]
+            if joint.isalpha() and (joint.islower() or joint.isupper()) and joint[1:] not in b"sS":
+                continue  # "author", "tokenize", "PASSED"
+            text = lower[end : end + 160]
+            after = text.lstrip(_WORD_BYTES)
+            end += len(text) - len(after)
+            if _may_have_value(lower[max(0, start - 40) : start], after[:72]):
                 spans.append((start, end))
     return spans
 
 
 def _may_have_value(before: bytes, after: bytes) -> bool:
-    sign = after.lstrip(b"\\\"'] \t")[:3]
+    sign = after.lstrip(b"\\\"'] \t")[:2]
     if sign[:1] in b"=:>":
-        return sign[:2] != b"::" or b"=" in after[:6]
-    if b"=" in after[:10] or after.startswith((b" '", b" is '", b' is "')) or b"value" in after[:48]:
-        return True
-    if before.rstrip(_WORD_BYTES).endswith((b'("', b"('", b"env ", b"set ", b"setx ")):
-        return True
-    return b"--" in before or before[-2:] == b" -" or b"login" in before or _has_long_run(after)
-
-
-def _has_long_run(after: bytes) -> bool:
-    return b"w" * 10 in after[:72].partition(b"\n")[0].translate(_LETTERS_AS_W)
+        return sign != b"::" or b"=" in after[:6]
+    return (
+        after.startswith((b" '", b" is '", b' is "'))
+        or b"=" in after[:10]
+        or b"value" in after
+        or b"w" * 10 in after.partition(b"\n")[0].translate(_LETTERS_AS_W)
+        or b"login" in before
+        or before.rstrip(_ALPHANUMERIC + b"_.").endswith((b'("', b"('", b"env ", b"set ", b"setx ", b" -"))
+        or b"--" in before
+    )
 
 
 def _find_in_coloured(data: bytes) -> list[Span]:

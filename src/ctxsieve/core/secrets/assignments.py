@@ -27,9 +27,12 @@ _SETTERS = (b"define(", b"put(", b"getenv(", b"environ.get(", b"ENV.fetch(", b"s
 _COMMAND = lazy(rb"(?:\bENV|\bsetx|\bsetenv|\blogin \S+|\bconfig(?:ure)? set)\s+$")
 _SQL = lazy(rb"(?i)\b(?:with|encrypted|login|(?:user|role) \S+) $")
 
-_VALUE = lazy(rb"[bru@]?(\\?[\"'`])((?:(?!\1)(?:[^\r\n\\]|\\[^\r\n])){1,4000}+)\1|([^\s\"'`\\,;&<>(){}\[\]]{1,4000})")
+# Only the start of a long value is read to judge it. Otherwise a line of names would be read again for each of them.
+_JUDGED_BYTES = 128
+_VALUE = lazy(rb"[bru@]?(\\?[\"'`])((?:(?!\1)(?:[^\r\n\\]|\\[^\r\n])){1,128}+)(\1)?|([^\s\"'`\\,;&<>(){}\[\]]{1,128})")
+_REST_OF_VALUE = lazy(rb"[^\s\"'`\\,;&<>]*")
 # A long string right after the name, whatever joins them: a table, a sentence, a call.
-_NEAR = lazy(rb"(?:[ \t\"'`\\:=>(\[\]{|,*]|\b(?:is|string)\b|\d:){1,40}+([\w+/~-][\w+/~.!-]{14,4000}[\w+/~-]=*)")
+_NEAR = lazy(rb"(?:[ \t\"'`\\:=>(\[\]{|,*]|\b(?:is|string)\b|\d:){1,40}+([\w+/~-][\w+/~.!-]{14,126}[\w+/~-]=*)")
 _REST_OF_LINE = lazy(rb"[^\s\"']{0,200}+(?![^\r\n])")
 _EXPRESSION = lazy(rb"[!*@:-]*[A-Za-z_$][\w$]*+(?:!?\.[A-Za-z_$#]|\?|\|\||==?[^=]|::|\+\w+$)|![01]|/[\^\\]")
 _SETTING = lazy(  # a setting that code reads from somewhere else
@@ -47,7 +50,9 @@ def find(data: bytes, places: list[tuple[int, int]]) -> Iterator[tuple[int, int]
             span = _secret_after(data, lead, before[len(lead) :] + data[start:end], end)
             done = span[1] if span else end
             if span:
-                yield span
+                rest = done - span[0] >= _JUDGED_BYTES - 2 and _REST_OF_VALUE.match(data, done)
+                done = rest.end() if rest else done
+                yield span[0], done
 
 
 def _secret_after(data: bytes, lead: bytes, name: bytes, end: int) -> tuple[int, int] | None:
@@ -101,9 +106,11 @@ class _Assignment:
     def __init__(self, lead: bytes, name: bytes, sign: bytes, found: re.Match[bytes]) -> None:
         self.lead, self.name, self.sign, self.data = lead, name, sign, found.string
         self.quoted = bool(found[1])
-        self.start, self.end = found.span(2 if self.quoted else 3)
+        self.start, self.end = found.span(2 if self.quoted else 4)
         self.value = self.data[self.start : self.end]
-        self.after = self.data[found.end() : found.end() + 2]
+        is_whole = len(self.value) < _JUDGED_BYTES
+        self.after = self.data[found.end() : found.end() + 2] if is_whole else b""
+        self.is_unclosed = self.quoted and is_whole and not found[3]
         self.ends_line = self.after[:1] in b"\r\n&" or self.after in (b" #", b"\\n")
         self.in_list = self.after.strip()[:1] in (b",", b")", b"}") or lead.endswith((b",", b"("))
         # A variable of the environment, in a shell, an env file, a Dockerfile or YAML. Its value is never code.
@@ -168,8 +175,8 @@ class _Assignment:
         if value.isupper() and b"_" in value and not values.has_digit(value):  # a constant
             return True
         if self.quoted:
-            return self.after[:1].isalnum() or value.startswith(
-                (b"+", b",", b")")
+            return (
+                self.is_unclosed or self.after[:1].isalnum() or value.startswith((b"+", b",", b")"))
             )  # those quotes are two strings' ends
         if b"." in value and _SETTING.match(value):
             return True

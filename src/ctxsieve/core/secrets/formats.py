@@ -26,7 +26,7 @@ FORMATS: dict[bytes, tuple[bytes, ...]] = {
         rb"(?![a-z]{1,15}\b[^\"'\r\n]|[A-Z_]+\b)([\w.~+/-]{8,}=*)",
     ),
     b"ookie:": (rb"ookie: (?=[\w.-]{1,64}=)(?=[^\r\n\"']{0,400}=(?![A-Z]+_)[\w%+/-]{16})([^\r\n\"'\\]+)",),
-    b"curl ": (rb"curl (?:[^\n]|(?<=\\)\n){0,300}?(?<!\S)(?:-u|--user)[ =]+[\"']?[^\s:]{0,64}:" + _ARGUMENT,),
+    b"curl ": (rb"curl (?:(?!curl )[^\n]|(?<=\\)\n){0,300}?(?<!\S)(?:-u|--user)[ =]+[\"']?[^\s:]{0,64}:" + _ARGUMENT,),
     b"mysql": (rb"mysql(?<![\w-]mysql)" + _MYSQL_PASSWORD,),
     b"mariadb": (rb"mariadb(?<![\w-]mariadb)" + _MYSQL_PASSWORD,),
     b"sshpass": (rb"sshpass -p ?" + _ARGUMENT,),
@@ -39,7 +39,8 @@ FORMATS: dict[bytes, tuple[bytes, ...]] = {
         rb"(?m)" + _SECRET_DATA + rb"\1kind: Secret\r?$",
     ),
     b"hooks.slack": (rb"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/+]{20,})",),
-    b"/webhook": (rb"\.com/(?:(?<=office\.com/)webhook(?:b2)?|(?<=discord\.com/)api/webhooks)/([\w@/-]{60,})",),
+    b"office.com/": (rb"office\.com/webhook(?:b2)?/([\w@/-]{60,})",),
+    b"discord.com/": (rb"discord\.com/api/webhooks/([\w/-]{60,})",),
     b"sonar.login": (rb"sonar\.login[ =:\"',]{1,6}([0-9a-f]{40})",),
     b"NetworkCredential(": (rb"NetworkCredential\(\"[^\"\n]{1,64}\", ?" + _QUOTED,),
 }

@@ -29,7 +29,7 @@ _VARIANTS = frozenset(
 )
 _PROPERTIES = frozenset(
     b"id ids uuid guid name names file path dir url uri endpoint arn ref hash hashes sha digest checksum fingerprint "
-    b"version type algorithm address py js ts go rs rb java json txt md html".split()
+    b"version type algorithm address py js ts go rs rb c h cpp cs php java json txt md html".split()
 )
 _SECRET_WORDS = frozenset(b"password passwd passphrase secret token key apikey credential credentials".split())
 

@@ -7,7 +7,8 @@ from ctxsieve.core.secrets import values
 
 def mask(text: str, names: list[str], replacement: str) -> str:
     pattern = (
-        rf"(?i)((?<![a-z])(?:{'|'.join(names)})(?:(?: for \S{{1,80}}(?: \S{{1,80}})?)? is:?| ?[:=]|[은는이가]) *[`'\"]?)"
+        rf"(?i)((?<![a-z])(?:{'|'.join(names)})(?:(?: for \S{{1,80}}(?: \S{{1,80}})?)? is:?| ?[:=]|[은는이가])"
+        r" *[`'\"]?)"
         r"([!#-&(-_a-~]{5,200}[!#-&(*+/-:<-_a-~])"
     )
     return re.sub(pattern, lambda found: found[1] + replacement if _is_secret(found[2]) else found[0], text)

@@ -70,7 +70,8 @@ def _token_in(data: bytes, start: int, end: int) -> tuple[int, int] | None:
     place = start
     for piece in word[:_LONGEST_LEAD].translate(_SEPARATORS_AS_SPACES).split(b" "):
         for prefix, body in _BY_FIRST_BYTES.get(data[place : place + 2], ()):
-            found = data.startswith(prefix, place) and re.compile(body).match(data, place + len(prefix))
+            fits = data.startswith(prefix, place) and end - place >= 20
+            found = fits and re.compile(body).match(data, place + len(prefix))
             if found and len(set(found[0])) > 6 and not (body == _ANY_BODY and _is_words(found[0])):
                 return place, found.end()
         place += len(piece) + 1

@@ -4,7 +4,7 @@ from ctxsieve.core.lazy_regex import lazy
 
 _PIECE = lazy(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _SOUNDS = bytes(b"vc"[byte not in b"aeiouyAEIOUY"] for byte in range(256))
-_SEPARATORS_AS_SPACES = bytes.maketrans(b"_-./:", b"     ")
+_SEPARATORS_AS_SPACES = bytes.maketrans(b"_-./:=", b"      ")
 
 _STOCK_WORDS = frozenset(
     b"true false null none nil yes no on off undefined redacted hidden masked filtered required optional empty unset "
