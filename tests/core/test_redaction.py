@@ -64,6 +64,16 @@ KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}{BODY}\n{BODY}==\n-----END RSA PR
         ('secret: "', "keyboardcat", '",'),
         ('"refresh_token": "', BODY * 40, '", "a": 1'),
         ("token ", BODY * 40, " was used"),
+        (".env:3:DB_PASSWORD=", "sword;fish", ""),
+        ("--env DB_PASSWORD=", "swordfish", ",DB_USER=app"),
+        ("DB_PASSWORD=", "1.5x9Kq!", ""),
+        ("{user=app, password=", "hunter22", ", port=1}"),
+        ("user=app password=", "swordfish", " port=1"),
+        ("Server=db;Password=", "sword_fish", ";"),
+        ("dbPass = '", "hunter22", "'"),
+        ("aws_secret_access_key=", "abcde/" + BODY, ""),
+        ('"auth": "', "dXNlcjpwYXNz", '"'),
+        ("/blob?sv=2020&sig=", BODY + "%3D", ""),
         # Other ways to join a name and a value
         ('password: str = "', "swordfish", '"'),
         ('var apiToken string = "', "hunter2hunter2", '"'),
@@ -132,7 +142,8 @@ def test_secrets_are_masked_and_nothing_else(before, secret, after):
         "'cast_key_st', 'X509_HASH_DIR_CTX'", '"key": "0f3a9c1e-77b2-4c1d-9e0a-5b6c7d8e9f01"', f"public_key = {BODY}",
         "cache_key=" + "0f3a9c1e" * 4, "npm_config_update_notifier_V2_X", "toolu_" + BODY[:24], '["password", "username2"]',
         "OPENAI_API_KEY=your-key-here", "ghp_" + "x" * 36, "--- PASS: TestLogin2 (0.01s)", "  TOKEN: CharList;\n",
-        "the key", "Author: Dev2 <dev2@example.com>",
+        "the key", '["xamzcredential","xamzsecuritytoken"]', "let badCredential=reply.status===401&&retry", "PASSWORD=${DB_PASSWORD}", "TOKEN=$(cat token)", "password: ${{ secrets.DB }}", "TOKEN={{ token }}",
+        "Author: Dev2 <dev2@example.com>",
     ],
 )  # fmt: skip
 def test_ordinary_text_is_left_alone(text):

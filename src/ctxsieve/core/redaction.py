@@ -16,10 +16,12 @@ Span = tuple[int, int]
 FORMAT_CLUES = (
     b"PRIVATE KEY", b"://", b"earer ", b"uthorization", b"ookie:", b"curl ", b"mysql", b"mariadb", b"sshpass",
     b"docker login", b"redis-cli", b"IDENTIFIED ", b"identified by", b"kind: Secret", b"hooks.slack", b"office.com/",
-    b"discord.com/", b"sonar.login", b"NetworkCredential(",
+    b"discord.com/", b"&sig=", b'"auth"', b"sonar.login", b"NetworkCredential(",
 )  # fmt: skip
 # Every name that `secrets.names` knows has a word that ends in one of these.
-_NAME_CLUES = b"token secret password passwd passphrase _pass pwd credential key auth authorization".split()
+_NAME_CLUES = (
+    b"token secret password passwd passphrase _pass .pass dbpass pwd credential key auth authorization".split()
+)
 _SPOKEN_NAMES = "password,passwd,passphrase,pw,secret,token,api key,비번,비밀번호,암호,토큰,키".split(",")
 
 _HEX = b"0123456789abcdef"
@@ -97,7 +99,7 @@ def _odd_words(data: bytes) -> list[Span]:
         oddities = word.translate(None, _PLAIN_BYTES)
         if len(oddities) < 3 or not word.strip(_UUID_BYTES) or (word.isupper() and oddities.isalpha()):
             continue
-        if len(oddities) > 12 or b"w" * 8 in word.translate(_LETTERS_AS_W):
+        if len(oddities) > 12 or word.translate(_LETTERS_AS_W).find(b"wwwwwwww") >= 0:
             spans.append((start, end))
     return spans
 
@@ -116,24 +118,30 @@ def _names(data: bytes, clues: list[bytes]) -> list[Span]:
             text = lower[end : end + 160]
             after = text.lstrip(_WORD_BYTES)
             end += len(text) - len(after)
-            if _may_have_value(lower[max(0, start - 40) : start], after[:72]):
+            is_vague = clue == b"auth" or (clue == b"key" and lower[start - 1 : start] not in _WORD_BYTES)
+            if _has_long_run(after) if is_vague else _may_have_value(lower, start, after):
                 spans.append((start, end))
     return spans
 
 
-def _may_have_value(before: bytes, after: bytes) -> bool:
-    sign = after.lstrip(b"\\\"'] \t")[:2]
+def _may_have_value(lower: bytes, start: int, after: bytes) -> bool:
+    sign = after.lstrip(b"\\\"'] \t")[:3]
     if sign[:1] in b"=:>":
-        return sign != b"::" or b"=" in after[:6]
-    return (
+        return sign[:2] != b"::" or sign[2:] in b":="
+    if (
         after.startswith((b" '", b" is '", b' is "'))
-        or b"=" in after[:10]
-        or b"value" in after
-        or b"w" * 10 in after.partition(b"\n")[0].translate(_LETTERS_AS_W)
-        or b"login" in before
-        or before.rstrip(_ALPHANUMERIC + b"_.").endswith((b'("', b"('", b"env ", b"set ", b"setx ", b" -"))
-        or b"--" in before
-    )
+        or after.find(b"=", 0, 10) >= 0
+        or after.find(b"value", 0, 60) >= 0
+    ):
+        return True
+    lead = lower[max(0, start - 64) : start].rstrip(_WORD_BYTES)
+    if lead.endswith((b'("', b"('", b"env ", b"set ", b"setx ")) or lead.find(b"login ") >= 0:
+        return True
+    return lower.startswith(b"-", max(0, start - 64) + len(lead)) or _has_long_run(after)
+
+
+def _has_long_run(after: bytes) -> bool:
+    return after[:72].partition(b"\n")[0].translate(_LETTERS_AS_W).find(b"wwwwwwwwww") >= 0
 
 
 def _find_in_coloured(data: bytes) -> list[Span]:

@@ -11,7 +11,7 @@ from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.secrets import names, values
 
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-_LINE_STARTS = (b"\n", b"\r", b"\xef\xbb\xbf")
+_LINE_STARTS = (b"\n", b"\r", b"\xef\xbb\xbf", b"+", b":", b"\t")  # also in a diff, and after a line number
 
 # The ways from the end of a name to the start of its value.
 _SIGN = lazy(  # name = …, "name": …, name: str = …, name == "…"
@@ -93,6 +93,8 @@ def _is_key(name: bytes, value: bytes, follower: bytes) -> bool:
     """Is the value random enough to be masked whatever the syntax?"""
     if follower == b"(" or b"\\" in value or b" " in value or not values.is_random(value) or values.is_stand_in(value):
         return False
+    if value.isalpha() and value.islower():  # words run together
+        return False
     if values.longest_run(value) < 16 and b"." in value and _EXPRESSION.match(value):
         return False
     if names.kind_of(name) == names.VAGUE:
@@ -109,12 +111,20 @@ class _Assignment:
         self.start, self.end = found.span(2 if self.quoted else 4)
         self.value = self.data[self.start : self.end]
         is_whole = len(self.value) < _JUDGED_BYTES
-        self.after = self.data[found.end() : found.end() + 2] if is_whole else b""
+        self.after = self.data[found.end() : found.end() + 2] if is_whole else b".."
         self.is_unclosed = self.quoted and is_whole and not found[3]
-        self.ends_line = self.after[:1] in b"\r\n&" or self.after in (b" #", b"\\n")
         self.in_list = self.after.strip()[:1] in (b",", b")", b"}") or lead.endswith((b",", b"("))
+        # Written as in a settings file, a query, a log, a flag or a connection string, and not as in code.
+        ends_line = (self.after[:1] in b"\r\n&" and self.after != b"&&") or self.after in (b" #", b"\\n")
+        is_pair = sign == b"=" and (self.after[:1] == b" " or (lead.endswith(b";") and name[:1].isupper()))
+        self.is_setting = (ends_line or is_pair) and sign != b" = " and not self.in_list
         # A variable of the environment, in a shell, an env file, a Dockerfile or YAML. Its value is never code.
-        is_code = self.in_list or lead.endswith((b"var ", b"const ")) or (sign == b": " and self.after == b";\n")
+        is_joined = not self.quoted and self.after[1:].isupper()  # A=1,B=2
+        is_code = (
+            (self.in_list and not is_joined)
+            or lead.endswith((b"var ", b"const "))
+            or (sign == b": " and self.after == b";\n")
+        )
         is_set = sign in (b"=", b": ", b" ") and not is_code
         self.is_variable = name.isupper() and (is_set or sign.lstrip(b"\\\"'")[:1] in b",\r\n" or b"value" in sign)
 
@@ -157,10 +167,9 @@ class _Assignment:
             return True
         if len(value) < 4 or not (is_mixed or value.isascii()):
             return False
-        if self.quoted or is_mixed or self.sign.strip() in (b"", b">"):
+        if self.quoted or values.has_digit(value) or self.sign.strip() in (b"", b">"):
             return True
-        # A bare word is a password only as a line of a settings file.
-        return len(value) >= 6 and self.ends_line and self.sign != b" = " and not value.istitle()
+        return len(value) >= 6 and self.is_setting and not value.istitle()
 
     def _is_phrase(self, kind: int) -> bool:
         """Are these words a passphrase, rather than a label or a message?"""
@@ -178,19 +187,19 @@ class _Assignment:
             return (
                 self.is_unclosed or self.after[:1].isalnum() or value.startswith((b"+", b",", b")"))
             )  # those quotes are two strings' ends
-        if b"." in value and _SETTING.match(value):
+        is_expansion = value.endswith((b"$", b"%", b"#")) and self.after[:1] in (b"{", b"(")
+        if is_expansion or (b"." in value and _SETTING.match(value)):
             return True
         if self.is_variable:
             return self.after in (b"()", b'("', b"('", b'["', b"['")
         if self.after[:1] in (b"(", b"[") or value.endswith((b"String", b"Str", b"Type", b"Array")):
             return True
-        is_setting = self.ends_line and self.sign != b" = " and not self.in_list
-        if is_setting and values.has_digit(value):
+        if values.has_digit(value) and (self.is_setting or value[:1].isdigit()):
             return False
-        if _EXPRESSION.match(value) or (b"_" in value and not is_setting):
+        if _EXPRESSION.match(value) or (b"_" in value and not self.is_setting):
             return True
-        in_connection_string = self.sign == b"=" and self.lead.endswith(b";") and len(value) > 5
-        return self.in_list or (self.after[:1] == b";" and not in_connection_string)
+        is_logged = self.sign == b"=" and len(value) >= 8 and values.has_digit(value[:-1])  # {user=a, password=…, …}
+        return (self.in_list or self.after[:1] == b";") and not (self.is_setting or is_logged)
 
     def _repeats_name(self) -> bool:
         """As a label or a variable does: `password: "newPassword"`, `token = token2`."""

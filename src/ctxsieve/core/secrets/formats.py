@@ -41,6 +41,8 @@ FORMATS: dict[bytes, tuple[bytes, ...]] = {
     b"hooks.slack": (rb"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/+]{20,})",),
     b"office.com/": (rb"office\.com/webhook(?:b2)?/([\w@/-]{60,})",),
     b"discord.com/": (rb"discord\.com/api/webhooks/([\w/-]{60,})",),
+    b"&sig=": (rb"&sig=([\w%+/]{32,}=*)",),
+    b'"auth"': (rb'"auth": ?"(?=[^"]{0,64}[0-9=]|[^"]{0,64}[A-Z]{2})([A-Za-z0-9+/]{12,}=*)"',),
     b"sonar.login": (rb"sonar\.login[ =:\"',]{1,6}([0-9a-f]{40})",),
     b"NetworkCredential(": (rb"NetworkCredential\(\"[^\"\n]{1,64}\", ?" + _QUOTED,),
 }

@@ -12,12 +12,14 @@ _STOCK_WORDS = frozenset(
     b"str string bytes boolean number object any pass passwd password passphrase pwd token key "
     b"user username email".split()
 )
-_PLACEHOLDER_STARTS = (b"$(", b"$env:", b"<", b"{", b"[", b"(", b"%(", b"%s", b"#{", b"**", b"=", b"your", b"arn:")
+_PLACEHOLDER_STARTS = (b"$(", b"$env:", b"<", b"{", b"[", b"(", b"%(", b"%s", b"#{", b"**", b"=", b"arn:")
 _PLACEHOLDER_PARTS = (b"${", b"{{", b"[ctx-", b"://", b":\\")
 _PLACEHOLDER_ENDS = (b"...", b"_here", b"-here", b"xxxx")
 _VARIABLE = lazy(rb"\$(?:[A-Z_0-9]+$|[a-z_]+$|[a-z]+[A-Z][a-z])|%\w+%$")
-_PATH = lazy(rb"[.~]{0,2}/[a-z_.]+(?:/|$)|[a-z][a-z_-]{4,}/")
-_NUMBER = lazy(rb"[~^>v]?[0-9]+\.[0-9]|[0-9]{4}-[0-9][0-9]-|[0-9,]+(?:[mun]?s|[kKMG]B?|%)$|0x[0-9a-fA-F]{1,8}$")
+_PATH = lazy(rb"[.~]{0,2}/[a-z_.]+(?:/|$)|[a-z]{3,}[_-][a-z_-]{3,}/")
+_NUMBER = lazy(
+    rb"[~^>v]?[0-9]+\.[0-9][0-9a-z.+-]*$|[0-9]{4}-[0-9][0-9]-|[0-9,]+(?:[mun]?s|[kKMG]B?|%)$|0x[0-9a-fA-F]{1,8}$"
+)
 _ALGORITHMS = frozenset(b"aes sha rsa hs rs es md utf base argon pbkdf ed int uint float oauth".split())
 _ALGORITHM = lazy(rb"([a-z]+)-?[0-9]{1,5}(?:id|(?:[-_][a-z]+[0-9]*)*)")
 
@@ -55,7 +57,7 @@ def is_stand_in(value: bytes) -> bool:
     lower = value.lower()
     if lower in _STOCK_WORDS or lower.startswith(_PLACEHOLDER_STARTS) or lower.endswith(_PLACEHOLDER_ENDS):
         return True
-    if any(part in lower for part in _PLACEHOLDER_PARTS):
+    if any(part in lower for part in _PLACEHOLDER_PARTS) or (lower.startswith(b"your") and not has_digit(value)):
         return True
     if value.startswith((b"$", b"%")):
         return bool(_VARIABLE.match(value))
