@@ -74,6 +74,7 @@ KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}{BODY}\n{BODY}==\n-----END RSA PR
         ("aws_secret_access_key=", "abcde/" + BODY, ""),
         ('"auth": "', "dXNlcjpwYXNz", '"'),
         ("/blob?sv=2020&sig=", BODY + "%3D", ""),
+        ("Using key=", BODY.lower(), ""),
         # Other ways to join a name and a value
         ('password: str = "', "swordfish", '"'),
         ('var apiToken string = "', "hunter2hunter2", '"'),
@@ -142,6 +143,8 @@ def test_secrets_are_masked_and_nothing_else(before, secret, after):
         "'cast_key_st', 'X509_HASH_DIR_CTX'", '"key": "0f3a9c1e-77b2-4c1d-9e0a-5b6c7d8e9f01"', f"public_key = {BODY}",
         "cache_key=" + "0f3a9c1e" * 4, "npm_config_update_notifier_V2_X", "toolu_" + BODY[:24], '["password", "username2"]',
         "OPENAI_API_KEY=your-key-here", "ghp_" + "x" * 36, "--- PASS: TestLogin2 (0.01s)", "  TOKEN: CharList;\n",
+        "golang.org/x/oauth2 " + "0f3a9c1e" * 5, "Using saved tokens [-1174686290661531330]", "hexKey: hexPKCS8TestPKCS1Key,",
+        "arn:aws:secretsmanager:eu-west-1:123456789012:secret:db-YJ0kIC", "num_scheduled_tokens={cmpl-bf18c0f18332136c: 76}",
         "the key", '["xamzcredential","xamzsecuritytoken"]', "let badCredential=reply.status===401&&retry", "PASSWORD=${DB_PASSWORD}", "TOKEN=$(cat token)", "password: ${{ secrets.DB }}", "TOKEN={{ token }}",
         "Author: Dev2 <dev2@example.com>",
     ],

@@ -35,6 +35,7 @@ _REST_OF_VALUE = lazy(rb"[^\s\"'`\\,;&<>]*")
 _NEAR = lazy(rb"(?:[ \t\"'`\\:=>(\[\]{|,*]|\b(?:is|string)\b|\d:){1,40}+([\w+/~-][\w+/~.!-]{14,126}[\w+/~-]=*)")
 _REST_OF_LINE = lazy(rb"[^\s\"']{0,200}+(?![^\r\n])")
 _EXPRESSION = lazy(rb"[!*@:-]*[A-Za-z_$][\w$]*+(?:!?\.[A-Za-z_$#]|\?|\|\||==?[^=]|::|\+\w+$)|![01]|/[\^\\]")
+_HASH = lazy(rb"[0-9a-f]{12}")
 _SETTING = lazy(  # a setting that code reads from somewhere else
     rb"(?:process\.env|import\.meta|os|env|config|settings|secrets|self|this|var)\.|[a-z.]+\.[A-Z]+_[A-Z_]+$"
 )
@@ -57,6 +58,9 @@ def find(data: bytes, places: list[tuple[int, int]]) -> Iterator[tuple[int, int]
 
 def _secret_after(data: bytes, lead: bytes, name: bytes, end: int) -> tuple[int, int] | None:
     if names.kind_of(name) == names.HARMLESS or lead.endswith((b"expected ", b"::")):  # a parser's or a test's words
+        return None
+    ends_path = lead.endswith(b"/") and lead[-2:-1].isalnum() and data[end : end + 1] == b" "
+    if ends_path or (name == b"secret" and b":secretsmanager:" in lead):  # the name of a package or of a resource
         return None
     if (link := _link(data, lead, name, end)) and (found := _VALUE.match(data, link.end())):
         assignment = _Assignment(lead, name, link[0], found)
@@ -93,14 +97,14 @@ def _is_key(name: bytes, value: bytes, follower: bytes) -> bool:
     """Is the value random enough to be masked whatever the syntax?"""
     if follower == b"(" or b"\\" in value or b" " in value or not values.is_random(value) or values.is_stand_in(value):
         return False
-    if value.isalpha() and value.islower():  # words run together
+    if (value.isalpha() and value.islower()) or (len(value) < 40 and b"Key" in value):  # words run together
         return False
     if values.longest_run(value) < 16 and b"." in value and _EXPRESSION.match(value):
         return False
     if names.kind_of(name) == names.VAGUE:
         is_any_key = name.lower().strip(b"0123456789") in (b"key", b"keys", b"s3key")  # as in a map or a cache
-        is_id = value.islower() or value.isupper()
-        return values.has_digit(value) and not value.isdigit() and not (is_any_key and is_id)
+        is_id = value.isupper() or (value.islower() and _HASH.search(value))
+        return values.has_digit(value) and not value.lstrip(b"-").isdigit() and not (is_any_key and is_id)
     return True
 
 

@@ -19,7 +19,7 @@ _ENDINGS = (  # of the name's words, run together
     (SECRET, rb"accountkey authkey masterkey"),
     (HARMLESS, rb"publickey pubkey cachekey primarykey foreignkey sortkey partitionkey rowkey objectkey hostkey"),
     (HARMLESS, rb"idempotencykey gpgkey sitekey projectkey websocketkey monkey"),
-    (VAGUE, rb"key keys auth authorization tokens secrets"),
+    (VAGUE, rb"key keys auth authorization apitokens accesstokens secrets"),
 )
 _KINDS = [(kind, tuple(endings.split())) for kind, endings in _ENDINGS]
 # Last words that tell one secret from another, and last words that make it something else.
