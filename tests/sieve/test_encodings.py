@@ -1,5 +1,6 @@
 """Output as terminals, Windows and broken programs really give it."""
 
+import locale
 import random
 
 import pytest
@@ -118,3 +119,29 @@ def test_one_word_is_read_in_the_likeliest_encoding_which_is_named(word, codec):
     shown = digest(f"{word}\n".encode(codec))
     assert f"read as {codec};" in shown
     assert word in shown
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "codec"),
+    [
+        *(("cp1252", text, "cp1252") for text in ("é", "ÄÖÜ", "café.txt", "Größe: 12 kB", "naïve.py")),
+        ("cp1252", "완료", "cp949"),
+        ("cp874", "ข้อผิดพลาด", "cp874"),
+        ("cp932", "エラー", "cp932"),
+        ("cp936", "文件.txt", "gbk"),
+        ("cp949", "파일.txt", "cp949"),
+        ("cp950", "錯誤", "big5"),
+        ("cp1250", "błąd", "cp1250"),
+        ("cp1250", "błąd", "cp852"),
+        ("cp1251", "отчёт.txt", "cp1251"),
+        ("cp1251", "отчёт.txt", "cp866"),
+        ("cp1253", "αρχείο", "cp1253"),
+        ("cp1254", "başarılı", "cp1254"),
+        ("cp1255", "שגיאה", "cp1255"),
+        ("cp1256", "الملف", "cp1256"),
+        ("cp1257", "kļūda", "cp1257"),
+    ],
+)
+def test_a_word_or_two_is_read_in_the_systems_code_page(monkeypatch, system, text, codec):
+    monkeypatch.setattr(locale, "getencoding", lambda: system)
+    assert decode(text.encode(codec)) == text

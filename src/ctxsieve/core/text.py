@@ -7,6 +7,22 @@ WIDE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _UNICODE = ("utf-8", "utf-16", "utf-32", *WIDE)
 _LIKELY = (*_UNICODE, "cp949", "cp1252")  # for a word or two, which would fit dozens of encodings
 _FEW_BYTES = 16
+# By the system's code page, what else is likely: that page, and the one that its console programs write.
+_LOCAL = {
+    "cp874": ("cp874",),
+    "cp932": ("cp932",),
+    "cp936": ("gbk",),
+    "cp949": ("cp949",),
+    "cp950": ("big5",),
+    "cp1250": ("cp1250", "cp852"),
+    "cp1251": ("cp1251", "cp866"),
+    "cp1252": ("cp1252",),  # beside cp850, the library would read café as cafÚ
+    "cp1253": ("cp1253", "cp737"),
+    "cp1254": ("cp1254", "cp857"),
+    "cp1255": ("cp1255", "cp862"),
+    "cp1256": ("cp1256", "cp720"),
+    "cp1257": ("cp1257", "cp775"),
+}
 _CONTROLS = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 
 
@@ -21,20 +37,23 @@ def encoding_of(data: bytes) -> str:
     has_nul = b"\0" in sample
     if is_mostly_utf8(data) and not (has_nul and data.isascii()):  # English in UTF-16 is ASCII and NULs
         return "utf-8"  # chardet is slow to import, and reads only the start
+    import locale
+
+    import chardet
+
+    local = () if has_nul else _LOCAL.get(locale.getencoding(), ())
     if has_nul:
         candidates: tuple[str, ...] | None = _UNICODE
     else:
         # ASCII words say nothing about the encoding, and would drown the few that do.
         words = b" ".join(dict.fromkeys(word for word in data.split() if not word.isascii()))
         sample = words if data.startswith(words[:2]) else b" " + words  # a later word is no byte-order mark
-        candidates = _LIKELY if _non_ascii_count(sample) < _FEW_BYTES else None
-    import chardet
-
+        candidates = (*_LIKELY, *local) if _non_ascii_count(sample) < _FEW_BYTES else None
     found = chardet.detect(
         sample,
         encoding_era=chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME,
         include_encodings=candidates,
-        no_match_encoding="utf-8",
+        no_match_encoding=local[0] if local else "utf-8",
         prefer_superset=True,
     )
     codec = codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
