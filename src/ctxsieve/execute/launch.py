@@ -29,7 +29,7 @@ def prepare(
     language = RUNTIMES[name]
     cwd = os.path.realpath(cwd)
     root = os.path.realpath(root)
-    env = {key: value for key, value in os.environ.items() if key != "CTX_FILE"}
+    env = {key: value for key, value in programs.environment().items() if key != "CTX_FILE"}
     if file:
         env |= {"CTX_FILE": file, "CTX_TEXT": _as_utf8(file, folder)}
     project_bins = []

@@ -8,6 +8,7 @@ from subprocess import PIPE, STDOUT, Popen
 
 from ctxsieve.core.errors import CtxError
 from ctxsieve.execute.pipes import Pipes, shell_status
+from ctxsieve.execute.programs import environment
 
 
 class StartError(CtxError):
@@ -27,7 +28,7 @@ class Process:
         if program and os.name == "nt":  # by itself, Windows would not find npm.cmd as npm
             command = [program, *argv[1:]]
         try:
-            self._child = Popen(command, shell=shell, stdout=PIPE, stderr=STDOUT, bufsize=0)
+            self._child = Popen(command, shell=shell, stdout=PIPE, stderr=STDOUT, bufsize=0, env=environment())
         except FileNotFoundError:
             raise StartError(f"{argv[0]}: command not found", 127) from None
         except OSError as error:

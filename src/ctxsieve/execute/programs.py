@@ -1,5 +1,6 @@
 """Finding a runtime's program, and running a short command with it."""
 
+import locale
 import os
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from ctxsieve.core.paths import ancestors
 
 def find(name: str, first: Sequence[str] = ()) -> str | None:
     """The program `name`, from the folders in `first` or else from PATH."""
+    if os.path.isabs(name):
+        return name
     folders = [*first, *os.get_exec_path()]
     if os.name == "nt":
         if git := shutil.which("git"):  # Git for Windows has a bash, but keeps it off PATH
@@ -24,6 +27,12 @@ def find(name: str, first: Sequence[str] = ()) -> str | None:
 def holds_windows_stubs(folder: str) -> bool:
     """In these folders, bash.exe starts WSL and python.exe may open the Store."""
     return PureWindowsPath(folder).name.lower() in ("system32", "sysnative", "syswow64", "windowsapps")
+
+
+def environment() -> dict[str, str]:
+    """The environment for a program whose output ctx reads. Left alone, Python writes a pipe in the code page."""
+    is_utf8 = locale.getencoding().lower() in ("utf-8", "cp65001")
+    return dict(os.environ) if is_utf8 else {"PYTHONIOENCODING": "utf-8:surrogateescape", **os.environ}
 
 
 def run(*argv: str) -> tuple[bool, str]:

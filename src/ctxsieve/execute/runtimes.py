@@ -1,5 +1,6 @@
 """The languages that code can be run in, and the programs that run each."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -48,7 +49,8 @@ RUNTIMES = {
     ),
     "python": Language(
         templates.python,
-        (Tool("python3", _PYTHON), Tool("python", _PYTHON), Tool("py", _PYTHON)),
+        # Last comes the one that ctx runs on, which may be the only one, as when uv installed it.
+        tuple(Tool(program, _PYTHON) for program in ("python3", "python", "py", sys.executable)),
         "Python (python.org)",
         virtual_environment=True,
     ),
