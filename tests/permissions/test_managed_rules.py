@@ -34,7 +34,7 @@ def test_settings_from_the_organisations_server(home, project):
     (home / ".claude").mkdir()
     (home / ".claude/remote-settings.json").write_text(json.dumps(RULES), encoding="utf-8")
     with serve() as server:
-        assert "Bash(touch *)" in server.error("ctx_execute", language="shell", code="touch made")
+        assert "Bash(touch *)" in server.shell("touch made", fails=True)
     assert not (project / "made").exists()
 
 

@@ -1,1 +1,1 @@
-"""The user's `Bash(...)` and `Read(...)` rules."""
+"""The user's `Bash(...)`, `PowerShell(...)` and `Read(...)` rules."""

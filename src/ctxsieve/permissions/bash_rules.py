@@ -1,4 +1,4 @@
-"""The user's `Bash(...)` deny and ask rules, applied to all that a script would run."""
+"""The user's `Bash(...)` and `PowerShell(...)` deny and ask rules, applied to all that a script would run."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _KINDS = ("deny", "ask", "unknown")  # the strongest first
 _VERDICTS = {"deny": "is denied by the rule", "ask": "needs approval under the ask rule"}
-_QUOTING = lazy(r"""\\\n|['"\\]""")
+_QUOTING = lazy(r"""[\\`]\r?\n|['"‘’“”\\`]""")
 _CTX_RUN = lazy(r"(?i)ctx(?:sieve)?(?:\.exe|[@=][\w.=]{1,40})?\s+(?:[^\s;|]+\s+){0,4}run\s")
 _SHOWN_CHARACTERS = 120
 
@@ -54,21 +54,22 @@ class CommandRules:
         denials = _command_denials(found, rules, path_rules, cwd)
         return _strongest(denial for denial in denials if denial.kind != "unknown")
 
-    def judge_ctx_run(self, command_line: str, *, cwd: str = ".") -> Denial | None:
+    def judge_ctx_run(self, command_line: str, *, cwd: str = ".", is_powershell: bool = False) -> Denial | None:
         """The same for only what `ctx run` would run in a line, since the host judges the rest itself."""
         if not _CTX_RUN.search(_QUOTING.sub("", command_line)):
             return None
         rules, path_rules = self._load()
         if not rules and not path_rules:
             return None
-        from ctxsieve.shell.expand import expand
+        from ctxsieve.shell.expand import expand, expand_powershell
 
+        commands = expand_powershell(command_line) if is_powershell else expand(command_line)
         # If the line cannot be parsed, a `ctx run` may stand in the part that was not reached.
-        found = (expanded for expanded in expand(command_line) if expanded.in_ctx_run or expanded.is_incomplete)
+        found = (expanded for expanded in commands if expanded.in_ctx_run or expanded.is_incomplete)
         return _strongest(_command_denials(found, rules, path_rules, cwd))
 
     def _load(self) -> tuple[list[Rule], list[PathRule]]:
-        rules = loading.load(self._sources, "Bash", ("deny", "ask"))
+        rules = [rule for tool in ("Bash", "PowerShell") for rule in loading.load(self._sources, tool, ("deny", "ask"))]
         return rules, self._read_rules.restrictions() if self._read_rules else []
 
 
@@ -85,10 +86,10 @@ def _command_denials(
         written = " ".join([name, *arguments])
         forms = {written, " ".join([program(name), *arguments]), " ".join([name.rpartition("/")[2], *arguments])}
         for rule in rules:
-            if any(_matches(rule.pattern, form) for form in forms | {command.source} if form):
+            if any(_covers(rule, form) for form in forms | {command.source} if form):
                 yield _denial(command.source, rule)
-        if expanded.doubt and rules:
-            reason = f"{_quoted(command.source)} cannot be checked against rules such as {rules[0].text}"
+        if expanded.doubt and (doubted := [rule for rule in rules if not _switches_powershell_off(rule)]):
+            reason = f"{_quoted(command.source)} cannot be checked against rules such as {doubted[0].text}"
             yield Denial("unknown", f"{reason}: {expanded.doubt}.")
         if path_rules:
             # A `cd` may stand in a subshell or in a branch that is not taken.
@@ -102,7 +103,31 @@ def _line_denials(script: str, rules: list[Rule]) -> Iterator[Denial]:
     """Rules that span commands, such as `curl * | sh`, are matched against whole lines."""
     for rule in rules:
         if set(rule.pattern) & set("|;&"):
-            yield from (_denial(line, rule) for line in script.split("\n") if _matches(rule.pattern, line.strip()))
+            yield from (_denial(line, rule) for line in script.split("\n") if _covers(rule, line.strip()))
+
+
+def _covers(rule: Rule, command: str) -> bool:
+    if rule.tool == "Bash":
+        return _matches(rule.pattern, command)
+    from ctxsieve.shell.wrappers import POWERSHELLS
+
+    if _switches_powershell_off(rule):
+        return command.partition(" ")[0] in POWERSHELLS
+    # To PowerShell, case means nothing, and a cmdlet's aliases are the cmdlet.
+    pattern = rule.pattern.lower().removesuffix(":*") + (" *" if rule.pattern.endswith(":*") else "")
+    return _matches(pattern, command.lower()) or _matches(_without_alias(pattern), _without_alias(command))
+
+
+def _switches_powershell_off(rule: Rule) -> bool:
+    """Such a rule makes the agent use Bash. It says nothing of what may run there."""
+    return rule.tool == "PowerShell" and rule.pattern in ("", "*")
+
+
+def _without_alias(command: str) -> str:
+    from ctxsieve.shell.cmdlets import full_name
+
+    name, space, arguments = command.lower().partition(" ")
+    return full_name(name) + space + arguments
 
 
 def _matches(pattern: str, command: str) -> bool:

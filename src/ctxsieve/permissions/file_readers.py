@@ -11,6 +11,7 @@ from ctxsieve.shell.wrappers import program
 
 _MAX_MATCHES = 1000
 _PRINTERS = "cat tac nl head tail less more bat cut sort uniq paste diff strings od xxd hexdump base64".split()
+_PRINTERS += ["get-content", "gc", "select-string", "sls"]
 _SEARCHERS = "grep egrep fgrep rg sed awk jq".split()
 
 

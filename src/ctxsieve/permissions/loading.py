@@ -10,6 +10,7 @@ class Rule:
     def __init__(self, kind: str, text: str, base: str) -> None:
         self.kind = kind  # "deny", "ask" or "allow"
         self.text = text
+        self.tool = text.partition("(")[0]
         self.base = base  # the folder that a `/path` pattern starts from
         self.pattern = text.partition("(")[2].removesuffix(")").strip()  # empty if the rule covers the whole tool
 
@@ -37,4 +38,4 @@ def load(sources: Iterable[tuple[str, str]], tool: str, kinds: tuple[str, ...]) 
             exclusive += found
     if is_exclusive:
         rules = [rule for rule in rules if rule.kind != "allow" or rule in exclusive]
-    return [rule for kind in kinds for rule in rules if rule.kind == kind and rule.text.partition("(")[0] == tool]
+    return [rule for kind in kinds for rule in rules if rule.kind == kind and rule.tool == tool]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ctxsieve.shell.lexer import UNKNOWN_TEXT, ParseBudget, ScriptError
 from ctxsieve.shell.parser import SimpleCommand, commands
-from ctxsieve.shell.wrappers import OWN_NAMES, WRAPPERS, Inner, is_literal, program
+from ctxsieve.shell.wrappers import OWN_NAMES, WRAPPERS, Inner, is_literal, powershell_commands, program
 
 _MAX_WRAPPERS = 200  # for one command of the script
 
@@ -36,6 +36,14 @@ def expand(start: Inner) -> Iterator[ExpandedCommand]:
                 break
             for inner in wrapper(arguments, expanded.command.stdin):
                 queue += _unpack(inner, expanded.command, in_ctx_run or program(name) in OWN_NAMES, budget)
+
+
+def expand_powershell(script: str) -> Iterator[ExpandedCommand]:
+    for inner in powershell_commands(script):
+        if isinstance(inner, str):
+            yield ExpandedCommand(SimpleCommand(script), "it cannot be parsed", False, is_incomplete=True)
+        else:
+            yield from expand(inner)
 
 
 def _unpack(inner: Inner, parent: SimpleCommand, in_ctx_run: bool, budget: ParseBudget) -> Iterator[ExpandedCommand]:

@@ -117,6 +117,9 @@ def _unwrap(command: Command) -> None:
         elif "=" in word and word.partition("=")[0].isidentifier():
             command.assignments.append(word)
             index += 1
+        elif word.startswith("$env:") and "=" in (setting := "".join(words[index:])):  # PowerShell's, a whole statement
+            command.assignments.append(setting.removeprefix("$env:"))
+            index = len(words)
         elif _program(word) in _WRAPPERS and (operand := _first_operand(words, index)) < len(words):
             index = operand + _WRAPPERS[_program(word)]
         else:

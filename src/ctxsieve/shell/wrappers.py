@@ -10,10 +10,12 @@ from ctxsieve.shell.lexer import UNKNOWN_TEXT
 Inner = list[str] | str
 
 OWN_NAMES = ("ctx", "ctxsieve")
+POWERSHELLS = ("pwsh", "powershell")
 
 _EXPANDS = lazy(r"[\0*?]|\[[^[]*\]|\{[^{]*\}")
 _VERSION = lazy(r"(?<=python)[\d.]+$|(?<=ctxsieve)[@=].*")
 _SUDO_OPTIONS = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
+_POWERSHELL_OPTIONS = ("con", "cus", "ep", "ex", "if", "inp", "o", "se", "w")  # how those with a value begin
 _UV_OPTIONS = (
     "-p -w --python --with --with-editable --with-requirements --from --project --directory --package --extra "
     "--group --only-group --no-group --env-file --index --index-url --default-index --cache-dir --config-file --color"
@@ -179,6 +181,50 @@ def _ctx(arguments: list[str], stdin: str) -> Iterator[Inner]:
             yield inner[0]
 
 
+def powershell_commands(script: str) -> Iterator[Inner]:
+    """Each command of a PowerShell script. If it cannot all be read, unknown text stands for the rest."""
+    from ctxsieve.shell.powershell import pipelines
+
+    found, error = pipelines(script)
+    yield from (stage.words for pipeline in found for stage in pipeline if stage.words and not stage.is_expression)
+    if error or UNKNOWN_TEXT in script:
+        yield UNKNOWN_TEXT
+
+
+def _powershell(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    """An option may be any start of its name. A script in a file is not examined, and an encoded one is unknown."""
+    words = iter(arguments)
+    for word in words:
+        option = word.lower().lstrip("-/") if word[:1] in "-/" and "/" not in word[1:] else None
+        if option is None:
+            return powershell_commands(" ".join([word, *words]))
+        if not option or option == "cwa" or "commandwithargs".startswith(option):
+            script = " ".join(words)
+            return powershell_commands(stdin if script in ("", "-") else script)
+        if option == "ec" or "encodedcommand".startswith(option):
+            return iter([UNKNOWN_TEXT])
+        if "file".startswith(option) or option in ("v", "version", "h", "help", "?"):
+            return powershell_commands(stdin if next(words, "") == "-" else "")
+        if option.startswith(_POWERSHELL_OPTIONS):
+            next(words, "")
+    return powershell_commands(stdin)
+
+
+def _cmd(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    rest = [*dropwhile(lambda word: word.lower().lstrip("/") not in ("c", "k"), arguments)]
+    yield " ".join(rest[1:]).replace("\\", "/") if rest else stdin
+
+
+def _invoke_expression(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    return powershell_commands(" ".join(word for word in arguments if word.lower() != "-command") or UNKNOWN_TEXT)
+
+
+def _start_process(arguments: list[str], stdin: str) -> Iterator[Inner]:
+    own = ("-filepath", "-argumentlist", "-args", "-wait", "-nonewwindow", "-passthru")
+    if words := [word for word in arguments if word.lower() not in own]:
+        yield [words[0], *" ".join(words[1:]).split()]
+
+
 def _uv(arguments: list[str], stdin: str) -> Iterator[Inner]:
     rest = Wrapper(_UV_OPTIONS).split(arguments)[1]
     return Wrapper(_UV_OPTIONS, verb="run")(rest[1:] if rest[:1] == ["tool"] else rest, stdin)
@@ -218,7 +264,11 @@ WRAPPERS: dict[str, Callable[[list[str], str], Iterator[Inner]]] = {
     **dict.fromkeys(("find", "fd"), _find),
     **dict.fromkeys(("python", "py"), _python),
     **dict.fromkeys(OWN_NAMES, _ctx),
+    **dict.fromkeys(POWERSHELLS, _powershell),
+    **dict.fromkeys(("invoke-expression", "iex"), _invoke_expression),
+    **dict.fromkeys(("start-process", "saps"), _start_process),
     "alias": _alias,
+    "cmd": _cmd,
     "git": _git,
     "trap": _trap,
     "uv": _uv,
