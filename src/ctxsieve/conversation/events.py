@@ -46,6 +46,19 @@ class ToolCall:
         return self.command or f"{self.name} {self.arguments}".strip()
 
     @property
+    def is_powershell(self) -> bool:
+        return self.name.lower() == "powershell"
+
+    @property
+    def posix_command(self) -> str:
+        """The command line in the form that `shell/effects.py` reads."""
+        if not self.is_powershell:
+            return self.command
+        from ctxsieve.shell.cmdlets import as_posix
+
+        return as_posix(self.command)
+
+    @property
     def writes_file(self) -> bool:
         return self.kind in (WRITE, EDIT)
 

@@ -155,7 +155,8 @@ def _of_command(event: Event, store: Store) -> list[LogEntry]:
     elif has_failed or result.is_interrupted or event.call.in_background:
         return [LogEntry(log.ATTEMPT, command, status=status)]
     else:
-        entries = [LogEntry(log.COMMAND, command, "", status, result.handle), *checks.log_entries(command, folder)]
+        effects = checks.log_entries(event.call.posix_command or command, folder)
+        entries = [LogEntry(log.COMMAND, command, "", status, result.handle), *effects]
     for entry in entries:
         is_in_project = not os.path.isabs(_project_path(event, entry.place or folder))
         entry.place = folder

@@ -146,7 +146,7 @@ def _remember_command(context: HookContext, shown: ShownResult, text: str) -> No
     from ctxsieve.shell.effects import edits_files
     from ctxsieve.sieve.command_kind import CommandKind
 
-    shown.edits = edits_files(context.event.call.command)
+    shown.edits = edits_files(context.event.call.posix_command)
     printed = CommandKind(context.event.call.command).files
     if shown.method == window.WHOLE and len(printed) == 1 and not context.event.result.is_for_script:
         file = context.window.file_key(printed[0])
