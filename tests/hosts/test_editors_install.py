@@ -1,11 +1,9 @@
 """Installing into the hosts that are known from their docs alone."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from support import files_under, posix_only
@@ -226,15 +224,6 @@ def test_cursors_line_takes_a_here_document():
     line = f"{values(hooks_of('cursor'), 'command')[0]} <<'END'\n{heartbeat.PROBE.decode()}\nEND"
     done = subprocess.run(line, shell=True, stdin=subprocess.DEVNULL, capture_output=True, check=True)
     assert done.stdout.decode() == heartbeat.ANSWER
-
-
-def test_cursors_line_on_windows_can_end_a_pipeline(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
-    monkeypatch.setattr(launcher, "os", SimpleNamespace(name="nt", path=os.path))
-    line = values(hooks_of("cursor"), "command")[0]
-    assert line.startswith("& '")
-    assert line.endswith("'hook' 'cursor' ; exit 0")
-    assert launcher.is_ours(line, "cursor")
 
 
 @pytest.mark.parametrize(

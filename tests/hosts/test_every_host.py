@@ -121,7 +121,7 @@ def test_the_lines_for_windows():
     assert launcher.line_for(launcher.POWERSHELL, words) == (
         r"try { & 'C:\Users\O''Neil B\도구\python.exe' '-c' 'a; b()' 'hook' 'kiro' } catch {}; exit 0"
     )
-    for shell in (launcher.POSIX, launcher.CMD, launcher.POWERSHELL):
+    for shell in (launcher.POSIX, launcher.CMD, launcher.POWERSHELL, launcher.PIPED_POWERSHELL, launcher.EITHER):
         assert launcher.is_ours(launcher.line_for(shell, launcher.argv("hook", "kiro")), "kiro")
 
 

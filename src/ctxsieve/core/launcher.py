@@ -7,7 +7,16 @@ import sys
 ENTRY = "from ctxsieve.__main__ import main; main()"
 # This interpreter, so that no PATH is needed; -E and -P keep PYTHONPATH and the project's modules out.
 PYTHON = (sys.executable, "-E", "-P")
-POSIX, CMD, POWERSHELL = "sh", "cmd", "powershell"
+
+# A line for each shell. It runs the command, and succeeds whatever becomes of that.
+POSIX = "{posix} 2>/dev/null || true"
+CMD = "{cmd} 2>nul || exit 0"
+POWERSHELL = "try {{ & {powershell} }} catch {{}}; exit 0"
+# For a host that pipes the payload into the line. Nothing can be piped into `try` itself.
+PIPED_POWERSHELL = "& {{ try {{ $input | & {powershell} 2>$null }} catch {{}} }}; exit 0"
+# For a host that uses Git Bash if there is one, and PowerShell if not. Each shell takes the other's half for a comment:
+# PowerShell what is between <# and #>, and Bash what follows a #.
+EITHER = "echo `# <#` >/dev/null; " + POSIX + " #> >$null; try {{ & {powershell} 2>$null }} catch {{}}; exit 0"
 
 
 def argv(*arguments: str) -> list[str]:
@@ -36,13 +45,15 @@ def hook_line(host: str, event: str = "", on_windows: str = POSIX) -> str:
     return line_for(on_windows if os.name == "nt" else POSIX, words)
 
 
+def status_line() -> str:
+    return line_for(EITHER if os.name == "nt" else POSIX, argv("statusline"))
+
+
 def line_for(shell: str, words: list[str]) -> str:
-    if shell == POWERSHELL:  # which takes curly quotes for quotes too
-        quoted = ("'" + "".join(c + c if c in "'‘’" else c for c in word) + "'" for word in words)
-        return f"try {{ & {' '.join(quoted)} }} catch {{}}; exit 0"
-    if shell == CMD:
-        return " ".join(word if word.replace("-", "").isalnum() else f'"{word}"' for word in words) + " 2>nul || exit 0"
-    return f"{_posix_line(words)} 2>/dev/null || true"
+    for_cmd = (word if word.replace("-", "").isalnum() else f'"{word}"' for word in words)
+    # PowerShell takes curly quotes for quotes too.
+    for_powershell = ("'" + "".join(c + c if c in "'‘’" else c for c in word) + "'" for word in words)
+    return shell.format(posix=_posix_line(words), cmd=" ".join(for_cmd), powershell=" ".join(for_powershell))
 
 
 def _posix_line(words: list[str]) -> str:

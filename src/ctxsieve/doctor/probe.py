@@ -74,11 +74,15 @@ def _probe_hook(command: Command, folder: str) -> str:
 
 
 def _for_shell(line: str) -> list[str] | str:
-    if line.startswith("try {"):
-        return ["powershell", "-NoProfile", "-Command", line]
+    """The shell is told by the line's form, which is one of those in `core/launcher.py`."""
+    posix_shell = programs.find("bash") if os.name == "nt" else "/bin/sh"
     if line.endswith("|| exit 0"):
         return f'cmd /d /s /c "{line}"'
-    return [(os.name == "nt" and programs.find("bash")) or "/bin/sh", "-c", line]
+    if line.startswith("& "):
+        line = f"[Console]::In.ReadToEnd() | {line}"
+    elif posix_shell and not line.startswith("try {"):
+        return [posix_shell, "-c", line]
+    return [programs.find("pwsh") or "powershell", "-NoProfile", "-NonInteractive", "-Command", line]
 
 
 def _probe_server(command: Command, folder: str) -> str:

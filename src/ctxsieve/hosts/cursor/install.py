@@ -12,10 +12,8 @@ from ctxsieve.installer.json_edit import JsonText
 
 def _command() -> str:
     """Cursor attaches the payload to the line by a pipe or a here-document, so it must reach ctx from either end."""
-    line = launcher.hook_line(HOST.name, on_windows=launcher.POWERSHELL)
-    if spec.on_windows():  # nothing can be piped into `try`
-        return line.removeprefix("try { ").replace("} catch {}", "")
-    return f"/bin/sh -c {shlex.quote(line)}"
+    line = launcher.hook_line(HOST.name, on_windows=launcher.PIPED_POWERSHELL)
+    return line if spec.on_windows() else f"/bin/sh -c {shlex.quote(line)}"
 
 
 def _add_version(document: JsonText) -> None:
