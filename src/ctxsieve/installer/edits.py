@@ -95,7 +95,7 @@ def server(file: str, path: Sequence[str], entry: Json, jsonc: bool = False) -> 
 
 def status_line(file: str, is_wanted: bool) -> ConfigEdit:
     """Added only on request, and never in place of the user's own."""
-    command = launcher.line_for(launcher.POSIX, launcher.argv("statusline"))
+    command = launcher.status_line()
 
     def is_ours(document: JsonText) -> bool:
         return launcher.ENTRY in str(document.get(["statusLine"], dict).get("command"))
