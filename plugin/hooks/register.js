@@ -170,6 +170,8 @@ const replaced = (call, replacement) => {
 // What the module's own /compact is given, to tell it from one that the user types.
 const OWN_REQUEST = "ctx-sweep";
 
+const SHELLS = ["Bash", "PowerShell"];
+
 // The kinds of reminder that the host repeats for as long as they hold. An old one may go with the result before it.
 const REPEATED_REMINDERS = [
   ...["silent_turn_reminder", "todo_reminder", "task_reminder", "total_tokens_reminder", "token_usage"],
@@ -222,7 +224,7 @@ const plainResults = (sent, uses) => {
 };
 
 const exitCodeOf = ({ tool, text, isError, result }) => {
-  if (tool !== "Bash") return undefined;
+  if (!SHELLS.includes(tool)) return undefined;
   if (isError) return Number(/^Exit code (\d+)/.exec(text)?.[1]) || undefined;
   const hasEnded = result && !result.interrupted && !result.backgroundTaskId && !result.returnCodeInterpretation;
   return hasEnded ? 0 : undefined;
@@ -278,7 +280,7 @@ async function momentBetweenPrompts($) {
 async function wayBack($) {
   const names = (await $.tool.list()).map(({ name }) => name);
   if (names.some((name) => name.endsWith("__ctx_show"))) return "tool";
-  return names.includes("Bash") ? "shell" : undefined;
+  return names.some((name) => SHELLS.includes(name)) ? "shell" : undefined;
 }
 
 async function readSettings($) {

@@ -33,7 +33,8 @@ def test_it_is_in_step_with_the_package_and_the_records():
     manifest = read("plugin/.claude-plugin/plugin.json")
     (listed,) = read(".claude-plugin/marketplace.json")["plugins"]
     assert (manifest["name"], manifest["version"], listed["source"]) == (listed["name"], __version__, "./plugin")
-    assert read(f"plugin/{manifest.pop('hooks')}") == {"modules": ["./register.js"]}
+    claudes_own = read(f"plugin/{manifest.pop('hooks')}")
+    assert claudes_own["modules"] == ["./register.js"]
     assert read("plugin/.codex-plugin/plugin.json") == read("plugin/.plugin/plugin.json") == manifest
     server = {"command": "ctx", "args": ["mcp"]}
     assert read("plugin/.mcp.json")["mcpServers"] == {SERVER_NAME: server | codex_install.SERVER_KEYS | SERVER_KEYS}
@@ -44,7 +45,11 @@ def test_it_is_in_step_with_the_package_and_the_records():
         command = f"ctx hook plugin {name}; exit 0"
         assert group["hooks"] == [{"type": "command", "command": command, "timeout": hook_deadline.HOST_TIMEOUT}]
         if "matcher" in group:
-            assert {*group["matcher"].split("|")} >= {*install.HOOKS[name].split("|")}
+            (own,) = claudes_own["hooks"][name]
+            assert own["hooks"] == group["hooks"]
+            tools = f"{group['matcher']}|{own['matcher']}".split("|")
+            assert sorted({*tools} - {"apply_patch"}) == sorted(install.HOOKS[name].split("|"))
+            assert len(tools) == len({*tools})
     commands = {path.stem for path in (ROOT / "plugin/commands").iterdir()}
     assert commands == {"stats", "doctor", "search", "recall", "purge", "upgrade"}
 

@@ -11,7 +11,7 @@ from rig import apis, claude, codex, copilot, long_work
 from rig.host import _offline, call
 from rig.pointed import POINTER, PROMPT, prepare
 from rig.remembered import answers
-from support import ROOT
+from support import ROOT, need
 
 from ctxsieve.core.redaction import MASK
 
@@ -56,6 +56,20 @@ def test_claude_code(add_plugin, home, data, ctx, monkeypatch):
     assert "show the best passages" in host.sent()
     assert "ARGUMENTS: red herring" in host.sent()
     assert "step 450 went well" in seen["plain"]
+
+
+def test_claude_codes_powershell_tool(add_plugin, home):
+    need("pwsh")
+    host = claude.Claude(home)
+    add_plugin(host.program, "install")
+    seen = host.play(
+        claude.powershell("noise", '1..900 | % { "step $_ went well" }'),
+        claude.powershell("guarded", f"Set-Content key.py '{MASK}'"),
+        allowed=["PowerShell"],
+        env=claude.WITH_POWERSHELL,
+    )
+    assert seen["noise"].startswith("[ctx] exit 0. Digest of 900 lines")
+    assert "[ctx] Not written" in seen["guarded"]
 
 
 @pytest.mark.parametrize("is_also_installed", [False, True])

@@ -110,8 +110,8 @@ def claude_settings(folder):
 
 
 def without_new_events(new, old):
-    """The settings in `new`, less the hooks for events that `old` has none for."""
-    settings = json.loads(new)
+    """The settings in `new`, less the hooks for events that `old` has none for, and Claude Code's newer tools."""
+    settings = json.loads(new.replace(b"Bash|PowerShell|Monitor|", b"Bash|").replace(b"Bash|PowerShell|", b"Bash|"))
     if "hooks" in settings:
         settings["hooks"] = {name: settings["hooks"][name] for name in json.loads(old)["hooks"]}
     return settings

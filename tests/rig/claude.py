@@ -11,6 +11,7 @@ _ENV = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",  # or on a busy machine the first request goes out without ctx's tools
 }
+WITH_POWERSHELL = {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"}
 
 
 class Claude(RealHost):
@@ -33,6 +34,11 @@ class Claude(RealHost):
         file.write_text(json.dumps(json.loads(file.read_bytes()) | answered), encoding="utf-8")
         program = [self.program, prompt, "--permission-mode", "default", "--allowedTools", *allowed]
         return self.run([sys.executable, RIG / "terminal.py", json.dumps(steps), *program], turns, _ENV)
+
+
+def powershell(call_id, command):
+    """Outside Windows, the host offers this tool only with `WITH_POWERSHELL` in its environment."""
+    return call(call_id, "PowerShell", command=command)
 
 
 def shell(call_id, command, **more):

@@ -66,7 +66,7 @@ def _rewrites(call: ToolCall, cwd: str, ledger: str) -> bool:
     if call.kind == events.SHELL:
         from ctxsieve.shell.effects import overwrites
 
-        return overwrites(call.command, cwd, ledger)
+        return overwrites(call.posix_command, cwd, ledger)
     path = os.path.join(cwd, call.path)
     if not (call.writes_file and os.path.exists(path) and os.path.samefile(path, ledger)):
         return False
@@ -91,4 +91,4 @@ def _may_change_files(call: ToolCall) -> bool:
         return call.writes_file or "execute" in call.name
     from ctxsieve.shell.effects import only_reads
 
-    return not only_reads(call.command)
+    return not only_reads(call.posix_command)

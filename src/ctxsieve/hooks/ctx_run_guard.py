@@ -16,7 +16,7 @@ def handle(context: HookContext, reply: Reply) -> None:
     sources = permission_files(event.project)
     rules = CommandRules(sources, ReadRules(sources, project_root(event.project)))
     try:
-        denial = rules.judge_ctx_run(event.call.command, cwd=event.cwd)
+        denial = rules.judge_ctx_run(event.call.command, cwd=event.cwd, is_powershell=event.call.is_powershell)
     except CtxError as error:
         denial = Denial("unknown", str(error))
     if denial:

@@ -11,7 +11,7 @@ from ctxsieve.store.project_store import Store
 
 
 def _may_start_ctx_run(event: Event) -> bool:
-    command = event.call.command.lower()
+    command = event.call.command.lower().replace("`", "")
     return event.kind == events.BEFORE_TOOL and "ctx" in command and "run" in command
 
 
@@ -21,8 +21,10 @@ def _changes_window(event: Event) -> bool:
 
 
 def _may_write(event: Event) -> bool:
-    command = event.call.command.replace("2>", "")
-    return event.kind == events.BEFORE_TOOL and (event.call.writes_file or ">" in command or "tee " in command)
+    if event.kind != events.BEFORE_TOOL:
+        return False
+    command = event.call.posix_command.replace("2>", "")
+    return event.call.writes_file or ">" in command or "tee " in command
 
 
 def _is_read(event: Event) -> bool:
@@ -53,7 +55,7 @@ def _concerns_finder(event: Event) -> bool:
     if event.kind == events.AFTER_TOOL and event.call.command:
         from ctxsieve.shell.effects import edits_files
 
-        return edits_files(event.call.command)
+        return edits_files(event.call.posix_command)
     return event.kind != events.COMPACTION and _changes_window(event)
 
 

@@ -20,8 +20,14 @@ _PROBES = _words(
     "ls cat head tail grep egrep rg ag find fd which type command test [ [[ diff cmp stat file wc echo printf true "
     "false pwd cd sleep sed awk jq sort uniq cut tr tee xargs ps pgrep pkill kill lsof tree du df env export set "
     "source . read exit for case date xxd od less more readlink realpath mkdir rm mv cp touch chmod ln pushd popd "
-    "ctx dir get-childitem get-content select-string"
+    "ctx dir get-childitem get-content select-string gci gc sls del copy move ren ni"
 )
+# And so it is for PowerShell's cmdlets, which are named Verb-Noun, and for its variables.
+_CMDLET_STARTS = tuple(
+    "Get- Set- Test- Select- Where- ForEach- Sort- Measure- Format- Write- Out- New- Remove- Copy- Move- Rename- Add- "
+    "Clear- Push- Pop- Resolve- Join- Split- Compare- Convert Stop- Start-Sleep $_ $LASTEXITCODE $null".split()
+)
+_CHANGE_FOLDER = _words("cd sl set-location")
 _GIT_WORK = _words("commit push pull merge rebase cherry-pick revert am apply")
 _GIT_CHANGES = _GIT_WORK | _words("checkout switch restore reset stash tag worktree")
 _LAUNCHERS = (
@@ -124,6 +130,11 @@ class Check:
         return all(path in ours or path.startswith(inside) for path in theirs)
 
 
+def _is_probe(command: Command) -> bool:
+    is_assignment = command.words[0].startswith("$") and command.words[1:2] == ["="]
+    return _without_launcher(command)[0] in _PROBES or command.words[0].startswith(_CMDLET_STARTS) or is_assignment
+
+
 def _purpose(name: tuple[str, ...]) -> str:
     parts = {part for word in name for part in (word, *os.path.basename(word).translate(_SEPARATORS_TO_SPACES).split())}
     if any("Test" in word for word in name):
@@ -135,7 +146,7 @@ def _with_folders(line: str, folder: str) -> list[tuple[Command, str, list[Comma
     """The first command of each pipeline, the folder that it ran in, and the pipeline."""
     found = []
     for pipeline in pipelines(line):
-        if pipeline[0].program == "cd" and pipeline[0].operands:
+        if pipeline[0].program in _CHANGE_FOLDER and pipeline[0].operands:
             target = os.path.normpath(os.path.expanduser(pipeline[0].operands[0]))
             # A host may report the folder that the command ended in.
             folder = folder if folder.endswith(os.sep + target) else os.path.normpath(os.path.join(folder, target))
@@ -185,7 +196,7 @@ def _checks(line: str, folder: str, is_stashed: bool) -> Iterator[tuple[Check, b
         is_stashed = _stashed_after(command, is_stashed)
         is_inline = words[0] in _INTERPRETERS and (len(words) == 1 or words[1] in ("-c", "-e", "-"))
         is_question = words[-1] == "-h" or not _RUNS_NOTHING.isdisjoint(words)
-        if not (words[0] in _PROBES or is_inline or is_question):
+        if not (_is_probe(command) or is_inline or is_question):
             check = Check(words, place)
             if check.program != "git" or check.name[-1] in _GIT_WORK:
                 yield check, is_stashed
@@ -197,7 +208,7 @@ def between_check_and_status(line: str) -> set[str]:
     commands = _with_folders(line, "")
     is_chained = not any(mark in line for mark in (";", "||", "\n"))
     for index, (command, _, pipeline) in enumerate(commands):
-        if (words := _without_launcher(command))[0] not in _PROBES and Check(words, "").purpose:
+        if not _is_probe(command) and Check(_without_launcher(command), "").purpose:
             found |= {piped.program for piped in pipeline[1:]}
             if not is_chained:
                 found |= {"tail" if later.program == "tail" else ";" for later, _, _ in commands[index + 1 :]}

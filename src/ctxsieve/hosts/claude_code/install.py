@@ -10,11 +10,11 @@ from ctxsieve.installer.json_edit import JsonText
 # Each event, and the tools that it is wanted for.
 HOOKS = {
     **dict.fromkeys(["SessionStart", "SessionEnd", "PreCompact", "UserPromptSubmit", "SubagentStart", "Stop"]),
-    "PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit|WebFetch|mcp__.*__ctx_.*",
+    "PreToolUse": "Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|WebFetch|mcp__.*__ctx_.*",
     "PostToolUse": "|".join(
-        ["Bash|Read|Grep|Glob|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*", *planning_tools.READERS]
+        ["Bash|PowerShell|Read|Grep|Glob|WebFetch|Edit|MultiEdit|Write|NotebookEdit|mcp__.*", *planning_tools.READERS]
     ),
-    "PostToolUseFailure": "Bash|mcp__.*",
+    "PostToolUseFailure": "Bash|PowerShell|mcp__.*",
 }
 _ALLOWED = [f"mcp__{spec.SERVER_NAME}__{tool}" for tool in spec.READ_ONLY_TOOLS]
 _ALLOW = ["permissions", "allow"]
@@ -22,7 +22,8 @@ _ALLOW = ["permissions", "allow"]
 
 def _edits(project: str | None) -> list[edits.ConfigEdit]:
     file = config.settings_file(project)
-    groups = edits.hook_groups(launcher.hook_line(NAME), HOOKS, timeout=hook_deadline.HOST_TIMEOUT)
+    line = launcher.hook_line(NAME, on_windows=launcher.EITHER)
+    groups = edits.hook_groups(line, HOOKS, timeout=hook_deadline.HOST_TIMEOUT)
     hooks = edits.hooks(file, NAME, groups)
     rules = edits.in_json(file, _allow, lambda document: _disallow(document, plan.original_text(file)))
 

@@ -27,8 +27,9 @@ _MCP_CAP = 50_000
 _FAILURE_CAP = 10_040
 _PREVIEW = 2_300
 _MAX_READ_BYTES = 256_000
+_SHELLS = ("Bash", "PowerShell")  # their calls and results have the same shapes
 _KINDS = {
-    "Bash": events.SHELL,
+    **dict.fromkeys([*_SHELLS, "Monitor"], events.SHELL),
     "WebFetch": events.EXTERNAL,
     "Read": events.READ,
     "Write": events.WRITE,
@@ -72,7 +73,7 @@ def _call(name: str, tool_input: Json, call_id: str) -> ToolCall:
     is_mcp = name.startswith("mcp__") and not name.rpartition("__")[2].startswith(_OWN_TOOLS)
     call = ToolCall(events.EXTERNAL if is_mcp else _KINDS.get(name, events.OTHER), name, call_id)
     call.is_external = call.kind == events.EXTERNAL
-    call.in_background = bool(tool_input.get("run_in_background"))
+    call.in_background = name == "Monitor" or bool(tool_input.get("run_in_background"))
     call.path = payloads.first(tool_input, "file_path", "notebook_path", "path")
     call.is_ranged = any(tool_input.get(key) is not None for key in ("offset", "limit"))
     if call.kind == events.SHELL:
@@ -181,7 +182,7 @@ def _read_mcp(event: Event, response: object) -> None:
 
 
 _READERS = {
-    "Bash": _read_shell,
+    **dict.fromkeys(_SHELLS, _read_shell),
     "Edit": _read_edit,
     "MultiEdit": _read_edit,
     "Grep": _read_search,
@@ -209,7 +210,7 @@ def replacement(payload: Json, text: str) -> object:
         if response.get("content"):
             return {**response, "content": text, "numLines": text.count("\n") + 1}
         return {**response, "filenames": text.split("\n")}
-    if name == "Bash":
+    if name in _SHELLS:
         rest = {key: value for key, value in response.items() if not key.startswith("persistedOutput")}
         stderr = response.get("stderr", "") if "persistedOutputPath" in response else ""
         return {"interrupted": False, **rest, "stdout": text, "stderr": stderr}

@@ -21,7 +21,7 @@ def handle(context: HookContext, reply: Reply) -> None:
     else:
         from ctxsieve.shell.effects import typed_files
 
-        targets = typed_files(call.command)
+        targets = typed_files(call.posix_command)
     for path, is_replaced in targets:
         if reason := _reason_to_stop(context, path, call.command or call.new_text, is_replaced):
             wasted = len(reason) + len(call.new_text or call.label)  # the model pays for the write twice
