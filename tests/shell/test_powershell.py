@@ -24,6 +24,8 @@ from ctxsieve.shell.wrappers import powershell_commands
         "$verb = 'push'; git $verb",
         "if (Test-Path x) { git push } else { 'no' }",
         "foreach ($line in git push) { $line }",
+        "if ($a) { 1 } git push",
+        "$list[$i + 1] += git push",
         "1..2 | % { git push }",
         '"result: $(git push)"',
         '@"\nit\'s "$(git push)"\n"@',
@@ -47,7 +49,7 @@ def test_text_is_no_command(script):
     assert list(powershell_commands(script)) == []
 
 
-@pytest.mark.parametrize("script", ["echo 'open", 'echo "open', "if ($a) { ls", "ls )", "(" * 5000])
+@pytest.mark.parametrize("script", ["echo 'open", 'echo "open', "if ($a) { ls", "ls )", "@'\nopen '", "(" * 5000])
 def test_what_cannot_be_read_is_reported(script):
     assert list(powershell_commands(script))[-1] == UNKNOWN_TEXT
 
@@ -64,7 +66,7 @@ def test_any_text_can_be_read(script):
         (r"set-content -Value 'x' -Encoding utf8 -LiteralPath src\a.py", True),
         ("@'\nit's | here\n'@ | Out-File -Enc utf8 -FilePath:src/a.py", True),
         (r"$text = 'x'; Set-Content src\a.py $text", True),
-        (r"Set-Location src; 'x' > a.py", True),
+        (r"Set-Location src; 'x'>a.py", True),
         (r"New-Item src\a.py -ItemType File -Value 'x' -Force", True),
         (r"[System.IO.File]::WriteAllText('src\a.py', 'x', [Text.UTF8Encoding]::new($false))", True),
         (r"Add-Content src\a.py 'x'", False),

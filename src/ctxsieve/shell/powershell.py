@@ -18,11 +18,15 @@ _LITERAL = lazy(r"@'[ \t]*\n(?:([\s\S]*?)\n)??'@|'((?:[^']|'')*+)'")
 _HERE_STRING = lazy(r'@"[ \t]*(?=\n)')
 _QUOTED_TEXT = lazy(r"""[^"`$\n]+|[\s\S]""")
 _VARIABLE = lazy(r"\$(?:\{([^}]*)\}|((?:\w+:)?\w+|[?^$]))")
-_TARGET = r"(?:\[[\w.\[\]]+\] *)?(\$[\w:{}]+)[\w.$'\"\[\]]*"
-_ASSIGNMENT = lazy(rf"{_TARGET}(?:[ \t]*,[ \t]*{_TARGET})*[ \t]*(?:[-+*/%]|\?\?)?=\s*")
+_TARGET = r"(?:\[[\w.\[\]]+\] *)?(\$[\w:{}]++)[\w.$'\"\[\]]*+"
+_ASSIGNMENT = lazy(rf"{_TARGET}[ \t]*=\s*")
+_ASSIGNING_SIGN = lazy(r"[-+*/%?]{0,2}=\s*")
 _KEY = lazy(r"""(?:[\w.-]+|'[^']*'|"[^"$]*")[ \t]*=\s*""")
 _KEYWORD = lazy(r"(?i)(?:return|throw|\$\w+\s+in)\s+")
 _EXPRESSION = lazy(r"""['"$(\[{@!+-]|[\d.]*\d(?![\w\\/])""")
+_BLOCK_KEYWORDS = (
+    "if elseif else for foreach while do switch try catch finally trap function filter begin process end".split()
+)
 _GROUPS = {"(": ")", "$(": ")", "@(": ")", "{": "}", "@{": "}"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _KNOWN_VARIABLES = {"null": "/dev/null", "pwd": ".", "home": "~", "env:userprofile": "~"}
@@ -112,10 +116,14 @@ class _Reader:
                     stage.outputs.append((redirect[2], file))
             elif stage.is_method and len(stage.words) == 1 and self._skip("("):
                 stage.words += self.statements("(")
-            elif (word := self._word()) is not None:
-                stage.words.append("Where-Object" if word == "?" and not stage.words else word)
-            else:
+            elif stage.is_expression and self._take(_ASSIGNING_SIGN):
+                break  # what is assigned is a statement of its own
+            elif (word := self._word()) is None:
                 break
+            else:
+                stage.words.append("Where-Object" if word == "?" and not stage.words else word)
+                if self._text[self._position - 1 : self._position] == "}" and stage.words[0].lower() in _BLOCK_KEYWORDS:
+                    break  # the next statement may follow at once
         return stage
 
     def _word(self) -> str | None:
@@ -124,6 +132,8 @@ class _Reader:
             self.statements(opener)
             self._take(_NAME)  # a property of the result
             return UNKNOWN_TEXT
+        if self._text.startswith(("'", '"'), self._position):
+            return self._part()  # a word that starts with a quote ends with it
         parts = []
         while (part := self._part()) is not None:
             parts.append(part)
@@ -138,7 +148,7 @@ class _Reader:
             return self._interpolated('\n"@').removeprefix("\n")
         if self._skip('"'):
             return self._interpolated('"')
-        if self._skip("'"):
+        if self._skip("'", "@'"):
             raise ScriptError("a quote is not closed")
         if self._text.startswith(("`\n", "@(", "@{"), self._position):
             return None
