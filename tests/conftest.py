@@ -14,7 +14,7 @@ settings.load_profile("quick")
 if os.name == "nt":  # a test's files hold the line ends that it wrote
     Path.write_text = partialmethod(Path.write_text, newline="")
 
-_KEPT = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "COMSPEC", "PATHEXT", "CTX_TEST_EVERYTHING"}
+_KEPT = {"PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "COMSPEC", "PATHEXT", "CTX_TEST_EVERYTHING", "CTX_TEST_WINE"}
 
 
 @pytest.fixture(autouse=True)

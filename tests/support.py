@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CTX = launcher.argv()
 GAP = re.compile(r"\[…(\d+)(?:-(\d+))?\]")
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX system")
+windows_only = pytest.mark.skipif(os.name != "nt", reason="needs Windows; .ci/windows runs it under Wine")
 
 
 class Ctx:
