@@ -162,7 +162,7 @@ def test_whole_programs_and_snippets_with_imports(run, language, code, file):
     assert run(language, code, file=file).text == "true\n"
 
 
-@each_language
+@pytest.mark.parametrize("language", [name for name in SAMPLES if name != "python"])  # ctx has a Python of its own
 def test_a_missing_runtime_is_named_with_the_way_to_get_it(start, language, monkeypatch, temp):
     monkeypatch.setenv("PATH", str(temp))
     with pytest.raises(CtxError, match=rf"{language}.*{SAMPLES[language][0]}.*Install"):
