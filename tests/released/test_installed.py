@@ -114,6 +114,8 @@ def without_new_events(new, old):
     settings = json.loads(new.replace(b"Bash|PowerShell|Monitor|", b"Bash|").replace(b"Bash|PowerShell|", b"Bash|"))
     if "hooks" in settings:
         settings["hooks"] = {name: settings["hooks"][name] for name in json.loads(old)["hooks"]}
+    if "mcp__ctx__ctx_read" in (allowed := settings.get("permissions", {}).get("allow", [])):
+        allowed.remove("mcp__ctx__ctx_read")
     return settings
 
 

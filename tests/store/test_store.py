@@ -45,6 +45,17 @@ def test_the_quota_holds_and_space_is_really_freed(ctx, project, data):
     assert "expired" in ctx("show", first, status=1).errors
 
 
+def test_the_code_index_is_inside_the_quota(ctx, project):
+    configure(project, "[store]\nquota_mb = 2\n")
+    first = ctx.store(log(9000))
+    ctx.store(log(9000, "second"))
+    ctx("show", first)
+    with open_store() as store, open(f"{store.layout.folder}/code-9.db", "wb") as index:
+        index.write(bytes(600_000))
+    ctx.store(log())
+    assert "expired" in ctx("show", first, status=1).errors
+
+
 @pytest.mark.parametrize(("cause", "lines"), [("unwritable", 400), ("unwritable", 60_000), ("too small", 60_000)])
 def test_with_no_space_the_output_arrives_whole(ctx, project, data, cause, lines):
     if cause == "unwritable":

@@ -59,7 +59,7 @@ def tidy(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     remove_abandoned(layout.incoming)
     query = "SELECT total(disk), min(CASE pinned WHEN 0 THEN created END) FROM entries WHERE NOT expired"
     used, oldest = db.execute(query).fetchone()
-    if (oldest or time.time()) < cutoff(settings) - DAY or used > output_quota(settings):
+    if (oldest or time.time()) < cutoff(settings) - DAY or used > _room_for_outputs(layout, settings):
         sweep(db, layout, settings)
 
 
@@ -69,7 +69,7 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     oldest = cutoff(settings)
     for session in pins.release_ended(db, oldest):
         db.execute("DELETE FROM replacements WHERE session = ?", (session,))
-    kept, expired = _kept_and_expired(db, settings)
+    kept, expired = _kept_and_expired(db, layout, settings)
     expire(db, expired)
     db.execute("DELETE FROM entries WHERE expired AND created < ?", (oldest - TOMBSTONE_DAYS * DAY,))
     for table in _DATED_TABLES:
@@ -90,7 +90,7 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
     for file in list_folder(layout.folder):
         if database.DAMAGED in file.name:
             files.try_remove(file.path, older_than=oldest)
-    code_index = [file.path for file in list_folder(layout.folder) if file.name.startswith("code")]
+    code_index = _code_index_files(layout)
     if all(files.modified(path) < oldest for path in code_index):  # nobody has used the project since
         for path in code_index:
             files.try_remove(path)
@@ -98,10 +98,20 @@ def sweep(db: sqlite3.Connection, layout: Layout, settings: Settings) -> None:
         drop_index(layout)
 
 
-def _kept_and_expired(db: sqlite3.Connection, settings: Settings) -> tuple[set[str], set[str]]:
+def _code_index_files(layout: Layout) -> list[str]:
+    return [file.path for file in list_folder(layout.folder) if file.name.startswith("code")]
+
+
+def _room_for_outputs(layout: Layout, settings: Settings) -> int:
+    """The code index takes its room from the outputs' share, but never more than half of it."""
+    share = output_quota(settings)
+    return share - min(share // 2, sum(map(files.size_of, _code_index_files(layout))))
+
+
+def _kept_and_expired(db: sqlite3.Connection, layout: Layout, settings: Settings) -> tuple[set[str], set[str]]:
     """Pinned entries stay, and so does the newest of the others. The rest share what is left of the quota."""
     rows = db.execute("SELECT name, created, disk, pinned FROM entries WHERE NOT expired ORDER BY id DESC").fetchall()
-    max_bytes = output_quota(settings)
+    max_bytes = _room_for_outputs(layout, settings)
     if sum(disk for _, _, disk, _ in rows) > max_bytes:
         max_bytes = max_bytes * 4 // 5  # so that the next output does not start another sweep
     oldest = cutoff(settings)

@@ -16,7 +16,8 @@ HOOKS = {
     ),
     "PostToolUseFailure": "Bash|PowerShell|mcp__.*",
 }
-_ALLOWED = [f"mcp__{spec.SERVER_NAME}__{tool}" for tool in spec.READ_ONLY_TOOLS]
+# ctx_read too, since it obeys this host's own Read rules.
+_ALLOWED = [f"mcp__{spec.SERVER_NAME}__{tool}" for tool in (*spec.READ_ONLY_TOOLS, "ctx_read")]
 _ALLOW = ["permissions", "allow"]
 
 
