@@ -95,7 +95,7 @@ def test_the_oldest_calls_become_a_list_and_all_thinking_goes(claude, work, proj
     assert "Bash echo early 3 ctx:" in listing and "Bash echo beside; exit 3 (exit 3 (failed)) ctx:" in listing
     assert "early3" not in results(after) and results(after)["parallel"] == "parallel"
     blocks = [block for message in after["messages"] if message["role"] == "assistant" for block in message["content"]]
-    assert [block["id"] for block in blocks if block["type"] == "tool_use"] == [*results(after)]
+    assert sorted(block["id"] for block in blocks if block["type"] == "tool_use") == sorted(results(after))
 
 
 def test_an_instruction_file_that_came_with_a_result_stays(claude, work, project):

@@ -27,7 +27,9 @@ def sweep_all() -> None:
         try:
             with Store(folder, limits, _WAIT) as store:
                 if store.exists:
+                    store.db.execute("PRAGMA secure_delete = ON")
                     with Transaction(store.db):
                         retention.sweep(store.db, store.layout, limits)
+                    store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log still holds the deleted rows
         except (CtxError, OSError) as error:
             error_log.record("sweep", error)
