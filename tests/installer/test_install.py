@@ -42,7 +42,7 @@ def test_install_keeps_what_is_there_is_idempotent_and_is_undone_to_the_byte(ctx
     installed = settings.read_bytes()
     assert load(settings)["이름"] == "값"
     assert load(settings)["hooks"]["PostToolUse"][0] == THEIRS
-    ours = [f"mcp__ctx__ctx_{tool}" for tool in ("show", "search", "find", "stats")]
+    ours = [f"mcp__ctx__ctx_{tool}" for tool in ("show", "search", "find", "stats", "read")]
     assert load(settings)["permissions"]["allow"] == ["Bash(ls)", *ours]
     assert "unchanged" in ctx("install", "claude-code").text
     assert settings.read_bytes() == installed
