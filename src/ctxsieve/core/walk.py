@@ -8,13 +8,14 @@ from itertools import islice
 
 from pathspec import GitIgnoreSpec
 
-from ctxsieve.core import paths
+from ctxsieve.core import git, paths
 from ctxsieve.core.errors import CtxError
 from ctxsieve.core.globs import compile_globs
 from ctxsieve.core.text import composed, decode, with_line_feeds
 
 EXTENSIONS = [f".{name}" for name in "md mdx txt json yaml yml ts tsx js jsx py rs go sh".split()]
-_SKIPPED = ["node_modules", ".git", "dist", "build", ".next", "coverage", ".venv", "__pycache__", ".DS_Store"]
+_SKIPPED = ["node_modules", ".git", ".next", ".venv", "__pycache__", ".DS_Store"]
+_OUTPUT_FOLDERS = ["dist", "build", "coverage"]  # these hold source too, so they are entered if git tracks them
 MAX_GLOBS = 1000  # with braces expanded
 
 _Ignores = list[tuple[str, GitIgnoreSpec]]  # each with the folder that its patterns start from
@@ -41,6 +42,7 @@ class Skipped:
     """What a walk left out because of a default or a limit."""
 
     folders: list[str] = field(default_factory=list)  # past `max_depth`
+    output_folders: list[str] = field(default_factory=list)  # named like build output, and not tracked by git
     extensions: set[str] = field(default_factory=set)
 
 
@@ -95,7 +97,9 @@ def walk(top: str, selection: Selection, may_read: Callable[[str], bool], skippe
                 yield item.path
             elif item.is_dir() and item_filter.allows(item, ignores):
                 real = os.path.realpath(item) if selection.follow_symlinks else item.path
-                if depth >= selection.max_depth:
+                if name in _OUTPUT_FOLDERS and not git.run(folder, "ls-files", "--", name)[0]:
+                    skipped.output_folders.append(item.path)
+                elif depth >= selection.max_depth:
                     skipped.folders.append(item.path)
                 elif real not in visited:
                     visited.add(real)

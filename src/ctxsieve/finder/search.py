@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Callable
+from functools import cached_property
 
 from ctxsieve.finder.index import file_roles
 from ctxsieve.finder.index.database import CodeIndex, stamp_at
 from ctxsieve.finder.index.state import IndexLocation
-from ctxsieve.finder.query import callers, intent, results
+from ctxsieve.finder.query import bans, callers, evidence, intent, occasions, results
 from ctxsieve.finder.query.direction import BOTH, USERS
 from ctxsieve.finder.query.named_matches import NamedMatch, named_matches
 from ctxsieve.finder.query.neighbours import by_imports, neighbours
 from ctxsieve.finder.query.prompt import Prompt
-from ctxsieve.finder.query.ranking import Match, Ranker
+from ctxsieve.finder.query.ranking import BY_WORDS, Match, Ranker
+from ctxsieve.finder.query.report import Report, is_report
 from ctxsieve.finder.query.results import FindResult, Pointer
 
 _CONFIDENT = 0.6  # a named match with this score is taken to be what the user means
 _MAX_SURROUNDING = 4
-_RIVAL_SHARE = 0.75  # a file with more than this share of the best score is a rival to it
 # A file with less than this share of the best score is dropped.
 _MIN_SHARE = {results.SYMBOL: 0.33, results.CONCEPT: 0.5, results.CONTEXT: 0.3, results.HISTORY: 0.5}
 
@@ -29,59 +30,126 @@ def find(
     changed_files: Callable[[], list[str]],
     always: bool = False,
 ) -> FindResult:
-    """`changed_files` lists what the conversation has changed. With `always`, a weak match is better than none."""
-    index.begin_snapshot()
+    """`changed_files` lists what the conversation has changed. With `always`, even weak matches fill the limit."""
+    search = _Search(location, index, Prompt(text), limit, always)
+    if is_report(search.prompt.text):
+        return search.for_report()
+    return search.for_question(changed_files) or search.by_names_and_words()
+
+
+def find_if_asked(
+    location: IndexLocation, index: CodeIndex, text: str, limit: int, changed_files: Callable[[], list[str]]
+) -> FindResult:
+    """Like `find`, but it answers only a question about callers, imports or recent work."""
     prompt = Prompt(text)
-    ranker = Ranker(index, prompt.query_terms, intent.priors(prompt))
-    named = named_matches(index, prompt)
-    confident = [match for match in named if match.confidence >= _CONFIDENT]
-    if calls := callers.answer(location, index, prompt, named, limit, always):
-        return calls
-    if pointers := by_imports(index, prompt, named):
-        return _result(location, index, results.CONTEXT, pointers, limit)
-    if not confident and intent.asks_about_recent_work(prompt):
-        from ctxsieve.finder.query import recent
-
-        pointers = recent.worked_on(index, ranker, changed_files())
-        if intent.asks_about_decisions(prompt):
-            pointers += recent.in_ledger(index, ranker, location.root, location.ledger)
-        if pointers:
-            return _result(location, index, results.HISTORY, pointers, limit)
-    has_subject = any(not term.is_routine for term in prompt.query_terms)
-    matches = ranker.ranked() if has_subject or confident or always else []
-    if always or _is_about_code(prompt, ranker, matches, confident):
-        pointers = _blend(index, matches, named)
-        if len(confident) == 1 and not intent.asks_about_the_thing_itself(prompt):
-            pointers += _surroundings(index, confident[0], pointers)
-    result = _result(location, index, results.SYMBOL if confident else results.CONCEPT, pointers, limit)
-    result.is_guess = not confident and intent.search_likelihood(prompt) <= 0 and _has_rivals(pointers)
-    return result
+    if is_report(prompt.text):
+        prompt = Prompt(Report(prompt.text).question)
+    search = _Search(location, index, prompt, limit, always=False)
+    found = search.for_question(changed_files) if intent.is_question(prompt) or prompt.is_korean else None
+    return found or FindResult(results.NONE, [], 0, is_stale=False)
 
 
-def _is_about_code(prompt: Prompt, ranker: Ranker, matches: list[Match], confident: list[NamedMatch]) -> bool:
-    """Is there enough evidence to answer? Its unit is one significant word of the prompt in a file's best chunk."""
-    likelihood = intent.search_likelihood(prompt)
-    if any(match.mention.is_code or likelihood >= 0 for match in confident):
-        return True
-    relevant = [match for match in matches[:5] if any(not term.is_routine for term in match.terms)]
-    if not relevant:
-        return False
-    evidence = max(_evidence(ranker, match) for match in relevant)
-    if likelihood > 0 or any(mention.is_code for mention in prompt.mentions):
-        evidence += 0.8
-    # Words that the project lacks count against it, and so does the wording of a chore or of a reply.
-    evidence -= 0.25 * sum(term.is_subject and term not in ranker.weights for term in prompt.query_terms)
-    if likelihood < 0:
-        evidence -= 1.8
-    if intent.is_a_reply(prompt):
-        evidence -= 1.2
-    return evidence >= 1.4
+class _Search:
+    def __init__(self, location: IndexLocation, index: CodeIndex, prompt: Prompt, limit: int, always: bool) -> None:
+        index.begin_snapshot()
+        self.prompt = prompt
+        self._location = location
+        self._index = index
+        self._limit = limit
+        self._always = always
 
+    @cached_property
+    def _named(self) -> list[NamedMatch]:
+        return named_matches(self._index, self.prompt)
 
-def _evidence(ranker: Ranker, match: Match) -> float:
-    """A common word counts for little, as does a file or symbol that is named after the subject."""
-    words = sum(1 if term.is_subject and not ranker.is_common(term) else 0.4 for term in match.terms)
-    return words + 0.4 if match.is_named else words
+    @property
+    def _confident(self) -> list[NamedMatch]:
+        return [match for match in self._named if match.confidence >= _CONFIDENT]
+
+    def _ranker(self, prompt: Prompt) -> Ranker:
+        return Ranker(self._index, prompt.query_terms, intent.priors(prompt))
+
+    def for_question(self, changed_files: Callable[[], list[str]]) -> FindResult | None:
+        """None unless the prompt asks about callers, imports or recent work."""
+        location, index, prompt = self._location, self._index, self.prompt
+        if calls := callers.answer(location, index, prompt, self._named, self._limit, self._always):
+            return self._without_banned(calls)
+        if pointers := by_imports(index, prompt, self._named):
+            return self._result(results.CONTEXT, pointers)
+        if not self._confident and intent.asks_about_recent_work(prompt):
+            from ctxsieve.finder.query import recent
+
+            ranker = self._ranker(prompt)
+            pointers = recent.worked_on(index, ranker, changed_files())
+            if intent.asks_about_decisions(prompt):
+                pointers += recent.in_ledger(index, ranker, location.root, location.ledger)
+        return self._result(results.HISTORY, pointers) if pointers else None
+
+    def by_names_and_words(self) -> FindResult:
+        prompt, confident = self.prompt, self._confident
+        ranker = self._ranker(prompt)
+        has_subject = any(not term.is_routine for term in prompt.query_terms)
+        matches = ranker.ranked(self._limit) if has_subject or confident or self._always else []
+        pointers = []
+        if self._always or evidence.is_about_code(prompt, ranker, matches, confident):
+            pointers = _blend(self._index, matches, self._named)
+            if len(confident) == 1 and not intent.asks_about_the_thing_itself(prompt):
+                pointers += _surroundings(self._index, confident[0], pointers)
+        result = self._result(results.SYMBOL if confident else results.CONCEPT, pointers)
+        if result.pointers and not occasions.asks_where(prompt.text):
+            result.is_guess = not evidence.is_convincing(prompt, ranker, ranker.match(result.pointers[0].file))
+        return result
+
+    def for_report(self) -> FindResult:
+        from ctxsieve.finder.query.report_ranking import ReportRanker
+
+        location, index = self._location, self._index
+        report = Report(self.prompt.text)
+        question, title = Prompt(report.question), Prompt(report.title)
+        if calls := callers.answer(
+            location, index, question, named_matches(index, question), self._limit, self._always
+        ):
+            return self._without_banned(calls)
+        by_title = self._ranker(title)
+        ranker = ReportRanker(index, report, by_title)
+        pointers = ranker.pointers(self._limit)
+        leaders = [by_title.match(pointer.file) for pointer in pointers[:5]]
+        if not (self._always or ranker.names_something or evidence.is_about_code(title, by_title, leaders, [])):
+            pointers = []
+        result = self._result(results.SYMBOL if ranker.names_something else results.CONCEPT, pointers)
+        if result.pointers:
+            is_convincing = evidence.is_convincing(title, by_title, by_title.match(result.pointers[0].file))
+            result.is_guess = not (is_convincing or evidence.has_clear_lead([p.score for p in result.pointers]))
+        return result
+
+    def _without_banned(self, result: FindResult) -> FindResult:
+        result.pointers = [
+            pointer for pointer in result.pointers if not bans.covers(self.prompt.banned, pointer.file.path)
+        ]
+        return result
+
+    def _result(self, trigger: str, pointers: list[Pointer]) -> FindResult:
+        """The best files that still exist and may be read. A file that has changed gets no line numbers."""
+        location, limit = self._location, self._limit
+        best: dict[str, Pointer] = {}
+        for pointer in sorted(pointers, key=lambda pointer: (-round(pointer.score, 6), pointer.file.path)):
+            if not bans.covers(self.prompt.banned, pointer.file.path):
+                best.setdefault(pointer.file.path, pointer)
+        top = max((pointer.score for pointer in best.values()), default=0.0)
+        ranked = [pointer for pointer in best.values() if self._always or pointer.score >= top * _MIN_SHARE[trigger]]
+        is_stale = location.rules_stamp() != self._index.facts.get("rules")
+        is_denied = location.deny_check() if is_stale and ranked else None
+        kept: list[Pointer] = []
+        for pointer in ranked[: 3 * limit]:
+            path = os.path.join(location.root, pointer.file.path)
+            if len(kept) < limit and not (is_denied and is_denied(path)):
+                if (stamp := stamp_at(path)) != pointer.file.stamp:
+                    pointer.start = pointer.end = 0
+                    is_stale = True
+                if stamp:
+                    kept.append(pointer)
+        more = max(0, len(ranked) - limit) if trigger == results.CONTEXT else 0
+        return FindResult(trigger, kept, more, is_stale)
 
 
 def _surroundings(index: CodeIndex, named: NamedMatch, pointers: list[Pointer]) -> list[Pointer]:
@@ -101,7 +169,9 @@ def _blend(index: CodeIndex, matches: list[Match], named: list[NamedMatch]) -> l
     The best match by words scores 1, and a file that is certainly named gains 1.6.
     """
     top = matches[0].score if matches else 1.0
-    found = {m.file.id: Pointer(m.file, m.score / top, "its words match", m.start, m.end, m.symbol) for m in matches}
+    found = {
+        m.file.id: Pointer(m.file, m.score / top, BY_WORDS, m.place.start, m.place.end, m.place.title) for m in matches
+    }
     by_file: dict[int, list[Pointer]] = {}
     for pointer in (pointer for match in named for pointer in match.pointers if pointer.score):
         by_file.setdefault(pointer.file.id, []).append(pointer)
@@ -121,30 +191,3 @@ def _blend(index: CodeIndex, matches: list[Match], named: list[NamedMatch]) -> l
         for file_id in found.keys() & index.imported(leader.file.id):
             found[file_id].score *= 1.08
     return list(found.values())
-
-
-def _has_rivals(pointers: list[Pointer]) -> bool:
-    top = max((pointer.score for pointer in pointers), default=0.0)
-    return sum(pointer.score > top * _RIVAL_SHARE for pointer in pointers) > 1
-
-
-def _result(location: IndexLocation, index: CodeIndex, trigger: str, pointers: list[Pointer], limit: int) -> FindResult:
-    """The best `limit` files that still exist and may be read. A file that has changed gets no line numbers."""
-    best: dict[str, Pointer] = {}
-    for pointer in sorted(pointers, key=lambda pointer: (-round(pointer.score, 6), pointer.file.path)):
-        best.setdefault(pointer.file.path, pointer)
-    top = max((pointer.score for pointer in pointers), default=0.0)
-    ranked = [pointer for pointer in best.values() if pointer.score >= top * _MIN_SHARE[trigger]]
-    is_stale = location.rules_stamp() != index.facts.get("rules")
-    is_denied = location.deny_check() if is_stale and ranked else None
-    kept: list[Pointer] = []
-    for pointer in ranked[: 3 * limit]:
-        path = os.path.join(location.root, pointer.file.path)
-        if len(kept) < limit and not (is_denied and is_denied(path)):
-            if (stamp := stamp_at(path)) != pointer.file.stamp:
-                pointer.start = pointer.end = 0
-                is_stale = True
-            if stamp:
-                kept.append(pointer)
-    more = max(0, len(ranked) - limit) if trigger == results.CONTEXT else 0
-    return FindResult(trigger, kept, more, is_stale)

@@ -44,6 +44,9 @@ class Indexed:
             out.append("There are more files than the limit allows; raise it or narrow the selection.")
         if self.skipped.folders:
             out.append(f"Not entered: {counted(len(self.skipped.folders), 'folder')} past the depth limit.")
+        if self.skipped.output_folders:
+            names = sorted({f"{os.path.basename(folder)}/" for folder in self.skipped.output_folders})
+            out.append(f"Not entered, as build output that git does not track: {', '.join(names)}.")
         if self.skipped.extensions:
             out.append(f"Not taken unless you name their extensions: {some(sorted(self.skipped.extensions), 200)}.")
         if self.errors:

@@ -8,8 +8,9 @@ from itertools import islice
 from typing import TypeVar
 
 from ctxsieve.core import database, locks
+from ctxsieve.core.text import composed
 from ctxsieve.finder.index import edges, extract, file_roles, files, state, workers
-from ctxsieve.finder.index.database import ROLES, CodeIndex, may_be_damage
+from ctxsieve.finder.index.database import ROLES, CodeIndex, fails_its_check, is_damage
 from ctxsieve.finder.index.extract import IndexedFile
 from ctxsieve.finder.index.state import IndexLocation
 from ctxsieve.finder.index.stemming import folded, terms
@@ -35,15 +36,18 @@ def refresh(location: IndexLocation, progress: Progress = lambda done, total: No
         rules = location.rules_stamp()
         present, notes = files.stamps(location.root, location.deny_check())
         retry_if_damaged(location, lambda: _update(location, present, rules, progress))
+        state.mark_built(location)
     return notes
 
 
 def retry_if_damaged(location: IndexLocation, action: Callable[[], _T]) -> _T:
-    """Run `action`. If it fails in a way that a damaged index could explain, delete the index and run it again."""
+    """Run `action`. If it fails and the index is damaged, delete the index and run it again."""
     try:
         return action()
     except Exception as error:
-        if not may_be_damage(error):
+        # SQLite has no checksums, so damage can also show as a value of the wrong type or shape.
+        is_odd_value = isinstance(error, (ValueError, LookupError, TypeError, AttributeError))
+        if not (is_damage(error) or (is_odd_value and fails_its_check(location.folder))):
             raise
     location.drop_index()
     return action()
@@ -82,7 +86,7 @@ def _update(location: IndexLocation, present: dict[str, str], rules: str, progre
 def _store(db: sqlite3.Connection, file_id: int | None, path: str, stamp: str, content: IndexedFile) -> None:
     if file_id is not None:
         _remove(db, file_id)
-    name = path.rpartition("/")[2].lower()
+    name = composed(path.rpartition("/")[2]).lower()
     role = file_roles.role_of(path)
     only_declares = bool(content.used) and not any(symbol.kind in ("function", "method") for symbol in content.symbols)
     stem = name.rpartition(".")[0] or name

@@ -3,17 +3,20 @@
 import os
 import sqlite3
 from collections.abc import Iterable
+from math import log
 
 from ctxsieve.core import database
 from ctxsieve.core.errors import StoreError
+from ctxsieve.finder.index.file_roles import SOURCE
+from ctxsieve.finder.index.file_text import FileText
 from ctxsieve.finder.index.stemming import folded
 
-NAME = "code-1.db"
+NAME = "code-2.db"
 _SCHEMA = """
     CREATE TABLE files (
         id INTEGER PRIMARY KEY AUTOINCREMENT,  -- so that a new file never has the edges of a deleted one
         path TEXT NOT NULL UNIQUE,
-        stem TEXT NOT NULL,             -- the name up to its last dot, in lower case
+        stem TEXT NOT NULL,             -- the name up to its last dot, composed and in lower case
         role INTEGER NOT NULL,
         stamp TEXT NOT NULL,
         length INTEGER NOT NULL,        -- in terms; -1 for a file that turned out to be generated or binary
@@ -24,7 +27,7 @@ _SCHEMA = """
     CREATE TABLE texts (
         id INTEGER PRIMARY KEY,
         names TEXT NOT NULL,            -- the terms of its symbols
-        chunks TEXT NOT NULL,           -- a line for each: first line, last line, name
+        chunks TEXT NOT NULL,           -- a line for each: the first line, last line and name of its definition
         postings TEXT NOT NULL          -- a line for each term: the term, then a character for each use in a chunk
     );
     CREATE TABLE links (id INTEGER PRIMARY KEY, package TEXT NOT NULL, imports TEXT NOT NULL, used TEXT NOT NULL);
@@ -41,8 +44,7 @@ _SCHEMA = """
     CREATE VIRTUAL TABLE counts USING fts5vocab (words, 'row');
     CREATE VIRTUAL TABLE uses USING fts5 (used, content = '', detail = 'none', tokenize = "ascii tokenchars '_$'")
 """
-ROLES = 4  # a row of `words` is numbered id * ROLES + role, so that ranking needs no join
-FIRST_CHUNK = 48  # the character that stands for chunk 0
+ROLES = 5  # a row of `words` is numbered id * ROLES + role, so that ranking needs no join
 _MAX_ROWS = 400
 _ENVIRONMENT_ERRORS = (
     *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL, sqlite3.SQLITE_IOERR),
@@ -50,11 +52,23 @@ _ENVIRONMENT_ERRORS = (
 )
 
 
-def may_be_damage(error: Exception) -> bool:
-    """Might rebuilding the index fix this? SQLite has no checksums, so damage can show as any unexpected value."""
+def is_damage(error: Exception) -> bool:
+    """Does the error itself say that the index is unsound?"""
     if isinstance(error, sqlite3.Error):
         return getattr(error, "sqlite_errorcode", 0) & 0xFF not in _ENVIRONMENT_ERRORS
-    return isinstance(error, (StoreError, ValueError, LookupError, TypeError, AttributeError))
+    return isinstance(error, StoreError)
+
+
+def fails_its_check(folder: str) -> bool:
+    """This reads the whole index, so it is too slow for a hook."""
+    try:
+        index = CodeIndex(folder, 60)
+        try:
+            return bool(index.db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok")
+        finally:
+            index.close()
+    except (sqlite3.Error, StoreError) as error:
+        return is_damage(error)
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -95,6 +109,7 @@ class CodeIndex:
             self.close()  # or Windows would not let a damaged file be deleted
             raise
         self._counts: dict[str, int] = {}
+        self._texts: dict[int, FileText] = {}
 
     def close(self) -> None:
         self.db.close()
@@ -110,6 +125,10 @@ class CodeIndex:
             self._counts[term] = row[0] if row else 0
         return self._counts[term]
 
+    def rarity(self, term: str) -> float:
+        """BM25's inverse document frequency."""
+        return log(1 + (self.size - self.count(term) + 0.5) / (self.count(term) + 0.5))
+
     def _files(self, where: str, *values: object) -> list[File]:
         query = f"SELECT * FROM files WHERE length >= 0 AND {where} ORDER BY role, path LIMIT {_MAX_ROWS}"
         return [File(row) for row in self.db.execute(query, values)]
@@ -123,6 +142,9 @@ class CodeIndex:
     def with_stem(self, stem: str) -> list[File]:
         return self._files("stem = ?", stem)
 
+    def with_any_stem(self, stems: list[str]) -> list[File]:
+        return self._files(f"stem IN ({','.join('?' * len(stems))})", *stems)
+
     def in_folder(self, folder_ending: str, stem: str) -> list[File]:
         return self._files("stem = ? AND '/' || path LIKE ?", stem, f"%/{folder_ending}/{stem}.%")
 
@@ -131,6 +153,8 @@ class CodeIndex:
 
     def search(self, terms: list[str], priors: tuple[float, ...], limit: int) -> list[File]:
         """The best files by BM25, scaled by the prior of each file's role."""
+        if not terms:
+            return []
         prior = " ".join(f"WHEN {role} THEN {value}" for role, value in enumerate(priors))
         rows = self.db.execute(
             f"SELECT rowid / {ROLES} FROM words WHERE words MATCH ? "
@@ -139,12 +163,24 @@ class CodeIndex:
         )
         return self.with_ids(row[0] for row in rows)
 
-    def text(self, file: File) -> tuple[str, str, str]:
-        return tuple(self.db.execute("SELECT names, chunks, postings FROM texts WHERE id = ?", (file.id,)).fetchone())
+    def text(self, file: File) -> FileText:
+        if file.id not in self._texts:
+            row = self.db.execute("SELECT names, chunks, postings FROM texts WHERE id = ?", (file.id,)).fetchone()
+            self._texts[file.id] = FileText(*row)
+        return self._texts[file.id]
 
     def definitions(self, name: str) -> list[sqlite3.Row]:
         query = "SELECT * FROM symbols JOIN files ON id = file WHERE folded = ? ORDER BY role, path, start LIMIT ?"
         return self.db.execute(query, (folded(name), _MAX_ROWS)).fetchall()
+
+    def source_definitions(self, name: str, limit: int) -> list[sqlite3.Row]:
+        """Some symbols of exactly this name in source files. For a common name, `definitions` is much slower."""
+        query = "SELECT * FROM symbols JOIN files ON id = file WHERE folded = ? AND name = ? AND role = ? LIMIT ?"
+        return self.db.execute(query, (folded(name), name, SOURCE, limit)).fetchall()
+
+    def function_starts(self, file: File) -> set[int]:
+        query = "SELECT start FROM symbols WHERE file = ? AND kind IN ('function', 'method')"
+        return {row[0] for row in self.db.execute(query, (file.id,))}
 
     def symbol_at(self, file: File, line: int) -> sqlite3.Row | None:
         query = "SELECT * FROM symbols WHERE file = ? AND ? BETWEEN start AND end ORDER BY end - start, name"

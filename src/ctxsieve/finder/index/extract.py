@@ -4,24 +4,19 @@ import json
 import os
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
-from math import ceil
 
 from ctxsieve.core import filetypes
 from ctxsieve.core.redaction import redact_text
 from ctxsieve.core.text import WIDE, decode, encoding_of, with_line_feeds
 from ctxsieve.finder.index import file_roles
-from ctxsieve.finder.index.database import FIRST_CHUNK
+from ctxsieve.finder.index.chunks import chunks_of
+from ctxsieve.finder.index.file_text import FIRST_CHUNK
 from ctxsieve.finder.index.stemming import terms
 from ctxsieve.finder.languages.model import Symbol
 from ctxsieve.finder.languages.parsing import parse
 
 MAX_BYTES = 1_000_000  # a bigger file is found by its name only
 _MAX_DATA_BYTES = 100_000
-_MIN_CHUNK_LINES = 6
-_MAX_CHUNK_LINES = 40
-_MAX_CHUNKS = 5000
-_PREAMBLE = ("#", "//", "/*", "*", "@", "[")  # how the comments and attributes above a definition begin
 
 
 @dataclass
@@ -76,36 +71,16 @@ def read(root: str, path: str) -> IndexedFile:
 
 def _add_words(indexed: IndexedFile, lines: list[str]) -> None:
     postings: dict[str, str] = {}
-    chunks = _chunks(lines, indexed.symbols)
-    for number, (start, end, _) in enumerate(chunks):
-        found = terms("\n".join(lines[start:end]))
+    chunks = chunks_of(lines, indexed.symbols)
+    for number, chunk in enumerate(chunks):
+        found = terms("\n".join(lines[chunk.lines]))
         mark = chr(FIRST_CHUNK + number)
         indexed.length += len(found)
         for term, count in Counter(found).items():
             postings[term] = postings.get(term, "") + mark * (count if count < 3 else 3)
     indexed.lines = len(lines)
-    indexed.chunks = "\n".join(f"{start + 1} {end} {name}" for start, end, name in chunks)
+    indexed.chunks = "\n".join(chunk.place for chunk in chunks)
     indexed.postings = "".join(f"\n{term} {marks}" for term, marks in postings.items()) + "\n"
-
-
-def _chunks(lines: list[str], symbols: list[Symbol]) -> list[tuple[int, int, str]]:
-    """Runs of lines that start where symbols do, with the comments above them."""
-    names = {0: ""}  # by the line at which a chunk starts
-    last = 0
-    for symbol in sorted(symbols, key=lambda symbol: symbol.start):
-        start = min(symbol.start, len(lines)) - 1
-        while start > last and lines[start - 1].lstrip().startswith(_PREAMBLE):
-            start -= 1
-        if start - last >= _MIN_CHUNK_LINES or (not names[last] and start > last):
-            last = start
-        names[last] = names.get(last) or symbol.name
-    chunks = []
-    longest = max(_MAX_CHUNK_LINES, len(lines) // _MAX_CHUNKS)
-    for start, end in pairwise([*names, len(lines)]):
-        pieces = ceil((end - start) / longest)
-        step = ceil((end - start) / pieces)
-        chunks += [(first, min(first + step, end), names[start]) for first in range(start, end, step)]
-    return chunks[: 10 * _MAX_CHUNKS]
 
 
 def search_text(postings: str) -> str:

@@ -1,11 +1,11 @@
-"""Telling from a path whether a file is source, a test or a doc, and which files and folders are not indexed."""
+"""Telling from a path whether a file is source, a test, a doc or vendored, and which files are not indexed."""
 
 import os
 
 from ctxsieve.core import filetypes, paths
 from ctxsieve.core.filetypes import SOURCE_EXTENSIONS
 
-SOURCE, TEST, DOC, OTHER = range(4)
+SOURCE, TEST, DOC, OTHER, VENDORED = range(5)
 PACKAGE_STEMS = ("__init__", "index", "mod")  # such a file stands for its folder
 REEXPORTING_STEMS = (*PACKAGE_STEMS, "lib")
 
@@ -14,9 +14,11 @@ _TEST_FOLDERS = frozenset("tests __tests__ spec specs testdata fixtures __mocks_
 _SIDE_FOLDERS = frozenset(
     "examples example samples sample demo demos docs doc benchmarks benchmark benches sandbox".split()
 )
-VENDORED = frozenset(
-    "node_modules bower_components vendor vendored _vendor third_party thirdparty third-party site-packages .venv "
-    "venv __pycache__ .git .hg .svn .tox .next .nuxt .yarn dist pods __snapshots__ .ssh .aws .gnupg".split()
+# These often hold other people's code or build output, but they are also ordinary names for a project's own folders.
+_VENDOR_FOLDERS = frozenset("vendor vendored _vendor third_party thirdparty third-party dist Pods".split())
+SKIPPED_FOLDERS = frozenset(
+    "node_modules bower_components site-packages .venv venv __pycache__ .git .hg .svn .tox .next .nuxt .yarn "
+    "__snapshots__ .ssh .aws .gnupg".split()
 )
 _BINARY = frozenset(
     "png jpg jpeg gif ico webp bmp svg pdf zip gz tgz bz2 xz 7z tar jar war class so dll dylib exe o a pyc wasm mo "
@@ -34,6 +36,8 @@ _MIN_ENTRIES = 3
 
 
 def role_of(path: str) -> int:
+    if not _VENDOR_FOLDERS.isdisjoint(path.split("/")[:-1]):
+        return VENDORED
     *folders, name = path.lower().split("/")
     stem = name.rpartition(".")[0]
     extension = filetypes.extension(name)
@@ -54,7 +58,7 @@ def role_of(path: str) -> int:
 
 
 def is_skipped(path: str) -> bool:
-    """Is it a secret, or vendored, generated or binary?"""
+    """Is it a secret, or installed, generated or binary?"""
     *folders, name = path.lower().split("/")
     extension = filetypes.extension(name)
     is_secret = (
@@ -63,7 +67,7 @@ def is_skipped(path: str) -> bool:
         or (name.startswith(".env.") and extension not in ("example", "sample", "template"))
         or (name.partition(".")[0] in _SECRET_STEMS and extension not in SOURCE_EXTENSIONS and extension != "md")
     )
-    return is_secret or extension in _BINARY or not VENDORED.isdisjoint(folders) or filetypes.is_generated(name)
+    return is_secret or extension in _BINARY or not SKIPPED_FOLDERS.isdisjoint(folders) or filetypes.is_generated(name)
 
 
 def has_useful_words(path: str) -> bool:

@@ -8,6 +8,7 @@ from itertools import islice
 from ctxsieve.core import git
 from ctxsieve.core.files import modified
 from ctxsieve.core.formatting import counted, human_size
+from ctxsieve.core.walk import Selection, Skipped, walk
 from ctxsieve.finder.index import extract, file_roles
 from ctxsieve.finder.index.database import stamp_of
 from ctxsieve.finder.index.stemming import terms
@@ -24,9 +25,9 @@ def stamps(root: str, is_denied: Callable[[str], object]) -> tuple[dict[str, str
     """Each file to index with its stamp, and notes on those that had to be left out."""
     found: dict[str, str] = {}
     sizes: dict[str, int] = {}
-    too_deep: list[str] = []
+    skipped = Skipped()
     unprintable = 0
-    for path, full_path, status in _files(root, "", too_deep):
+    for path, full_path, status in _files(root, "", skipped):
         if not is_denied(full_path):
             if path.isprintable():
                 found[path] = stamp_of(status)
@@ -39,14 +40,15 @@ def stamps(root: str, is_denied: Callable[[str], object]) -> tuple[dict[str, str
     limits = f"the limit of {MAX_FILES:,} files or {human_size(MAX_TEXT_BYTES)} of text"
     left_out = (
         (len(over), "file", f"past {limits}; have git ignore some"),
-        (len(too_deep), "folder", f"more than {MAX_DEPTH} levels deep"),
+        (len(skipped.folders), "folder", f"more than {MAX_DEPTH} levels deep"),
+        (len(skipped.output_folders), "folder", "named like build output, outside git"),
         (unprintable, "file", "whose name is not printable UTF-8"),
     )
     return found, [f"Not indexed: {counted(count, noun)} {why}." for count, noun, why in left_out if count]
 
 
-def _files(root: str, prefix: str, too_deep: list[str]) -> Iterator[tuple[str, str, os.stat_result]]:
-    for name in dict.fromkeys(_names(root, too_deep)):  # git lists a file in conflict several times
+def _files(root: str, prefix: str, skipped: Skipped) -> Iterator[tuple[str, str, os.stat_result]]:
+    for name in dict.fromkeys(_names(root, skipped)):  # git lists a file in conflict several times
         path = prefix + name
         full_path = f"{root}{os.sep}{name}"
         if name.endswith("/") or file_roles.is_skipped(path):  # a checkout inside this one ends in a slash
@@ -58,18 +60,17 @@ def _files(root: str, prefix: str, too_deep: list[str]) -> Iterator[tuple[str, s
         if stat.S_ISREG(status.st_mode):
             yield path, full_path, status
         elif stat.S_ISDIR(status.st_mode) and os.path.exists(os.path.join(full_path, ".git")):  # a submodule
-            yield from _files(full_path, f"{path}/", too_deep)
+            yield from _files(full_path, f"{path}/", skipped)
 
 
-def _names(root: str, too_deep: list[str]) -> list[str]:
+def _names(root: str, skipped: Skipped) -> list[str]:
     if listed := _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]:
         return listed
-    from ctxsieve.core.walk import Selection, Skipped, walk
 
     def is_wanted(path: str) -> bool:
-        return not (path.endswith(_BUILD_FOLDERS) or path.rpartition(os.sep)[2].lower() in file_roles.VENDORED)
+        return not (path.endswith(_BUILD_FOLDERS) or path.rpartition(os.sep)[2].lower() in file_roles.SKIPPED_FOLDERS)
 
-    everything = walk(root, Selection(include=["*"], max_depth=MAX_DEPTH), is_wanted, Skipped(too_deep))
+    everything = walk(root, Selection(include=["*"], max_depth=MAX_DEPTH), is_wanted, skipped)
     return [path[len(root) :].lstrip(os.sep).replace(os.sep, "/") for path in islice(everything, 5 * MAX_FILES)]
 
 

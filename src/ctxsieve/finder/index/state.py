@@ -15,6 +15,7 @@ from ctxsieve.store.layout import Layout
 LOCK = "code.lock"
 _BEGUN = "code.begun"
 _ASKED = "code.asked"
+_BUILT = f"{NAME}.built"
 
 
 class IndexLocation:
@@ -29,7 +30,13 @@ class IndexLocation:
     def has_index(self) -> bool:
         return os.path.exists(os.path.join(self.folder, NAME))
 
+    @property
+    def is_built(self) -> bool:
+        """Has the index's first build ended?"""
+        return self.has_index and os.path.exists(os.path.join(self.folder, _BUILT))
+
     def drop_index(self) -> None:
+        files.remove(os.path.join(self.folder, _BUILT))
         for suffix in database.SUFFIXES:
             files.remove(os.path.join(self.folder, NAME + suffix))
 
@@ -45,6 +52,10 @@ class IndexLocation:
 def mark_begun(location: IndexLocation) -> None:
     files.remove(os.path.join(location.folder, _ASKED))
     files.open_private(os.path.join(location.folder, _BEGUN), "wb").close()
+
+
+def mark_built(location: IndexLocation) -> None:
+    files.open_private(os.path.join(location.folder, _BUILT), "wb").close()
 
 
 def request_refresh(location: IndexLocation) -> bool:

@@ -6,7 +6,12 @@ _MIN_LENGTH = 15
 _FIX_PREFIXES = ("fix:", "bug:", "refactor:", "replace:")
 
 
-def is_short(prompt: str) -> bool:
+def question_of(prompt: str) -> str:
+    """What the hook searches for; '' if it leaves the prompt alone."""
+    return "" if _is_short(prompt) else without_directives(prompt)
+
+
+def _is_short(prompt: str) -> bool:
     """A Hangul syllable counts as three characters, since it says about as much."""
     text = composed(prompt.strip()[: 3 * _MIN_LENGTH])
     return len(text) + 2 * sum("가" <= c <= "힣" for c in text[:_MIN_LENGTH]) < _MIN_LENGTH

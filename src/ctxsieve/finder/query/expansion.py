@@ -59,6 +59,10 @@ def _glossary(syllable: str) -> dict[str, str]:
     return entries
 
 
+def hangul_runs(text: str) -> list[str]:
+    return [] if text.isascii() else "".join(c if "가" <= c <= "힣" else " " for c in text).split()
+
+
 def translations(word: str) -> list[list[str]]:
     """For each term in a run of Hangul, its English words. The longest term wins, so particles need no rule."""
     found: list[list[str]] = []

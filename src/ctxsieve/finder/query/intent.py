@@ -36,7 +36,7 @@ _SEEKS_NO_CODE = (
     "your answer, your opinion, your explanation, you said, you mean, you think, you suggested, you were, you are, "
     "you have, what is a, what is an, what s a, git, rebase, stash, pull request, pr, commit it, commit this, "
     "commit that, commit these, commit and, commit the, commit everything, commit message, commit with, push it, "
-    "push this, push to, and push, run the, run all, run it, run them, rerun, like i m, recommend, thank*, "
+    "push this, push to, and push, run the, run all, run it, run them, rerun, recommend, thank*, "
     "sounds good, looks good, lgtm, go ahead, how do i, how would i, how do you, let me, "
     "차이, 추천, 커밋해, 커밋하, 커밋 해, 커밋 메시지, 커밋 좀, 푸시해, 푸시하, 리베이스, 고마, 감사, 돌려, "
     "일반적, 장단점, 요약, 번역, "
@@ -88,10 +88,6 @@ def is_a_reply(prompt: Prompt) -> bool:
 
 
 def priors(prompt: Prompt) -> tuple[float, ...]:
-    """How likely the user is to mean a source file, a test, a doc and any other file."""
-    return (
-        1.0,
-        0.9 if has_phrase(prompt.words, _ABOUT_TESTS) else 0.4,
-        1 if has_phrase(prompt.words, _ABOUT_DOCS) else 0.45,
-        0.55,
-    )
+    """How likely the user is to mean a source file, a test, a doc, any other file and a vendored one."""
+    tests = 0.9 if has_phrase(prompt.words, _ABOUT_TESTS) else 0.4
+    return 1.0, tests, 1 if has_phrase(prompt.words, _ABOUT_DOCS) else 0.45, 0.55, 0.35

@@ -1,7 +1,8 @@
-"""Looking up what a prompt names: files, modules, lines of a traceback, and symbols."""
+"""Looking up what a prompt names: files, modules, lines and symbols."""
 
 import sqlite3
 
+from ctxsieve.core.text import composed
 from ctxsieve.finder.index.database import CodeIndex, File
 from ctxsieve.finder.index.file_roles import DOC, PACKAGE_STEMS, SOURCE
 from ctxsieve.finder.index.stemming import stem
@@ -9,8 +10,17 @@ from ctxsieve.finder.query import expansion
 from ctxsieve.finder.query.prompt import Mention, Prompt
 from ctxsieve.finder.query.results import Pointer
 
-_LIBRARY_FOLDERS = ("site-packages/", "node_modules/", "/lib/python", "/.cargo/", "/pkg/mod/", "/gems/")
+_LIBRARY_FOLDERS = (
+    "site-packages/",
+    "dist-packages/",
+    "node_modules/",
+    "/lib/python",
+    "/.cargo/",
+    "/pkg/mod/",
+    "/gems/",
+)
 _MAX_PLACES = 12
+_MAX_NAME = 80
 
 
 class NamedMatch:
@@ -33,27 +43,35 @@ def named_matches(index: CodeIndex, prompt: Prompt) -> list[NamedMatch]:
     mentions: dict[tuple[str, int], Mention] = {}
     for mention in prompt.mentions:
         mentions.setdefault((mention.text, mention.line), mention)
-    looked_up = (_file(index, mention) or _symbol(index, prompt, mention) for mention in mentions.values())
+    looked_up = (
+        named_file(index, prompt.text, mention) or _symbol(index, prompt, mention) for mention in mentions.values()
+    )
     found = [match for match in looked_up if match and match.pointers]
-    frames = [match for match in found if match.mention.line]
-    if len(frames) > 1:
-        # In a traceback the innermost frame matters most. It comes last in Python, and first elsewhere.
-        if '", line ' in prompt.text:
-            frames.reverse()
-        for match in found:
-            for pointer in match.pointers:
-                pointer.score *= 0.9 + 1.5 * 0.5 ** frames.index(match) if match in frames else 0.5
-    return found
+    paths = [match.mention for match in found if not match.symbol]
+    return [match for match in found if not any(_is_part_of(match.mention, path) for path in paths)]
 
 
-def _file(index: CodeIndex, mention: Mention) -> NamedMatch | None:
-    text = mention.text.replace("\\", "/").lstrip("@").lower()
-    if not any(mark in text for mark in "./:-") or any(folder in text for folder in _LIBRARY_FOLDERS):
+def _is_part_of(mention: Mention, whole: Mention) -> bool:
+    return whole.start <= mention.start and mention.end < whole.end
+
+
+def is_installed(path: str) -> bool:
+    return any(folder in path.replace("\\", "/") for folder in _LIBRARY_FOLDERS)
+
+
+def named_file(index: CodeIndex, prompt_text: str, mention: Mention) -> NamedMatch | None:
+    if not any(mark in mention.text for mark in "./\\:-"):
         return None
+    mention = _with_whole_name(index, prompt_text, mention)
+    text = mention.text.replace("\\", "/").lstrip("@").lower()
     name = text.rpartition("/")[2]
-    files = _ending_in(index.with_stem(name.rpartition(".")[0] or name), text, has_extension=True)
-    if not files and (mention.is_code or "-" in text):
-        files = _module_files(index, text)
+    alike = index.with_stem(name.rpartition(".")[0] or name)
+    if is_installed(text):
+        files = [file for file in alike if _is_installed_as(file, text)]
+    else:
+        files = _ending_in(alike, text, has_extension=True)
+        if not files and (mention.is_code or "-" in text):
+            files = _module_files(index, text)
     if not files:
         return None
     has_one_source = files[0].role == SOURCE and sum(file.role == SOURCE for file in files) == 1
@@ -65,6 +83,28 @@ def _file(index: CodeIndex, mention: Mention) -> NamedMatch | None:
         symbol = index.symbol_at(file, mention.line) if mention.line else None
         pointers.append(_pointer_to(symbol, file, score, why) if symbol else Pointer(file, score, why))
     return NamedMatch(mention, pointers)
+
+
+def _with_whole_name(index: CodeIndex, text: str, mention: Mention) -> Mention:
+    """A mention stops at a space, a sign or Hangul, but a file's name may have these: `my file.py`, `a+b.py`."""
+    if "." not in mention.text or "/" in mention.text or "\\" in mention.text:
+        return mention
+    before = text[max(0, mention.start - _MAX_NAME) : mention.start].rpartition("\n")[2].replace("\\", "/")
+    folder, slash, lead = before.rpartition("/")
+    leads = [lead[start:] for start in range(len(lead)) if not lead[start - 1 : start].isalnum()]
+    ending = mention.text.rpartition(".")[0]
+    stems = [file.stem for file in index.with_any_stem([(lead + ending).lower() for lead in leads])]
+    longest = next((lead for lead in leads if (lead + ending).lower() in stems), "")
+    if longest == lead and stems:
+        longest = folder.rpartition(" ")[2].lstrip("`'\"(") + slash + lead
+    span = (mention.start - len(longest), mention.end)
+    return Mention(longest + mention.text, span, mention.line, is_code=True) if longest else mention
+
+
+def _is_installed_as(file: File, path: str) -> bool:
+    """Is `path` this file in an installed copy of the project? A library's file of the same name is not."""
+    own = file.path.lower().removeprefix("src/").removeprefix("lib/")
+    return any(path.endswith(folder + own) for folder in _LIBRARY_FOLDERS)
 
 
 def _module_files(index: CodeIndex, module: str) -> list[File]:
@@ -81,7 +121,7 @@ def _ending_in(files: list[File], path: str, has_extension: bool) -> list[File]:
     wanted = "/" + path.lstrip("./~")
     overlaps = {}
     for file in files:
-        actual = "/" + (file.path if has_extension else file.path.rpartition(".")[0]).lower().lstrip(".")
+        actual = "/" + composed(file.path if has_extension else file.path.rpartition(".")[0]).lower().lstrip(".")
         if actual.endswith(wanted) or wanted.endswith((actual, actual.removeprefix("/src"))):
             overlaps[file] = len(wanted) + 1 if actual == wanted else min(len(actual), len(wanted))
     return [file for file in overlaps if overlaps[file] == max(overlaps.values())]
@@ -97,6 +137,8 @@ def _symbol(index: CodeIndex, prompt: Prompt, mention: Mention) -> NamedMatch | 
     rows = _definitions(index, name, mention.is_code)
     owned = [row for row in rows if owner and owner.lower() in (row["parent"].lower(), row["stem"])]
     confidence = _confidence(prompt, mention, bool(owned))
+    if not confidence:
+        return None
     if not owned and owner[:1].isupper() and (owners := index.definitions(owner)):
         return _defined(mention, owners, confidence, is_owned=False)  # the member is inherited, or is a field
     if rows:
@@ -138,9 +180,16 @@ def _confidence(prompt: Prompt, mention: Mention, is_owned: bool) -> float:
     if mention.is_code:
         return 0.5 if "." in mention.text and not is_owned else 1.0
     begins_sentence = prompt.text[: mention.start].rstrip()[-1:] in ("", ".", "?", "!", ":")
-    if prompt.is_korean or (mention.text.istitle() and not begins_sentence):
+    if mention.text.istitle() and not begins_sentence:
         return 0.8
-    return 0.7 if prompt.subject_count == 1 else 0.1
+    if prompt.is_korean:
+        return 0.0 if _is_in_an_english_phrase(prompt.text, mention) else 0.8
+    return 0.7 if prompt.subject_count == 1 else 0.0
+
+
+def _is_in_an_english_phrase(text: str, mention: Mention) -> bool:
+    beside = text[: mention.start].rstrip(" ")[-1:] + text[mention.end :].lstrip(" ")[:1]
+    return any(character.isascii() and character.isalpha() for character in beside)
 
 
 def _pointer_to(symbol: sqlite3.Row, file: File, score: float, why: str) -> Pointer:

@@ -1,19 +1,20 @@
 """Parsing a prompt into the names that it mentions and the terms to search for."""
 
+from functools import cached_property
 from itertools import pairwise
 
 from ctxsieve.core import tokens
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.text import composed
 from ctxsieve.finder.index.stemming import stem, word_terms
-from ctxsieve.finder.query import expansion
+from ctxsieve.finder.query import bans, expansion
 
 MAX_CHARACTERS = 6000  # of a longer prompt, both ends are read
 _MAX_TERMS = 40
 _MAX_MENTIONS = 60
 _SYNONYM_WEIGHT = 0.5
-_ROUTINE_WEIGHT = 0.55
-_URL = lazy(r"https?://\S+")
+ROUTINE_WEIGHT = 0.55
+_URL = lazy(r"https?://(?:\S+?/blob/[^/\s]+(?=/)|\S+)")  # of a link to a file in a repository, the path stays
 _MENTION = lazy(r"(?a)[.@~/\\]{0,4}[A-Za-z_$][\w$]*(?:(?:::|->|[./\\-]|#(?!L\d))[/\\.]{0,4}[\w$]+)*")
 _LINE = lazy(r'(?a)(?:", line |:|\(| line |#L)(\d{1,6})')
 _SYMBOL_KINDS = tuple(
@@ -36,7 +37,7 @@ class QueryTerm:
     """One word of the prompt. Its variants are the index's terms that may stand for it, each with a weight."""
 
     def __init__(self, variants: dict[str, float], is_routine: bool, is_derived: bool = False) -> None:
-        self.variants = {term: weight * (_ROUTINE_WEIGHT if is_routine else 1) for term, weight in variants.items()}
+        self.variants = {term: weight * (ROUTINE_WEIGHT if is_routine else 1) for term, weight in variants.items()}
         self.is_routine = is_routine
         # A derived term is a part of an identifier, two words joined, or untranslated Korean.
         self.is_subject = not (is_routine or is_derived)
@@ -47,37 +48,54 @@ class Prompt:
         if len(text) > MAX_CHARACTERS:
             text = f"{text[: MAX_CHARACTERS // 2]}\n{text[-MAX_CHARACTERS // 2 :]}"
         text = composed(text).replace("’", "'")
-        self.text = _URL.sub(" ", text) if "://" in text else text
-        hangul = [] if text.isascii() else "".join(c if "가" <= c <= "힣" else " " for c in self.text).split()
-        self.is_korean = bool(hangul)
+        self.text, self.banned = bans.split(_URL.sub(" ", text) if "://" in text else text)
+        self._hangul = expansion.hangul_runs(self.text)
+        self.is_korean = bool(self._hangul)
         self.words = [word.lower() for word in tokens.words(self.text)]
-        self.mentions = _mentions(self.text)
-        self.query_terms = _query_terms(self.text, hangul)
-        self.subject_count = sum(term.is_subject for term in self.query_terms)
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return sorted(mentions_in(self.text), key=lambda mention: not mention.is_code)[:_MAX_MENTIONS]
+
+    @cached_property
+    def query_terms(self) -> list[QueryTerm]:
+        return _query_terms(self.text, self._hangul)
+
+    @property
+    def subject_count(self) -> int:
+        return sum(term.is_subject for term in self.query_terms)
 
 
-def _mentions(text: str) -> list[Mention]:
+def mentions_in(text: str) -> list[Mention]:
     found = []
     for match in _MENTION.finditer(text):
         name = match[0]
         start, end = match.span()
         is_marked = text[start - 1 : start] == "`" or text[end : end + 1] == "("
-        is_plain = name.replace("-", "").isalpha() and (name[1:].islower() or name.isupper() or len(name) == 1)
-        is_code = is_marked or not is_plain
+        is_code = is_marked or not all(map(_is_plain, name.split("-")))
         if is_code or not (name.lower() in expansion.STOP_WORDS or name.lower() in _SYMBOL_KINDS):
             line = _LINE.match(text, end) if "." in name else None
             is_code = is_code or _is_beside_a_kind(text, start, end)
             found.append(Mention(name, match.span(), int(line[1]) if line else 0, is_code))
-    return sorted(found, key=lambda mention: not mention.is_code)[:_MAX_MENTIONS]
+    return found
+
+
+def _is_plain(word: str) -> bool:
+    return word.isalpha() and (word[1:].islower() or word.isupper() or len(word) == 1)
 
 
 def _is_beside_a_kind(text: str, start: int, end: int) -> bool:
-    """As `total` is in "the total method"."""
-    beside = text[:start][-14:].split()[-1:] + text[end : end + 14].lstrip("`'\" ").split()[:1]
-    return any(
-        word.rstrip(".,?!") in _SYMBOL_KINDS or (not word.isascii() and word.startswith(_SYMBOL_KINDS))
-        for word in beside
-    )
+    """As `total` is in "the total method" and "method total is wrong", but not in "the method total order"."""
+    before = "".join(text[max(0, start - 14) : start].split()[-1:])
+    after = "".join(text[end : end + 14].lstrip("`'\" ").split()[:1])
+    if _is_a_kind(after):
+        return True
+    goes_on = after.isascii() and after.isalpha() and after not in expansion.STOP_WORDS
+    return _is_a_kind(before) and before[-1].isalpha() and not (goes_on and text[start].islower())
+
+
+def _is_a_kind(word: str) -> bool:
+    return word.rstrip(".,?!") in _SYMBOL_KINDS or (not word.isascii() and word.startswith(_SYMBOL_KINDS))
 
 
 def _query_terms(text: str, hangul: list[str]) -> list[QueryTerm]:

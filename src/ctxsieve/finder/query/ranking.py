@@ -2,15 +2,17 @@
 
 from math import log
 
-from ctxsieve.finder.index.database import FIRST_CHUNK, CodeIndex, File
+from ctxsieve.finder.index.database import CodeIndex, File
 from ctxsieve.finder.index.file_roles import PACKAGE_STEMS
+from ctxsieve.finder.index.file_text import Place
 from ctxsieve.finder.index.stemming import terms
 from ctxsieve.finder.query.prompt import QueryTerm
 
-_MAX_CANDIDATES = 20
+BY_WORDS = "its words match"  # the reason given for such a pointer
+_MIN_CANDIDATES = 20
 _MAX_SCORED_TERMS = 13
 _MAX_SEARCHED_TERMS = 14
-_MAX_POSTINGS = 2500  # a search takes time for each row that matches, so the commonest terms are left out of it
+_MAX_POSTINGS = 2500
 _K1, _B = 2.0, 0.6  # the parameters of BM25
 
 
@@ -20,7 +22,7 @@ class Match:
     def __init__(self, index: CodeIndex, file: File, query: dict[QueryTerm, dict[str, float]], prior: float) -> None:
         self.file = file
         self.is_named = False  # the file, or a symbol in it, is named after the prompt's subject
-        self._symbol_terms, chunks, self._postings = index.text(file)
+        self._text = index.text(file)
         folder = file.path.rpartition("/")[0]
         name = folder.rpartition("/")[2] if file.stem in PACKAGE_STEMS else file.name.rpartition(".")[0]
         self._name_terms = terms(name)
@@ -43,9 +45,7 @@ class Match:
         best = max(sorted(chunk_scores), key=chunk_scores.__getitem__, default="")
         # The query terms that the file's name or its best chunk has.
         self.terms = [term for term in query if term in in_name or best in in_chunks[term]]
-        description = chunks.split("\n")[ord(best) - FIRST_CHUNK] if best else "0 0 "
-        start, end, self.symbol = description.split(" ", 2)
-        self.start, self.end = int(start), int(end)
+        self.place = Place(self._text.description(best) if best else "0 0 ")
         # The terms of an identifier are the whole of it, then its parts.
         name_coverage = min(1.0, len(in_name) / max(1, len(self._name_terms) - 1))
         score = text_score + 0.6 * chunk_scores.get(best, 0.0) + 0.5 * name_score * (1 + name_coverage)
@@ -58,11 +58,11 @@ class Match:
         by_text = by_name = 0.0
         by_chunk: dict[str, float] = {}
         for variant, weight in weights.items():
-            uses = self._uses(variant)
+            uses = self._text.uses(variant)
             if not uses and variant not in self._path_terms and variant not in self.file.stem:
                 continue
             is_in_name = self._name_has(variant)
-            in_symbols = self._symbol_terms.count(f" {variant} ") if uses else 0
+            in_symbols = self._text.symbol_terms.count(f" {variant} ") if uses else 0
             path_bonus = 3.0 if is_in_name or variant in self._path_terms else 0.0
             frequency = len(uses) / self._length_norm + path_bonus + 1.5 * min(2, in_symbols)
             by_text = max(by_text, weight * frequency * (_K1 + 1) / (frequency + _K1))
@@ -76,11 +76,6 @@ class Match:
                     by_chunk[chunk] = score
         return by_text, by_name, by_chunk
 
-    def _uses(self, term: str) -> str:
-        """For each use of `term`, the character that stands for its chunk."""
-        start = self._postings.find(f"\n{term} ")
-        return self._postings[start + len(term) + 2 : self._postings.find("\n", start + 1)] if start >= 0 else ""
-
     def _name_has(self, term: str) -> bool:
         """A name without separators, such as `ratelimiter`, has the terms near its two ends."""
         stem = self.file.stem
@@ -90,7 +85,7 @@ class Match:
 class Ranker:
     def __init__(self, index: CodeIndex, query_terms: list[QueryTerm], priors: tuple[float, ...]) -> None:
         self._index = index
-        self._priors = priors
+        self.priors = priors
         # Only the terms and variants that occur in the project have weights.
         self.weights = {term: weights for term in query_terms if (weights := self._weigh(term))}
         rarest = sorted(self.weights, key=lambda term: -max(self.weights[term].values()))[:_MAX_SCORED_TERMS]
@@ -98,8 +93,7 @@ class Ranker:
 
     def _weigh(self, term: QueryTerm) -> dict[str, float]:
         """Each variant's weight, times its inverse document frequency."""
-        counts = {variant: count for variant in term.variants if (count := self._index.count(variant))}
-        idf = {variant: log(1 + (self._index.size - count + 0.5) / (count + 0.5)) for variant, count in counts.items()}
+        idf = {variant: self._index.rarity(variant) for variant in term.variants if self._index.count(variant)}
         # A rare synonym says little more than the word itself.
         main_idf = next((idf[variant] for variant in idf if term.variants[variant] == max(term.variants.values())), 99)
         return {variant: term.variants[variant] * min(idf[variant], 1.2 * main_idf) for variant in idf}
@@ -112,16 +106,25 @@ class Ranker:
     def topic(self) -> set[str]:
         return {variant for term in self.weights if not term.is_routine for variant in term.variants}
 
-    def ranked(self) -> list[Match]:
+    def candidates(self, count: int) -> list[File]:
         weights = {variant: weight for variants in self._query.values() for variant, weight in variants.items()}
-        searched: list[str] = []
-        postings = 0
-        for variant in sorted(weights, key=lambda variant: (-weights[variant], variant))[:_MAX_SEARCHED_TERMS]:
-            postings += self._index.count(variant)
-            if postings <= _MAX_POSTINGS or not searched:
-                searched.append(variant)
-        files = self._index.search(searched, self._priors, _MAX_CANDIDATES) if searched else []
+        searched = affordable(self._index, weights, _MAX_SEARCHED_TERMS, _MAX_POSTINGS)
+        return self._index.search(searched, self.priors, count)
+
+    def ranked(self, limit: int) -> list[Match]:
+        files = self.candidates(max(limit, _MIN_CANDIDATES))
         return sorted(map(self.match, files), key=lambda match: (-match.score, match.file.path))
 
     def match(self, file: File) -> Match:
-        return Match(self._index, file, self._query, self._priors[file.role])
+        return Match(self._index, file, self._query, self.priors[file.role])
+
+
+def affordable(index: CodeIndex, weights: dict[str, float], max_terms: int, max_postings: int) -> list[str]:
+    """The weightiest terms. A search takes time for each row that matches, so the commonest are left out of it."""
+    chosen: list[str] = []
+    postings = 0
+    for term in sorted(weights, key=lambda term: (-weights[term], term))[:max_terms]:
+        if postings + index.count(term) <= max_postings or not chosen:
+            postings += index.count(term)
+            chosen.append(term)
+    return chosen

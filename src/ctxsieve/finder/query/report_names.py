@@ -1,0 +1,79 @@
+"""The files that a report names: by their paths, in a traceback, or through what they define."""
+
+from math import log
+
+from ctxsieve.finder.index.database import CodeIndex, File
+from ctxsieve.finder.index.stemming import word_terms
+from ctxsieve.finder.query.named_matches import is_installed, named_file
+from ctxsieve.finder.query.prompt import Mention, mentions_in
+from ctxsieve.finder.query.report import Report
+
+_PASTED_PATH, _INNERMOST_FRAME = 0.4, 0.7  # beside 1 for a path that the user wrote
+_FRAME_DECAY = 0.7
+_PASTED_NAME = 0.3
+_MAX_DEFINITIONS = 20  # a name with this many says nothing
+_MAX_NAMES = 40  # from each part of the report
+
+
+class Named:
+    """What the report says of one file."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.by_path = 0.0  # up to 1
+        self.by_symbols = 0.0  # about 1 for each rare name that only this file defines
+        self.line = 0  # of its innermost frame, or the one given with its path
+        self.is_line_sure = False  # a frame from an installed copy may be of another version
+
+
+class ReportNames:
+    def __init__(self, index: CodeIndex, report: Report) -> None:
+        self._index = index
+        self.files: dict[int, Named] = {}
+        self.symbols: dict[str, float] = {}  # by name, and by `Class.method`: how much weight the report gives it
+        self._add_part(f"{report.title}{report.prose}", is_pasted=False)
+        self._add_part(report.pasted, is_pasted=True)
+
+    def _named(self, file: File) -> Named:
+        return self.files.setdefault(file.id, Named(file))
+
+    def _add_part(self, text: str, is_pasted: bool) -> None:
+        mentions = list({(mention.text, mention.line): mention for mention in mentions_in(text)}.values())
+        frames = [mention for mention in mentions if mention.line and is_pasted]
+        if '", line ' in text:  # the innermost frame comes last in Python, and first elsewhere
+            frames.sort(key=lambda frame: -frame.start)
+        weight = _INNERMOST_FRAME
+        for frame in frames[:_MAX_NAMES]:
+            if self._add_path(text, frame, weight):
+                weight *= _FRAME_DECAY
+        for mention in [mention for mention in mentions if mention.is_code and mention not in frames][:_MAX_NAMES]:
+            if not self._add_path(text, mention, _PASTED_PATH if is_pasted else 1.0):
+                self._add_symbols(mention.text, _PASTED_NAME if is_pasted else 1.0)
+
+    def _add_path(self, text: str, mention: Mention, weight: float) -> bool:
+        match = named_file(self._index, text, mention)
+        for pointer in match.pointers if match else []:
+            named = self._named(pointer.file)
+            named.by_path = max(named.by_path, weight * pointer.score)
+            if not named.line:
+                named.line, named.is_line_sure = mention.line, not is_installed(mention.text)
+        return bool(match)
+
+    def _add_symbols(self, dotted: str, weight: float) -> None:
+        names = dotted.replace("::", ".").replace("#", ".").replace("->", ".").strip(".@").split(".")
+        for owner, name in zip(["", *names], names, strict=False):
+            title = f"{owner}.{name}" if owner else name
+            if title in self.symbols or not name.isidentifier():
+                continue
+            self.symbols[title] = weight
+            self.symbols.setdefault(name, weight)
+            rows = self._index.source_definitions(name, _MAX_DEFINITIONS)
+            owned = [row for row in rows if owner and owner.lower() in (row["parent"].lower(), row["stem"])]
+            definers = {row["id"]: row for row in owned or (rows if len(rows) < _MAX_DEFINITIONS else [])}
+            for row in definers.values():
+                kind_factor = 0.5 if row["kind"] == "variable" else 1
+                self._named(File(row)).by_symbols += weight * kind_factor * self._rarity(name) / len(definers) ** 0.7
+
+    def _rarity(self, name: str) -> float:
+        terms = word_terms(name)
+        return min(1, log(1 + self._index.size / (self._index.count(terms[0]) + 1)) / 4) if terms else 0.5

@@ -1,0 +1,100 @@
+"""Ranking files for a long prompt. Its title, all its words and what it names each add to a file's score."""
+
+from collections import Counter
+from math import log
+
+from ctxsieve.core import tokens
+from ctxsieve.finder.index.database import CodeIndex, File
+from ctxsieve.finder.index.file_roles import SOURCE
+from ctxsieve.finder.index.stemming import terms, word_terms
+from ctxsieve.finder.query import report_places
+from ctxsieve.finder.query.expansion import ROUTINE, STOP_WORDS, hangul_runs, translations
+from ctxsieve.finder.query.prompt import ROUTINE_WEIGHT
+from ctxsieve.finder.query.ranking import BY_WORDS, Ranker, affordable
+from ctxsieve.finder.query.report import Report
+from ctxsieve.finder.query.report_names import Named, ReportNames
+from ctxsieve.finder.query.results import Pointer
+
+_IN_TITLE, _IN_PROSE, _IN_PASTED = 3.0, 1.0, 0.4  # the weight of a word
+_BY_TITLE, _BY_FOLDERS, _BY_PATH, _BY_SYMBOLS = 0.45, 0.15, 0.7, 0.18  # beside 1 for the best match by all the words
+_K1, _B = 0.8, 0.5  # the parameters of BM25
+_MAX_TERMS = 50
+_MAX_SEARCHED_TERMS = 30
+_MAX_POSTINGS = 8000
+_MIN_CANDIDATES = 20
+
+
+class ReportRanker:
+    def __init__(self, index: CodeIndex, report: Report, title: Ranker) -> None:
+        self._index = index
+        self._priors = title.priors
+        self._title = title
+        self._weights = _weights(index, report)
+        self._names = ReportNames(index, report)
+        self._words = set(tokens.words(report.pasted))
+
+    @property
+    def names_something(self) -> bool:
+        return any(named.by_path or named.by_symbols > 0.5 for named in self._names.files.values())
+
+    def pointers(self, limit: int) -> list[Pointer]:
+        """The best first. The first `limit` point at a definition, and the rest at whole files."""
+        files = self._candidates(max(limit, _MIN_CANDIDATES))
+        by_words = _shares(files, [self._bm25(file) for file in files])
+        by_title = _shares(files, [self._title.match(file).score / self._priors[file.role] for file in files])
+        by_folders = _shares(files, [self._in_path(file) for file in files])
+        found = []
+        for file, words, title, folders in zip(files, by_words, by_title, by_folders, strict=True):
+            named = self._names.files.get(file.id) or Named(file)
+            score = words + _BY_TITLE * title + _BY_FOLDERS * folders + _BY_SYMBOLS * log(1 + named.by_symbols)
+            score = score * self._priors[file.role] + _BY_PATH * named.by_path
+            found.append(Pointer(file, score, "named" if named.by_path else BY_WORDS))
+        found.sort(key=lambda pointer: (-pointer.score, pointer.file.path))
+        for pointer in found[:limit]:
+            named = self._names.files.get(pointer.file.id) or Named(pointer.file)
+            report_places.narrow(self._index, pointer, self._weights, self._names.symbols, named, self._words)
+        return found
+
+    def _candidates(self, count: int) -> list[File]:
+        searched = affordable(self._index, self._weights, _MAX_SEARCHED_TERMS, _MAX_POSTINGS)
+        by_name = sorted(self._names.files.values(), key=lambda named: -4 * named.by_path - named.by_symbols)
+        files = self._index.search(searched, self._priors, count) + self._title.candidates(count // 2)
+        return list({file.id: file for file in files + [named.file for named in by_name[:10]]}.values())
+
+    def _bm25(self, file: File) -> float:
+        text = self._index.text(file)
+        half = _K1 * (1 - _B + _B * file.length / self._index.mean_length)  # the uses that earn half a term's weight
+        return sum(weight * (uses := len(text.uses(term))) / (uses + half) for term, weight in self._weights.items())
+
+    def _in_path(self, file: File) -> float:
+        return sum(self._weights.get(term, 0.0) for term in dict.fromkeys(terms(file.path.rpartition(".")[0])))
+
+
+def _weights(index: CodeIndex, report: Report) -> dict[str, float]:
+    """The terms that say most, by where and how often the report has them and by how rare they are in the project."""
+    found: dict[str, float] = {}
+    for text, part_weight in ((report.title, _IN_TITLE), (report.prose, _IN_PROSE), (report.pasted, _IN_PASTED)):
+        for term, count in _term_counts(text).items():
+            weight = (1 + 0.7 * log(count) if count > 1 else count) * (ROUTINE_WEIGHT if term in ROUTINE else 1)
+            found[term] = found.get(term, 0.0) + part_weight * weight
+    likeliest = sorted(found, key=lambda term: -found[term])[: 3 * _MAX_TERMS]
+    weights = {term: found[term] * index.rarity(term) for term in likeliest if index.count(term)}
+    return {term: weights[term] for term in sorted(weights, key=lambda term: -weights[term])[:_MAX_TERMS]}
+
+
+def _term_counts(text: str) -> dict[str, float]:
+    """A part of an identifier counts as half a word, and a Korean word as its translation too."""
+    counts: dict[str, float] = {}
+    translated = [meanings[0] for run in hangul_runs(text) for meanings in translations(run)]
+    for word, count in Counter(tokens.words(text) + translated).items():
+        for position, term in enumerate(() if word.lower() in STOP_WORDS else word_terms(word)):
+            if not (term.isdigit() or (position and term in STOP_WORDS)):
+                counts[term] = counts.get(term, 0.0) + (count / 2 if position else count)
+    return counts
+
+
+def _shares(files: list[File], scores: list[float]) -> list[float]:
+    """Each score as a share of the best source file's."""
+    best = max((score for file, score in zip(files, scores, strict=True) if file.role == SOURCE), default=0.0)
+    best = max(best, 0.7 * max(scores, default=0.0)) or 1.0
+    return [score / best for score in scores]
