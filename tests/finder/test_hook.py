@@ -4,7 +4,10 @@ import json
 
 import pytest
 from rig.client import serve
-from support import after, configure, event, eventually, read
+from support import after, configure, event, eventually, files_under, read
+
+from ctxsieve.finder import hooks
+from ctxsieve.finder.index.database import NAME
 
 HEADING = "[ctx] Likely code for this prompt:\n"
 MONEY = "shop/money.py:4-6 round_cents (defined here)"
@@ -23,8 +26,11 @@ def indexed(shop):
         ("please explain round_cents", HEADING + MONEY),
         ("fix: round_cents is off by one", HEADING + MONEY + WARNING),
         ("[fix] round_cents is off by one", HEADING + MONEY + WARNING),
-        ("what imports cart.py?", HEADING + "shop/cart.py (named)\nshop/checkout.py (imports cart.py)"),
-        ("쿠폰 만료 확인", HEADING + "shop/coupons.py:1-4 Coupon (its words match)"),
+        ("what imports cart.py?", HEADING + "shop/checkout.py (imports cart.py)"),
+        ("tidy up shop/mailer.py a little", ""),
+        ("fix round_cents in shop/money.py", ""),
+        ("explain round_cents, but never touch money.py", ""),
+        ("쿠폰 만료 확인", HEADING + "shop/coupons.py:2-4 Coupon.is_expired (its words match)"),
         ("please explain round_cents [noctx]", ""),
         ("/review round_cents in depth", ""),
         ("round_cents", ""),
@@ -94,14 +100,59 @@ def test_the_server_notices_a_switch_of_branch(indexed, data):
     indexed.write("shop/tax.py", "def add_tax(): ...\n")
     indexed.commit("Tax")
     with serve():
-        eventually(lambda: any(b"add_tax" in path.read_bytes() for path in data.glob("projects/*/code-1.db")))
+        eventually(lambda: any(b"add_tax" in path.read_bytes() for path in data.glob(f"projects/*/{NAME}")))
 
 
-def test_an_agent_at_work_gets_no_guesses(indexed):
+def test_of_the_matches_by_words_only_a_convincing_best_one_is_given(indexed):
     for name in ("a", "b"):
         indexed.write(f"shop/{name}.py", "def ship_parcel_label(): ...\n")
-    indexed.find("anything")
-    assert indexed.prompt("parcel labels come out blank", session="fresh")
-    indexed.send(read(indexed.root / "shop/cart.py", "x"))
-    assert not indexed.prompt("parcel labels come out blank")
-    assert indexed.prompt("where are parcel labels made?")
+    guess = "parcel labels come out blank and smudged"
+    assert len(indexed.find(guess)) == 2
+    assert not indexed.prompt(guess)
+    assert indexed.prompt("ship the parcel labels") == HEADING + "shop/a.py:1-1 ship_parcel_label (its words match)"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "speaks"),
+    [
+        ("please explain round_cents", False),
+        ("handle the case where round_cents gets None", False),
+        ("in checkout.py we now call pay twice, do we need that?", False),
+        ("ok, where is round_cents?", True),
+        ("which file has round_cents", True),
+        ("round_cents 어디 있어?", True),
+        ("who calls round_cents?", True),
+        ("what imports money.py?", True),
+        ("now I get TypeError: round_cents() takes 1 argument", True),
+    ],
+)
+def test_an_agent_at_work_is_told_only_where_something_is_or_of_a_new_error(indexed, prompt, speaks):
+    indexed.send(read(indexed.root / "README.md", "x"))
+    assert bool(indexed.prompt(prompt)) == speaks
+    assert not indexed.prompt(prompt)
+
+
+def test_a_prompt_that_comes_before_the_index_is_answered_with_a_tool_result(shop, data, monkeypatch):
+    def after_a_read(session="s1"):
+        return shop.send(read(shop.root / "README.md", "x") | {"session_id": session}).get("additionalContext", "")
+
+    monkeypatch.setattr(hooks, "_FIRST_BUILD_SECONDS", 0)
+    assert shop.prompt("please explain round_cents, API_TOKEN=zanzibar8Fq2Lx9Zk3Vb7") == ""
+    assert not any(b"zanzibar" in path.read_bytes() for path in files_under(data))
+    assert after_a_read() == ""
+    shop.find("anything")
+    assert [after_a_read("other"), after_a_read(), after_a_read()] == ["", HEADING + MONEY, ""]
+
+
+def test_the_first_tool_result_waits_for_the_first_build(shop, monkeypatch):
+    monkeypatch.setattr(hooks, "_FIRST_BUILD_SECONDS", 60)
+    monkeypatch.setattr(hooks.time, "sleep", lambda seconds: shop.find("anything"))
+    shop.prompt("please explain round_cents")
+    assert shop.send(read(shop.root / "README.md", "x"))["additionalContext"] == HEADING + MONEY
+
+
+def test_a_later_prompt_cancels_the_pointers_owed_to_an_earlier_one(shop):
+    shop.prompt("please explain round_cents")
+    shop.prompt("never mind")
+    shop.find("anything")
+    assert "additionalContext" not in shop.send(read(shop.root / "README.md", "x"))

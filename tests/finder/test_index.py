@@ -37,7 +37,7 @@ def test_what_is_left_out(shop, data, in_git):
         ".env",
         "id_rsa",
         "secrets.yaml",
-        "vendor/a.go",
+        "node_modules/a.js",
         "a.min.js",
         "yarn.lock",
     ):
@@ -50,6 +50,25 @@ def test_what_is_left_out(shop, data, in_git):
     stored = b"".join(path.read_bytes() for path in files_under(data))
     assert b"API_TOKEN" in stored
     assert b"zanzibar" not in stored
+
+
+def test_tracked_source_is_indexed_whatever_its_folder_is_called(shop, ctx):
+    paths = ["insurance/coverage/a.py", "src/build/a.py", "shop/vendor/a.py"]
+    for path in paths:
+        shop.write(path, "def settle_claim(): ...\n")
+    shop.commit("Claims")
+    found = json.loads(ctx("find", "--json", "--always", "settle a claim").text)["results"]
+    assert [result["path"] for result in found] == paths
+    assert shop.find("explain shop/vendor/a.py")[0] == "shop/vendor/a.py"
+    shop.write("dist/b.py", "def settle_claim(): ...\n")
+    assert "git does not track: dist/" in ctx("index", ".").text
+    assert all(path in ctx("search", "--limit", "9", "settle_claim").text for path in paths)
+
+
+def test_outside_git_a_folder_of_build_output_is_left_out_with_a_note(shop):
+    shutil.rmtree(shop.root / ".git")
+    shop.write("build/a.py", "def settle_claim(): ...\n")
+    assert "1 folder named like build output" in shop.text("explain settle_claim")
 
 
 @pytest.mark.parametrize("encoding", SAVED)

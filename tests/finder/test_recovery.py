@@ -16,6 +16,7 @@ from support import CTX, event, eventually, posix_only, running
 from ctxsieve.core import locks
 from ctxsieve.finder.index import state
 from ctxsieve.finder.index.database import NAME
+from ctxsieve.finder.query.ranking import Ranker
 from ctxsieve.project import Project
 
 QUESTION = "please explain round_cents"
@@ -74,6 +75,24 @@ def test_a_damaged_index(shop, folder, data, damage):
     assert shop.text(QUESTION) == MONEY
 
 
+def test_a_bug_in_ranking_is_logged_and_the_index_is_kept(shop, folder, data, monkeypatch):
+    shop.find(QUESTION)
+    monkeypatch.setattr(Ranker, "ranked", None)
+    monkeypatch.setattr(state.IndexLocation, "drop_index", lambda _: pytest.fail("the index was deleted"))
+    assert pointed(shop) == ""
+    assert "TypeError" in (data / "faults.log").read_text(encoding="utf-8")
+    (data / "faults.log").unlink()
+    with pytest.raises(TypeError):
+        shop.find(QUESTION)
+
+
+def test_an_index_in_an_earlier_format_is_deleted(shop, folder):
+    shop.find(QUESTION)
+    (folder / "code-1.db").write_bytes(b"old")
+    assert shop.text(QUESTION) == MONEY
+    assert not (folder / "code-1.db").exists()
+
+
 def test_any_page_may_be_lost(shop, folder):
     shop.find(QUESTION)
     whole = (folder / NAME).read_bytes()
@@ -105,7 +124,7 @@ def test_an_update_that_is_killed_gives_no_file_the_imports_of_another(shop):
     for name in "abc":
         shop.write(f"{name}.py", "x = 1\n")
     killed_at(3)
-    assert (pointed(shop, "what imports mailer.py?"), len(shop.started)) == ("shop/mailer.py (named)", 1)
+    assert (pointed(shop, "what imports mailer.py?"), len(shop.started)) == ("", 1)
     assert shop.find("what imports cart.py?") == ["shop/cart.py", "shop/checkout.py"]
 
 

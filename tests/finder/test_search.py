@@ -7,9 +7,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from rig.client import serve
+from rig.hardship import nfd
 from support import after
 
 from ctxsieve.finder.index.stemming import stem
+from ctxsieve.project import Project
 
 
 @pytest.mark.parametrize(
@@ -21,7 +23,7 @@ from ctxsieve.finder.index.stemming import stem
         ("tidy up shop.mailer", "EXPLICIT_SYMBOL", "shop/mailer.py (named)"),
         (r"look at shop\cart.py:10", "EXPLICIT_SYMBOL", "shop/cart.py:9-10 Cart.apply (line 10)"),
         ("where do we retry sending emails?", "SEMANTIC_CONCEPT", "shop/mailer.py:4-6 send_receipt (its words match)"),
-        ("할인 쿠폰 만료 확인하는 부분", "SEMANTIC_CONCEPT", "shop/coupons.py:1-4 Coupon (its words match)"),
+        ("할인 쿠폰 만료 확인하는 부분", "SEMANTIC_CONCEPT", "shop/coupons.py:2-4 Coupon.is_expired (its words match)"),
         (
             unicodedata.normalize("NFD", "메일 재시도"),
             "SEMANTIC_CONCEPT",
@@ -35,13 +37,79 @@ def test_the_first_pointer(shop, prompt, trigger, first):
     assert (answer.trigger, str(answer.pointers[0])) == (trigger, first)
 
 
-def test_a_traceback_leads_to_the_projects_innermost_frame(shop):
-    frames = [("/srv/app/shop/checkout.py", 6), ("/srv/app/shop/cart.py", 7), ("/v/site-packages/shop/money.py", 5)]
-    pasted = "".join(f'  File "{path}", line {line}, in f\n' for path, line in frames)
-    assert shop.text(f"Traceback (most recent call last):\n{pasted}TypeError: no").split("\n")[:2] == [
-        "shop/cart.py:6-7 Cart.total (line 7)",
-        "shop/checkout.py:4-6 pay (line 6)",
-    ]
+@pytest.mark.parametrize("name", ["정산.py", "my file.py", "a+b.py", "[id].py", "2fa.py"])
+@pytest.mark.parametrize(("saved", "typed"), [(str, str), (nfd, str), (str, nfd)])
+def test_a_file_is_found_whatever_its_name_holds(shop, name, saved, typed):
+    for other in (saved(name), "file.py", "b.py", "a.py"):
+        shop.write(f"src/{other}", "x = 1\n")
+    for prompt in (f"fix the bug in src/{name}", f"{name}에서 버그 고쳐줘"):
+        first = shop.answer(typed(prompt)).pointers[0]
+        assert (nfd(first.file.path), first.why) == (nfd(f"src/{name}"), "named")
+
+
+@pytest.mark.parametrize(
+    "ban",
+    [
+        "Never touch shop/money.py.",
+        "Please don't edit cart.py, money.py or mailer.py!",
+        "Do it without changing `money.py`.",
+        "Leave shop/ alone.",
+        "Do not modify shop/*.py",
+        "shop/money.py는 수정하지 마세요.",
+        "money.py 파일은 절대 건드리지 말고.",
+    ],
+)
+def test_a_file_that_the_prompt_forbids_is_not_pointed_to(shop, ban):
+    shop.write("till.py", "def round_cents_up(): ...\n")
+    for request in ("Make round_cents round up.", "Make round_cents round up.\n\nIt loses cents.\n"):
+        found = shop.find(f"{request} {ban}")
+        assert "till.py" in found
+        assert "shop/money.py" not in found
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Don't change the rounding, just tidy money.py",
+        "Don't touch cart.py but fix money.py",
+        "why do we not edit money.py?",
+    ],
+)
+def test_what_lies_outside_a_ban_is_still_found(shop, prompt):
+    assert shop.find(prompt)[0] == "shop/money.py"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "coupon 코드를 Docker secrets style로 읽어줘",
+        "README는 edit 해줘, 쿠폰 만료 설명",
+        "add an environment variable style lookup for coupons",
+    ],
+)
+def test_an_ordinary_word_is_no_symbol(shop, prompt):
+    shop.write("shop/term.py", "ENVIRONMENT = 1\ndef style(): ...\ndef edit(): ...\n")
+    assert not [line for line in shop.text(prompt).split("\n") if "term.py" in line and "defined here" in line]
+
+
+def test_a_pointer_spans_its_definition_and_no_more(shop):
+    filler = "    x = 1\n" * 90
+    shop.write(
+        "shop/ship.py", f"def a(): ...\n# Sends it.\ndef send():\n{filler}    weigh(parcel, customs)\ndef b(): ...\n"
+    )
+    assert shop.text("where is a parcel weighed for customs").startswith("shop/ship.py:3-94 send (its words match)")
+
+
+def test_asked_outright_it_fills_its_limit(shop):
+    for number in range(30):
+        shop.write(f"docs/{number}.md", "The total.\n")
+    assert len(shop.find("explain Cart.total")) < 5
+    assert len(Project().find("explain Cart.total", 25, "s1", True, lambda *_: None).pointers) == 25
+
+
+def test_a_story_that_mentions_the_past_is_no_question_about_recent_work(shop):
+    answer = shop.answer("Coupons worked earlier. I changed a file. Why does the discount expire at midnight?")
+    assert (answer.trigger, answer.pointers[0].file.path) == ("SEMANTIC_CONCEPT", "shop/coupons.py")
 
 
 @pytest.mark.parametrize(

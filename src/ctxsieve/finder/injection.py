@@ -35,6 +35,8 @@ def text(context: HookContext, root: str, found: FindResult, is_fix: bool) -> st
 
 def _trusted(found: FindResult) -> list[Pointer]:
     """A match by words has to be the best one, and more than a guess. Agents seldom open a runner-up."""
+    if found.is_guess and found.trigger == results.CONTEXT:
+        return []
     return [
         pointer
         for rank, pointer in enumerate(found.pointers)

@@ -19,7 +19,7 @@ from ctxsieve.finder.query.results import FindResult, Pointer
 _CONFIDENT = 0.6  # a named match with this score is taken to be what the user means
 _MAX_SURROUNDING = 4
 # A file with less than this share of the best score is dropped.
-_MIN_SHARE = {results.SYMBOL: 0.33, results.CONCEPT: 0.5, results.CONTEXT: 0.3, results.HISTORY: 0.5}
+_MIN_SHARE = {results.SYMBOL: 0.33, results.CONCEPT: 0.4, results.CONTEXT: 0.3, results.HISTORY: 0.5}
 
 
 def find(
@@ -75,7 +75,9 @@ class _Search:
         if calls := callers.answer(location, index, prompt, self._named, self._limit, self._always):
             return self._without_banned(calls)
         if pointers := by_imports(index, prompt, self._named):
-            return self._result(results.CONTEXT, pointers)
+            result = self._result(results.CONTEXT, pointers)
+            result.is_guess = not (prompt.is_korean or intent.direct_questions(prompt))
+            return result
         if not self._confident and intent.asks_about_recent_work(prompt):
             from ctxsieve.finder.query import recent
 
@@ -119,7 +121,7 @@ class _Search:
         result = self._result(results.SYMBOL if ranker.names_something else results.CONCEPT, pointers)
         if result.pointers:
             is_convincing = evidence.is_convincing(title, by_title, by_title.match(result.pointers[0].file))
-            result.is_guess = not (is_convincing or evidence.has_clear_lead([p.score for p in result.pointers]))
+            result.is_guess = not (is_convincing or evidence.has_clear_lead(result.pointers))
         return result
 
     def _without_banned(self, result: FindResult) -> FindResult:
@@ -168,7 +170,7 @@ def _blend(index: CodeIndex, matches: list[Match], named: list[NamedMatch]) -> l
 
     The best match by words scores 1, and a file that is certainly named gains 1.6.
     """
-    top = matches[0].score if matches else 1.0
+    top = max((match.score for match in matches), default=0.0) or 1.0
     found = {
         m.file.id: Pointer(m.file, m.score / top, BY_WORDS, m.place.start, m.place.end, m.place.title) for m in matches
     }

@@ -56,6 +56,9 @@ def mark_begun(location: IndexLocation) -> None:
 
 def mark_built(location: IndexLocation) -> None:
     files.open_private(os.path.join(location.folder, _BUILT), "wb").close()
+    for name in os.listdir(location.folder):
+        if name.startswith("code-") and not name.startswith(NAME):  # an index in an earlier format
+            files.try_remove(os.path.join(location.folder, name))
 
 
 def request_refresh(location: IndexLocation) -> bool:

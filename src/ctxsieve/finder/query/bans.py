@@ -13,7 +13,7 @@ _ENGLISH = lazy(
 )
 _KOREAN = lazy(
     r"(?<!\S)(?:\S+(?:,|와|과|랑) )*\S+ (?:(?:파일|폴더)\S* )?(?:절대\S* )?"
-    r"(?:건드리|건들|손대|고치|바꾸|(?:수정|변경|편집) ?하)지 ?(?:마|말)\S*"
+    r"(?:건드리|건들|손대|고치|바꾸|(?:수정|변경|편집|edit|touch|modify) ?하)지 ?(?:마|말)\S*"
 )
 _ENGLISH_CUES = ("never ", "not ", "n't ", "dont ", "avoid ", "without ", "leave ")
 _VERB_CUES = ("touch", "edit", "chang", "modif", "alter", "rewrit", "open", "read", "look", "alone", "as is")

@@ -4,6 +4,7 @@ from ctxsieve.finder.query import intent
 from ctxsieve.finder.query.named_matches import NamedMatch
 from ctxsieve.finder.query.prompt import Prompt
 from ctxsieve.finder.query.ranking import Match, Ranker
+from ctxsieve.finder.query.results import Pointer
 
 _STRONG = 3.5
 _MOST_WORDS = 0.75
@@ -39,9 +40,9 @@ def is_convincing(prompt: Prompt, ranker: Ranker, match: Match) -> bool:
     )
 
 
-def has_clear_lead(scores: list[float]) -> bool:
-    """`scores` has the best first."""
-    return all(score < _CLEAR_LEAD * scores[0] for score in scores[1:2])
+def has_clear_lead(pointers: list[Pointer]) -> bool:
+    """Is the first a definition, and well ahead of the second?"""
+    return bool(pointers[0].symbol) and all(other.score < _CLEAR_LEAD * pointers[0].score for other in pointers[1:2])
 
 
 def _evidence(ranker: Ranker, match: Match) -> float:

@@ -3,6 +3,7 @@
 The phrases are plain strings, since compiling them as patterns would take longer than the search.
 """
 
+from ctxsieve.core import tokens
 from ctxsieve.finder.query.prompt import Prompt
 
 _REQUESTS = "who*, what, which, where, list, find, show, every*, any*, all, tell, give"
@@ -23,8 +24,10 @@ _ABOUT_WORK = (
     "작업, 수정, 변경, 바꾼, 바뀐, 고친, 파일, 하던, 결정, 정했, 건드"
 )
 _QUESTION = (
-    "what, which, where, why, show, list, remind, continue, pick up, resume, 뭐, 무엇, 어디, 어떤, 왜, 보여, 이어, 알려"
+    "what, which, where, who, why, show, list, find, remind, continue, pick up, resume, "
+    "뭐, 무엇, 어디, 어떤, 누가, 왜, 보여, 이어, 알려"
 )
+_MAX_QUESTION_WORDS = 20
 _DECISION = "decid*, decision*, cho*, agree*, why, progress, left off, leave off, 결정, 정했, 왜, 진행"
 _SEEKS_CODE = (
     "where, which file*, which module*, which part*, which class, which function, which code, which piece, how do we, "
@@ -67,8 +70,17 @@ def asks_about_the_thing_itself(prompt: Prompt) -> bool:
     return has_phrase(prompt.words, _ABOUT_ITSELF) or not (is_question(prompt) or prompt.is_korean)
 
 
+def direct_questions(prompt: Prompt) -> list[list[str]]:
+    """The words of each short sentence that asks for something outright, as opposed to musing or telling a story."""
+    text = prompt.text.lower()
+    for end in ("? ", ". ", "! "):
+        text = text.replace(end, "\n")
+    sentences = [words for words in map(tokens.words, text.split("\n")) if len(words) <= _MAX_QUESTION_WORDS]
+    return [words for words in sentences if has_phrase(words if prompt.is_korean else words[:3], _QUESTION)]
+
+
 def asks_about_recent_work(prompt: Prompt) -> bool:
-    return all(has_phrase(prompt.words, phrases) for phrases in (_RECENT, _ABOUT_WORK, _QUESTION))
+    return any(has_phrase(words, _RECENT) and has_phrase(words, _ABOUT_WORK) for words in direct_questions(prompt))
 
 
 def asks_about_decisions(prompt: Prompt) -> bool:
@@ -90,4 +102,4 @@ def is_a_reply(prompt: Prompt) -> bool:
 def priors(prompt: Prompt) -> tuple[float, ...]:
     """How likely the user is to mean a source file, a test, a doc, any other file and a vendored one."""
     tests = 0.9 if has_phrase(prompt.words, _ABOUT_TESTS) else 0.4
-    return 1.0, tests, 1 if has_phrase(prompt.words, _ABOUT_DOCS) else 0.45, 0.55, 0.35
+    return 1.0, tests, 1 if has_phrase(prompt.words, _ABOUT_DOCS) else 0.35, 0.55, 0.35

@@ -153,7 +153,9 @@ def _definitions(index: CodeIndex, name: str, is_code: bool) -> list[sqlite3.Row
     if exact := [row for row in rows if row["name"] == name]:
         return exact
     is_word = name.isalpha() and (name[1:].islower() or name.isupper())
-    return [] if is_word and not is_code else rows
+    if not is_word:
+        return rows
+    return [row for row in rows if is_code and not row["name"].isupper()]  # "the cart class" is `Cart`
 
 
 def _defined(mention: Mention, rows: list[sqlite3.Row], confidence: float, is_owned: bool) -> NamedMatch:
@@ -183,13 +185,15 @@ def _confidence(prompt: Prompt, mention: Mention, is_owned: bool) -> float:
     if mention.text.istitle() and not begins_sentence:
         return 0.8
     if prompt.is_korean:
-        return 0.0 if _is_in_an_english_phrase(prompt.text, mention) else 0.8
+        return 0.0 if _is_borrowed_word(prompt.text, mention) else 0.8
     return 0.7 if prompt.subject_count == 1 else 0.0
 
 
-def _is_in_an_english_phrase(text: str, mention: Mention) -> bool:
-    beside = text[: mention.start].rstrip(" ")[-1:] + text[mention.end :].lstrip(" ")[:1]
-    return any(character.isascii() and character.isalpha() for character in beside)
+def _is_borrowed_word(text: str, mention: Mention) -> bool:
+    """In Korean text, is it part of an English phrase, or made into a verb as in "edit 해줘"?"""
+    before, after = text[: mention.start].rstrip(" ")[-1:], text[mention.end :].lstrip(" ")
+    is_in_a_phrase = any(character.isascii() and character.isalpha() for character in before + after[:1])
+    return is_in_a_phrase or after.startswith(("하지", "하고", "하는", "하면", "해줘", "해 ", "할 "))
 
 
 def _pointer_to(symbol: sqlite3.Row, file: File, score: float, why: str) -> Pointer:

@@ -13,7 +13,7 @@ _MIN_CANDIDATES = 20
 _MAX_SCORED_TERMS = 13
 _MAX_SEARCHED_TERMS = 14
 _MAX_POSTINGS = 2500
-_K1, _B = 2.0, 0.6  # the parameters of BM25
+_K1, _B = 2.2, 0.7  # the parameters of BM25
 
 
 class Match:
@@ -48,7 +48,7 @@ class Match:
         self.place = Place(self._text.description(best) if best else "0 0 ")
         # The terms of an identifier are the whole of it, then its parts.
         name_coverage = min(1.0, len(in_name) / max(1, len(self._name_terms) - 1))
-        score = text_score + 0.6 * chunk_scores.get(best, 0.0) + 0.5 * name_score * (1 + name_coverage)
+        score = text_score + 0.4 * chunk_scores.get(best, 0.0) + 0.5 * name_score * (1 + name_coverage)
         if file.only_declares:
             score *= 0.7
         self.score = score * prior * (1 + 0.03 * log(1 + index.importer_count(file)))
@@ -71,7 +71,7 @@ class Match:
             if term.is_subject and (in_symbols or variant in self._name_terms):
                 self.is_named = True
             for chunk in set(uses):
-                score = weight * (0.7 + 0.3 * uses.count(chunk))
+                score = weight * (0.9 + 0.1 * uses.count(chunk))
                 if chunk not in by_chunk or score > by_chunk[chunk]:
                     by_chunk[chunk] = score
         return by_text, by_name, by_chunk

@@ -7,9 +7,10 @@ from ctxsieve.finder.index.stemming import word_terms
 from ctxsieve.finder.query.named_matches import is_installed, named_file
 from ctxsieve.finder.query.prompt import Mention, mentions_in
 from ctxsieve.finder.query.report import Report
+from ctxsieve.finder.query.results import Pointer
 
 _PASTED_PATH, _INNERMOST_FRAME = 0.4, 0.7  # beside 1 for a path that the user wrote
-_FRAME_DECAY = 0.7
+_FRAME_DECAY = 0.6
 _PASTED_NAME = 0.3
 _MAX_DEFINITIONS = 20  # a name with this many says nothing
 _MAX_NAMES = 40  # from each part of the report
@@ -22,8 +23,7 @@ class Named:
         self.file = file
         self.by_path = 0.0  # up to 1
         self.by_symbols = 0.0  # about 1 for each rare name that only this file defines
-        self.line = 0  # of its innermost frame, or the one given with its path
-        self.is_line_sure = False  # a frame from an installed copy may be of another version
+        self.at_line: Pointer | None = None  # the definition around its innermost frame, or a line given with its path
 
 
 class ReportNames:
@@ -34,7 +34,7 @@ class ReportNames:
         self._add_part(f"{report.title}{report.prose}", is_pasted=False)
         self._add_part(report.pasted, is_pasted=True)
 
-    def _named(self, file: File) -> Named:
+    def of(self, file: File) -> Named:
         return self.files.setdefault(file.id, Named(file))
 
     def _add_part(self, text: str, is_pasted: bool) -> None:
@@ -53,10 +53,12 @@ class ReportNames:
     def _add_path(self, text: str, mention: Mention, weight: float) -> bool:
         match = named_file(self._index, text, mention)
         for pointer in match.pointers if match else []:
-            named = self._named(pointer.file)
+            named = self.of(pointer.file)
             named.by_path = max(named.by_path, weight * pointer.score)
-            if not named.line:
-                named.line, named.is_line_sure = mention.line, not is_installed(mention.text)
+            # An installed copy may be of another version, so its line counts only if the function's name agrees.
+            is_line_true = not is_installed(mention.text) or pointer.symbol.rpartition(".")[2] in text
+            if pointer.start and is_line_true and not named.at_line:
+                named.at_line = pointer
         return bool(match)
 
     def _add_symbols(self, dotted: str, weight: float) -> None:
@@ -72,7 +74,7 @@ class ReportNames:
             definers = {row["id"]: row for row in owned or (rows if len(rows) < _MAX_DEFINITIONS else [])}
             for row in definers.values():
                 kind_factor = 0.5 if row["kind"] == "variable" else 1
-                self._named(File(row)).by_symbols += weight * kind_factor * self._rarity(name) / len(definers) ** 0.7
+                self.of(File(row)).by_symbols += weight * kind_factor * self._rarity(name) / len(definers) ** 0.7
 
     def _rarity(self, name: str) -> float:
         terms = word_terms(name)

@@ -5,42 +5,32 @@ from collections import Counter
 from ctxsieve.finder.index.database import CodeIndex
 from ctxsieve.finder.index.file_text import Place
 from ctxsieve.finder.index.stemming import terms
-from ctxsieve.finder.query.report_names import Named
+from ctxsieve.finder.query.report_names import ReportNames
 from ctxsieve.finder.query.results import Pointer
 
-_K1, _B = 1.0, 0.3  # the parameters of BM25
+_K1, _B = 0.7, 0.3  # the parameters of BM25
 _USUAL_LINES, _MAX_LINES = 30, 150
-_IN_NAME, _BY_NAME, _BY_LINE, _NOT_A_FUNCTION = 0.5, 0.3, 0.6, 0.7
-_MAX_RIVALS = 12
+_IN_NAME, _BY_NAME, _BY_LINE, _NOT_A_FUNCTION = 0.5, 0.2, 0.7, 0.5  # beside 1 for the best match by words
 
 
-def narrow(
-    index: CodeIndex,
-    pointer: Pointer,
-    weights: dict[str, float],
-    symbols: dict[str, float],
-    named: Named,
-    pasted: set[str],
-) -> None:
-    """Make `pointer` lead to a definition. `weights` are those of the prompt's terms, and `symbols` of its names."""
+def narrow(index: CodeIndex, pointer: Pointer, weights: dict[str, float], names: ReportNames) -> None:
+    """Make `pointer` lead to a definition. `weights` are those of the prompt's terms."""
     by_words = _by_words(index, pointer, weights)
-    if not by_words:
-        return
-    top = max(by_words.values())
+    top = max(by_words.values(), default=0.0)
     functions = index.function_starts(pointer.file)
-    framed = index.symbol_at(pointer.file, named.line) if named.line else None
-    if framed and not (named.is_line_sure or framed["name"] in pasted):
-        framed = None
-
-    def score(place: Place) -> float:
-        by_name = symbols.get(place.title, 0.0) + symbols.get(place.title.rpartition(".")[2], 0.0)
-        total = by_words[place] / top + _BY_NAME * by_name + _BY_LINE * bool(framed and framed["start"] == place.start)
-        return total if place.start in functions else total * _NOT_A_FUNCTION
-
-    best = max(by_words, key=score)
-    pointer.start, pointer.end, pointer.symbol = best.start, best.end, best.title
-    if framed and framed["start"] == best.start:
-        pointer.why = f"line {named.line}"
+    at_line = names.of(pointer.file).at_line
+    rivals = (
+        [Pointer(pointer.file, _BY_LINE, at_line.why, at_line.start, at_line.end, at_line.symbol)] if at_line else []
+    )
+    for place, score in by_words.items():
+        by_name = names.symbols.get(place.title, 0.0) + names.symbols.get(place.title.rpartition(".")[2], 0.0)
+        total = (score / top + _BY_NAME * by_name) * (1 if place.start in functions else _NOT_A_FUNCTION)
+        if at_line and at_line.start == place.start:
+            rivals[0].score += total
+        else:
+            rivals.append(Pointer(pointer.file, total, pointer.why, place.start, place.end, place.title))
+    best = max(rivals, key=lambda rival: rival.score, default=pointer)
+    pointer.start, pointer.end, pointer.symbol, pointer.why = best.start, best.end, best.symbol, best.why
 
 
 def _by_words(index: CodeIndex, pointer: Pointer, weights: dict[str, float]) -> dict[Place, float]:

@@ -12,15 +12,16 @@ from ctxsieve.finder.query.expansion import ROUTINE, STOP_WORDS, hangul_runs, tr
 from ctxsieve.finder.query.prompt import ROUTINE_WEIGHT
 from ctxsieve.finder.query.ranking import BY_WORDS, Ranker, affordable
 from ctxsieve.finder.query.report import Report
-from ctxsieve.finder.query.report_names import Named, ReportNames
+from ctxsieve.finder.query.report_names import ReportNames
 from ctxsieve.finder.query.results import Pointer
 
-_IN_TITLE, _IN_PROSE, _IN_PASTED = 3.0, 1.0, 0.4  # the weight of a word
-_BY_TITLE, _BY_FOLDERS, _BY_PATH, _BY_SYMBOLS = 0.45, 0.15, 0.7, 0.18  # beside 1 for the best match by all the words
+_IN_TITLE, _IN_PROSE, _IN_PASTED = 3.0, 1.0, 0.5  # the weight of a word
+_BY_TITLE, _BY_FOLDERS, _BY_PATH, _BY_SYMBOLS = 0.45, 0.25, 0.7, 0.22  # beside 1 for the best match by all the words
 _K1, _B = 0.8, 0.5  # the parameters of BM25
-_MAX_TERMS = 50
+_FEW_CHARACTERS = 100
+_MAX_TERMS = 40
 _MAX_SEARCHED_TERMS = 30
-_MAX_POSTINGS = 8000
+_MAX_POSTINGS = 4000
 _MIN_CANDIDATES = 20
 
 
@@ -31,7 +32,8 @@ class ReportRanker:
         self._title = title
         self._weights = _weights(index, report)
         self._names = ReportNames(index, report)
-        self._words = set(tokens.words(report.pasted))
+        # With next to no words of the user's, a traceback is all there is to go by.
+        self._by_path = _BY_PATH * (3 if len(report.title + report.prose) < _FEW_CHARACTERS else 1)
 
     @property
     def names_something(self) -> bool:
@@ -45,14 +47,13 @@ class ReportRanker:
         by_folders = _shares(files, [self._in_path(file) for file in files])
         found = []
         for file, words, title, folders in zip(files, by_words, by_title, by_folders, strict=True):
-            named = self._names.files.get(file.id) or Named(file)
+            named = self._names.of(file)
             score = words + _BY_TITLE * title + _BY_FOLDERS * folders + _BY_SYMBOLS * log(1 + named.by_symbols)
-            score = score * self._priors[file.role] + _BY_PATH * named.by_path
+            score = score * self._priors[file.role] + self._by_path * named.by_path
             found.append(Pointer(file, score, "named" if named.by_path else BY_WORDS))
         found.sort(key=lambda pointer: (-pointer.score, pointer.file.path))
         for pointer in found[:limit]:
-            named = self._names.files.get(pointer.file.id) or Named(pointer.file)
-            report_places.narrow(self._index, pointer, self._weights, self._names.symbols, named, self._words)
+            report_places.narrow(self._index, pointer, self._weights, self._names)
         return found
 
     def _candidates(self, count: int) -> list[File]:
