@@ -10,6 +10,7 @@ import sysconfig
 from timing import CTX, FLOOR, HOOK, Home, row
 
 QUESTIONS = ("Where is `{}` defined?", "fix the bug in {} when the input is empty", "which code depends on {}")
+LONG = 1000  # a prompt of more characters than this is counted as a report
 NOT_SOURCE = shutil.ignore_patterns("__pycache__", "site-packages", "test", "config-*", "lib-dynload")
 
 
@@ -39,10 +40,14 @@ def measure(options):
         )
         row("a search from the command line", *(f"{statistics.median(seconds):.2f} s" for seconds in times))
         row("index size", f"{home.size('code-*') / 1e6:.0f} MB")
-        ratios = [prompt_hook(home, query) for query in queries]
+        ratios = {False: [], True: []}
+        for query in queries:
+            ratios[len(query) > LONG].append(prompt_hook(home, query))
         home.check_no_faults()
-    steps = statistics.quantiles(ratios, n=20)
-    row("prompt hook, p50 and p95", f"{steps[9]:.1f} x", f"{steps[18]:.1f} x")
+    for is_long, name in ((False, "prompt hook"), (True, "prompt hook on a report")):
+        if len(ratios[is_long]) > 1:
+            steps = statistics.quantiles(ratios[is_long], n=20, method="inclusive")
+            row(f"{name}, p50 and p95", f"{steps[9]:.1f} x", f"{steps[18]:.1f} x")
 
 
 def prompt_hook(home, query):

@@ -16,6 +16,7 @@ from ctxsieve.finder.query import directives
 from ctxsieve.store import savings
 
 _MAX_POINTERS = 5
+_MAX_FOR_A_REPORT = 2  # only the best is given, and the second shows how clear its lead is
 _MIN_FILES = 3
 _TRUSTED_SECONDS = 120
 _FIRST_BUILD_SECONDS = 3.0  # a tool result waits for the first build until this long after the prompt
@@ -84,10 +85,12 @@ def _add_pointers(context: HookContext, prompt: Event, is_first: bool, reply: Re
     """Returns whether the index was found to be behind."""
     from ctxsieve.finder import injection, search
     from ctxsieve.finder.query import occasions
+    from ctxsieve.finder.query.prompt import is_report
     from ctxsieve.memory.log import changed_files
 
     location = _location(context, prompt)
     question = directives.question_of(prompt.user_text)
+    limit = _MAX_FOR_A_REPORT if is_report(question) else _MAX_POINTERS
     wants_search = is_first or occasions.asks_where(question) or occasions.brings_an_error(question)
     try:
         index = CodeIndex(location.folder, 0.05)
@@ -95,7 +98,7 @@ def _add_pointers(context: HookContext, prompt: Event, is_first: bool, reply: Re
             if index.size < _MIN_FILES:
                 return "rules" not in index.facts  # a build is under way, or was cut short
             find = search.find if wants_search else search.find_if_asked
-            found = find(location, index, question, _MAX_POINTERS, lambda: changed_files(context.store, prompt.session))
+            found = find(location, index, question, limit, lambda: changed_files(context.store, prompt.session))
         finally:
             index.close()
     except Exception as error:

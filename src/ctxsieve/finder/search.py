@@ -11,9 +11,8 @@ from ctxsieve.finder.query import bans, callers, evidence, intent, occasions, re
 from ctxsieve.finder.query.direction import BOTH, USERS
 from ctxsieve.finder.query.named_matches import NamedMatch, named_matches
 from ctxsieve.finder.query.neighbours import by_imports, neighbours
-from ctxsieve.finder.query.prompt import Prompt
+from ctxsieve.finder.query.prompt import Prompt, is_report
 from ctxsieve.finder.query.ranking import BY_WORDS, Match, Ranker
-from ctxsieve.finder.query.report import Report, is_report
 from ctxsieve.finder.query.results import FindResult, Pointer
 
 _CONFIDENT = 0.6  # a named match with this score is taken to be what the user means
@@ -43,6 +42,8 @@ def find_if_asked(
     """Like `find`, but it answers only a question about callers, imports or recent work."""
     prompt = Prompt(text)
     if is_report(prompt.text):
+        from ctxsieve.finder.query.report import Report
+
         prompt = Prompt(Report(prompt.text).question)
     search = _Search(location, index, prompt, limit, always=False)
     found = search.for_question(changed_files) if intent.is_question(prompt) or prompt.is_korean else None
@@ -103,6 +104,7 @@ class _Search:
         return result
 
     def for_report(self) -> FindResult:
+        from ctxsieve.finder.query.report import Report
         from ctxsieve.finder.query.report_ranking import ReportRanker
 
         location, index = self._location, self._index
@@ -114,7 +116,7 @@ class _Search:
             return self._without_banned(calls)
         by_title = self._ranker(title)
         ranker = ReportRanker(index, report, by_title)
-        pointers = ranker.pointers(self._limit)
+        pointers = ranker.pointers(self._limit, self.prompt.banned)
         leaders = [by_title.match(pointer.file) for pointer in pointers[:5]]
         if not (self._always or ranker.names_something or evidence.is_about_code(title, by_title, leaders, [])):
             pointers = []

@@ -142,6 +142,11 @@ class CodeIndex:
     def with_stem(self, stem: str) -> list[File]:
         return self._files("stem = ?", stem)
 
+    def with_name(self, name: str) -> list[File]:
+        """`name` is in lower case. Some files of a similar name may be among the result."""
+        stem, _, extension = name.rpartition(".")
+        return self._files("stem = ? AND path LIKE ?", stem or name, f"%.{extension}" if stem else "%")
+
     def with_any_stem(self, stems: list[str]) -> list[File]:
         return self._files(f"stem IN ({','.join('?' * len(stems))})", *stems)
 

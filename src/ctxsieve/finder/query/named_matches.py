@@ -59,19 +59,17 @@ def is_installed(path: str) -> bool:
     return any(folder in path.replace("\\", "/") for folder in _LIBRARY_FOLDERS)
 
 
-def named_file(index: CodeIndex, prompt_text: str, mention: Mention) -> NamedMatch | None:
+def named_file(index: CodeIndex, prompt_text: str, mention: Mention, may_be_module: bool = True) -> NamedMatch | None:
     if not any(mark in mention.text for mark in "./\\:-"):
         return None
     mention = _with_whole_name(index, prompt_text, mention)
     text = mention.text.replace("\\", "/").lstrip("@").lower()
-    name = text.rpartition("/")[2]
-    alike = index.with_stem(name.rpartition(".")[0] or name)
     if is_installed(text):
-        files = [file for file in alike if _is_installed_as(file, text)]
+        files = _installed_as(index, mention.text)
     else:
-        files = _ending_in(alike, text, has_extension=True)
-        if not files and (mention.is_code or "-" in text):
-            files = _module_files(index, text)
+        files = _ending_in(index.with_name(text.rpartition("/")[2]), text, has_extension=True)
+        if not files and may_be_module and (mention.is_code or "-" in text):
+            files = _module_files(index, mention.text.replace("\\", "/").lstrip("@"))
     if not files:
         return None
     has_one_source = files[0].role == SOURCE and sum(file.role == SOURCE for file in files) == 1
@@ -101,17 +99,19 @@ def _with_whole_name(index: CodeIndex, text: str, mention: Mention) -> Mention:
     return Mention(longest + mention.text, span, mention.line, is_code=True) if longest else mention
 
 
-def _is_installed_as(file: File, path: str) -> bool:
-    """Is `path` this file in an installed copy of the project? A library's file of the same name is not."""
-    own = file.path.lower().removeprefix("src/").removeprefix("lib/")
-    return any(path.endswith(folder + own) for folder in _LIBRARY_FOLDERS)
+def _installed_as(index: CodeIndex, path: str) -> list[File]:
+    """The project's file of which `path` is an installed copy. A library's file of the same name is not one."""
+    inside = path.replace("\\", "/")
+    for folder in _LIBRARY_FOLDERS:
+        inside = inside.rpartition(folder)[2]
+    return [file for prefix in ("", "src/", "lib/") if (file := index.with_path(prefix + inside))]
 
 
 def _module_files(index: CodeIndex, module: str) -> list[File]:
     """The files that a name such as `shop.cart` or `crate::cart` may stand for."""
-    path = module.replace("::", "/").replace(".", "/").removeprefix("crate/").strip("/")
+    path = module.lower().replace("::", "/").replace(".", "/").removeprefix("crate/").strip("/")
     files = _ending_in(index.with_stem(path.rpartition("/")[2]), path, has_extension=False)
-    if not files and "/" in path:
+    if not files and "/" in path and module.islower():
         files = [file for name in PACKAGE_STEMS for file in index.in_folder(path, name)]
     return [file for file in files if file.role != DOC]
 
@@ -131,14 +131,15 @@ def _symbol(index: CodeIndex, prompt: Prompt, mention: Mention) -> NamedMatch | 
     may_be_meant = mention.is_code or mention.text[0].isupper() or prompt.is_korean
     if not may_be_meant and stem(mention.text.lower()) in expansion.ROUTINE:
         return None
+    if not (confidence := _confidence(prompt, mention)):
+        return None
     dotted = mention.text.replace("::", ".").replace("#", ".").replace("->", ".").strip(".@")
     qualifier, _, name = dotted.rpartition(".")
     owner = qualifier.rpartition(".")[2]
     rows = _definitions(index, name, mention.is_code)
     owned = [row for row in rows if owner and owner.lower() in (row["parent"].lower(), row["stem"])]
-    confidence = _confidence(prompt, mention, bool(owned))
-    if not confidence:
-        return None
+    if "." in mention.text and not owned:
+        confidence *= 0.5
     if not owned and owner[:1].isupper() and (owners := index.definitions(owner)):
         return _defined(mention, owners, confidence, is_owned=False)  # the member is inherited, or is a field
     if rows:
@@ -177,10 +178,10 @@ def _source_file(index: CodeIndex, mention: Mention, name: str) -> NamedMatch:
     return NamedMatch(mention, [Pointer(file, 0.8 / len(files) ** 0.5, "named") for file in files[:_MAX_PLACES]])
 
 
-def _confidence(prompt: Prompt, mention: Mention, is_owned: bool) -> float:
+def _confidence(prompt: Prompt, mention: Mention) -> float:
     """How likely it is that the user means the symbol, and not the ordinary word."""
     if mention.is_code:
-        return 0.5 if "." in mention.text and not is_owned else 1.0
+        return 1.0
     begins_sentence = prompt.text[: mention.start].rstrip()[-1:] in ("", ".", "?", "!", ":")
     if mention.text.istitle() and not begins_sentence:
         return 0.8

@@ -10,6 +10,7 @@ from ctxsieve.finder.index.stemming import stem, word_terms
 from ctxsieve.finder.query import bans, expansion
 
 MAX_CHARACTERS = 6000  # of a longer prompt, both ends are read
+_MIN_REPORT_CHARACTERS, _MIN_REPORT_LINES = 200, 3
 _MAX_TERMS = 40
 _MAX_MENTIONS = 60
 _SYNONYM_WEIGHT = 0.5
@@ -21,6 +22,11 @@ _SYMBOL_KINDS = tuple(
     "function func method class struct type interface trait enum module hook component variable constant helper "
     "decorator macro 함수 메서드 메소드 클래스 구조체 타입 모듈 인터페이스".split()
 )
+
+
+def is_report(text: str) -> bool:
+    """Is it long enough to be read as a bug report is, by its parts?"""
+    return len(text) >= _MIN_REPORT_CHARACTERS or text.strip().count("\n") + 1 >= _MIN_REPORT_LINES
 
 
 class Mention:

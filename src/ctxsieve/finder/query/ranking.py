@@ -86,6 +86,7 @@ class Ranker:
     def __init__(self, index: CodeIndex, query_terms: list[QueryTerm], priors: tuple[float, ...]) -> None:
         self._index = index
         self.priors = priors
+        self._matches: dict[int, Match] = {}
         # Only the terms and variants that occur in the project have weights.
         self.weights = {term: weights for term in query_terms if (weights := self._weigh(term))}
         rarest = sorted(self.weights, key=lambda term: -max(self.weights[term].values()))[:_MAX_SCORED_TERMS]
@@ -116,7 +117,9 @@ class Ranker:
         return sorted(map(self.match, files), key=lambda match: (-match.score, match.file.path))
 
     def match(self, file: File) -> Match:
-        return Match(self._index, file, self._query, self.priors[file.role])
+        if file.id not in self._matches:
+            self._matches[file.id] = Match(self._index, file, self._query, self.priors[file.role])
+        return self._matches[file.id]
 
 
 def affordable(index: CodeIndex, weights: dict[str, float], max_terms: int, max_postings: int) -> list[str]:

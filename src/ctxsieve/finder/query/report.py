@@ -4,15 +4,9 @@ from ctxsieve.core import tokens
 from ctxsieve.finder.index.stemming import stem
 from ctxsieve.finder.query.expansion import ROUTINE, STOP_WORDS
 
-_MIN_CHARACTERS = 200
-_MIN_LINES = 3
 _MIN_TITLE_WORDS = 2
 _MAX_TITLE_CHARACTERS = 200
 _PASTED_STARTS = (">>>", "$ ", "def ", "class ", "import ", "from ", "return ", "File ", "at ", "Traceback ")
-
-
-def is_report(text: str) -> bool:
-    return len(text) >= _MIN_CHARACTERS or text.strip().count("\n") + 1 >= _MIN_LINES
 
 
 class Report:

@@ -13,7 +13,7 @@ _PASTED_PATH, _INNERMOST_FRAME = 0.4, 0.7  # beside 1 for a path that the user w
 _FRAME_DECAY = 0.6
 _PASTED_NAME = 0.3
 _MAX_DEFINITIONS = 20  # a name with this many says nothing
-_MAX_NAMES = 40  # from each part of the report
+_MAX_WRITTEN_NAMES, _MAX_PASTED_NAMES, _MAX_FRAMES = 30, 15, 15  # each look-up takes time
 
 
 class Named:
@@ -43,15 +43,16 @@ class ReportNames:
         if '", line ' in text:  # the innermost frame comes last in Python, and first elsewhere
             frames.sort(key=lambda frame: -frame.start)
         weight = _INNERMOST_FRAME
-        for frame in frames[:_MAX_NAMES]:
-            if self._add_path(text, frame, weight):
+        for frame in frames[:_MAX_FRAMES]:
+            if self._add_path(text, frame, weight, is_pasted):
                 weight *= _FRAME_DECAY
-        for mention in [mention for mention in mentions if mention.is_code and mention not in frames][:_MAX_NAMES]:
-            if not self._add_path(text, mention, _PASTED_PATH if is_pasted else 1.0):
+        names = [mention for mention in mentions if mention.is_code and mention not in frames]
+        for mention in names[: _MAX_PASTED_NAMES if is_pasted else _MAX_WRITTEN_NAMES]:
+            if not self._add_path(text, mention, _PASTED_PATH if is_pasted else 1.0, is_pasted):
                 self._add_symbols(mention.text, _PASTED_NAME if is_pasted else 1.0)
 
-    def _add_path(self, text: str, mention: Mention, weight: float) -> bool:
-        match = named_file(self._index, text, mention)
+    def _add_path(self, text: str, mention: Mention, weight: float, is_pasted: bool) -> bool:
+        match = named_file(self._index, text, mention, may_be_module=not is_pasted)
         for pointer in match.pointers if match else []:
             named = self.of(pointer.file)
             named.by_path = max(named.by_path, weight * pointer.score)

@@ -1,7 +1,5 @@
 """Choosing the definition in a file that a long prompt is most likely about."""
 
-from collections import Counter
-
 from ctxsieve.finder.index.database import CodeIndex
 from ctxsieve.finder.index.file_text import Place
 from ctxsieve.finder.index.stemming import terms
@@ -10,6 +8,7 @@ from ctxsieve.finder.query.results import Pointer
 
 _K1, _B = 0.7, 0.3  # the parameters of BM25
 _USUAL_LINES, _MAX_LINES = 30, 150
+_MAX_PLACES = 30
 _IN_NAME, _BY_NAME, _BY_LINE, _NOT_A_FUNCTION = 0.5, 0.2, 0.7, 0.5  # beside 1 for the best match by words
 
 
@@ -37,12 +36,14 @@ def _by_words(index: CodeIndex, pointer: Pointer, weights: dict[str, float]) -> 
     text = index.text(pointer.file)
     counts: dict[str, dict[str, int]] = {}
     for term in weights:
-        for description, count in Counter(map(text.description, text.uses(term))).items():
-            counts.setdefault(description, {})[term] = count
+        uses = text.uses(term)
+        for chunk in dict.fromkeys(uses):
+            in_place = counts.setdefault(text.description(chunk), {})
+            in_place[term] = in_place.get(term, 0) + uses.count(chunk)
     scores = {}
-    for description, uses in counts.items():
+    for description in sorted(counts, key=lambda each: -sum(map(weights.__getitem__, counts[each])))[:_MAX_PLACES]:
         place = Place(description)
         half = _K1 * (1 - _B + _B * min(place.end - place.start + 1, _MAX_LINES) / _USUAL_LINES)
-        in_text = sum(weights[term] * count / (count + half) for term, count in uses.items())
-        scores[place] = in_text + _IN_NAME * sum(weights.get(term, 0.0) for term in set(terms(place.title)))
+        in_text = sum(weights[term] * count / (count + half) for term, count in counts[description].items())
+        scores[place] = in_text + _IN_NAME * sum(weights.get(term, 0.0) for term in dict.fromkeys(terms(place.title)))
     return scores

@@ -7,7 +7,7 @@ from ctxsieve.core import tokens
 from ctxsieve.finder.index.database import CodeIndex, File
 from ctxsieve.finder.index.file_roles import SOURCE
 from ctxsieve.finder.index.stemming import terms, word_terms
-from ctxsieve.finder.query import report_places
+from ctxsieve.finder.query import bans, report_places
 from ctxsieve.finder.query.expansion import ROUTINE, STOP_WORDS, hangul_runs, translations
 from ctxsieve.finder.query.prompt import ROUTINE_WEIGHT
 from ctxsieve.finder.query.ranking import BY_WORDS, Ranker, affordable
@@ -19,10 +19,11 @@ _IN_TITLE, _IN_PROSE, _IN_PASTED = 3.0, 1.0, 0.5  # the weight of a word
 _BY_TITLE, _BY_FOLDERS, _BY_PATH, _BY_SYMBOLS = 0.45, 0.25, 0.7, 0.22  # beside 1 for the best match by all the words
 _K1, _B = 0.8, 0.5  # the parameters of BM25
 _FEW_CHARACTERS = 100
-_MAX_TERMS = 40
-_MAX_SEARCHED_TERMS = 30
-_MAX_POSTINGS = 4000
+_MAX_TERMS = 35
+_MAX_SEARCHED_TERMS = 20
+_MAX_POSTINGS = 3000
 _MIN_CANDIDATES = 20
+_SPARE = 8
 
 
 class ReportRanker:
@@ -39,19 +40,23 @@ class ReportRanker:
     def names_something(self) -> bool:
         return any(named.by_path or named.by_symbols > 0.5 for named in self._names.files.values())
 
-    def pointers(self, limit: int) -> list[Pointer]:
-        """The best first. The first `limit` point at a definition, and the rest at whole files."""
-        files = self._candidates(max(limit, _MIN_CANDIDATES))
+    def pointers(self, limit: int, banned: list[str]) -> list[Pointer]:
+        """The best first. The first `limit` lead to a definition, and a few spare ones to whole files."""
+        files = [file for file in self._candidates(max(limit, _MIN_CANDIDATES)) if not bans.covers(banned, file.path)]
         by_words = _shares(files, [self._bm25(file) for file in files])
-        by_title = _shares(files, [self._title.match(file).score / self._priors[file.role] for file in files])
         by_folders = _shares(files, [self._in_path(file) for file in files])
         found = []
-        for file, words, title, folders in zip(files, by_words, by_title, by_folders, strict=True):
+        for file, words, folders in zip(files, by_words, by_folders, strict=True):
             named = self._names.of(file)
-            score = words + _BY_TITLE * title + _BY_FOLDERS * folders + _BY_SYMBOLS * log(1 + named.by_symbols)
+            score = words + _BY_FOLDERS * folders + _BY_SYMBOLS * log(1 + named.by_symbols)
             score = score * self._priors[file.role] + self._by_path * named.by_path
             found.append(Pointer(file, score, "named" if named.by_path else BY_WORDS))
-        found.sort(key=lambda pointer: (-pointer.score, pointer.file.path))
+        found = _best_first(found)[: limit + _SPARE]  # the title's score takes longest, so only these get it
+        files = [pointer.file for pointer in found]
+        by_title = _shares(files, [self._title.match(file).score for file in files])
+        for pointer, title in zip(found, by_title, strict=True):
+            pointer.score += _BY_TITLE * title
+        found = _best_first(found)
         for pointer in found[:limit]:
             report_places.narrow(self._index, pointer, self._weights, self._names)
         return found
@@ -78,7 +83,7 @@ def _weights(index: CodeIndex, report: Report) -> dict[str, float]:
         for term, count in _term_counts(text).items():
             weight = (1 + 0.7 * log(count) if count > 1 else count) * (ROUTINE_WEIGHT if term in ROUTINE else 1)
             found[term] = found.get(term, 0.0) + part_weight * weight
-    likeliest = sorted(found, key=lambda term: -found[term])[: 3 * _MAX_TERMS]
+    likeliest = sorted(found, key=lambda term: -found[term])[: 2 * _MAX_TERMS]
     weights = {term: found[term] * index.rarity(term) for term in likeliest if index.count(term)}
     return {term: weights[term] for term in sorted(weights, key=lambda term: -weights[term])[:_MAX_TERMS]}
 
@@ -92,6 +97,10 @@ def _term_counts(text: str) -> dict[str, float]:
             if not (term.isdigit() or (position and term in STOP_WORDS)):
                 counts[term] = counts.get(term, 0.0) + (count / 2 if position else count)
     return counts
+
+
+def _best_first(pointers: list[Pointer]) -> list[Pointer]:
+    return sorted(pointers, key=lambda pointer: (-pointer.score, pointer.file.path))
 
 
 def _shares(files: list[File], scores: list[float]) -> list[float]:
