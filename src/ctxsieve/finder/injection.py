@@ -8,7 +8,7 @@ from ctxsieve.finder.query import results
 from ctxsieve.finder.query.ranking import BY_WORDS
 from ctxsieve.finder.query.results import FindResult, Pointer
 
-MAX_BYTES = 600
+_MAX_BYTES = 600
 _HEADING = "[ctx] Likely code for this prompt:"
 _WARNING = "It may be the faulty part, so do not imitate it."
 
@@ -22,7 +22,7 @@ def text(context: HookContext, root: str, found: FindResult, is_fix: bool) -> st
         path = f"{root}/{pointer.file.path}"
         file = context.window.file_key(path)
         is_new = not (_was_given(context, path, pointer, found) or _is_known(context, file, pointer.start))
-        if is_new and byte_size("\n".join([*rows, str(pointer), *closing])) <= MAX_BYTES:
+        if is_new and byte_size("\n".join([*rows, str(pointer), *closing])) <= _MAX_BYTES:
             rows.append(str(pointer))
             shown.mark(window.POINTED, [pointer.start], file)
     if not shown.marks:
@@ -30,7 +30,7 @@ def text(context: HookContext, root: str, found: FindResult, is_fix: bool) -> st
     context.window.save(shown)
     said = "\n".join(rows + closing)
     with_more = f"{said}\nctx_find lists {found.more} more."
-    return with_more if found.more and byte_size(with_more) <= MAX_BYTES else said
+    return with_more if found.more and byte_size(with_more) <= _MAX_BYTES else said
 
 
 def _trusted(found: FindResult) -> list[Pointer]:

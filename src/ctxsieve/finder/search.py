@@ -4,19 +4,16 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
-from ctxsieve.finder.index import file_roles
 from ctxsieve.finder.index.database import CodeIndex, stamp_at
 from ctxsieve.finder.index.state import IndexLocation
 from ctxsieve.finder.query import bans, callers, evidence, intent, occasions, results
-from ctxsieve.finder.query.direction import BOTH, USERS
+from ctxsieve.finder.query.blending import CONFIDENT, blend, surroundings
 from ctxsieve.finder.query.named_matches import NamedMatch, named_matches
-from ctxsieve.finder.query.neighbours import by_imports, neighbours
+from ctxsieve.finder.query.neighbours import by_imports
 from ctxsieve.finder.query.prompt import Prompt, is_report
-from ctxsieve.finder.query.ranking import BY_WORDS, Match, Ranker
+from ctxsieve.finder.query.ranking import Ranker
 from ctxsieve.finder.query.results import FindResult, Pointer
 
-_CONFIDENT = 0.6  # a named match with this score is taken to be what the user means
-_MAX_SURROUNDING = 4
 # A file with less than this share of the best score is dropped.
 _MIN_SHARE = {results.SYMBOL: 0.33, results.CONCEPT: 0.4, results.CONTEXT: 0.3, results.HISTORY: 0.5}
 
@@ -51,6 +48,8 @@ def find_if_asked(
 
 
 class _Search:
+    """One prompt, and the three ways to answer it."""
+
     def __init__(self, location: IndexLocation, index: CodeIndex, prompt: Prompt, limit: int, always: bool) -> None:
         index.begin_snapshot()
         self.prompt = prompt
@@ -65,7 +64,7 @@ class _Search:
 
     @property
     def _confident(self) -> list[NamedMatch]:
-        return [match for match in self._named if match.confidence >= _CONFIDENT]
+        return [match for match in self._named if match.confidence >= CONFIDENT]
 
     def _ranker(self, prompt: Prompt) -> Ranker:
         return Ranker(self._index, prompt.query_terms, intent.priors(prompt))
@@ -95,9 +94,9 @@ class _Search:
         matches = ranker.ranked(self._limit) if has_subject or confident or self._always else []
         pointers = []
         if self._always or evidence.is_about_code(prompt, ranker, matches, confident):
-            pointers = _blend(self._index, matches, self._named)
+            pointers = blend(self._index, matches, self._named)
             if len(confident) == 1 and not intent.asks_about_the_thing_itself(prompt):
-                pointers += _surroundings(self._index, confident[0], pointers)
+                pointers += surroundings(self._index, confident[0], pointers)
         result = self._result(results.SYMBOL if confident else results.CONCEPT, pointers)
         if result.pointers and not occasions.asks_where(prompt.text):
             result.is_guess = not evidence.is_convincing(prompt, ranker, ranker.match(result.pointers[0].file))
@@ -154,44 +153,3 @@ class _Search:
                     kept.append(pointer)
         more = max(0, len(ranked) - limit) if trigger == results.CONTEXT else 0
         return FindResult(trigger, kept, more, is_stale)
-
-
-def _surroundings(index: CodeIndex, named: NamedMatch, pointers: list[Pointer]) -> list[Pointer]:
-    """A few neighbours, for a question that names something but gives no direction."""
-    top = max(pointer.score for pointer in pointers)
-    scores = {pointer.file.id: pointer.score for pointer in pointers}
-    direction = USERS if named.symbol else BOTH
-    near = [pointer for pointer in neighbours(index, named, direction) if pointer.score > _CONFIDENT]
-    for pointer in near:
-        pointer.score = top * (0.4 * pointer.score + 0.05) + 0.1 * scores.get(pointer.file.id, 0)
-    return sorted(near, key=lambda pointer: (-pointer.score, pointer.file.path))[:_MAX_SURROUNDING]
-
-
-def _blend(index: CodeIndex, matches: list[Match], named: list[NamedMatch]) -> list[Pointer]:
-    """Words, names and imports each add to a file's score, so that no one of them has to be right.
-
-    The best match by words scores 1, and a file that is certainly named gains 1.6.
-    """
-    top = max((match.score for match in matches), default=0.0) or 1.0
-    found = {
-        m.file.id: Pointer(m.file, m.score / top, BY_WORDS, m.place.start, m.place.end, m.place.title) for m in matches
-    }
-    by_file: dict[int, list[Pointer]] = {}
-    for pointer in (pointer for match in named for pointer in match.pointers if pointer.score):
-        by_file.setdefault(pointer.file.id, []).append(pointer)
-    for file_id, pointers in by_file.items():
-        best = max(pointers, key=lambda pointer: (pointer.score >= _CONFIDENT and bool(pointer.start), pointer.score))
-        by_words = found[file_id].score if file_id in found else 0.0
-        by_name = best.score + 0.3 * (sum(pointer.score for pointer in pointers) - best.score)
-        if best.score >= 0.3 or file_id not in found:
-            found[file_id] = best
-        found[file_id].score = by_words + 1.6 * by_name
-    # Source files that import something named gain a little, and so does what the leading files import.
-    for match in [match for match in named if match.pointers[0].score >= _CONFIDENT][:3]:
-        for file_id in found.keys() & index.importers(match.pointers[0].file.id):
-            if found[file_id].file.role == file_roles.SOURCE:
-                found[file_id].score += 0.3
-    for leader in sorted(found.values(), key=lambda pointer: (-pointer.score, pointer.file.path))[:3]:
-        for file_id in found.keys() & index.imported(leader.file.id):
-            found[file_id].score *= 1.08
-    return list(found.values())

@@ -50,14 +50,17 @@ class IndexLocation:
 
 
 def mark_begun(location: IndexLocation) -> None:
+    if not location.has_index:
+        files.remove(os.path.join(location.folder, _BUILT))
     files.remove(os.path.join(location.folder, _ASKED))
     files.open_private(os.path.join(location.folder, _BEGUN), "wb").close()
 
 
 def mark_built(location: IndexLocation) -> None:
+    """Also deletes any index in another format."""
     files.open_private(os.path.join(location.folder, _BUILT), "wb").close()
     for name in os.listdir(location.folder):
-        if name.startswith("code-") and not name.startswith(NAME):  # an index in an earlier format
+        if name.startswith("code-") and not name.startswith(NAME):
             files.try_remove(os.path.join(location.folder, name))
 
 
