@@ -54,6 +54,7 @@ def test_a_file_is_found_whatever_its_name_holds(shop, name, saved, typed):
         "Please don't edit cart.py, money.py or mailer.py!",
         "Do it without changing `money.py`.",
         "Leave shop/ alone.",
+        "Never touch the shop folder.",
         "Do not modify shop/*.py",
         "shop/money.py는 수정하지 마세요.",
         "money.py 파일은 절대 건드리지 말고.",

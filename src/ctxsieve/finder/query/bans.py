@@ -1,11 +1,13 @@
 """What a prompt tells the agent to leave alone, as in "never touch parser.py"."""
 
+from itertools import pairwise
+
 from ctxsieve.core.lazy_regex import lazy
 from ctxsieve.core.text import caseless
 
 # A full stop ends a clause only before a space. A comma does unless a file or folder follows it, as in a list.
 _REST = r"(?:[^\n.,;!?()]|\.(?=\S)|,(?= (?:n?or |and )?\S*(?:\w\.\w|/)))"
-_BEGINS_AN_ORDER = r"(?:^|(?<=[\n.,;:!?(*-])|\b(?:and|but|please|just|you must|you should)\b)[ *]*"
+_BEGINS_AN_ORDER = r"(?:^|(?<=[\n.,;:!?(*-])|\b(?:and|but|please|just|you must|you should)\b)[ *]{0,8}"
 _ENGLISH = lazy(
     rf"(?i){_BEGINS_AN_ORDER}(?:never|do not|don'?t|not|avoid)(?: ever)? "
     rf"(?:touch|edit|chang|modif|alter|rewrit|open|read|look)\w*(?:(?! but | just | instead ){_REST})*"
@@ -15,6 +17,7 @@ _KOREAN = lazy(
     r"(?<!\S)(?:\S+(?:,|와|과|랑) )*\S+ (?:(?:파일|폴더)\S* )?(?:절대\S* )?"
     r"(?:건드리|건들|손대|고치|바꾸|(?:수정|변경|편집|edit|touch|modify) ?하)지 ?(?:마|말)\S*"
 )
+_FOLDER_WORDS = ("folder", "directory", "폴더")
 _ENGLISH_CUES = ("never ", "not ", "n't ", "dont ", "avoid ", "without ", "leave ")
 _VERB_CUES = ("touch", "edit", "chang", "modif", "alter", "rewrit", "open", "read", "look", "alone", "as is")
 
@@ -36,7 +39,8 @@ def split(text: str) -> tuple[str, list[str]]:
 def _paths(clause: str) -> list[str]:
     words = [word.strip("`'\",@").removeprefix("./") for word in caseless(clause).replace("\\", "/").split()]
     without_particles = [word.rstrip("은는을를도와과랑이에`") for word in words]
-    return [word for word in without_particles if "." in word or "/" in word]
+    folders = [word for word, following in pairwise(words) if following.startswith(_FOLDER_WORDS)]
+    return [word for word in without_particles if "." in word or "/" in word] + folders
 
 
 def covers(banned: list[str], path: str) -> bool:
