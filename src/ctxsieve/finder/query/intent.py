@@ -3,6 +3,7 @@
 The phrases are plain strings, since compiling them as patterns would take longer than the search.
 """
 
+from ctxsieve.core import tokens
 from ctxsieve.finder.query.prompt import Prompt
 
 _REQUESTS = "who*, what, which, where, list, find, show, every*, any*, all, tell, give"
@@ -23,8 +24,10 @@ _ABOUT_WORK = (
     "작업, 수정, 변경, 바꾼, 바뀐, 고친, 파일, 하던, 결정, 정했, 건드"
 )
 _QUESTION = (
-    "what, which, where, why, show, list, remind, continue, pick up, resume, 뭐, 무엇, 어디, 어떤, 왜, 보여, 이어, 알려"
+    "what, which, where, who, why, show, list, find, remind, continue, pick up, resume, "
+    "뭐, 무엇, 어디, 어떤, 누가, 왜, 보여, 이어, 알려"
 )
+_MAX_QUESTION_WORDS = 20
 _DECISION = "decid*, decision*, cho*, agree*, why, progress, left off, leave off, 결정, 정했, 왜, 진행"
 _SEEKS_CODE = (
     "where, which file*, which module*, which part*, which class, which function, which code, which piece, how do we, "
@@ -36,7 +39,7 @@ _SEEKS_NO_CODE = (
     "your answer, your opinion, your explanation, you said, you mean, you think, you suggested, you were, you are, "
     "you have, what is a, what is an, what s a, git, rebase, stash, pull request, pr, commit it, commit this, "
     "commit that, commit these, commit and, commit the, commit everything, commit message, commit with, push it, "
-    "push this, push to, and push, run the, run all, run it, run them, rerun, like i m, recommend, thank*, "
+    "push this, push to, and push, run the, run all, run it, run them, rerun, recommend, thank*, "
     "sounds good, looks good, lgtm, go ahead, how do i, how would i, how do you, let me, "
     "차이, 추천, 커밋해, 커밋하, 커밋 해, 커밋 메시지, 커밋 좀, 푸시해, 푸시하, 리베이스, 고마, 감사, 돌려, "
     "일반적, 장단점, 요약, 번역, "
@@ -67,8 +70,17 @@ def asks_about_the_thing_itself(prompt: Prompt) -> bool:
     return has_phrase(prompt.words, _ABOUT_ITSELF) or not (is_question(prompt) or prompt.is_korean)
 
 
+def direct_questions(prompt: Prompt) -> list[list[str]]:
+    """The words of each short sentence that asks for something outright, as opposed to musing or telling a story."""
+    text = prompt.text.lower()
+    for end in ("? ", ". ", "! "):
+        text = text.replace(end, "\n")
+    sentences = [words for words in map(tokens.words, text.split("\n")) if len(words) <= _MAX_QUESTION_WORDS]
+    return [words for words in sentences if has_phrase(words if prompt.is_korean else words[:3], _QUESTION)]
+
+
 def asks_about_recent_work(prompt: Prompt) -> bool:
-    return all(has_phrase(prompt.words, phrases) for phrases in (_RECENT, _ABOUT_WORK, _QUESTION))
+    return any(has_phrase(words, _RECENT) and has_phrase(words, _ABOUT_WORK) for words in direct_questions(prompt))
 
 
 def asks_about_decisions(prompt: Prompt) -> bool:
@@ -88,10 +100,6 @@ def is_a_reply(prompt: Prompt) -> bool:
 
 
 def priors(prompt: Prompt) -> tuple[float, ...]:
-    """How likely the user is to mean a source file, a test, a doc and any other file."""
-    return (
-        1.0,
-        0.9 if has_phrase(prompt.words, _ABOUT_TESTS) else 0.4,
-        1 if has_phrase(prompt.words, _ABOUT_DOCS) else 0.45,
-        0.55,
-    )
+    """How likely the user is to mean a source file, a test, a doc, any other file and a vendored one."""
+    tests = 0.9 if has_phrase(prompt.words, _ABOUT_TESTS) else 0.4
+    return 1.0, tests, 1 if has_phrase(prompt.words, _ABOUT_DOCS) else 0.35, 0.55, 0.35

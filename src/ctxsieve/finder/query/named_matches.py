@@ -1,7 +1,8 @@
-"""Looking up what a prompt names: files, modules, lines of a traceback, and symbols."""
+"""Looking up what a prompt names: files, modules, lines and symbols."""
 
 import sqlite3
 
+from ctxsieve.core.text import composed
 from ctxsieve.finder.index.database import CodeIndex, File
 from ctxsieve.finder.index.file_roles import DOC, PACKAGE_STEMS, SOURCE
 from ctxsieve.finder.index.stemming import stem
@@ -9,8 +10,17 @@ from ctxsieve.finder.query import expansion
 from ctxsieve.finder.query.prompt import Mention, Prompt
 from ctxsieve.finder.query.results import Pointer
 
-_LIBRARY_FOLDERS = ("site-packages/", "node_modules/", "/lib/python", "/.cargo/", "/pkg/mod/", "/gems/")
+_LIBRARY_FOLDERS = (
+    "site-packages/",
+    "dist-packages/",
+    "node_modules/",
+    "/lib/python",
+    "/.cargo/",
+    "/pkg/mod/",
+    "/gems/",
+)
 _MAX_PLACES = 12
+_MAX_NAME = 80
 
 
 class NamedMatch:
@@ -33,27 +43,33 @@ def named_matches(index: CodeIndex, prompt: Prompt) -> list[NamedMatch]:
     mentions: dict[tuple[str, int], Mention] = {}
     for mention in prompt.mentions:
         mentions.setdefault((mention.text, mention.line), mention)
-    looked_up = (_file(index, mention) or _symbol(index, prompt, mention) for mention in mentions.values())
+    looked_up = (
+        named_file(index, prompt.text, mention) or _symbol(index, prompt, mention) for mention in mentions.values()
+    )
     found = [match for match in looked_up if match and match.pointers]
-    frames = [match for match in found if match.mention.line]
-    if len(frames) > 1:
-        # In a traceback the innermost frame matters most. It comes last in Python, and first elsewhere.
-        if '", line ' in prompt.text:
-            frames.reverse()
-        for match in found:
-            for pointer in match.pointers:
-                pointer.score *= 0.9 + 1.5 * 0.5 ** frames.index(match) if match in frames else 0.5
-    return found
+    paths = [match.mention for match in found if not match.symbol]
+    return [match for match in found if not any(_is_part_of(match.mention, path) for path in paths)]
 
 
-def _file(index: CodeIndex, mention: Mention) -> NamedMatch | None:
-    text = mention.text.replace("\\", "/").lstrip("@").lower()
-    if not any(mark in text for mark in "./:-") or any(folder in text for folder in _LIBRARY_FOLDERS):
+def _is_part_of(mention: Mention, whole: Mention) -> bool:
+    return whole.start <= mention.start and mention.end < whole.end
+
+
+def is_installed(path: str) -> bool:
+    return any(folder in path.replace("\\", "/") for folder in _LIBRARY_FOLDERS)
+
+
+def named_file(index: CodeIndex, prompt_text: str, mention: Mention, may_be_module: bool = True) -> NamedMatch | None:
+    if not any(mark in mention.text for mark in "./\\:-"):
         return None
-    name = text.rpartition("/")[2]
-    files = _ending_in(index.with_stem(name.rpartition(".")[0] or name), text, has_extension=True)
-    if not files and (mention.is_code or "-" in text):
-        files = _module_files(index, text)
+    mention = _with_whole_name(index, prompt_text, mention)
+    text = mention.text.replace("\\", "/").lstrip("@").lower()
+    if is_installed(text):
+        files = _installed_as(index, mention.text)
+    else:
+        files = _ending_in(index.with_name(text.rpartition("/")[2]), text, has_extension=True)
+        if not files and may_be_module and (mention.is_code or "-" in text):
+            files = _module_files(index, mention.text.replace("\\", "/").lstrip("@"))
     if not files:
         return None
     has_one_source = files[0].role == SOURCE and sum(file.role == SOURCE for file in files) == 1
@@ -67,11 +83,35 @@ def _file(index: CodeIndex, mention: Mention) -> NamedMatch | None:
     return NamedMatch(mention, pointers)
 
 
+def _with_whole_name(index: CodeIndex, text: str, mention: Mention) -> Mention:
+    """A mention stops at a space, a sign or Hangul, but a file's name may have these: `my file.py`, `a+b.py`."""
+    if "." not in mention.text or "/" in mention.text or "\\" in mention.text:
+        return mention
+    before = text[max(0, mention.start - _MAX_NAME) : mention.start].rpartition("\n")[2].replace("\\", "/")
+    folder, slash, lead = before.rpartition("/")
+    leads = [lead[start:] for start in range(len(lead)) if not lead[start - 1 : start].isalnum()]
+    ending = mention.text.rpartition(".")[0]
+    stems = [file.stem for file in index.with_any_stem([(lead + ending).lower() for lead in leads])]
+    longest = next((lead for lead in leads if (lead + ending).lower() in stems), "")
+    if longest == lead and stems:
+        longest = folder.rpartition(" ")[2].lstrip("`'\"(") + slash + lead
+    span = (mention.start - len(longest), mention.end)
+    return Mention(longest + mention.text, span, mention.line, is_code=True) if longest else mention
+
+
+def _installed_as(index: CodeIndex, path: str) -> list[File]:
+    """The project's file of which `path` is an installed copy. A library's file of the same name is not one."""
+    inside = path.replace("\\", "/")
+    for folder in _LIBRARY_FOLDERS:
+        inside = inside.rpartition(folder)[2]
+    return [file for prefix in ("", "src/", "lib/") if (file := index.with_path(prefix + inside))]
+
+
 def _module_files(index: CodeIndex, module: str) -> list[File]:
     """The files that a name such as `shop.cart` or `crate::cart` may stand for."""
-    path = module.replace("::", "/").replace(".", "/").removeprefix("crate/").strip("/")
+    path = module.lower().replace("::", "/").replace(".", "/").removeprefix("crate/").strip("/")
     files = _ending_in(index.with_stem(path.rpartition("/")[2]), path, has_extension=False)
-    if not files and "/" in path:
+    if not files and "/" in path and module.islower():
         files = [file for name in PACKAGE_STEMS for file in index.in_folder(path, name)]
     return [file for file in files if file.role != DOC]
 
@@ -81,7 +121,7 @@ def _ending_in(files: list[File], path: str, has_extension: bool) -> list[File]:
     wanted = "/" + path.lstrip("./~")
     overlaps = {}
     for file in files:
-        actual = "/" + (file.path if has_extension else file.path.rpartition(".")[0]).lower().lstrip(".")
+        actual = "/" + composed(file.path if has_extension else file.path.rpartition(".")[0]).lower().lstrip(".")
         if actual.endswith(wanted) or wanted.endswith((actual, actual.removeprefix("/src"))):
             overlaps[file] = len(wanted) + 1 if actual == wanted else min(len(actual), len(wanted))
     return [file for file in overlaps if overlaps[file] == max(overlaps.values())]
@@ -91,12 +131,15 @@ def _symbol(index: CodeIndex, prompt: Prompt, mention: Mention) -> NamedMatch | 
     may_be_meant = mention.is_code or mention.text[0].isupper() or prompt.is_korean
     if not may_be_meant and stem(mention.text.lower()) in expansion.ROUTINE:
         return None
+    if not (confidence := _confidence(prompt, mention)):
+        return None
     dotted = mention.text.replace("::", ".").replace("#", ".").replace("->", ".").strip(".@")
     qualifier, _, name = dotted.rpartition(".")
     owner = qualifier.rpartition(".")[2]
     rows = _definitions(index, name, mention.is_code)
     owned = [row for row in rows if owner and owner.lower() in (row["parent"].lower(), row["stem"])]
-    confidence = _confidence(prompt, mention, bool(owned))
+    if "." in mention.text and not owned:
+        confidence *= 0.5
     if not owned and owner[:1].isupper() and (owners := index.definitions(owner)):
         return _defined(mention, owners, confidence, is_owned=False)  # the member is inherited, or is a field
     if rows:
@@ -111,7 +154,9 @@ def _definitions(index: CodeIndex, name: str, is_code: bool) -> list[sqlite3.Row
     if exact := [row for row in rows if row["name"] == name]:
         return exact
     is_word = name.isalpha() and (name[1:].islower() or name.isupper())
-    return [] if is_word and not is_code else rows
+    if not is_word:
+        return rows
+    return [row for row in rows if is_code and not row["name"].isupper()]  # "the cart class" is `Cart`
 
 
 def _defined(mention: Mention, rows: list[sqlite3.Row], confidence: float, is_owned: bool) -> NamedMatch:
@@ -133,14 +178,23 @@ def _source_file(index: CodeIndex, mention: Mention, name: str) -> NamedMatch:
     return NamedMatch(mention, [Pointer(file, 0.8 / len(files) ** 0.5, "named") for file in files[:_MAX_PLACES]])
 
 
-def _confidence(prompt: Prompt, mention: Mention, is_owned: bool) -> float:
+def _confidence(prompt: Prompt, mention: Mention) -> float:
     """How likely it is that the user means the symbol, and not the ordinary word."""
     if mention.is_code:
-        return 0.5 if "." in mention.text and not is_owned else 1.0
+        return 1.0
     begins_sentence = prompt.text[: mention.start].rstrip()[-1:] in ("", ".", "?", "!", ":")
-    if prompt.is_korean or (mention.text.istitle() and not begins_sentence):
+    if mention.text.istitle() and not begins_sentence:
         return 0.8
-    return 0.7 if prompt.subject_count == 1 else 0.1
+    if prompt.is_korean:
+        return 0.0 if _is_borrowed_word(prompt.text, mention) else 0.8
+    return 0.7 if prompt.subject_count == 1 else 0.0
+
+
+def _is_borrowed_word(text: str, mention: Mention) -> bool:
+    """In Korean text, is it part of an English phrase, or made into a verb as in "edit 해줘"?"""
+    before, after = text[: mention.start].rstrip(" ")[-1:], text[mention.end :].lstrip(" ")
+    is_in_a_phrase = any(character.isascii() and character.isalpha() for character in before + after[:1])
+    return is_in_a_phrase or after.startswith(("하지", "하고", "하는", "하면", "해줘", "해 ", "할 "))
 
 
 def _pointer_to(symbol: sqlite3.Row, file: File, score: float, why: str) -> Pointer:
