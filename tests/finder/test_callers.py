@@ -5,6 +5,7 @@ import re
 
 import pytest
 from rig.client import serve
+from support import read, source
 
 from ctxsieve.finder.languages.catalog import LANGUAGES, language_of
 from ctxsieve.finder.languages.uses import uses_of
@@ -262,6 +263,11 @@ def test_the_hook_the_command_and_the_tool(shop, ctx):
         assert server.call("ctx_find", query="who calls round_cents?") == rows
     found = json.loads(ctx("find", "--json", "who calls round_cents?").text)["results"][1]
     assert found["sites"] == [{"line": 7, "within": "Cart.total", "is_call": True, "by_name_alone": False}]
+
+
+def test_the_hook_gives_a_call_in_a_file_that_has_been_read(shop, ctx):
+    ctx.hook(read(shop.root / "shop/cart.py", source(8)))
+    assert "shop/cart.py:7 in Cart.total" in shop.prompt("who calls round_cents?")
 
 
 def test_a_match_by_name_alone_is_marked(shop):

@@ -10,7 +10,7 @@ import pytest
 from rig.hardship import SAVED, nfd
 from support import files_under
 
-from ctxsieve.finder.index import build, files
+from ctxsieve.finder.index import build, files, state
 from ctxsieve.finder.index.database import CodeIndex
 from ctxsieve.project import Project
 
@@ -139,13 +139,13 @@ def test_ignored_and_vendored_folders_are_not_entered(shop, monkeypatch):
     ("limit", "value", "note"),
     [
         ("MAX_FILES", 6, "2 files past the limit"),
-        ("MAX_TEXT_BYTES", 700, "past the limit"),
+        ("_TEXT_SHARE_OF_QUOTA", 700 / 1024e6, "past the limit"),
         ("MAX_DEPTH", 0, "2 folders"),
     ],
 )
 def test_what_a_limit_leaves_out_is_reported(shop, monkeypatch, limit, value, note):
     shutil.rmtree(shop.root / ".git")
-    monkeypatch.setattr(files, limit, value)
+    monkeypatch.setattr(state if "QUOTA" in limit else files, limit, value)
     text = shop.text("explain round_cents")
     assert note in text.partition("[ctx] Not indexed: ")[2]
     assert text.startswith("shop/money.py") == (limit != "MAX_DEPTH")

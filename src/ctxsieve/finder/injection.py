@@ -21,7 +21,7 @@ def text(context: HookContext, root: str, found: FindResult, is_fix: bool) -> st
     for pointer in _trusted(found):
         path = f"{root}/{pointer.file.path}"
         file = context.window.file_key(path)
-        is_new = not (_was_given(context, path, pointer, found) or _is_known(context, file, pointer.start))
+        is_new = not (_was_given(context, path, pointer, found) or _is_known(context, file, pointer))
         if is_new and byte_size("\n".join([*rows, str(pointer), *closing])) <= _MAX_BYTES:
             rows.append(str(pointer))
             shown.mark(window.POINTED, [pointer.start], file)
@@ -51,6 +51,10 @@ def _was_given(context: HookContext, path: str, pointer: Pointer, found: FindRes
     return found.trigger != results.CONTEXT and context.window.prompt_names(path)
 
 
-def _is_known(context: HookContext, file: int, line: int) -> bool:
+def _is_known(context: HookContext, file: int, pointer: Pointer) -> bool:
+    """A list of calls must be whole, so it includes those in files that the agent has read."""
+    if isinstance(pointer, results.SitesPointer):
+        return False
     pointed = [mark.numbers[0] for mark in context.window.visible(window.POINTED, file)]
-    return line in pointed or any(context.window.visible(kind, file) for kind in (window.VERSION, window.SHOWN))
+    is_read = any(context.window.visible(kind, file) for kind in (window.VERSION, window.SHOWN))
+    return pointer.start in pointed or is_read

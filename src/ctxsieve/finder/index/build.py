@@ -34,7 +34,7 @@ def refresh(location: IndexLocation, progress: Progress = lambda done, total: No
             held.enter_context(locks.lock(lock, wait))
         state.mark_begun(location)
         rules = location.rules_stamp()
-        present, notes = files.stamps(location.root, location.deny_check())
+        present, notes = files.stamps(location.root, location.deny_check(), location.max_text_bytes)
         retry_if_damaged(location, lambda: _update(location, present, rules, progress))
         state.mark_built(location)
     return notes

@@ -14,14 +14,13 @@ from ctxsieve.finder.index.database import stamp_of
 from ctxsieve.finder.index.stemming import terms
 
 MAX_FILES = 200_000
-MAX_TEXT_BYTES = 1_000_000_000  # which bounds the size of the index
 MAX_DEPTH = 40  # outside git
 _BUILD_FOLDERS = (os.path.join("target", "debug"), os.path.join("target", "release"))
 _MAX_COMMITS = 60
 _MAX_COMMIT_FILES = 40  # a commit of more files than this says little about any of them
 
 
-def stamps(root: str, is_denied: Callable[[str], object]) -> tuple[dict[str, str], list[str]]:
+def stamps(root: str, is_denied: Callable[[str], object], max_text_bytes: int) -> tuple[dict[str, str], list[str]]:
     """Each file to index with its stamp, and notes on those that had to be left out."""
     found: dict[str, str] = {}
     sizes: dict[str, int] = {}
@@ -34,12 +33,12 @@ def stamps(root: str, is_denied: Callable[[str], object]) -> tuple[dict[str, str
                 sizes[path] = status.st_size
             else:
                 unprintable += 1
-    over = _over_the_limits(sizes)
+    over = _over_the_limits(sizes, max_text_bytes)
     for path in over:
         del found[path]
-    limits = f"the limit of {MAX_FILES:,} files or {human_size(MAX_TEXT_BYTES)} of text"
+    limits = f"the limit of {MAX_FILES:,} files or {human_size(max_text_bytes)} of text"
     left_out = (
-        (len(over), "file", f"past {limits}; have git ignore some"),
+        (len(over), "file", f"past {limits}; have git ignore some, or raise store.quota_mb"),
         (len(skipped.folders), "folder", f"more than {MAX_DEPTH} levels deep"),
         (len(skipped.output_folders), "folder", "named like build output, outside git"),
         (unprintable, "file", "whose name is not printable UTF-8"),
@@ -74,16 +73,16 @@ def _names(root: str, skipped: Skipped) -> list[str]:
     return [path[len(root) :].lstrip(os.sep).replace(os.sep, "/") for path in islice(everything, 5 * MAX_FILES)]
 
 
-def _over_the_limits(sizes: dict[str, int]) -> list[str]:
+def _over_the_limits(sizes: dict[str, int], max_text_bytes: int) -> list[str]:
     """The files to leave out. Source files are kept first, then tests, then docs."""
-    if len(sizes) <= MAX_FILES and sum(sizes.values()) <= MAX_TEXT_BYTES:
+    if len(sizes) <= MAX_FILES and sum(sizes.values()) <= max_text_bytes:
         return []
     paths = sorted(sizes, key=lambda path: (file_roles.role_of(path), path))
     text_bytes = 0
     for count, path in enumerate(paths):
         if sizes[path] <= extract.size_limit(path):
             text_bytes += sizes[path]
-        if count == MAX_FILES or text_bytes > MAX_TEXT_BYTES:
+        if count == MAX_FILES or text_bytes > max_text_bytes:
             return paths[count:]
     return []
 

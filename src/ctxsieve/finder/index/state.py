@@ -12,6 +12,7 @@ from ctxsieve.core.settings import Settings
 from ctxsieve.finder.index.database import NAME, stamp_at
 from ctxsieve.store.layout import Layout
 
+_TEXT_SHARE_OF_QUOTA = 0.3  # an index is about as big as its text, or smaller
 LOCK = "code.lock"
 _BEGUN = "code.begun"
 _ASKED = "code.asked"
@@ -24,6 +25,7 @@ class IndexLocation:
         self.folder = paths.project_folder(self.root)
         ledger = os.path.join(settings.project_docs_dir, settings.project_ledger_file)
         self.ledger = os.path.normpath(ledger).replace(os.sep, "/")
+        self.max_text_bytes = int(settings.store_quota_mb * 1e6 * _TEXT_SHARE_OF_QUOTA)
         self._rule_files = rule_files
 
     @property

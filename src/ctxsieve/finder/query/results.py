@@ -77,5 +77,5 @@ class FindResult:
         self.pointers = pointers
         self.more = more  # how many further users or imports the limit cut off
         self.is_stale = is_stale  # the index is older than the files or the permission rules
-        self.is_guess = False  # found by words alone, with no clear winner, and the prompt does not ask where code is
+        self.is_guess = False  # too unsure to offer unasked
         self.notes: list[str] = []  # what was not indexed or not read
