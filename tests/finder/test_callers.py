@@ -266,6 +266,7 @@ def test_the_hook_the_command_and_the_tool(shop, ctx):
 
 
 def test_the_hook_gives_a_call_in_a_file_that_has_been_read(shop, ctx):
+    assert shop.find("round_cents")
     ctx.hook(read(shop.root / "shop/cart.py", source(8)))
     assert "shop/cart.py:7 in Cart.total" in shop.prompt("who calls round_cents?")
 

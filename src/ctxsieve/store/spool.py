@@ -89,7 +89,8 @@ class Spool(Blob):
             utf8 = text.encode(errors="surrogatepass")
         if not self.size and not self.binary:
             self._has_returns = ends_lines_with_returns(utf8)
-        cut = len(utf8) if last else cut_point(utf8, 0, len(utf8) - redaction.CONTEXT_BYTES)
+        held_back = min(redaction.CONTEXT_BYTES, len(utf8) // 2)  # so that every block makes progress
+        cut = len(utf8) if last else cut_point(utf8, 0, len(utf8) - held_back)
         utf8, following = utf8[:cut], utf8[cut:]
         used = len(self._as_stored(utf8))
         redacted = redaction.redact(utf8, self._preceding, following)
