@@ -131,7 +131,7 @@ def test_ignored_and_vendored_folders_are_not_entered(shop, monkeypatch):
     scandir = os.scandir
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", lambda folder: entered.append(os.path.basename(folder)) or scandir(folder))
-        files.stamps(str(shop.root), lambda _: None)
+        files.stamps(str(shop.root), lambda _: None, 10**9)
     assert entered == ["project", "shop", "target", "tests"]
 
 

@@ -52,9 +52,8 @@ def _was_given(context: HookContext, path: str, pointer: Pointer, found: FindRes
 
 
 def _is_known(context: HookContext, file: int, pointer: Pointer) -> bool:
-    """A list of calls must be whole, so it includes those in files that the agent has read."""
-    if isinstance(pointer, results.SitesPointer):
+    if any(mark.numbers[0] == pointer.start for mark in context.window.visible(window.POINTED, file)):
+        return True
+    if isinstance(pointer, results.SitesPointer):  # a list of calls includes those in files that have been read
         return False
-    pointed = [mark.numbers[0] for mark in context.window.visible(window.POINTED, file)]
-    is_read = any(context.window.visible(kind, file) for kind in (window.VERSION, window.SHOWN))
-    return pointer.start in pointed or is_read
+    return any(context.window.visible(kind, file) for kind in (window.VERSION, window.SHOWN))
