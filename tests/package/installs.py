@@ -28,7 +28,7 @@ PI = """
     const on = {};
     shim({ on: (name, handler) => (on[name] = handler), getActiveTools: () => ["bash", "ctx_show"] });
     const result = { toolName: "bash", input: { command: "make" }, content: [{ type: "text", text: process.argv[2] }] };
-    const context = { cwd: process.cwd(), sessionManager: { getSessionId: () => "s" } };
+    const context = { cwd: process.cwd(), sessionManager: { getSessionId: () => "s", getSessionFile: () => undefined } };
     console.log(JSON.stringify(await on.tool_result({ ...result, structuredContent: { exit_code: 0 } }, context)));"""
 
 
