@@ -1,5 +1,6 @@
 """Which of the user's words a snapshot gives back, and that it gives them as they were."""
 
+import json
 import random
 import re
 
@@ -143,7 +144,7 @@ def test_a_bare_yes_is_left_out_where_its_question_is_not_known(talk):
 def test_the_summary_is_asked_to_keep_instructions_and_failures(talk):
     talk.say("Port the importer. Never edit vendor/queue.c.", *CHATTER, "DB는 sqlite로 가자")
     talk.fail("cargo test", "error[E0308]: mismatched types")
-    steering = talk.print(event("PreCompact", trigger="auto"))
+    steering = "\n".join(json.loads(talk.print(event("PreCompact", trigger="auto")))["for_the_summary"])
     assert "word for word" in steering and len(steering.encode()) <= 4100
     assert all(fact in steering for fact in ("Never edit vendor/queue.c.", "sqlite로 가자", "E0308"))
 

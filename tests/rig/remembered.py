@@ -45,9 +45,9 @@ class HookSpy:
         names = {path: payload.get("hook_event_name") or payload["event"] for path, payload in payloads.items()}
         (path,) = (path for path, name in names.items() if name in ("PreCompact", "compaction"))
         reply = path.with_suffix(".out").read_text(encoding="utf-8")
-        if not reply.startswith("{"):
-            return reply
         document = json.loads(reply)
+        if "for_the_summary" in document:  # Claude Code passes the whole reply on
+            return reply
         return document.get("steering") or document["hookSpecificOutput"]["additionalContext"]
 
     def assert_steered(self, host, *instructions):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from ctxsieve.conversation import events, pending_calls
@@ -92,7 +93,8 @@ def _is_another_hosts(payload: Json) -> bool:
 
 def encode(payload: Json, event: Event, reply: Reply) -> Json | str:
     if reply.steering:
-        return reply.steering  # what PreCompact prints is added to the request for the summary
+        # PreCompact has no field for this. All that it prints is added to the request for the summary.
+        return json.dumps({"for_the_summary": reply.steering.split("\n")}, ensure_ascii=False)
     if event.kind in (events.HISTORY, events.SWEEP):
         return {"history": reply.history, "systemMessage": reply.notice}
     fields = payloads.decision_fields(reply, can_ask=True)
