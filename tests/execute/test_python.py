@@ -16,7 +16,8 @@ def test_with_no_python_on_path_ctxs_own_is_used(run, monkeypatch):
 def test_under_a_code_page_only_the_standard_streams_become_utf8(run, monkeypatch):
     monkeypatch.setattr(locale, "getencoding", lambda: "cp1252")
     assert run("python", "import os; print(os.environ['PYTHONIOENCODING'])").text.startswith("utf-8")
-    assert b"".join(Process(SHOW_ENCODING).output()).split() == [b"utf-8", b"0"]
+    default_utf8_mode = b"1" if sys.version_info >= (3, 15) else b"0"
+    assert b"".join(Process(SHOW_ENCODING).output()).split() == [b"utf-8", default_utf8_mode]
 
 
 def test_the_users_own_choice_stands(monkeypatch):
