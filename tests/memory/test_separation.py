@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -58,6 +59,14 @@ def test_recall_hands_work_to_a_new_conversation(talks, ctx):
     assert "Go on with" in text.partition("Other conversations")[2]
     assert json.loads(ctx("recall", "--json", "--session", "01234567").text)["state"]["Changed"] == ["export.py"]
     assert "no conversation 'x'" in ctx("recall", "--session", "x", status=1).errors
+
+
+def test_a_hand_over_names_the_uncommitted_files(talk, ctx, project):
+    subprocess.run(["git", "init", "-q"], check=True)
+    (project / "export.py").touch()
+    talk.say("Rewrite the exporter")
+    talk.edit("export.py")
+    assert "Uncommitted: export.py" in ctx("recall").text
 
 
 def test_history_is_searched_by_source_and_in_order_of_time(talks, ctx):

@@ -47,5 +47,5 @@ def recall(query: tuple[str, ...], session: str, limit: int, since: str, as_json
                 state = recalling.describe(store, conversation)
                 output.say_json({"conversation": asdict(conversation), "state": state})
             else:
-                output.say(recalling.text(store, conversation, _STATE_BYTES))
+                output.say(recalling.text(store, conversation, _STATE_BYTES, project.root))
         output.warn(*store.notices)

@@ -88,7 +88,7 @@ def describe(store: Store, conversation: Conversation) -> dict[str, list[str]]:
     return {key: texts for key, texts in described.items() if texts}
 
 
-def text(store: Store, conversation: Conversation, size: int, root: str = "") -> str:
+def text(store: Store, conversation: Conversation, size: int, root: str) -> str:
     others = [other for other in conversations(store) if other.id != conversation.id][:_MAX_LISTED]
     listed = "".join(f'\n- {other}: "{other.first_request}"' for other in others)
     return (
