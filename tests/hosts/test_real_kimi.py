@@ -2,21 +2,13 @@
 
 from rig import apis
 from rig import shop_story as story
-from rig.host import KEY, RealHost, call, installed, recent_node
+from rig.host import RealHost, call, installed, recent_node
+from rig.kimi import MODEL_CONFIG
 from rig.usage import CACHED, assert_usage_read, compactions
 
 from ctxsieve.core.redaction import MASK
 
-CONFIG = f"""default_model = "mock"
-telemetry = false
-[providers.mock]
-type = "openai"
-base_url = "@URL@/v1"
-api_key = "{KEY}"
-[models.mock]
-provider = "mock"
-model = "mock"
-max_context_size = 1000000
+CONFIG = f"""{MODEL_CONFIG}\
 # This version, run headless, ignores [[permission.rules]], so the user's rule is a hook.
 [[hooks]]
 event = "PreToolUse"

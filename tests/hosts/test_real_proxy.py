@@ -9,20 +9,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from rig import shop_story as story
 from rig.host import KEY, RIG, RealHost, call, installed, recent_node
+from rig.kimi import MODEL_CONFIG
 from rig.proxied import peer, proxy
 from support import assert_faithful, handle_in, log, need, source
 
-KIMI = f"""default_model = "mock"
-telemetry = false
-[providers.mock]
-type = "openai"
-base_url = "@URL@/v1"
-api_key = "{KEY}"
-[models.mock]
-provider = "mock"
-model = "mock"
-max_context_size = 1000000
-"""
 QWEN = {
     "security": {"auth": {"selectedType": "openai"}},
     "general": {"enableAutoUpdate": False},
@@ -125,7 +115,7 @@ def test_qwen_code_where_its_rules_still_match_and_a_server_starts_elsewhere(hom
 
 def test_kimi(home, ctx, data):
     program = [recent_node(), installed("kimi", ".bin/kimi")]
-    story.write(config := home / ".kimi-code/config.toml", KIMI)
+    story.write(config := home / ".kimi-code/config.toml", MODEL_CONFIG)
     story.write(home / ".kimi-code/mcp.json", {"mcpServers": {"other": OTHER}})
     ctx("install", "kimi", "--proxy-mcp")
     files = {str(config): config.read_text(encoding="utf-8")}

@@ -52,10 +52,11 @@ def _concerns_memory(event: Event) -> bool:
 
 
 def _concerns_finder(event: Event) -> bool:
-    from ctxsieve.finder import owed
+    if event.kind == events.AFTER_TOOL:
+        from ctxsieve.finder import owed
 
-    if event.kind == events.AFTER_TOOL and owed.exists(event):
-        return True
+        if owed.exists(event):
+            return True
     if event.kind == events.AFTER_TOOL and event.call.command:
         from ctxsieve.shell.effects import edits_files
 

@@ -64,9 +64,13 @@ class Conversation:
     def title(self) -> str:
         return shorten(printable(redact_speech(without_private(self.main.recording.first_prompt))), 80)
 
+    @property
+    def paid(self) -> list[tuple[Request, Rates]]:
+        return [pair for spend in self.agents for pair in spend.paid]
+
     @cached_property
     def total(self) -> Total:
-        return _total(pair for spend in self.agents for pair in spend.paid)
+        return _total(self.paid)
 
 
 @dataclass(frozen=True)
@@ -109,8 +113,7 @@ class Audit:
             self.conversations = _conversations(found, prices, selection)  # latest first
         finally:
             gc.enable()
-        self.spends = [spend for conversation in self.conversations for spend in conversation.agents]
-        self._paid = [pair for spend in self.spends for pair in spend.paid]
+        self._paid = [pair for conversation in self.conversations for pair in conversation.paid]
         self.total = _total(self._paid)
 
     @property
@@ -130,9 +133,7 @@ class Audit:
     def by_project(self) -> dict[str, Total]:
         projects: dict[str, list[tuple[Request, Rates]]] = defaultdict(list)
         for conversation in self.conversations:
-            projects[conversation.project or "unknown"] += [
-                pair for spend in conversation.agents for pair in spend.paid
-            ]
+            projects[conversation.project or "unknown"] += conversation.paid
         totals = {project: _total(paid) for project, paid in projects.items() if paid}
         return dict(sorted(totals.items(), key=lambda item: -self.share_of(item[1])))
 
@@ -142,9 +143,10 @@ class Audit:
 
     def by_cause(self) -> dict[str, Amount]:
         causes: dict[str, Amount] = defaultdict(Amount)
-        for spend in self.spends:
-            for cause, amount in spend.causes.items():
-                causes[cause].add(amount.tokens, amount.dollars)
+        for conversation in self.conversations:
+            for spend in conversation.agents:
+                for cause, amount in spend.causes.items():
+                    causes[cause].add(amount.tokens, amount.dollars)
         in_order = sorted(causes.items(), key=lambda item: -self.share_of(item[1]))
         return {cause: amount for cause, amount in in_order if amount.tokens >= 0.5}
 
